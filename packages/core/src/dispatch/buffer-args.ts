@@ -1,0 +1,174 @@
+import type { MatrixTypes } from '../device.js';
+import { typeOfScalar, type WeakType } from '../dtype/promotion.js';
+import { isScalar } from '../dtype/scalars.js';
+import { bytesOf, partsOf, storageArrayOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
+import { OpyardError, describeValue } from '../errors.js';
+import { Layout } from '../tensor/layout.js';
+import { formatSpec, type Shape, type TensorSpec } from '../tensor/shapes.js';
+import { Tensor } from '../tensor/tensor.js';
+
+/** What a call does to an output: overwrite it, or add its result to it. */
+export type ArgMode = 'assign' | 'add';
+
+/** What can stand for one argument: a tensor, a scalar, a matrix or BufferArg over a tensor, or null for none. */
+export type Argument = Tensor | Scalar | BufferArg | { readonly tensor: Tensor } | null | undefined;
+
+/** A call's arguments, as BufferArgs or as a plain array. */
+export type Arguments = BufferArgs | readonly Argument[];
+
+const SCALAR_LAYOUTS = {
+  number: new Layout('float32', []),
+  bigint: new Layout('int64', []),
+  boolean: new Layout('bool', []),
+};
+
+/** One argument of a call: a tensor, or for an input also a scalar. */
+export class BufferArg implements TensorSpec {
+  readonly layout: Layout;
+  readonly weak?: WeakType;
+  /** @internal Gives a scalar a tensor, for the kernel that is running. */
+  materialize: ((arg: BufferArg) => Tensor) | undefined;
+
+  constructor(
+    readonly value: Tensor | Scalar,
+    readonly mode: ArgMode = 'assign',
+  ) {
+    if (value instanceof Tensor) {
+      this.layout = value.layout;
+    } else {
+      this.layout = SCALAR_LAYOUTS[typeof value as keyof typeof SCALAR_LAYOUTS];
+      if (typeof value !== 'boolean') this.weak = typeOfScalar(value) as WeakType;
+    }
+  }
+
+  get shape(): Shape {
+    return this.layout.shape;
+  }
+  get dtype(): DType {
+    return this.layout.dtype;
+  }
+  get size(): number {
+    return this.layout.size;
+  }
+  get strides(): readonly number[] {
+    return this.layout.strides;
+  }
+  /** The type of the tensor's device; undefined for a scalar. */
+  get device(): string | undefined {
+    return this.value instanceof Tensor ? this.value.device : undefined;
+  }
+  get isScalar(): boolean {
+    return !(this.value instanceof Tensor);
+  }
+  /** The value of a scalar argument; undefined for a tensor. */
+  get scalar(): Scalar | undefined {
+    return this.value instanceof Tensor ? undefined : this.value;
+  }
+
+  /** The tensor. Inside a kernel, a scalar argument gives one of shape `[]`. */
+  get tensor(): Tensor {
+    if (this.value instanceof Tensor) return this.value;
+    if (this.materialize) return this.materialize(this);
+    throw new OpyardError('BAD_ARGUMENT', `This argument is the scalar ${this.value}, not a tensor.`);
+  }
+
+  /** The argument as its device's matrix type, over the same memory. It must have rank 2. */
+  matrix<Type extends keyof MatrixTypes>(type: Type): MatrixTypes[Type] {
+    const tensor = this.#on(type);
+    const { device } = tensor.storage.residence;
+    if (tensor.shape.length !== 2) {
+      throw new OpyardError('SHAPE_MISMATCH', `matrix() needs rank 2, not ${formatSpec(tensor)}. Reshape it first.`);
+    }
+    if (!device.matrix) throw new OpyardError('DEVICE_MISMATCH', `The ${tensor.device} device has no matrix type.`);
+    return device.matrix(tensor) as MatrixTypes[Type];
+  }
+
+  /** The elements as a typed array over the same memory: float16 as raw bits, complex interleaved. */
+  array(type: string): TypedArray {
+    const tensor = this.#on(type);
+    const bytes = tensor.storage.residence.device.bytes?.(tensor.memory);
+    if (!bytes) throw new OpyardError('DEVICE_MISMATCH', `The host cannot address ${type} memory. Use read().`);
+    if (!tensor.layout.contiguous) {
+      throw new OpyardError(
+        'BAD_ARGUMENT',
+        `array() needs a contiguous tensor; this ${formatSpec(tensor)} is strided.`,
+      );
+    }
+    const start = bytes.byteOffset + tensor.offset * bytesOf(tensor.dtype);
+    return new (storageArrayOf(tensor.dtype))(bytes.buffer, start, tensor.size * partsOf(tensor.dtype));
+  }
+
+  toString(): string {
+    return this.value instanceof Tensor ? formatSpec(this) : String(this.value);
+  }
+
+  #on(type: string): Tensor {
+    const { tensor } = this;
+    if (tensor.device === type) return tensor;
+    const reason = `This ${formatSpec(tensor)} is on the ${tensor.device}, not the ${type}. Move it with .to('${type}').`;
+    throw new OpyardError('DEVICE_MISMATCH', reason);
+  }
+}
+
+/** The inputs, or the outputs, of a call. */
+export class BufferArgs implements Iterable<BufferArg | null> {
+  /** @internal */
+  readonly args: (BufferArg | null)[] = [];
+
+  /** Arguments as BufferArgs, whichever way they were given. */
+  static from(values: Arguments): BufferArgs {
+    if (values instanceof BufferArgs) return values;
+    if (!Array.isArray(values)) {
+      throw new OpyardError(
+        'BAD_ARGUMENT',
+        `Arguments come in an array, such as [x], not as ${describeValue(values)}.`,
+      );
+    }
+    const args = new BufferArgs();
+    for (const value of values as readonly Argument[]) args.addArg(value);
+    return args;
+  }
+
+  /** Appends an argument. The mode matters for outputs; it is 'assign' unless a BufferArg brings its own. */
+  addArg(value: Argument, mode?: ArgMode): this {
+    if (mode !== undefined && mode !== 'assign' && mode !== 'add') {
+      throw new OpyardError('BAD_ARGUMENT', `An argument's mode is 'assign' or 'add', not ${describeValue(mode)}.`);
+    }
+    if (value instanceof Tensor || isScalar(value)) this.args.push(new BufferArg(value, mode));
+    else if (value instanceof BufferArg) this.args.push(mode ? new BufferArg(value.value, mode) : value);
+    else if (value === null || value === undefined) this.args.push(null);
+    else if (value.tensor instanceof Tensor) this.args.push(new BufferArg(value.tensor, mode));
+    else {
+      const reason = `Argument ${this.size} is ${describeValue(value)}, not a tensor or a scalar. Make one with rt.tensor().`;
+      throw new OpyardError('BAD_ARGUMENT', reason);
+    }
+    return this;
+  }
+
+  get size(): number {
+    return this.args.length;
+  }
+
+  /** The arguments in an array, without optional ones that were left out. */
+  get all(): readonly BufferArg[] {
+    return this.args.includes(null) ? this.args.filter((arg) => arg !== null) : (this.args as BufferArg[]);
+  }
+
+  /** False for an optional input that was left out. */
+  has(index: number): boolean {
+    return Boolean(this.args[index]);
+  }
+
+  at(index: number): BufferArg {
+    const arg = this.args.at(index);
+    if (arg) return arg;
+    throw new OpyardError(
+      'OUT_OF_RANGE',
+      `There is no argument ${index}. Test for an optional one with has(${index}).`,
+    );
+  }
+
+  [Symbol.iterator](): Iterator<BufferArg | null> {
+    return this.args[Symbol.iterator]();
+  }
+}

@@ -1,0 +1,54 @@
+import { OpyardError } from '../errors.js';
+import type { Kernel } from '../registry/kernel.js';
+import type { Registry } from '../registry/registry.js';
+import type { BufferArgs } from './buffer-args.js';
+
+/** A kernel that was passed over, and why. */
+export interface Declined {
+  readonly kernel: string;
+  readonly reason: string;
+}
+
+/** What a kernel is chosen for. */
+export interface Request {
+  readonly name: string;
+  readonly device: string;
+  readonly inputs: BufferArgs;
+  readonly config: object;
+  /** Only kernels of this name may run. */
+  readonly pinned: string | undefined;
+  /** Kernels of this name come first. */
+  readonly preferred: string | undefined;
+}
+
+/** The first kernel that accepts: preferred, then by priority, then the device's own, then the last registered. */
+export function selectKernel(registry: Registry, request: Request): { kernel?: Kernel; declined: Declined[] } {
+  const { name, device, inputs, config, pinned, preferred } = request;
+  const candidates = [...registry.kernels(name, 'any'), ...registry.kernels(name, device)]
+    .reverse()
+    .sort((a, b) => Number(b.name === preferred) - Number(a.name === preferred) || b.priority - a.priority);
+  const args = inputs.args.map((arg) => arg ?? undefined);
+  const declined: Declined[] = [];
+  for (const kernel of candidates) {
+    const allowed = pinned === undefined || pinned === kernel.name;
+    const answer = allowed ? (kernel.accepts ? kernel.accepts(args, config) : true) : `'${pinned}' is pinned`;
+    if (answer === true) return { kernel, declined };
+    declined.push({ kernel: kernel.name, reason: answer || 'it does not accept the call' });
+  }
+  return { declined };
+}
+
+/** The error for a call that no kernel takes, with the way out. */
+export function noKernel(registry: Registry, request: Request, declined: Declined[], devices: string[]): OpyardError {
+  const { name, device, pinned } = request;
+  const reasons = declined.map(({ kernel, reason }) => ` '${kernel}' declined: ${reason}.`).join('');
+  const elsewhere = devices
+    .filter((type) => type !== device)
+    .map((type) => ({ type, names: registry.kernels(name, type).map((kernel) => kernel.name) }))
+    .filter(({ names }) => names.length > 0);
+  const others = elsewhere.map(({ type, names }) => `${type} (${names.join(', ')})`).join(', ');
+  const wayOut =
+    others && ` It has: ${others}. Move the inputs with .to('${elsewhere[0]!.type}'), or use callAnywhere.`;
+  const wanted = pinned === undefined ? 'kernel' : `kernel named '${pinned}'`;
+  return new OpyardError('NO_KERNEL', `${name} has no ${device} ${wanted} for this call.${reasons}${wayOut}`);
+}

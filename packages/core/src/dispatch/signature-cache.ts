@@ -1,0 +1,97 @@
+import { Tensor } from '../tensor/tensor.js';
+import type { BufferArgs } from './buffer-args.js';
+
+/** A place in the trie: the signatures that begin with the same parts. */
+export class Signature<Value> {
+  value: Value | undefined;
+  // Most nodes have one child, and a loop repeats its last call, so the last step is tried before the map.
+  lastPart: unknown = this;
+  lastChild: Signature<Value> | undefined;
+  children: Map<unknown, Signature<Value>> | undefined;
+}
+
+const MAX_NODES = 100_000;
+const MAX_CONFIG_DEPTH = 8;
+const [OPEN_LIST, OPEN_RECORD, CLOSE, NEGATIVE_ZERO] = [Symbol(), Symbol(), Symbol(), Symbol()];
+
+/**
+ * Finds what was resolved for a call, by all that resolution depends on: layouts, modes, which arguments share
+ * storage, the kinds of scalars, and the config's content. A trie, so that a warm call builds no key.
+ */
+export class SignatureCache<Value> {
+  #root = new Signature<Value>();
+  #nodes = 0;
+
+  clear(): void {
+    this.#root = new Signature();
+    this.#nodes = 0;
+  }
+
+  find(
+    target: unknown,
+    inputs: BufferArgs,
+    outputs: BufferArgs | undefined,
+    config: unknown,
+    device: string | undefined,
+    kernel: string | undefined,
+  ): Signature<Value> {
+    if (this.#nodes > MAX_NODES) this.clear();
+    let node = this.#step(this.#step(this.#step(this.#root, target), device), kernel);
+    for (const arg of inputs.args) {
+      if (arg?.value instanceof Tensor)
+        node = this.#step(this.#step(node, arg.value.storage.residence), arg.layout.key);
+      else node = this.#step(this.#step(node, arg?.weak), arg?.dtype);
+    }
+    if (outputs) {
+      node = this.#step(node, OPEN_LIST);
+      for (const arg of outputs.args) {
+        if (!(arg?.value instanceof Tensor)) {
+          node = this.#step(node, arg?.dtype);
+          continue;
+        }
+        node = this.#step(this.#step(this.#step(node, arg.value.storage.residence), arg.layout.key), arg.mode);
+        node = this.#sharing(this.#sharing(node, arg.value, inputs, 0), arg.value, outputs, inputs.size);
+      }
+    }
+    return this.#config(this.#step(node, CLOSE), config, 0);
+  }
+
+  #sharing(node: Signature<Value>, output: Tensor, { args }: BufferArgs, first: number): Signature<Value> {
+    for (let i = 0; i < args.length; i++) {
+      const other = args[i]?.value;
+      if (other instanceof Tensor && other.sharesStorage(output)) node = this.#step(node, first + i);
+    }
+    return node;
+  }
+
+  #config(node: Signature<Value>, value: unknown, depth: number): Signature<Value> {
+    // A function is kernel source, and a new closure with the same text is the same source.
+    if (typeof value === 'function') return this.#step(this.#step(node, Function), String(value));
+    if (typeof value !== 'object' || value === null)
+      return this.#step(node, Object.is(value, -0) ? NEGATIVE_ZERO : value);
+    if (depth < MAX_CONFIG_DEPTH && Array.isArray(value)) {
+      node = this.#step(node, OPEN_LIST);
+      for (const item of value) node = this.#config(node, item, depth + 1);
+    } else if (depth < MAX_CONFIG_DEPTH && Object.getPrototypeOf(value) === Object.prototype) {
+      node = this.#step(node, OPEN_RECORD);
+      for (const key in value) node = this.#config(this.#step(node, key), value[key as keyof object], depth + 1);
+    } else {
+      // Anything else could change unseen, so its call is resolved afresh.
+      return new Signature();
+    }
+    return this.#step(node, CLOSE);
+  }
+
+  #step(node: Signature<Value>, part: unknown): Signature<Value> {
+    if (node.lastPart === part) return node.lastChild!;
+    if (node.lastChild) node.children ??= new Map([[node.lastPart, node.lastChild]]);
+    let child = node.children?.get(part);
+    if (!child) {
+      child = new Signature();
+      node.children?.set(part, child);
+      this.#nodes++;
+    }
+    node.lastPart = part;
+    return (node.lastChild = child);
+  }
+}

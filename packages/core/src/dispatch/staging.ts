@@ -1,0 +1,65 @@
+import { bytesOf } from '../dtype/table.js';
+import type { Handles } from '../registry/kernel.js';
+import type { Workspace } from '../runtime/workspace.js';
+import type { Layout } from '../tensor/layout.js';
+import { Tensor } from '../tensor/tensor.js';
+import { BufferArg, BufferArgs } from './buffer-args.js';
+
+/** Which arguments a kernel cannot take as they are, so that temporaries stand in for them. */
+export interface Staging {
+  readonly inputs: readonly boolean[];
+  readonly outputs: readonly boolean[];
+  readonly layouts: readonly Layout[];
+}
+
+/** Decides what needs a temporary; undefined if nothing does. Without `outputs`, they are fresh and need none. */
+export function planStaging(
+  handles: Handles,
+  alignment: number,
+  inputs: BufferArgs,
+  outputs: BufferArgs | undefined,
+  layouts: readonly Layout[],
+): Staging | undefined {
+  const awkward = ({ layout }: BufferArg) =>
+    !handles.strided && !(layout.contiguous && (layout.offset * bytesOf(layout.dtype)) % alignment === 0);
+  const shares = (a: BufferArg | null, b: BufferArg) => a?.value instanceof Tensor && a.value.sharesStorage(b.tensor);
+  const stagedInputs = inputs.args.map((input) => input !== null && awkward(input));
+  const collides = (output: BufferArg) =>
+    handles.overlap !== true &&
+    inputs.args.some(
+      (input, i) =>
+        !stagedInputs[i] && shares(input, output) && !(handles.overlap && input!.layout.key === output.layout.key),
+    );
+  const stagedOutputs = layouts.map((layout, i) => {
+    if (!outputs) return false;
+    const output = outputs.args[i];
+    if (!output || output.shape.length !== layout.shape.length || awkward(output) || collides(output)) return true;
+    // A kernel that writes whole words must not reach the bytes after a packed output.
+    if (!handles.strided && (layout.size * bytesOf(layout.dtype)) % Math.min(4, alignment) !== 0) return true;
+    return (output.mode === 'add' && !handles.add) || outputs.args.slice(0, i).some((other) => shares(other, output));
+  });
+  const needed = stagedInputs.includes(true) || stagedOutputs.includes(true) || (outputs?.size ?? 0) > layouts.length;
+  return needed ? { inputs: stagedInputs, outputs: stagedOutputs, layouts } : undefined;
+}
+
+/** Runs `calc` on stand-ins made in `scope`, then moves their results to the real outputs. */
+export function runStaged(
+  staging: Staging,
+  scope: Workspace,
+  inputs: BufferArgs,
+  outputs: BufferArgs,
+  calc: (inputs: BufferArgs, outputs: BufferArgs) => void,
+): void {
+  const standIns = BufferArgs.from(
+    staging.layouts.map(({ shape, dtype }, i) => (staging.outputs[i] ? scope.zeros(shape, { dtype }) : outputs.at(i))),
+  );
+  calc(
+    BufferArgs.from(inputs.args.map((arg, i) => (staging.inputs[i] ? scope.call('Copy', [arg!])[0] : arg))),
+    standIns,
+  );
+  staging.layouts.forEach(({ shape }, i) => {
+    const output = outputs.args[i];
+    if (!output || !staging.outputs[i]) return;
+    scope.calc('Copy', [standIns.at(i)], [new BufferArg(output.tensor.reshape(shape), output.mode)]);
+  });
+}

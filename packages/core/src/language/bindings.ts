@@ -1,0 +1,91 @@
+// Declaring, reading and assigning names.
+import type { Pattern } from 'acorn';
+import { suggestion } from '../errors.js';
+import { CONSTANTS, FUNCTIONS } from './builtins.js';
+import { assemble, flatten, machinesOf } from './conversion.js';
+import { at, type Frame } from './frame.js';
+import { property } from './members.js';
+import { formatType, itemsOf, list, literal, mistake, typeOf, type Value } from './values.js';
+
+/** Binds the names of a pattern to the parts of a value, by `bind`. */
+export function destructure(frame: Frame, pattern: Pattern, value: Value, bind: typeof declare): void {
+  at(frame.source, pattern, () => {
+    if (pattern.type === 'Identifier') return bind(frame, pattern, value);
+    if (pattern.type === 'ArrayPattern') return destructureList(frame, pattern.elements, itemsOf(value), bind);
+    if (pattern.type !== 'ObjectPattern')
+      throw mistake('Only names, [a, b] and { a, b } can be bound, with no defaults.');
+    for (const field of pattern.properties) {
+      if (field.type !== 'Property' || field.computed || field.key.type !== 'Identifier') {
+        throw mistake('Name each field, as in { a, b }.');
+      }
+      destructure(frame, field.value, property(value, field.key.name), bind);
+    }
+  });
+}
+
+/** Binds a function's parameters, or the items of an array pattern. */
+export function destructureList(
+  frame: Frame,
+  patterns: readonly (Pattern | null)[],
+  values: readonly Value[],
+  bind: typeof declare,
+) {
+  patterns.forEach((pattern, i) => {
+    if (pattern?.type === 'RestElement') return destructure(frame, pattern.argument, list(values.slice(i)), bind);
+    if (pattern && !values[i]) {
+      throw frame.source.error(
+        pattern,
+        `There is no value for this: ${patterns.length} are named, but there are ${values.length}.`,
+      );
+    }
+    if (pattern) destructure(frame, pattern, values[i]!, bind);
+  });
+}
+
+/** Declares a name. Without a value it starts as zero, with the type of what is assigned later. */
+export function declare(
+  frame: Frame,
+  { name, start }: { name: string; start: number },
+  value: Value | undefined,
+): void {
+  const { pass, scope } = frame;
+  const storable = !value || value.kind === 'known' || value.kind === 'computed' || value.kind === 'group';
+  if (!frame.assigned.has(name) || !storable) return scope.define(name, value ?? literal(0));
+  const site = `${pass.site} ${start}`;
+  const type = value ? pass.widen(site, typeOf(value)) : (pass.typeAt(site) ?? 'bool');
+  const terms = value && flatten(pass, value, type);
+  const registers = machinesOf(pass, type).map((machine) => pass.builder.variable(machine));
+  terms?.forEach((term, i) => pass.builder.assign(registers[i]!, term));
+  scope.define(name, { kind: 'variable', site, type, registers });
+}
+
+export function assign({ pass, scope }: Frame, { name }: { name: string }, value: Value | undefined): void {
+  const variable = scope.find(name);
+  if (!variable) throw unknownName(name, scope.names());
+  if (variable.kind !== 'variable') throw mistake(`'${name}' cannot be assigned to. Declare a variable with let.`);
+  if (variable.locked) throw mistake(`The counter '${name}' cannot be changed inside its loop.`);
+  // If the variable turns out to need a wider type, this pass is thrown away.
+  if (formatType(pass.widen(variable.site, typeOf(value!), variable.type)) !== formatType(variable.type)) return;
+  flatten(pass, value!, variable.type).forEach((term, i) => pass.builder.assign(variable.registers[i]!, term));
+}
+
+/** The value that a name has now. */
+export function lookUp({ pass, scope }: Frame, name: string): Value {
+  const meaning = scope.find(name);
+  if (meaning?.kind === 'variable') {
+    return assemble(
+      pass,
+      meaning.type,
+      meaning.registers.map((register) => pass.builder.op('copy', register)),
+    );
+  }
+  if (meaning) return meaning;
+  if (CONSTANTS.has(name)) return literal(CONSTANTS.get(name)!);
+  if (FUNCTIONS.has(name)) throw mistake(`'${name}' is a function. Call it.`);
+  throw unknownName(name, [...scope.names(), ...CONSTANTS.keys()]);
+}
+
+export function unknownName(name: string, known: Iterable<string>) {
+  const hint = suggestion(name, known) || " Kernel code sees no outer names: pass values as inputs or in 'constants'.";
+  return mistake(`'${name}' is not defined.${hint}`);
+}

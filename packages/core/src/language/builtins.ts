@@ -1,0 +1,136 @@
+// The names that all kernel code can use without declaring them.
+import { inexactOf, isWeak, promote, promoteAll, storedType } from '../dtype/promotion.js';
+import { DTYPES, bytesOf, dtypeWith, isInteger, kindOf, realOf, type DType } from '../dtype/table.js';
+import { OpyardError } from '../errors.js';
+import { apply } from './apply.js';
+import { constant } from './builder.js';
+import type { Pass } from './compilation.js';
+import { convert, truth } from './conversion.js';
+import { OPERATIONS } from './operations.js';
+import { decode, encode, machineOf } from './representation.js';
+import { NOTHING, computed, literal, mistake, numeric, type Numeric, type Value } from './values.js';
+
+export type Builtin = (pass: Pass, args: readonly Value[], name: string) => Value;
+
+function numbers(arity: number, compute: (pass: Pass, x: Numeric, y: Numeric, z: Numeric) => Value): Builtin {
+  return (pass, args, name) => {
+    if (args.length !== arity)
+      throw mistake(`'${name}' takes ${arity} argument${arity > 1 ? 's' : ''}, not ${args.length}.`);
+    return compute(pass, ...(args.map(numeric) as [Numeric, Numeric, Numeric]));
+  };
+}
+
+function operation(name: string): Builtin {
+  const { arity } = OPERATIONS.get(name)!;
+  return numbers(arity, (pass, x, y) => (arity === 1 ? apply(pass, name, x) : apply(pass, name, x, y)));
+}
+
+function variadic(name: string): Builtin {
+  return (pass, args) => {
+    if (args.length === 0) throw mistake(`'${name}' needs an argument.`);
+    return args
+      .map(numeric)
+      .reduce(
+        (x, y) => apply(pass, name, x, y),
+        ...((name === 'hypot' && args.length === 1 ? [literal(0)] : []) as []),
+      );
+  };
+}
+
+const cast = (dtype: DType) => numbers(1, (pass, x) => convert(pass, x, dtype, true));
+
+const part = (which: 0 | 1) =>
+  numbers(1, (pass, x) => {
+    if (isWeak(x.type) || x.kind === 'known') return which ? literal(0) : x;
+    return computed(realOf(x.type), x.parts[which] ?? constant(machineOf(pass.carrier(x.type)), 0));
+  });
+
+const complex = numbers(2, (pass, re, im) => {
+  const dtype = promote(inexactOf(storedType(promoteAll([re.type, im.type, 'weakFloat']))), 'complex64') as DType;
+  return computed(dtype, ...[re, im].map((each) => convert(pass, each, realOf(dtype)).parts[0]!));
+});
+
+const toBits = numbers(1, (pass, x) => {
+  const dtype = storedType(x.type);
+  if (kindOf(dtype) !== 'float') throw new OpyardError('DTYPE_MISMATCH', `'toBits' takes a float, not ${dtype}.`);
+  const bits = dtypeWith('uint', bytesOf(dtype))!;
+  return computed(
+    bits,
+    pass.builder.bitcast(encode(pass.builder, convert(pass, x, dtype).parts[0]!, dtype), machineOf(bits)),
+  );
+});
+
+const fromBits = numbers(1, (pass, x) => {
+  const dtype = storedType(x.type);
+  if (!isInteger(dtype) || bytesOf(dtype) < 2) {
+    throw new OpyardError('DTYPE_MISMATCH', `'fromBits' takes an integer of 16, 32 or 64 bits, not ${dtype}.`);
+  }
+  const float = dtypeWith('float', bytesOf(dtype))!;
+  const bits = convert(pass, x, dtypeWith('uint', bytesOf(dtype))!, true).parts[0]!;
+  return computed(
+    float,
+    float === 'float16' ? decode(pass.builder, bits, float) : pass.builder.bitcast(bits, machineOf(float)),
+  );
+});
+
+const check: Builtin = (pass, [condition, message, ...more]) => {
+  if (!condition || message?.kind !== 'text' || more.length) throw mistake("Write it as check(condition, 'message').");
+  if (!pass.checks.includes(message.text)) pass.checks.push(message.text);
+  pass.builder.emit({ op: 'check', condition: truth(pass, condition), message: pass.checks.indexOf(message.text) });
+  return NOTHING;
+};
+
+const SHARED: [string, Builtin][] = [
+  ...[...OPERATIONS.keys()].map((name): [string, Builtin] => [name, operation(name)]),
+  ...['min', 'max', 'hypot'].map((name): [string, Builtin] => [name, variadic(name)]),
+];
+
+const NUMBERS = ['PI', 'E', 'LN2', 'LN10', 'LOG2E', 'LOG10E', 'SQRT2', 'SQRT1_2'] as const;
+const LIMITS = [
+  'EPSILON',
+  'MAX_SAFE_INTEGER',
+  'MIN_SAFE_INTEGER',
+  'POSITIVE_INFINITY',
+  'NEGATIVE_INFINITY',
+  'NaN',
+] as const;
+
+/** The built-in functions, by the names that code calls them by. */
+export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
+  ...SHARED,
+  ...SHARED.map(([name, builtin]): [string, Builtin] => [`Math.${name}`, builtin]),
+  ...DTYPES.map((dtype): [string, Builtin] => [dtype, cast(dtype)]),
+  ...Object.entries({
+    power: operation('pow'),
+    minimum: variadic('min'),
+    maximum: variadic('max'),
+    isNan: operation('isNaN'),
+    square: numbers(1, (pass, x) => apply(pass, 'pow', x.type === 'bool' ? convert(pass, x, 'int8') : x, literal(2))),
+    clip: numbers(3, (pass, x, low, high) => apply(pass, 'min', apply(pass, 'max', x, low), high)),
+    castLike: numbers(2, (pass, model, x) => convert(pass, x, model.type, true)),
+    real: part(0),
+    imag: part(1),
+    complex,
+    toBits,
+    fromBits,
+    check,
+    // A real function must mean here what it means to JavaScript.
+    'Math.round': operation('roundHalfUp'),
+    'Math.fround': cast('float32'),
+    'Math.clz32': numbers(1, (pass, x) => convert(pass, apply(pass, 'clz', convert(pass, x, 'uint32', true)), 'int32')),
+    'Math.imul': numbers(2, (pass, x, y) =>
+      apply(pass, 'multiply', convert(pass, x, 'int32', true), convert(pass, y, 'int32', true)),
+    ),
+    'Number.isNaN': operation('isNaN'),
+    'Number.isFinite': operation('isFinite'),
+  }),
+]);
+
+/** The built-in constants. */
+export const CONSTANTS: ReadonlyMap<string, number> = new Map([
+  ['Infinity', Infinity],
+  ['NaN', NaN],
+  ['PI', Math.PI],
+  ...NUMBERS.map((name) => [`Math.${name}`, Math[name]] as const),
+  ...LIMITS.map((name) => [`Number.${name}`, Number[name]] as const),
+]);

@@ -1,0 +1,100 @@
+import { isWeak, type NumberType, type WeakType } from '../dtype/promotion.js';
+import type { DType, Scalar } from '../dtype/table.js';
+import { OpyardError } from '../errors.js';
+import { Builder } from './builder.js';
+import type { Machine, Term } from './ir.js';
+import { formatType, join, type CallValues, type Closure, type Known, type Value, type ValueType } from './values.js';
+
+/** A value that the host supplies to a program for each call. */
+export interface Parameter {
+  readonly type: Machine;
+  evaluate(call: CallValues): Scalar;
+}
+
+/** Expands a call of a function. */
+export type Inliner = (pass: Pass, fn: Closure, args: readonly Value[], site: string) => Value;
+
+const MAX_PASSES = 32;
+
+/**
+ * One attempt at compiling a program. A variable has the promotion of all that is assigned to it, which is
+ * known only at the end: so passes repeat until one learns nothing new, and that one is the result.
+ */
+export class Pass {
+  readonly builder = new Builder();
+  readonly parameters: Parameter[] = [];
+  readonly checks: string[] = [];
+  /** The functions being expanded, outermost first. */
+  readonly stack: Closure['node'][] = [];
+  /** Names the place being compiled by the chain of calls that leads to it. */
+  site = '';
+  expansions = 0;
+  /** An error that only counts if the types turn out to be final. */
+  suspicion: OpyardError | undefined;
+  readonly #terms = new Map<Known, Map<string, Term>>();
+  readonly #wanted = new Set<WeakType>();
+  #learnt = false;
+
+  private constructor(
+    readonly inline: Inliner,
+    private readonly types: Map<string, ValueType>,
+    private readonly wide: Set<WeakType>,
+  ) {}
+
+  static settle<Result>(inline: Inliner, compile: (pass: Pass) => Result): Result {
+    const [types, wide] = [new Map<string, ValueType>(), new Set<WeakType>()];
+    for (let passes = 0; passes < MAX_PASSES; passes++) {
+      const pass = new Pass(inline, types, wide);
+      try {
+        const result = compile(pass);
+        if (pass.#learnt) continue;
+        const widened = [...pass.#wanted].filter((type) => !wide.has(type));
+        for (const type of widened) wide.add(type);
+        if (widened.length > 0) continue;
+        if (pass.suspicion) throw pass.suspicion;
+        return result;
+      } catch (error) {
+        if (error instanceof RangeError) throw new OpyardError('LIMIT', 'The code and its helpers nest too deeply.');
+        if (!pass.#learnt || (error instanceof OpyardError && error.code === 'LIMIT')) throw error;
+      }
+    }
+    throw new OpyardError('LIMIT', `The types of the variables do not settle in ${MAX_PASSES} passes. Add casts.`);
+  }
+
+  /** The type that the variable at `site` is known to need so far. */
+  typeAt(site: string): ValueType | undefined {
+    return this.types.get(site);
+  }
+
+  /** Widens the type at `site` to hold `type` too, and returns it. `inUse` is what code has been emitted for. */
+  widen(site: string, type: ValueType, inUse?: ValueType): ValueType {
+    const earlier = this.types.get(site);
+    const joined = earlier ? join(earlier, type) : type;
+    this.types.set(site, joined);
+    if (inUse && formatType(inUse) !== formatType(joined)) this.#learnt = true;
+    return joined;
+  }
+
+  /** The dtype that values of a type are computed in. Weak ones take 32 bits, unless the program needs them in 64. */
+  carrier(type: NumberType): DType {
+    if (!isWeak(type)) return type;
+    const bits = this.wide.has(type) ? 64 : 32;
+    return type === 'weakInt' ? `int${bits}` : `float${bits}`;
+  }
+
+  /** Asks for a weak type to be computed in 64 bits. */
+  wantWide(type: WeakType): void {
+    this.#wanted.add(type);
+  }
+
+  /** The parameter that holds `value`, passed through `convert`. Uses with the same `purpose` share one. */
+  parameter(value: Known, purpose: string, type: Machine, convert: (value: Scalar) => Scalar): Term {
+    const terms = this.#terms.get(value) ?? new Map<string, Term>();
+    this.#terms.set(value, terms);
+    if (!terms.has(purpose)) {
+      terms.set(purpose, { kind: 'parameter', type, index: this.parameters.length });
+      this.parameters.push({ type, evaluate: (call) => convert(value.evaluate(call)) });
+    }
+    return terms.get(purpose)!;
+  }
+}

@@ -1,0 +1,221 @@
+import type { AnyNode, AssignmentExpression, CallExpression, MemberExpression, ObjectExpression } from 'acorn';
+import { bytesOf, dtypeWith, isInteger } from '../dtype/table.js';
+import { apply } from './apply.js';
+import { assign, destructure, lookUp, unknownName } from './bindings.js';
+import { FUNCTIONS } from './builtins.js';
+import type { Pass } from './compilation.js';
+import { assemble, convert, flatten, machinesOf, truth } from './conversion.js';
+import { at, type Frame } from './frame.js';
+import { statementsOf, type Block, type Term } from './ir.js';
+import { choose, item, method, property, withItem } from './members.js';
+import { NOTHING, computed, describe, itemsOf, join, list, literal, mistake, numeric, typeOf } from './values.js';
+import type { Numeric, Value } from './values.js';
+
+const OPERATORS = new Map(
+  Object.entries({
+    '+': 'add',
+    '-': 'subtract',
+    '*': 'multiply',
+    '/': 'divide',
+    '%': 'fmod',
+    '**': 'pow',
+    '&': 'bitwiseAnd',
+    '|': 'bitwiseOr',
+    '^': 'bitwiseXor',
+    '<<': 'leftShift',
+    '>>': 'rightShift',
+    '===': 'equal',
+    '==': 'equal',
+    '<': 'less',
+    '<=': 'lessEqual',
+  }),
+);
+
+/** Branches up to this long are both computed, and one result is selected, which beats a jump on either device. */
+const MAX_SPECULATED = 24;
+
+/** Compiles an expression. */
+export function evaluate(frame: Frame, node: AnyNode): Value {
+  return at(frame.source, node, () => evaluateHere(frame, node));
+}
+
+function evaluateHere(frame: Frame, node: AnyNode): Value {
+  const { pass } = frame;
+  const number = (operand: AnyNode) => at(frame.source, operand, () => numeric(evaluate(frame, operand)));
+  switch (node.type) {
+    case 'Literal':
+      if (typeof node.value === 'string') return { kind: 'text', text: node.value };
+      if (typeof node.value === 'object' || node.value === undefined) break;
+      return literal(node.value);
+    case 'TemplateLiteral':
+      if (node.expressions.length > 0) break;
+      return { kind: 'text', text: node.quasis[0]!.value.cooked! };
+    case 'Identifier':
+      return lookUp(frame, node.name);
+    case 'ArrayExpression':
+      return list(evaluateAll(frame, node.elements));
+    case 'ObjectExpression':
+      return record(frame, node);
+    case 'MemberExpression':
+      return member(frame, node);
+    case 'CallExpression':
+      return call(frame, node);
+    case 'ArrowFunctionExpression':
+    case 'FunctionExpression':
+      if (node.async || node.generator) break;
+      return { kind: 'function', name: 'function', node, source: frame.source, scope: frame.scope };
+    case 'SequenceExpression':
+      return evaluateAll(frame, node.expressions).at(-1)!;
+    case 'UnaryExpression':
+      if (node.operator === '+') return number(node.argument);
+      if (node.operator === '!') return not(pass, number(node.argument));
+      if (node.operator !== '-' && node.operator !== '~') throw mistake(`Kernel code has no '${node.operator}'.`);
+      return apply(pass, node.operator === '-' ? 'negative' : 'invert', number(node.argument));
+    case 'BinaryExpression':
+      return binary(pass, node.operator, number(node.left), number(node.right));
+    case 'LogicalExpression': {
+      if (node.operator === '??') throw mistake("Kernel code has no '??'.");
+      const left = number(node.left);
+      const [first, second] = [() => left, () => evaluate(frame, node.right)];
+      return node.operator === '&&'
+        ? branch(pass, truth(pass, left), second, first)
+        : branch(pass, truth(pass, left), first, second);
+    }
+    case 'ConditionalExpression': {
+      const [yes, no] = [() => evaluate(frame, node.consequent), () => evaluate(frame, node.alternate)];
+      return branch(pass, truth(pass, number(node.test)), yes, no);
+    }
+    case 'AssignmentExpression': {
+      const value =
+        node.operator === '='
+          ? evaluate(frame, node.right)
+          : binary(pass, node.operator.slice(0, -1), number(node.left), number(node.right));
+      store(frame, node.left, value);
+      return value;
+    }
+    case 'UpdateExpression': {
+      const before = number(node.argument);
+      const after = binary(pass, node.operator[0]!, before, literal(1));
+      store(frame, node.argument as AssignmentExpression['left'], after);
+      return node.prefix ? after : before;
+    }
+  }
+  throw unsupported(node);
+}
+
+/** The error for syntax that the language lacks. */
+export function unsupported(node: AnyNode) {
+  const name = node.type.replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase();
+  const hint = /while|for/.test(name) ? ' Use a counted loop: for (let k = 0; k < n; k++), with break.' : '';
+  return mistake(`Kernel code cannot have this ${name}.${hint}`);
+}
+
+function evaluateAll(frame: Frame, nodes: readonly (AnyNode | null)[]): Value[] {
+  return nodes.flatMap((node) => {
+    if (!node) throw mistake('An array cannot have holes.');
+    return node.type === 'SpreadElement' ? itemsOf(evaluate(frame, node.argument)) : evaluate(frame, node);
+  });
+}
+
+function not(pass: Pass, value: Numeric): Numeric {
+  const term = truth(pass, value);
+  return term.kind === 'constant' ? literal(!term.value) : computed('bool', pass.builder.op('not', term));
+}
+
+export function binary(pass: Pass, operator: string, x: Numeric, y: Numeric): Numeric {
+  if (operator === '>' || operator === '>=') return binary(pass, operator.replace('>', '<'), y, x);
+  if (operator === '!==' || operator === '!=') return not(pass, binary(pass, '==', x, y));
+  if (operator === '>>>') {
+    const dtype = pass.carrier(x.type);
+    const unsigned = x.type === 'weakInt' ? 'uint32' : isInteger(dtype) ? dtypeWith('uint', bytesOf(dtype))! : dtype;
+    return apply(pass, 'rightShift', convert(pass, x, unsigned, true), convert(pass, y, unsigned, true));
+  }
+  if (!OPERATORS.has(operator)) throw mistake(`Kernel code has no '${operator}'.`);
+  return apply(pass, OPERATORS.get(operator)!, x, y);
+}
+
+/** The value of one of two expressions, of which only the chosen one has any effect. */
+function branch(pass: Pass, condition: Term, yes: () => Value, no: () => Value): Value {
+  if (condition.kind === 'constant') return condition.value ? yes() : no();
+  const b = pass.builder;
+  const blocks: [Block, Block] = [[], []];
+  const values = [b.within(blocks[0], yes), b.within(blocks[1], no)] as const;
+  const statements = statementsOf(blocks.flat());
+  const pure = statements.every(({ op }) => op === 'compute' || op === 'read');
+  const valueless = values.includes(NOTHING);
+  if (pure && !valueless && statements.length <= MAX_SPECULATED) {
+    b.block.push(...statements);
+    return choose(pass, condition, ...values);
+  }
+  const type = valueless ? undefined : join(typeOf(values[0]), typeOf(values[1]));
+  const results = type ? machinesOf(pass, type).map((machine) => b.variable(machine)) : [];
+  blocks.forEach((block, side) => {
+    if (type)
+      b.within(block, () => flatten(pass, values[side]!, type).forEach((term, i) => b.assign(results[i]!, term)));
+  });
+  b.emit({ op: 'if', condition, yes: blocks[0], no: blocks[1] });
+  return type ? assemble(pass, type, results) : NOTHING;
+}
+
+function record(frame: Frame, node: ObjectExpression): Value {
+  const fields = node.properties.flatMap((field): [string, Value][] => {
+    if (field.type === 'SpreadElement') {
+      const other = evaluate(frame, field.argument);
+      if (other.kind !== 'group') throw mistake(`Only a record can be spread here, not ${describe(other)}.`);
+      return [...other.fields];
+    }
+    const name =
+      field.key.type === 'Identifier' ? field.key.name : field.key.type === 'Literal' && String(field.key.value);
+    if (field.computed || field.kind !== 'init' || name === false) throw mistake('Write each field as name: value.');
+    return [[name, evaluate(frame, field.value)]];
+  });
+  return { kind: 'group', list: false, fields: new Map(fields) };
+}
+
+/** `Math.exp` and the like are single names. */
+function qualifiedName(frame: Frame, node: AnyNode): string | undefined {
+  if (node.type === 'Identifier') return node.name;
+  if (node.type !== 'MemberExpression' || node.computed || node.object.type !== 'Identifier') return undefined;
+  const { name } = node.object;
+  return (name === 'Math' || name === 'Number') && !frame.scope.find(name)
+    ? `${name}.${propertyName(node)}`
+    : undefined;
+}
+
+const propertyName = (node: MemberExpression) => (node.property as { name: string }).name;
+
+function member(frame: Frame, node: MemberExpression): Value {
+  const name = qualifiedName(frame, node);
+  if (name) return lookUp(frame, name);
+  const owner = evaluate(frame, node.object);
+  if (!node.computed) return at(frame.source, node.property, () => property(owner, propertyName(node)));
+  const key = evaluate(frame, node.property);
+  return key.kind === 'text' ? property(owner, key.text) : item(frame.pass, owner, numeric(key));
+}
+
+/** Records and arrays are values, so assigning to a part assigns a changed copy to the whole. */
+function store(frame: Frame, target: AssignmentExpression['left'], value: Value): void {
+  if (target.type !== 'MemberExpression') return destructure(frame, target, value, assign);
+  const owner = evaluate(frame, target.object);
+  if (owner.kind !== 'group') throw mistake(`This is ${describe(owner)}, whose parts cannot be assigned to.`);
+  const whole = target.object as AssignmentExpression['left'];
+  if (target.computed)
+    return store(frame, whole, withItem(frame.pass, owner, numeric(evaluate(frame, target.property)), value));
+  store(frame, whole, { ...owner, fields: new Map([...owner.fields, [propertyName(target), value]]) });
+}
+
+function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): Value {
+  const { pass, scope } = frame;
+  const name = qualifiedName(frame, callee);
+  if (name && scope.find(name)?.kind !== 'function') {
+    const builtin = FUNCTIONS.get(name);
+    if (builtin) return builtin(pass, evaluateAll(frame, nodes), name);
+    if (!scope.find(name)) throw unknownName(name, [...scope.names(), ...FUNCTIONS.keys()]);
+  }
+  if (callee.type === 'MemberExpression' && !callee.computed) {
+    return method(pass, evaluate(frame, callee.object), propertyName(callee), evaluateAll(frame, nodes));
+  }
+  const fn = evaluate(frame, callee);
+  if (fn.kind !== 'function') throw mistake(`This is ${describe(fn)}, which cannot be called.`);
+  return pass.inline(pass, fn, evaluateAll(frame, nodes), String(end));
+}

@@ -1,0 +1,86 @@
+// The typed IR that devices compile. It knows seven machine types and structured control flow. All else that the
+// language has (narrow integers, float16, complex numbers, records, helpers, early exits) is lowered to these.
+import type { Scalar } from '../dtype/table.js';
+
+/** A type that a device computes with. */
+export type Machine = 'bool' | 'int32' | 'uint32' | 'int64' | 'uint64' | 'float32' | 'float64';
+/** A type that a device loads and stores. A narrow one widens to int32 or uint32, and a store truncates. */
+export type Cell = Exclude<Machine, 'bool'> | 'int8' | 'uint8' | 'int16' | 'uint16';
+
+/** A named value. It is set once, unless a `declare` statement makes it a variable. */
+export interface Register {
+  readonly kind: 'register';
+  readonly type: Machine;
+  readonly id: number;
+}
+
+/** An operand of a statement. A parameter has one value for a whole call. */
+export type Term =
+  | Register
+  | { readonly kind: 'constant'; readonly type: Machine; readonly value: Scalar }
+  | { readonly kind: 'parameter'; readonly type: Machine; readonly index: number };
+
+/**
+ * Operands have one type, and so has the result, except as noted. Integers wrap. Floats follow IEEE 754.
+ * - `div`, `rem`: on integers they truncate, and the divisor is never 0, nor -1 for a signed type. `rem` takes no floats.
+ * - `min`, `max`: a NaN wins, and -0 is less than 0. `nearest`: ties go to even.
+ * - `shl`, `shr`: the count is less than the width. `shr` keeps the sign of a signed type.
+ * - `and`, `or`, `xor`, `not`: on bools and integers. `eq`, `lt`, `le`: on numbers; they give a bool.
+ * - `select`: (condition, if true, if false).
+ * - `convert`: between numbers. To a float it rounds to nearest; from a float it saturates, and NaN gives 0.
+ * - `bitcast`: between numbers of one width.
+ */
+export type Opcode =
+  | ('copy' | 'select' | 'convert' | 'bitcast')
+  | ('add' | 'sub' | 'mul' | 'div' | 'rem' | 'neg' | 'abs' | 'min' | 'max')
+  | ('sqrt' | 'floor' | 'ceil' | 'trunc' | 'nearest')
+  | ('and' | 'or' | 'xor' | 'not' | 'shl' | 'shr' | 'clz')
+  | ('eq' | 'lt' | 'le');
+
+export type Statement =
+  | { readonly op: 'compute'; readonly to: Register; readonly opcode: Opcode; readonly args: readonly Term[] }
+  /** Loads the cell `index` cells from the first of an input. The index is always inside the input. */
+  | { readonly op: 'read'; readonly to: Register; readonly input: number; readonly index: Term }
+  /** Makes a variable, which starts as zero or false. */
+  | { readonly op: 'declare'; readonly to: Register }
+  | { readonly op: 'assign'; readonly to: Register; readonly from: Term }
+  | { readonly op: 'if'; readonly condition: Term; readonly yes: Block; readonly no: Block }
+  /** Runs `head`, ends unless `condition` holds, runs `body`, and starts over. */
+  | { readonly op: 'loop'; readonly head: Block; readonly condition: Term; readonly body: Block }
+  /** Fails the call with the program's message number `message` unless the condition holds. */
+  | { readonly op: 'check'; readonly condition: Term; readonly message: number };
+
+export type Block = Statement[];
+
+/** A function from machine values to machine values. */
+export interface Routine {
+  readonly inputs: readonly Register[];
+  readonly body: Block;
+  readonly outputs: readonly Term[];
+}
+
+/** The machine type that a cell is loaded as. */
+export function machineOfCell(cell: Cell): Exclude<Machine, 'bool'> {
+  return cell === 'int8' || cell === 'int16' ? 'int32' : cell === 'uint8' || cell === 'uint16' ? 'uint32' : cell;
+}
+
+/** Every statement of a block, at any depth. */
+export function statementsOf(block: Block): Statement[] {
+  return block.flatMap((statement) => {
+    if (statement.op === 'if') return [statement, ...statementsOf(statement.yes), ...statementsOf(statement.no)];
+    if (statement.op === 'loop') return [statement, ...statementsOf(statement.head), ...statementsOf(statement.body)];
+    return statement;
+  });
+}
+
+/** The terms that a statement itself reads. */
+export function operandsOf(statement: Statement): readonly Term[] {
+  if ('condition' in statement) return [statement.condition];
+  if (statement.op === 'compute') return statement.args;
+  return statement.op === 'read' ? [statement.index] : statement.op === 'assign' ? [statement.from] : [];
+}
+
+/** A rough count of the operations that one run of a routine takes. Plans use it; results never depend on time. */
+export function costOf({ body }: Routine): number {
+  return statementsOf(body).reduce((cost, { op }) => cost + (op === 'loop' ? 200 : op === 'read' ? 8 : 1), 0);
+}

@@ -1,0 +1,31 @@
+import type { Register } from './ir.js';
+import type { Value, ValueType } from './values.js';
+
+/** A name that is assigned to. `site` identifies it across the passes that work out its type. */
+export interface Variable {
+  readonly kind: 'variable';
+  readonly site: string;
+  readonly type: ValueType;
+  readonly registers: readonly Register[];
+  /** Set for a loop's counter while the body is compiled. */
+  locked?: boolean;
+}
+
+/** The names that a block of kernel code declares. */
+export class Scope {
+  readonly #names = new Map<string, Value | Variable>();
+
+  constructor(private readonly parent?: Scope) {}
+
+  define(name: string, meaning: Value | Variable): void {
+    this.#names.set(name, meaning);
+  }
+
+  find(name: string): Value | Variable | undefined {
+    return this.#names.get(name) ?? this.parent?.find(name);
+  }
+
+  names(): string[] {
+    return [...this.#names.keys(), ...(this.parent?.names() ?? [])];
+  }
+}

@@ -1,0 +1,87 @@
+import type { ServiceIdentifier } from 'inversify';
+import type { ContextTypes, Device } from '../device.js';
+import type { Arguments, BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
+import type { DType } from '../dtype/table.js';
+import { OpyardError } from '../errors.js';
+import type { Workspace } from '../runtime/workspace.js';
+import type { Shape } from '../tensor/shapes.js';
+import type { Tensor } from '../tensor/tensor.js';
+import type { AnyFunction, PerName } from './function.js';
+import type { ConfigOutput } from './schema.js';
+
+/** What a kernel takes on itself, in place of the temporaries that the runtime would supply. */
+export interface Handles {
+  /** Arguments may be any view. */
+  readonly strided?: boolean;
+  /** Outputs may have the mode 'add'. */
+  readonly add?: boolean;
+  /** Outputs may share memory with inputs. With 'elementwise', only where they are the very same elements. */
+  readonly overlap?: boolean | 'elementwise';
+  /** Every element of an output to assign is written, so it need not be zeroed first. */
+  readonly wholeOutput?: boolean;
+}
+
+/** What a kernel gets beside its arguments. Tensors made through it are freed when `calc` returns. */
+export interface KernelContext<Config = Record<string, unknown>, Plan = undefined> {
+  readonly config: Config;
+  /** What the kernel's `plan` returned for these shapes and this config. */
+  readonly plan: Plan;
+  readonly device: Device;
+  /** Calls a Function on this device, into new tensors. */
+  readonly call: Workspace['call'];
+  /** Calls a Function on this device, into given outputs. */
+  readonly calc: (target: string | AnyFunction, inputs: Arguments, outputs: Arguments, config?: object) => void;
+  /** A temporary tensor on this device. It reads as zeros. */
+  readonly empty: (shape: Shape, dtype: DType) => Tensor;
+  /** A temporary tensor on this device, from host data. */
+  readonly tensor: Workspace['tensor'];
+  /** A service from the runtime's inversify container, or from its parent. */
+  readonly service: <Service>(identifier: ServiceIdentifier<Service>) => Service;
+}
+
+type ConfigOf<Target> = Target extends AnyFunction ? ConfigOutput<Target['config']> : Record<string, unknown>;
+type InputsOf<Target> = Target extends AnyFunction ? PerName<Target['inputs'], BufferArg> : BufferArg[];
+type ExtrasOf<Type> = Type extends keyof ContextTypes ? ContextTypes[Type] : unknown;
+
+/** What {@link kernel} takes. */
+export interface KernelOptions<Config, Inputs, Plan, Extras> {
+  /** For `explain`, `prefer` and pinning. The default is 'portable', or the device type. */
+  readonly name?: string;
+  /** The highest wins; the default is 0. */
+  readonly priority?: number;
+  readonly handles?: Handles;
+  /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
+  accepts?(inputs: Inputs, config: Config): boolean | string;
+  /** Work that depends only on layouts and config. It runs once for each, and `calc` gets the result. */
+  plan?(inputs: BufferArgs, outputs: BufferArgs, context: { config: Config; device: Device } & Extras): Plan;
+  calc(inputs: BufferArgs, outputs: BufferArgs, context: KernelContext<Config, Plan> & Extras): void;
+}
+
+/** One way to compute a Function on one device type, or on `'any'`. */
+export interface Kernel extends KernelOptions<object, readonly (BufferArg | undefined)[], unknown, unknown> {
+  readonly function: string;
+  readonly device: string;
+  readonly name: string;
+  readonly priority: number;
+  readonly handles: Handles;
+}
+
+/** Declares a kernel for a Function, given by handle or by name. With the device type `'any'` it is portable. */
+export function kernel<Target extends AnyFunction | string, Type extends string, Plan = undefined>(
+  target: Target,
+  device: Type,
+  options: KernelOptions<ConfigOf<Target>, InputsOf<Target>, Plan, ExtrasOf<Type>>,
+): Kernel {
+  const name: unknown = typeof target === 'string' ? target : target?.name;
+  if (typeof name !== 'string' || typeof device !== 'string' || typeof options?.calc !== 'function') {
+    throw new OpyardError('BAD_ARGUMENT', "kernel takes a Function or its name, a device type or 'any', and { calc }.");
+  }
+  return Object.freeze({
+    ...(options as unknown as Kernel),
+    function: name,
+    device,
+    name: options.name ?? (device === 'any' ? 'portable' : device),
+    priority: options.priority ?? 0,
+    handles: options.handles ?? {},
+  });
+}

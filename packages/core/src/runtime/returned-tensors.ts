@@ -1,0 +1,18 @@
+import { Tensor } from '../tensor/tensor.js';
+
+/** The tensors that can be reached from a value through arrays, objects, maps and sets. */
+export function tensorsIn(value: unknown): Tensor[] {
+  const tensors: Tensor[] = [];
+  // A set's iterator also visits what is added while it runs, which makes this a search without recursion.
+  const reached = new Set([value]);
+  for (const item of reached) {
+    if (item instanceof Tensor) {
+      tensors.push(item);
+    } else if (typeof item === 'object' && item !== null && !ArrayBuffer.isView(item)) {
+      const members: Iterable<unknown> =
+        item instanceof Map || item instanceof Set ? item.values() : Object.values(item);
+      for (const member of members) if (typeof member === 'object') reached.add(member);
+    }
+  }
+  return tensors;
+}

@@ -1,0 +1,226 @@
+import type { Container } from 'inversify';
+import type { Device, DeviceInfo } from '../device.js';
+import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
+import { Dispatcher, describeCall, deviceOf, type CallOptions } from '../dispatch/dispatcher.js';
+import { Executor } from '../dispatch/execution.js';
+import { infer } from '../dispatch/inference.js';
+import { selectKernel, type Declined } from '../dispatch/selection.js';
+import { isScalar } from '../dtype/scalars.js';
+import { checkDType, type DType, type Scalar } from '../dtype/table.js';
+import { OpyardError, blame } from '../errors.js';
+import type { Plugin } from '../registry/plugin.js';
+import { Registry } from '../registry/registry.js';
+import { jsonSchemaOf, parseConfig } from '../registry/schema.js';
+import { checkShape, formatSpec, type TensorSpec } from '../tensor/shapes.js';
+import { Residence, type MemoryUse } from '../tensor/storage.js';
+import { Tensor } from '../tensor/tensor.js';
+import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
+import { ConfiguredFunction } from './configured-function.js';
+import { Workspace } from './workspace.js';
+
+/** What a {@link Runtime} is made from. */
+export interface RuntimeParts {
+  readonly plugins: readonly Plugin[];
+  readonly prefer?: string | undefined;
+  readonly parent?: Container | undefined;
+  /** For each device type that could not be had, why. */
+  readonly missing?: Readonly<Record<string, string>>;
+}
+
+/** What `describe` says of a Function. It is plain JSON. */
+export interface Description {
+  readonly name: string;
+  readonly doc: string;
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+  readonly dtypes?: readonly DType[];
+  readonly gradient?: string | readonly string[];
+  /** The config, as JSON Schema. */
+  readonly config: Record<string, unknown>;
+  readonly kernels: readonly { readonly name: string; readonly device: string; readonly priority: number }[];
+}
+
+/** Which kernel a call would run, and which ranked higher but declined. */
+export interface Explanation {
+  readonly device: string;
+  readonly kernel: string;
+  readonly declined: readonly Declined[];
+}
+
+/** A registry of Functions with the devices that run them. `createRuntime` makes one. */
+export class Runtime extends Workspace implements AsyncDisposable {
+  constructor({ plugins, prefer, parent, missing = {} }: RuntimeParts) {
+    super(new Dispatcher(new Registry(parent), prefer), new Executor());
+    for (const [type, why] of Object.entries(missing)) this.dispatcher.missing.set(type, why);
+    for (const plugin of plugins) this.use(plugin);
+  }
+
+  /** The devices that tensors can live on. */
+  get devices(): DeviceInfo[] {
+    return this.#devices.map((device) => device.info);
+  }
+
+  /** For each built-in device type that this runtime lacks, why. */
+  get missingDevices(): Record<string, string> {
+    return Object.fromEntries(this.dispatcher.missing);
+  }
+
+  /** The inversify container that holds the Functions, kernels and devices. */
+  get container(): Container {
+    return this.dispatcher.registry.container;
+  }
+
+  /** The device of a type. */
+  device(type: string): Device {
+    return this.dispatcher.residence(type).device;
+  }
+
+  /** Loads a plug-in. */
+  use(plugin: Plugin): void {
+    const { registry, residences } = this.dispatcher;
+    this.dispatcher.checkOpen();
+    registry.load(plugin);
+    try {
+      const devices = Object.keys(plugin.devices).map((type) => [type, registry.device(type)] as const);
+      for (const [type, device] of devices) residences.set(type, new Residence(device, this));
+    } catch (error) {
+      registry.unload(plugin);
+      throw blame(error, `The plug-in '${plugin.name}'`, 'NO_DEVICE');
+    }
+    this.dispatcher.invalidate();
+  }
+
+  /** Unloads a plug-in. Tensors on its devices count as disposed. */
+  unuse(plugin: Plugin): void {
+    this.dispatcher.registry.unload(plugin);
+    this.dispatcher.invalidate();
+    for (const type of Object.keys(plugin.devices)) void this.#close(type);
+  }
+
+  /** The names of all Functions, sorted. */
+  functions(): string[] {
+    return this.dispatcher.registry.names();
+  }
+
+  /** A Function's declaration and kernels. */
+  describe(target: CallTarget): Description {
+    const { name, doc, inputs, outputs, dtypes, gradient, config } = this.dispatcher.function(target);
+    const kernels = ['any', ...this.dispatcher.residences.keys()]
+      .flatMap((type) => this.dispatcher.registry.kernels(name, type))
+      .map(({ name, device, priority }) => ({ name, device, priority }));
+    const optional = { ...(dtypes && { dtypes }), ...(gradient && { gradient }) };
+    return structuredClone({ name, doc, inputs, outputs, ...optional, config: jsonSchemaOf(config), kernels });
+  }
+
+  /** The shapes and dtypes that a call would give, with no data and no device. */
+  infer(target: CallTarget, inputs: readonly (TensorSpec | Scalar | null)[], config?: object): TensorSpec[] {
+    const fn = this.dispatcher.function(target);
+    let call = fn.name;
+    try {
+      const specs = inputs.map((input) =>
+        isScalar(input)
+          ? BufferArgs.from([input]).at(0)
+          : input && { shape: checkShape(input.shape), dtype: checkDType(input.dtype) },
+      );
+      call = describeCall(
+        fn.name,
+        specs.map((spec) => spec && formatSpec(spec)),
+      );
+      return infer(fn, specs, config).layouts.map(({ shape, dtype }) => ({ shape: [...shape], dtype }));
+    } catch (error) {
+      throw blame(error, call, 'BAD_ARGUMENT');
+    }
+  }
+
+  /** Which kernel a call would run. It runs nothing. */
+  explain(target: CallTarget, inputs: Arguments, config?: object, options?: CallOptions): Explanation {
+    const args = BufferArgs.from(inputs);
+    const { fn, residence, kernel } = this.dispatcher.resolve(target, args, undefined, config, options, 'cpu');
+    const request = this.dispatcher.request(fn, args, config, residence.type, options?.kernel);
+    const { declined } = selectKernel(this.dispatcher.registry, request);
+    return { device: residence.type, kernel: kernel.name, declined };
+  }
+
+  /** A Function with its config, to call into given outputs. A suffix, as in 'Sum-GPU', pins the device. */
+  create<const Target extends CallTarget>(target: Target, config?: ConfigFor<Target>, options: CallOptions = {}) {
+    const [, base, suffix] = (typeof target === 'string' && /^(.+)-(CPU|GPU)$/.exec(target)) || [];
+    const { name, config: schema } = this.dispatcher.function(base ?? target);
+    const device = suffix?.toLowerCase() ?? options.device;
+    try {
+      if (device !== undefined) this.dispatcher.residence(device);
+      parseConfig(schema, config ?? {});
+    } catch (error) {
+      throw blame(error, name, 'BAD_CONFIG');
+    }
+    return new ConfiguredFunction(this, name, { ...(config as object) }, { ...options, device });
+  }
+
+  /** As `call`, but copies the inputs to a device that has a kernel, and the outputs back to the first input's. */
+  async callAnywhere<const Target extends CallTarget>(
+    target: Target,
+    inputs: InputsFor<Target>,
+    config?: ConfigFor<Target>,
+    options: CallOptions = {},
+  ): Promise<OutputsFor<Target>> {
+    const args = BufferArgs.from(inputs as Arguments);
+    const home = options.device ?? deviceOf(args) ?? 'cpu';
+    return this.scope(async (scope) => {
+      const move = async (value: unknown, device: string) => {
+        if (!(value instanceof Tensor) || value.device === device) return value;
+        const moved = await value.to(device);
+        scope.adopt(moved);
+        return moved;
+      };
+      let refusal: unknown;
+      for (const device of new Set([home, ...this.dispatcher.residences.keys()])) {
+        const moved = await Promise.all(args.args.map((arg) => move(arg?.value, device)));
+        try {
+          const outputs = scope.call(target, moved as never, config, { ...options, device }) as Tensor[];
+          return (await Promise.all(outputs.map((output) => move(output, home)))) as OutputsFor<Target>;
+        } catch (error) {
+          if (!(error instanceof OpyardError) || error.code !== 'NO_KERNEL') throw error;
+          refusal ??= error;
+        }
+      }
+      throw refusal;
+    });
+  }
+
+  /** The live tensors on each device. Views do not count. */
+  memory(): Record<string, MemoryUse> & Record<'cpu' | 'gpu', MemoryUse> {
+    const uses = Array.from(this.dispatcher.residences, ([type, { use }]) => [type, { ...use }] as const);
+    return { cpu: { tensors: 0, bytes: 0 }, gpu: { tensors: 0, bytes: 0 }, ...Object.fromEntries(uses) };
+  }
+
+  /** Submits the work that has been enqueued. */
+  flush(): void {
+    for (const device of this.#devices) device.flush?.();
+  }
+
+  /** Resolves when all enqueued work is done. */
+  async sync(): Promise<void> {
+    await Promise.all(this.#devices.map(async (device) => device.sync?.()));
+  }
+
+  /** Frees all tensors, threads and devices. Safe to repeat. */
+  async dispose(): Promise<void> {
+    this.dispatcher.disposed = true;
+    this.dispatcher.invalidate();
+    await Promise.all(Array.from(this.dispatcher.residences.keys(), (type) => this.#close(type)));
+  }
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  get #devices(): Device[] {
+    return Array.from(this.dispatcher.residences.values(), ({ device }) => device);
+  }
+
+  async #close(type: string): Promise<void> {
+    const residence = this.dispatcher.residences.get(type);
+    if (!residence) return;
+    this.dispatcher.residences.delete(type);
+    residence.open = false;
+    await residence.device.dispose?.();
+  }
+}

@@ -1,0 +1,206 @@
+import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
+import type { CallOptions, Dispatcher } from '../dispatch/dispatcher.js';
+import type { Executor } from '../dispatch/execution.js';
+import { bytesOfArray } from '../dtype/host-arrays.js';
+import { bytesOf, checkDType, partsOf, type DType } from '../dtype/table.js';
+import { OpyardError, describeValue, suggestion } from '../errors.js';
+import type { AnyFunction } from '../registry/function.js';
+import { encode, type HostData } from '../tensor/host-data.js';
+import { Layout, rowMajorStrides } from '../tensor/layout.js';
+import { MatrixHandle } from '../tensor/matrix-handle.js';
+import { checkShape, formatSpec, sizeOf, type Shape } from '../tensor/shapes.js';
+import type { Residence } from '../tensor/storage.js';
+import { Tensor } from '../tensor/tensor.js';
+import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
+import { tensorsIn } from './returned-tensors.js';
+
+/** Where and how a new tensor is stored. */
+export interface StorageOptions {
+  readonly dtype?: DType | undefined;
+  /** A device type; 'cpu' unless told. */
+  readonly device?: string | undefined;
+  /** 'C', the default, is row-major; 'F' is column-major. */
+  readonly order?: 'C' | 'F' | undefined;
+}
+
+/** The options of `tensor`. */
+export interface TensorOptions extends StorageOptions {
+  /** The shape of flat data, which is column-major if `order` is 'F'. */
+  readonly shape?: Shape | undefined;
+}
+
+const OPTION_KEYS = ['shape', 'dtype', 'device', 'order'];
+
+/** Makes tensors and calls Functions: the runtime itself, or a scope that frees what was made through it. */
+export class Workspace {
+  /** @internal */
+  readonly dispatcher: Dispatcher;
+  /** @internal */
+  readonly executor: Executor;
+  readonly #parent: Workspace | undefined;
+  readonly #device: string | undefined;
+  #made: Tensor[] | undefined;
+  #compactAt = 1024;
+  #closed = false;
+
+  /** @internal */
+  constructor(dispatcher: Dispatcher, executor: Executor, parent?: Workspace, device?: string) {
+    this.dispatcher = dispatcher;
+    this.executor = executor;
+    this.#parent = parent;
+    this.#device = device;
+  }
+
+  /** A tensor with a copy of the data. Plain numbers give float32, bigints int64, and a typed array its own type. */
+  tensor(data: HostData, options: TensorOptions = {}): Tensor {
+    const { stored, dtype, shape: found } = encode(data, checkOptions(options).dtype);
+    const parts = partsOf(dtype);
+    const nested = found.length > parts;
+    const shape = checkShape(options.shape ?? (parts === 2 ? complexShape(found) : found));
+    if (sizeOf(shape) * parts !== stored.length) {
+      const reason = `${formatSpec({ dtype, shape })} holds ${sizeOf(shape) * parts} values, but the data has ${stored.length}.`;
+      throw new OpyardError('SHAPE_MISMATCH', reason);
+    }
+    const tensor = this.zeros(shape, { ...options, dtype });
+    if (nested && options.order === 'F') {
+      using rows = this.tensor(data, { ...options, order: 'C' });
+      this.calc('Copy', [rows], [tensor]);
+    } else {
+      tensor.storage.blank = false;
+      tensor.storage.residence.device.write(tensor.memory, 0, bytesOfArray(stored));
+    }
+    return tensor;
+  }
+
+  /** A tensor of zeros, float32 unless told. */
+  zeros(shape: Shape, options: StorageOptions = {}): Tensor {
+    return this.#allocate(Tensor, this.#residence(options), layoutOf(shape, options));
+  }
+
+  /** A zeroed matrix, float32 unless told. */
+  matrix(height: number, width: number, options: StorageOptions = {}): MatrixHandle {
+    return this.#allocate(MatrixHandle, this.#residence(options), layoutOf([height, width], options));
+  }
+
+  /** Calls a Function, by name or handle, and returns its outputs in new tensors. */
+  call<const Target extends CallTarget>(
+    target: Target,
+    inputs: InputsFor<Target>,
+    config?: ConfigFor<Target>,
+    options?: CallOptions,
+  ): OutputsFor<Target> {
+    const args = BufferArgs.from(inputs as Arguments);
+    const resolution = this.dispatcher.resolve(target, args, undefined, config, options, this.defaultDevice);
+    const tensors: Tensor[] = [];
+    try {
+      for (const layout of resolution.layouts) tensors.push(this.#allocate(Tensor, resolution.residence, layout));
+      this.executor.run(resolution, args, BufferArgs.from(tensors), this);
+    } catch (error) {
+      for (const tensor of tensors) tensor.dispose();
+      throw error;
+    }
+    return tensors as OutputsFor<Target>;
+  }
+
+  /** Calls a Function into given outputs, where null stands for an unwanted one. */
+  calc(
+    target: string | AnyFunction,
+    inputs: Arguments,
+    outputs: Arguments,
+    config?: object,
+    options?: CallOptions,
+  ): void {
+    const args = BufferArgs.from(inputs);
+    const results = BufferArgs.from(outputs);
+    const resolution = this.dispatcher.resolve(target, args, results, config, options, this.defaultDevice);
+    this.executor.run(resolution, args, results, this);
+  }
+
+  /** Runs `work`, then frees every tensor made through its argument, except those that it returns. */
+  async scope<Result>(work: (scope: Workspace) => Result | Promise<Result>): Promise<Result> {
+    const scope = this.open(this.#device);
+    try {
+      const result = await work(scope);
+      scope.close(tensorsIn(result));
+      return result;
+    } finally {
+      scope.close();
+    }
+  }
+
+  /** @internal */
+  get root(): Workspace {
+    return this.#parent?.root ?? this;
+  }
+
+  /** @internal The device of what is not told otherwise. */
+  get defaultDevice(): string {
+    return this.#device ?? 'cpu';
+  }
+
+  /** @internal */
+  open(device: string | undefined): Workspace {
+    return new Workspace(this.dispatcher, this.executor, this, device);
+  }
+
+  /** @internal Frees what was made here, except the owners of `kept`, which pass to the parent. */
+  close(kept: readonly Tensor[] = []): void {
+    const made = this.#made;
+    this.#made = undefined;
+    this.#closed = true;
+    if (!made) return;
+    const storages = new Set(kept.filter((tensor) => !tensor.disposed).map((tensor) => tensor.storage));
+    for (const tensor of made) {
+      if (!tensor.disposed && storages.has(tensor.storage)) this.adopt(tensor);
+      else tensor.dispose();
+    }
+  }
+
+  /** @internal Takes charge of a tensor. A scope that has ended passes it on. */
+  adopt(tensor: Tensor): void {
+    if (!this.#parent) return;
+    if (this.#closed) return this.#parent.adopt(tensor);
+    if ((this.#made ??= []).push(tensor) < this.#compactAt) return;
+    this.#made = this.#made.filter((each) => !each.disposed);
+    this.#compactAt = 1024 + 2 * this.#made.length;
+  }
+
+  #residence(options: StorageOptions): Residence {
+    return this.dispatcher.residence(checkOptions(options).device ?? this.defaultDevice);
+  }
+
+  #allocate<Made extends Tensor>(
+    Class: new (...args: ConstructorParameters<typeof Tensor>) => Made,
+    residence: Residence,
+    layout: Layout,
+  ): Made {
+    const tensor = new Class(this, residence.allocate(layout.size * bytesOf(layout.dtype)), layout, true);
+    this.adopt(tensor);
+    return tensor;
+  }
+}
+
+function checkOptions<Options extends StorageOptions>(options: Options): Options {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw new OpyardError('BAD_ARGUMENT', `Options are { ${OPTION_KEYS.join(', ')} }, not ${describeValue(options)}.`);
+  }
+  const unknown = Object.keys(options).find((key) => !OPTION_KEYS.includes(key));
+  if (unknown) throw new OpyardError('BAD_ARGUMENT', `Unknown option '${unknown}'.${suggestion(unknown, OPTION_KEYS)}`);
+  if (options.dtype !== undefined) checkDType(options.dtype);
+  if (options.order !== undefined && options.order !== 'C' && options.order !== 'F') {
+    throw new OpyardError('BAD_ARGUMENT', `The order is 'C' or 'F', not ${describeValue(options.order)}.`);
+  }
+  return options;
+}
+
+function layoutOf(shape: Shape, { dtype = 'float32', order }: StorageOptions): Layout {
+  checkShape(shape);
+  return new Layout(dtype, shape, order === 'F' ? rowMajorStrides(shape.toReversed()).reverse() : undefined);
+}
+
+/** Complex data is flat and interleaved, or nested with [real, imaginary] pairs innermost. */
+function complexShape(found: Shape): Shape {
+  if (found.length === 1 && found[0]! % 2 === 0) return [found[0]! / 2];
+  if (found.at(-1) === 2) return found.slice(0, -1);
+  throw new OpyardError('SHAPE_MISMATCH', 'Complex data comes as [real, imaginary] pairs, nested or interleaved.');
+}

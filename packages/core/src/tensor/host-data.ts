@@ -1,0 +1,77 @@
+import { dtypeOfArray, encodeArray, encodeValues } from '../dtype/host-arrays.js';
+import { fitScalar, isScalar } from '../dtype/scalars.js';
+import { partsOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
+import { OpyardError, describeValue } from '../errors.js';
+import { MAX_RANK, sizeOf, type Shape } from './shapes.js';
+
+/** Nested arrays of values, as `toArray` gives them. A complex element is `[real, imaginary]`. */
+export type Nested = Scalar | Nested[];
+/** Data on the host: a scalar, a typed array, or nested arrays whose rows may be typed arrays. */
+export type HostData = Scalar | TypedArray | readonly HostData[];
+
+/** Host data laid out as a dtype stores it. `shape` counts each part of a complex number as a value. */
+export interface Encoded {
+  readonly stored: TypedArray;
+  readonly dtype: DType;
+  readonly shape: Shape;
+}
+
+/** Flattens host data and converts it to `dtype`, or to the dtype that suits it. */
+export function encode(data: HostData, dtype?: DType): Encoded {
+  const own = dtypeOfArray(data);
+  if (own) {
+    const array = data as TypedArray;
+    return { stored: encodeArray(array, dtype ?? own), dtype: dtype ?? own, shape: [array.length] };
+  }
+  const shape: number[] = [];
+  for (let row: unknown = data; isRow(row) && shape.length <= MAX_RANK; row = row[0]) shape.push(row.length);
+  const values: Scalar[] = [];
+  flatten(data, shape, [], values);
+  dtype ??= defaultDType(values);
+  return { stored: encodeValues(values, dtype, fitScalar), dtype, shape };
+}
+
+function isRow(data: unknown): data is ArrayLike<unknown> {
+  return Array.isArray(data) || dtypeOfArray(data) !== undefined;
+}
+
+function flatten(data: unknown, shape: Shape, path: number[], values: Scalar[]): void {
+  const length = shape[path.length];
+  if (length === undefined && isScalar(data)) {
+    values.push(data);
+  } else if (isRow(data) && data.length === length) {
+    for (let i = 0; i < length; i++) {
+      path.push(i);
+      flatten(data[i], shape, path, values);
+      path.pop();
+    }
+  } else {
+    const found = isRow(data) ? `an array of ${data.length}` : describeValue(data);
+    const wanted = length === undefined ? 'a number, bigint or boolean' : `an array of ${length}`;
+    const code = isRow(data) || isScalar(data) ? 'SHAPE_MISMATCH' : 'BAD_ARGUMENT';
+    throw new OpyardError(code, `data${path.map((i) => `[${i}]`).join('')} is ${found}, where ${wanted} belongs.`);
+  }
+}
+
+function defaultDType(values: readonly Scalar[]): DType {
+  if (values.some((value) => typeof value === 'bigint')) {
+    const fraction = values.find((value) => typeof value === 'number' && !Number.isInteger(value));
+    if (fraction === undefined) return 'int64';
+    throw new OpyardError('DTYPE_MISMATCH', `The data mixes bigints with ${fraction}. Give a dtype.`);
+  }
+  return values.length > 0 && values.every((value) => typeof value === 'boolean') ? 'bool' : 'float32';
+}
+
+/** Flat row-major data, as `read` gives it, in nested arrays. */
+export function nest(flat: TypedArray, shape: Shape, dtype: DType): Nested {
+  const lengths = partsOf(dtype) === 2 ? [...shape, 2] : shape;
+  if (sizeOf(lengths.map((length) => length || 1)) > 2 ** 27) {
+    throw new OpyardError('LIMIT', 'toArray gives at most 2^27 values. Use read() for a typed array.');
+  }
+  let next = 0;
+  const build = (axis: number): Nested => {
+    if (axis < lengths.length) return Array.from({ length: lengths[axis]! }, () => build(axis + 1));
+    return dtype === 'bool' ? flat[next++] !== 0 : flat[next++]!;
+  };
+  return build(0);
+}

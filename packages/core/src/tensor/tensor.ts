@@ -1,0 +1,214 @@
+import { bytesOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
+import { OpyardError } from '../errors.js';
+import type { Workspace } from '../runtime/workspace.js';
+import { nest, type HostData, type Nested } from './host-data.js';
+import type { Layout } from './layout.js';
+import { formatSpec, type Shape, type TensorSpec } from './shapes.js';
+import type { Storage } from './storage.js';
+import { read, readStored, write, writeAsync, writeStored } from './transfer.js';
+import { broadcast, reinterpreted, reshaped, resolveShape, sliced, transposed } from './views.js';
+import type { AxisSlice, ViewOptions } from './views.js';
+
+/** The options of `sum`, `min`, `max` and `mean`. */
+export interface ReduceOptions {
+  readonly axis?: number | readonly number[];
+  readonly keepDims?: boolean;
+  /** For `sum` and `mean`: the dtype to accumulate in. */
+  readonly dtype?: DType;
+}
+
+/** A reduction as a method: it gives a tensor, writes into one, or fills a typed array. */
+export interface ReduceMethod {
+  (options?: ReduceOptions & { readonly out?: Tensor }): Tensor;
+  <Out extends TypedArray>(options: ReduceOptions & { readonly out: Out }): Promise<Out>;
+}
+
+/** An array of one dtype on one device, or a view of one. */
+export class Tensor implements TensorSpec, Disposable {
+  readonly #storage: Storage;
+  #disposed = false;
+  /** @internal Where the results of this tensor's methods belong. */
+  workspace: Workspace;
+  /** @internal False for a view. */
+  readonly owner: boolean;
+
+  /** @internal */
+  constructor(workspace: Workspace, storage: Storage, layout: Layout, owner: boolean) {
+    this.workspace = workspace;
+    this.#storage = storage;
+    this.layout = layout;
+    this.owner = owner;
+  }
+
+  /** Shape, strides, offset and dtype as one immutable value. */
+  readonly layout: Layout;
+
+  get shape(): Shape {
+    return this.layout.shape;
+  }
+  get dtype(): DType {
+    return this.layout.dtype;
+  }
+  /** The distance between neighbours along each axis, in elements. */
+  get strides(): readonly number[] {
+    return this.layout.strides;
+  }
+  /** The place of the first element in the storage, in elements. */
+  get offset(): number {
+    return this.layout.offset;
+  }
+  get size(): number {
+    return this.layout.size;
+  }
+  /** The type of the device that holds the data. */
+  get device(): string {
+    return this.#storage.residence.type;
+  }
+  /** True once this handle, its owner or its runtime has been disposed. */
+  get disposed(): boolean {
+    return this.#disposed || !this.#storage.live;
+  }
+
+  /** @internal */
+  get storage(): Storage {
+    if (this.disposed) throw new OpyardError('DISPOSED', `This ${formatSpec(this)} tensor has been disposed.`);
+    return this.#storage;
+  }
+  /** @internal True when writing every element overwrites the entire storage. */
+  get whole(): boolean {
+    return this.size * bytesOf(this.dtype) === this.#storage.bytes && (this.layout.contiguous || !this.layout.repeats);
+  }
+  /** The device's own handle to the storage, for that device's kernels. */
+  get memory(): unknown {
+    return this.storage.memory;
+  }
+  /** Whether two tensors are views of one allocation. */
+  sharesStorage(other: Tensor): boolean {
+    return this.#storage === other.#storage;
+  }
+
+  /** The elements in row-major order: bool as Uint8Array, float16 as Float32Array, complex interleaved. */
+  read(): Promise<TypedArray>;
+  /** Fills `into`, converting as Cast does. */
+  read<Into extends TypedArray>(into: Into): Promise<Into>;
+  read(into?: TypedArray): Promise<TypedArray> {
+    return read(this, into);
+  }
+  /** The elements in nested arrays; a bare value for shape `[]`. */
+  async toArray(): Promise<Nested> {
+    return nest(await this.read(), this.shape, this.dtype);
+  }
+  /** Overwrites every element, from flat row-major or nested data. */
+  write(data: HostData): void {
+    write(this, data);
+  }
+  /** As `write`, but faster for large uploads. Leave `data` alone until it resolves: then the values land. */
+  writeAsync(data: HostData): Promise<void> {
+    return writeAsync(this, data);
+  }
+  /** A copy on the given device. */
+  async to(device: string): Promise<Tensor> {
+    const stored = await readStored(this);
+    const copy = this.workspace.zeros(this.shape, { dtype: this.dtype, device });
+    writeStored(copy, new Uint8Array(stored.buffer));
+    return copy;
+  }
+  /** A row-major copy on the same device. */
+  copy(): Tensor {
+    return this.#call('Copy', [this]);
+  }
+
+  /** The same elements under another shape, where one length may be -1. Copies only if it must. */
+  reshape(shape: Shape): Tensor {
+    const resolved = resolveShape(this.layout, shape);
+    const layout = reshaped(this.layout, resolved);
+    if (layout) return this.#view(layout);
+    const copy = this.workspace.zeros(resolved, { dtype: this.dtype, device: this.device });
+    this.workspace.calc('Copy', [this], [copy.reshape(this.shape)]);
+    return copy;
+  }
+  /** A view with its axes in the given order; reversed if none is given. */
+  transpose(axes?: readonly number[]): Tensor {
+    return this.#view(transposed(this.layout, axes));
+  }
+  get T(): Tensor {
+    return this.transpose();
+  }
+  /** A view that repeats the elements to fill `shape`. */
+  broadcastTo(shape: Shape): Tensor {
+    return this.#view(broadcast(this.layout, shape));
+  }
+  /** A view of a part. Per axis: an index, `[start, stop, step]`, or null for all. */
+  slice(...slices: readonly AxisSlice[]): Tensor {
+    return this.#view(sliced(this.layout, slices));
+  }
+  /** The same bytes as another dtype or shape; never a copy. */
+  view(options: ViewOptions = {}): Tensor {
+    return this.#view(reinterpreted(this.layout, options));
+  }
+
+  get sum(): ReduceMethod {
+    return this.#reduction('Sum');
+  }
+  get min(): ReduceMethod {
+    return this.#reduction('Min');
+  }
+  get max(): ReduceMethod {
+    return this.#reduction('Max');
+  }
+  get mean(): ReduceMethod {
+    return this.#reduction('Mean');
+  }
+  add(other: Tensor | Scalar): Tensor {
+    return this.#call('Add', [this, other]);
+  }
+  subtract(other: Tensor | Scalar): Tensor {
+    return this.#call('Subtract', [this, other]);
+  }
+  multiply(other: Tensor | Scalar): Tensor {
+    return this.#call('Multiply', [this, other]);
+  }
+  divide(other: Tensor | Scalar): Tensor {
+    return this.#call('Divide', [this, other]);
+  }
+  cast(dtype: DType): Tensor {
+    return this.#call('Cast', [this], { dtype });
+  }
+
+  /** Ends this handle. On the owner, frees the memory and ends all views. Safe to repeat. */
+  dispose(): void {
+    this.#disposed = true;
+    if (this.owner) this.#storage.free();
+  }
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  toString(): string {
+    return `Tensor ${formatSpec(this)} on ${this.device}${this.disposed ? ' (disposed)' : ''}`;
+  }
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+
+  #view(layout: Layout): Tensor {
+    return new Tensor(this.workspace, this.storage, layout, false);
+  }
+
+  #call(name: string, inputs: readonly (Tensor | Scalar)[], config?: object): Tensor {
+    return this.workspace.call(name, inputs, config)[0];
+  }
+
+  #reduction(name: string): ReduceMethod {
+    const fill = async (config: ReduceOptions, out: TypedArray) => {
+      using result = this.#call(name, [this], config);
+      return await result.read(out);
+    };
+    return (({ out, ...config }: ReduceOptions & { out?: Tensor | TypedArray } = {}) => {
+      if (out === undefined) return this.#call(name, [this], config);
+      if (!(out instanceof Tensor)) return fill(config, out);
+      this.workspace.calc(name, [this], [out], config);
+      return out;
+    }) as ReduceMethod;
+  }
+}
