@@ -1,0 +1,36 @@
+import { defineFunction, kernel, z } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { Map } from '../primitives/index.js';
+
+/** A row-major copy. */
+export const Copy = defineFunction({
+  name: 'Copy',
+  doc: 'A copy of x.',
+  inputs: ['x'],
+  outputs: ['y'],
+  infer: ([{ shape, dtype }]) => [{ shape, dtype }],
+  examples: [{ inputs: [[1, 2]], outputs: [[1, 2]] }],
+});
+
+/** A copy in another dtype. */
+export const Cast = defineFunction({
+  name: 'Cast',
+  doc: 'x in another dtype. Integers wrap; a float saturates to an integer, and NaN gives 0.',
+  inputs: ['x'],
+  outputs: ['y'],
+  config: z.object({ dtype: z.dtype().describe("The result's dtype.") }),
+  infer: ([{ shape }], { dtype }) => [{ shape, dtype }],
+  examples: [
+    { inputs: [[1.5, -2, 300]], config: { dtype: 'uint8' }, outputs: [{ data: [1, 0, 255], dtype: 'uint8' }] },
+  ],
+});
+
+export const copies = {
+  functions: { Copy, Cast },
+  kernels: [Copy, Cast].map((fn) =>
+    kernel(fn, 'any', {
+      handles: FORWARDS,
+      calc: (inputs, outputs, { calc }) => calc(Map, inputs, outputs, { code: '(x) => x', dtype: outputs.at(0).dtype }),
+    }),
+  ),
+} satisfies Family;

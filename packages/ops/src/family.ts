@@ -1,0 +1,11 @@
+import type { AnyFunction, Handles, Kernel } from '@opyard/core';
+
+/** Related Functions with their portable kernels. */
+export interface Family {
+  /** By name, which is what makes `rt.call('Name', ...)` typed. */
+  readonly functions: Readonly<Record<string, AnyFunction>>;
+  readonly kernels: readonly Kernel[];
+}
+
+/** For a kernel that hands its arguments on in one last call, which then deals with views, modes and overlap. */
+export const FORWARDS: Handles = { strided: true, add: true, overlap: true, wholeOutput: true };

@@ -1,0 +1,81 @@
+import { kernel, normalizeAxes, normalizeAxis } from '@opyard/core';
+import type { AnyFunction, BufferArg, BufferArgs, CallValues, ConfigOutput, Device, Handles } from '@opyard/core';
+import type { Kernel, LoopBackend, LoopRunner } from '@opyard/core';
+import { Generate, Map, Reduce, Scan, elementwiseProgram, foldProgram, shapeOf } from './declarations.js';
+import { scheduleReduce, scheduleScan } from './fold-schedule.js';
+import { scheduleMap, type Schedule } from './map-schedule.js';
+import type { Call } from './operands.js';
+
+type Compiled = Schedule & { readonly runners: readonly LoopRunner[] };
+type Config = Partial<Pick<CallValues, 'constants' | 'identity'>>;
+
+const NO_CONSTANTS = {};
+
+function run(
+  { program, runners, scratch }: Compiled,
+  device: Device,
+  args: BufferArgs,
+  outputs: BufferArgs,
+  config: Config,
+): void {
+  const inputs = args.all;
+  const values = { inputs, constants: config.constants ?? NO_CONSTANTS, identity: config.identity };
+  const parameters = program.parameters.map((parameter) => parameter.evaluate(values));
+  const memories = inputs.map((input) => (input.isScalar ? undefined : input.tensor.memory));
+  for (const output of outputs.all) memories.push(output.tensor.memory);
+  const given = memories.length;
+  try {
+    for (const bytes of scratch) memories.push(device.allocate(bytes));
+    for (const runner of runners) runner(memories, parameters);
+  } finally {
+    while (memories.length > given) device.free(memories.pop());
+  }
+}
+
+const accumulating = (outputs: readonly BufferArg[]) => outputs.map(({ mode }) => mode === 'add');
+
+/** The kernels of Map, Generate, Reduce and Scan for a device type, given how its devices compile loops. */
+export function primitiveKernels(
+  type: string,
+  name: string,
+  backendOf: (device: Device) => LoopBackend<never>,
+): Kernel[] {
+  function primitive<Fn extends AnyFunction>(
+    fn: Fn,
+    handles: Handles,
+    schedule: (call: Call, config: ConfigOutput<Fn['config']>, backend: LoopBackend) => Schedule,
+  ): Kernel {
+    return kernel(fn as AnyFunction, type, {
+      name,
+      handles: { strided: true, wholeOutput: true, ...handles },
+      plan(inputs, outputs, { config, device }): Compiled {
+        const backend = backendOf(device) as LoopBackend;
+        const { program, loops, scratch } = schedule(
+          { inputs: inputs.all, outputs: outputs.all },
+          config as never,
+          backend,
+        );
+        return { program, loops, scratch, runners: loops.map((loop) => backend.compile(loop)) };
+      },
+      calc: (inputs, outputs, { plan, device, config }) => run(plan, device, inputs, outputs, config),
+    });
+  }
+
+  return [
+    primitive(Map, { add: true, overlap: 'elementwise' }, (call, config) =>
+      scheduleMap(call, elementwiseProgram(call.inputs, config, accumulating(call.outputs))),
+    ),
+    primitive(Generate, { add: true }, (call, config) =>
+      scheduleMap(call, elementwiseProgram(call.inputs, config, accumulating(call.outputs))),
+    ),
+    primitive(Reduce, {}, (call, config, backend) => {
+      const shape = shapeOf(call.inputs);
+      const axes = normalizeAxes(config.axis, shape.length);
+      return scheduleReduce(call, foldProgram(call.inputs, config), { ...config, shape, axes }, backend);
+    }),
+    primitive(Scan, {}, (call, config, backend) => {
+      const axis = normalizeAxis(config.axis!, call.outputs[0]!.shape.length);
+      return scheduleScan(call, foldProgram(call.inputs, config), { ...config, axis }, backend);
+    }),
+  ];
+}

@@ -1,0 +1,23 @@
+import { kernel } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { Generate, Map, Reduce, Scan, shapeOf } from './declarations.js';
+
+export { Generate, Map, Reduce, Scan };
+
+const flattenedScan = kernel(Scan, 'any', {
+  name: 'flatten',
+  priority: 1,
+  handles: FORWARDS,
+  accepts: (_, { axis }) => axis === undefined || 'it is for scans with no axis',
+  calc(inputs, outputs, { config, calc, call }) {
+    const shape = shapeOf(inputs.all);
+    const flat = inputs.all.map((input) => {
+      if (input.isScalar && shape.length > 0) return input;
+      const spread = input.tensor.broadcastTo(shape);
+      return (shape.length === 1 || spread.layout.contiguous ? spread : call('Copy', [spread])[0]).reshape([-1]);
+    });
+    calc(Scan, flat, outputs, { ...config, axis: 0 });
+  },
+});
+
+export default [{ functions: { Map, Generate, Reduce, Scan }, kernels: [flattenedScan] }] satisfies Family[];

@@ -1,0 +1,38 @@
+import {
+  extentOf,
+  partsOf,
+  simplify,
+  statementsOf,
+  type Lookup,
+  type Loop,
+  type Program,
+  type Shape,
+} from '@opyard/core';
+import type { ElementwiseProgram } from '@opyard/core';
+import { inputOperands, operandOf, outputOperands, type Call } from './operands.js';
+
+/** The loops that one call of a primitive runs, in order, and the bytes of each scratch slot that they need. */
+export interface Schedule {
+  readonly program: Program;
+  readonly loops: readonly Loop[];
+  readonly scratch: readonly number[];
+}
+
+/** A Map or a Generate is one loop over its outputs' shape. */
+export function scheduleMap(call: Call, program: ElementwiseProgram, variant = 'map'): Schedule {
+  const { routine } = program;
+  const shape: Shape = call.outputs[0]!.shape;
+  const unit = (index: number) => shape.map((_, axis) => Number(axis === index));
+  const operands = [...inputOperands(call, routine, shape, unit), ...outputOperands(call)];
+  const read = new Set(
+    statementsOf(routine.body).flatMap((statement) => (statement.op === 'read' ? statement.input : [])),
+  );
+  const lookups = Array.from(read, (input): Lookup => {
+    const { layout } = call.inputs[input]!;
+    const { cell, offset, strides } = operandOf('input', input, layout, 0);
+    const [low, high] = extentOf(offset, layout.shape, strides);
+    return { input, slot: input, cell, offset, extent: [low, high + partsOf(layout.dtype) - 1] };
+  });
+  const loop: Loop = { kind: 'map', key: `${program.id} ${variant}`, program, routine, lookups, shape, operands };
+  return { program, loops: shape.includes(0) ? [] : [simplify(loop, 'output')], scratch: [] };
+}

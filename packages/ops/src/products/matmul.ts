@@ -1,0 +1,93 @@
+import {
+  BufferArg,
+  OpyardError,
+  broadcastShapes,
+  defineFunction,
+  formatSpec,
+  kernel,
+  resultType,
+  z,
+} from '@opyard/core';
+import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { Reduce } from '../primitives/index.js';
+
+/** The matrix product. */
+export const MatMul = defineFunction({
+  name: 'MatMul',
+  doc: "The matrix product, as NumPy's matmul: a vector counts as a row or a column, and batches broadcast.",
+  inputs: ['a', 'b'],
+  outputs: ['y'],
+  config: z.object({
+    transposeA: z.boolean().default(false).describe('Swaps the last two axes of a.'),
+    transposeB: z.boolean().default(false).describe('Swaps the last two axes of b.'),
+  }),
+  infer([a, b], { transposeA, transposeB }) {
+    if (a.shape.length === 0 || b.shape.length === 0) {
+      throw new OpyardError('SHAPE_MISMATCH', 'Its inputs need at least one axis. Scale by a scalar with Multiply.');
+    }
+    const [left, right] = [swapped(a.shape, transposeA), swapped(b.shape, transposeB)];
+    const [inner, otherInner] = [left.at(-1), right.at(right.length > 1 ? -2 : -1)];
+    if (inner !== otherInner) {
+      const reason = `${formatSpec(a)} gives rows of ${inner}, but ${formatSpec(b)} gives columns of ${otherInner}.`;
+      throw new OpyardError('SHAPE_MISMATCH', reason);
+    }
+    const batch = broadcastShapes(left.slice(0, -2), right.slice(0, -2));
+    return [
+      {
+        shape: [...batch, ...left.slice(-2, -1), ...(right.length > 1 ? right.slice(-1) : [])],
+        dtype: resultType(a, b),
+      },
+    ];
+  },
+  examples: [
+    {
+      inputs: [
+        [
+          [1, 2],
+          [3, 4],
+        ],
+        [5, 6],
+      ],
+      outputs: [[17, 39]],
+    },
+  ],
+});
+
+function swapped(values: Shape, swap: boolean): Shape {
+  return swap && values.length > 1 ? [...values.slice(0, -2), values.at(-1)!, values.at(-2)!] : values;
+}
+
+/** The arguments of a MatMul as views of shapes [...batch, m, k], [...batch, k, n] and [...batch, m, n]. */
+export function asMatrices(
+  a: Tensor,
+  b: Tensor,
+  y: Tensor,
+  config: ConfigOutput<typeof MatMul.config>,
+): [Tensor, Tensor, Tensor] {
+  const oriented = (x: Tensor, swap: boolean) => x.transpose(swapped([...x.shape.keys()], swap));
+  const left = a.shape.length > 1 ? oriented(a, config.transposeA) : a.reshape([1, a.size]);
+  const right = b.shape.length > 1 ? oriented(b, config.transposeB) : b.reshape([b.size, 1]);
+  const batch = broadcastShapes(left.shape.slice(0, -2), right.shape.slice(0, -2));
+  const batched = (x: Tensor) => x.broadcastTo([...batch, ...x.shape.slice(-2)]);
+  return [batched(left), batched(right), y.reshape([...batch, left.shape.at(-2)!, right.shape.at(-1)!])];
+}
+
+const matMul = kernel(MatMul, 'any', {
+  handles: FORWARDS,
+  calc(inputs, outputs, { config, calc }) {
+    const { dtype, mode, tensor } = outputs.at(0);
+    const [a, b, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, config);
+    const wide = dtype === 'float16' ? 'float32' : dtype;
+    calc(Reduce, [a.reshape([...a.shape, 1]), b.reshape(b.shape.toSpliced(-2, 0, 1))], [new BufferArg(y, mode)], {
+      load: `(a, b) => ${wide}(a) * ${wide}(b)`,
+      code: '(a, b) => a + b',
+      axis: -2,
+      identity: 0,
+      commutative: true,
+      dtype,
+    });
+  },
+});
+
+export const matrixProduct = { functions: { MatMul }, kernels: [matMul] } satisfies Family;

@@ -1,0 +1,84 @@
+import {
+  OpyardError,
+  defineFunction,
+  isInexact,
+  kernel,
+  kindOf,
+  normalizeAxes,
+  reducedShape,
+  sizeOf,
+  z,
+} from '@opyard/core';
+import type {
+  ConfigInput,
+  ConfigOutput,
+  ConfigSchema,
+  DType,
+  Example,
+  FunctionDefinition,
+  TensorSpec,
+} from '@opyard/core';
+import { FORWARDS } from '../family.js';
+import { Reduce } from '../primitives/index.js';
+
+/** The config that every reduction has. */
+export const overAxes = z.object({
+  axis: z.axes().optional().describe('The axes to reduce; all if left out.'),
+  keepDims: z.boolean().default(false).describe('Keeps the reduced axes, with length 1.'),
+});
+
+/** The dtype that NumPy sums and multiplies a dtype in. */
+export function totalDType(dtype: DType): DType {
+  return isInexact(dtype) ? dtype : kindOf(dtype) === 'uint' ? 'uint64' : 'int64';
+}
+
+/** Kernel source that converts an element to `dtype` for accumulating. float16 accumulates in float32. */
+export function loadAs(dtype: DType): string {
+  return dtype === 'float16' ? '(x) => float32(float16(x))' : `(x) => ${dtype}(x)`;
+}
+
+/** A reduction, as the Reduce that computes it. */
+export interface Reduction<Schema extends ConfigSchema> {
+  readonly name: string;
+  readonly doc: string;
+  readonly config: Schema;
+  /** The result's dtype. */
+  readonly dtype: (x: TensorSpec, config: ConfigOutput<Schema>) => DType;
+  /** The code of the Reduce, which is commutative. `count` is how many elements each result combines. */
+  readonly reduce: (
+    x: TensorSpec,
+    config: ConfigOutput<Schema>,
+    result: { dtype: DType; count: number },
+  ) => ConfigInput<typeof Reduce.config>;
+  readonly examples: readonly Example<ConfigInput<Schema>>[];
+}
+
+/** Declares a reduction and its portable kernel. One with no identity refuses an empty axis. */
+export function defineReduction<Schema extends ConfigSchema>({
+  dtype: dtypeOf,
+  reduce,
+  ...declaration
+}: Reduction<Schema>) {
+  function lower(x: TensorSpec, config: ConfigOutput<Schema>) {
+    const { axis, keepDims } = config as ConfigOutput<typeof overAxes>;
+    const axes = normalizeAxes(axis, x.shape.length);
+    const count = sizeOf(axes.map((each) => x.shape[each]!));
+    const dtype = dtypeOf(x, config);
+    const lowered = { commutative: true, ...reduce(x, config, { dtype, count }), axis: axes, keepDims, dtype };
+    if (count === 0 && lowered.identity === undefined)
+      throw new OpyardError('BAD_ARGUMENT', 'It has no value over an empty axis.');
+    return { config: lowered, output: { shape: reducedShape(x.shape, axes, keepDims), dtype } };
+  }
+  const fn = defineFunction({
+    ...declaration,
+    inputs: ['x'],
+    outputs: ['y'],
+    infer: ([x], config) => [lower(x, config).output],
+  });
+  const portable = kernel(fn as FunctionDefinition, 'any', {
+    handles: FORWARDS,
+    plan: (inputs, _, { config }) => lower(inputs.at(0), config as ConfigOutput<Schema>).config,
+    calc: (inputs, outputs, { plan, calc }) => calc(Reduce, [inputs.at(0).tensor], outputs, plan),
+  });
+  return [fn, portable] as const;
+}
