@@ -1,0 +1,109 @@
+import { BoundedCache, OpyardError, type Device, type DeviceInfo, type Tensor } from '@opyard/core';
+import { host } from '#host';
+import { CpuMatrix } from './matrix/cpu-matrix.js';
+import { Heap, type CpuMemory } from './memory/heap.js';
+import { ThreadPool, type Executable } from './threads/pool.js';
+import { FunctionBuilder } from './wasm/function-builder.js';
+
+declare module '@opyard/core' {
+  interface MatrixTypes {
+    cpu: CpuMatrix;
+  }
+}
+
+const MAX_KERNELS = 1024;
+const MAX_THREADS = 256;
+/** Memory, not arithmetic, limits most kernels, so more threads than this gain nothing unless asked for. */
+const DEFAULT_MAX_THREADS = 16;
+const ARGUMENT_WORDS = 2 ** 16;
+
+/** The CPU: tensors in one shared WebAssembly memory, and kernels that run over it on a pool of threads. */
+export class CpuDevice implements Device<CpuMemory> {
+  readonly info: DeviceInfo;
+  readonly alignment = 1;
+  /** The words that the next kernel is called with. */
+  readonly words: Int32Array;
+  /** How many kernels have been compiled. */
+  compilations = 0;
+  readonly #heap: Heap;
+  readonly #pool: ThreadPool;
+  readonly #kernels = new BoundedCache<string, Executable>(MAX_KERNELS);
+  /** A kernel that plans still hold outlives the cache, so the copies for workers are bounded apart. */
+  readonly #shared = new BoundedCache<number, Executable>(MAX_KERNELS, (kernel) => this.#unshare(kernel));
+
+  constructor(wanted = Math.min(host.parallelism, DEFAULT_MAX_THREADS)) {
+    if (!Number.isInteger(wanted) || wanted < 1 || wanted > MAX_THREADS) {
+      throw new OpyardError('BAD_CONFIG', `'threads' must be a whole number from 1 to ${MAX_THREADS}, not ${wanted}.`);
+    }
+    const threads = host.limitation ? 1 : wanted;
+    this.#heap = new Heap();
+    this.#pool = new ThreadPool(this.#heap, threads);
+    const { address } = this.#heap.allocate(4 * ARGUMENT_WORDS);
+    this.words = new Int32Array(this.#heap.buffer, address, ARGUMENT_WORDS);
+    this.info = {
+      type: 'cpu',
+      name: host.processor(),
+      threads,
+      ...(host.limitation && { limitation: host.limitation }),
+    };
+  }
+
+  get threads(): number {
+    return this.#pool.threads;
+  }
+
+  allocate(bytes: number): CpuMemory {
+    return this.#heap.allocate(bytes);
+  }
+  free(memory: CpuMemory): void {
+    this.#heap.free(memory);
+  }
+  bytes(memory: CpuMemory): Uint8Array {
+    return this.#heap.bytesOf(memory);
+  }
+  clear(memory: CpuMemory): void {
+    this.bytes(memory).fill(0);
+  }
+  write(memory: CpuMemory, byteOffset: number, bytes: Uint8Array): void {
+    this.bytes(memory).set(bytes, byteOffset);
+  }
+  async read(memory: CpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
+    into.set(this.bytes(memory).subarray(byteOffset, byteOffset + into.length));
+  }
+  matrix(tensor: Tensor): CpuMatrix {
+    return new CpuMatrix(tensor, this.bytes(tensor.memory as CpuMemory));
+  }
+
+  /** The kernel under `key`, built now if there is none. `names` are those of its words, in order. */
+  kernel(key: string, names: readonly string[], build: (fn: FunctionBuilder) => void): Executable {
+    return this.#kernels.get(key, () => {
+      const fn = new FunctionBuilder(names);
+      build(fn);
+      const code = fn.finish();
+      const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code), {
+        env: { memory: this.#heap.memory },
+      });
+      return { id: this.compilations++, code, run: exports.run as Executable['run'] };
+    });
+  }
+
+  /** Runs a kernel's tasks with the current {@link words}. `work` is roughly its count of simple operations. */
+  run(kernel: Executable, tasks: number, work: number): void {
+    const shares = work / WORK_PER_SHARE;
+    if (shares >= 2 && !kernel.shared) this.#shared.get(kernel.id, () => kernel);
+    this.#pool.run(kernel, this.words.byteOffset, tasks, shares);
+  }
+
+  async dispose(): Promise<void> {
+    await this.#pool.dispose();
+    this.#heap.dispose();
+  }
+
+  #unshare(kernel: Executable): void {
+    if (kernel.shared) this.#heap.free(kernel.shared);
+    kernel.shared = undefined;
+  }
+}
+
+/** About 10 microseconds of simple operations: less is not worth handing to another thread. */
+const WORK_PER_SHARE = 2 ** 17;

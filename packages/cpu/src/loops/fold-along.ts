@@ -1,0 +1,84 @@
+// Folds whose lanes hold neighbouring elements of the folded axis.
+import type { FoldLoop } from '@opyard/core';
+import type { FunctionBuilder } from '../wasm/function-builder.js';
+import { forked, type Cursor } from './cursor.js';
+import { Folding, stepping, type Folded } from './folding.js';
+import { LANES } from './lanes.js';
+import type { Plan } from './plan.js';
+import { eachTile, inSteps } from './tasks.js';
+
+export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
+  const { loop } = plan;
+  const axis = loop.shape.length - 1;
+  const fold = new Folding(fn, loop);
+  const running = fold.variable();
+  /** Whether `running` holds anything yet. No identity is needed to start from. */
+  const started = fn.local('i32');
+
+  function absorb(value: Folded): void {
+    fn.if(
+      started,
+      () => fold.assign(running, fold.combine(running, value)),
+      () => fold.assign(running, value),
+    );
+    fn.set(started, 1);
+  }
+
+  /** Combines each lane with its neighbour, so that two vectors become one and the order is kept. */
+  const pairs = (a: Folded, b: Folded) => fold.combine(fold.pick(a, b, [0, 2, 4, 6]), fold.pick(a, b, [1, 3, 5, 7]));
+
+  /** All four lanes combined, in every lane. */
+  function total(value: Folded): Folded {
+    const halves = pairs(value, value);
+    return pairs(halves, halves);
+  }
+
+  function reduce(cursors: readonly Cursor[], steps: (step: number, body: () => void) => void): void {
+    const tree = (vector: number, count: number): Folded => {
+      if (count === 1) return fold.load(cursors, { axis: 'step', vector });
+      const halves = [tree(vector, count / 2), tree(vector + count / 2, count / 2)] as const;
+      return loop.commutative ? fold.combine(...halves) : pairs(...halves);
+    };
+    fn.set(started, 0);
+    for (const count of new Set([plan.unroll, 1])) {
+      steps(LANES * count, () => absorb(loop.commutative ? tree(0, count) : total(tree(0, count))));
+    }
+    if (loop.commutative) fn.if(started, () => fold.assign(running, total(running)));
+    steps(1, () => absorb(fold.load(cursors)));
+    fold.store(cursors, running);
+  }
+
+  function scan(cursors: readonly Cursor[], steps: (step: number, body: () => void) => void): void {
+    fold.begin(cursors, running);
+    fn.set(started, loop.identity ? 1 : fold.start(cursors));
+    steps(LANES, () => {
+      const elements = fold.load(cursors, { axis: 'step' });
+      const twos = fold.pick(
+        elements,
+        fold.combine(fold.pick(elements, elements, [0, 0, 2, 2]), elements),
+        [0, 5, 2, 7],
+      );
+      const fours = fold.pick(twos, fold.combine(fold.pick(twos, twos, [1, 1, 1, 1]), twos), [0, 1, 6, 7]);
+      const before = fold.pick(running, running, [0, 1, 2, 3]);
+      absorb(fours);
+      fold.store(cursors, loop.identity ? fold.pick(before, running, [0, 4, 5, 6]) : running, { axis: 'step' });
+      fold.assign(running, fold.pick(running, running, [3, 3, 3, 3]));
+    });
+    steps(1, () => {
+      const element = fold.load(cursors);
+      if (loop.identity) fold.store(cursors, running);
+      absorb(element);
+      if (!loop.identity) fold.store(cursors, running);
+    });
+  }
+
+  eachTile(fn, plan, (points, lengths) => {
+    inSteps(fn, points, { axis, remaining: lengths[axis]!, step: 1 }, () => {
+      const cursors = forked(points);
+      const remaining = fn.let(fold.length(cursors));
+      const steps = (step: number, body: () => void) =>
+        inSteps(fn, stepping(cursors, loop), { axis: 'step', remaining, step }, body);
+      (loop.kind === 'reduce' ? reduce : scan)(cursors, steps);
+    });
+  });
+}

@@ -1,0 +1,158 @@
+// Every value is four lanes wide: one vector for 32-bit types, two for 64-bit ones. A bool is a mask of 32-bit lanes.
+import type { Machine, Opcode } from '@opyard/core';
+import { lane, op, shuffle, v128, type Expr } from '../wasm/expressions.js';
+import type { FunctionBuilder } from '../wasm/function-builder.js';
+import type { Instruction } from '../wasm/opcodes.js';
+
+export const LANES = 4;
+
+/** The vectors of one value. */
+export type Lanes = readonly Expr[];
+
+/** An operand of {@link compute}. `scalar` is there when all lanes are known to be equal. */
+export interface Input {
+  readonly type: Machine;
+  readonly lanes: Lanes;
+  readonly scalar?: Expr | undefined;
+}
+
+const SHAPES = {
+  bool: 'i32x4',
+  int32: 'i32x4',
+  uint32: 'i32x4',
+  int64: 'i64x2',
+  uint64: 'i64x2',
+  float32: 'f32x4',
+  float64: 'f64x2',
+};
+
+export const isWide = (type: Machine) => type.endsWith('64');
+const isFloat = (type: Machine) => type.startsWith('float');
+const signOf = (type: Machine) => (isFloat(type) ? '' : type.startsWith('u') ? '_u' : '_s');
+const vector = (type: Machine, name: string) => `${SHAPES[type]}.${name}` as Instruction;
+const scalar = (type: Machine, name: string) => `${SHAPES[type].slice(0, 3)}.${name}` as Instruction;
+
+/** One lane of a value. */
+export function extract(type: Machine, lanes: Lanes, index: number): Expr {
+  const perVector = LANES / lanes.length;
+  return lane(vector(type, 'extract_lane'), index % perVector, lanes[Math.floor(index / perVector)]!);
+}
+
+/** A value from a scalar for each lane. */
+export function assemble(type: Machine, each: (index: number) => Expr): Lanes {
+  return (
+    isWide(type)
+      ? [
+          [0, 1],
+          [2, 3],
+        ]
+      : [[0, 1, 2, 3]]
+  ).map(([first, ...rest]) =>
+    rest.reduce(
+      (built, index, i) => lane(vector(type, 'replace_lane'), i + 1, built, each(index)),
+      op(vector(type, 'splat'), each(first!)),
+    ),
+  );
+}
+
+/** Four of the eight lanes of two values. */
+export function pick(a: Lanes, b: Lanes, lanes: readonly [number, number, number, number]): Lanes {
+  if (a.length === 1) return [shuffle(a[0]!, b[0]!, lanes)];
+  const vectors = [...a, ...b];
+  const pair = (low: number, high: number) =>
+    shuffle(vectors[low >> 1]!, vectors[high >> 1]!, [low & 1, 2 + (high & 1)]);
+  return [pair(lanes[0], lanes[1]), pair(lanes[2], lanes[3])];
+}
+
+/** `yes` in the lanes where the mask is set, else `no`. */
+export function blend(mask: Expr, yes: Lanes, no: Lanes): Lanes {
+  const masks = yes.length === 1 ? [mask] : [shuffle(mask, mask, [0, 0, 1, 1]), shuffle(mask, mask, [2, 2, 3, 3])];
+  return masks.map((each, i) => op('v128.bitselect', yes[i]!, no[i]!, each));
+}
+
+const lowHalves = ([a, b]: Lanes) => shuffle(a!, b!, [0, 2, 4, 6]);
+
+function compare(fn: FunctionBuilder, opcode: 'eq' | 'lt' | 'le', type: Machine, a: Expr, b: Expr): Expr {
+  if (opcode === 'eq' || type !== 'uint64')
+    return op(vector(type, opcode === 'eq' ? opcode : opcode + signOf(type)), a, b);
+  const top = fn.hoist('top bits', () => v128(BigUint64Array.of(1n << 63n, 1n << 63n)));
+  return op(vector(type, `${opcode}_s`), op('v128.xor', a, top), op('v128.xor', b, top));
+}
+
+function convert(to: Machine, { type: from, lanes }: Input): Lanes {
+  const [first] = lanes as [Expr];
+  const halves = (name: string) =>
+    [first, shuffle(first, first, [2, 3, 2, 3])].map((half) => op(vector(to, name), half));
+  const joined = (name: string) => [
+    shuffle(op(vector(to, name), first), op(vector(to, name), lanes[1]!), [0, 1, 4, 5]),
+  ];
+  if (!isFloat(from) && !isFloat(to)) {
+    if (isWide(from) === isWide(to)) return lanes;
+    return isWide(from)
+      ? [lowHalves(lanes)]
+      : ['low', 'high'].map((half) => op(vector(to, `extend_${half}_i32x4${signOf(from)}`), first));
+  }
+  if (isFloat(from) && isFloat(to)) return isWide(to) ? halves('promote_low_f32x4') : joined('demote_f64x2_zero');
+  const [integer, float] = isFloat(to) ? [from, to] : [to, from];
+  const sign = signOf(integer);
+  if (isWide(integer)) {
+    const name = scalar(to, isFloat(to) ? `convert_i64${sign}` : `trunc_sat_${SHAPES[float].slice(0, 3)}${sign}`);
+    return assemble(to, (index) => op(name, extract(from, lanes, index)));
+  }
+  if (isFloat(to))
+    return isWide(to) ? halves(`convert_low_i32x4${sign}`) : [op(vector(to, `convert_i32x4${sign}`), first)];
+  return isWide(from) ? joined(`trunc_sat_f64x2${sign}_zero`) : [op(vector(to, `trunc_sat_f32x4${sign}`), first)];
+}
+
+/** One IR operation on all lanes. The operands' vectors may be used more than once. */
+export function compute(fn: FunctionBuilder, opcode: Opcode, to: Machine, args: readonly Input[]): Lanes {
+  const [x, y, z] = args as [Input, Input, Input];
+  const { type } = x;
+  const each = (name: Instruction) => x.lanes.map((_, i) => op(name, ...args.map(({ lanes }) => lanes[i]!)));
+  const laneByLane = (name: string) =>
+    assemble(type, (index) =>
+      op(scalar(type, name), ...args.map((arg) => arg.scalar ?? extract(type, arg.lanes, index))),
+    );
+
+  switch (opcode) {
+    case 'copy':
+    case 'bitcast':
+      return x.lanes;
+    case 'convert':
+      return convert(to, x);
+    case 'select':
+      return blend(x.lanes[0]!, y.lanes, z.lanes);
+    case 'and':
+    case 'or':
+    case 'xor':
+    case 'not':
+      return each(`v128.${opcode}`);
+    case 'eq':
+    case 'lt':
+    case 'le': {
+      const masks = x.lanes.map((a, i) => compare(fn, opcode, type, a, y.lanes[i]!));
+      return isWide(type) ? [lowHalves(masks)] : masks;
+    }
+    case 'min':
+    case 'max':
+      if (isFloat(type) || !isWide(type)) return each(vector(type, opcode + signOf(type)));
+      return x.lanes.map((a, i) => {
+        const [low, high] = opcode === 'min' ? [a, y.lanes[i]!] : [y.lanes[i]!, a];
+        return op('v128.bitselect', a, y.lanes[i]!, compare(fn, 'lt', type, low, high));
+      });
+    case 'shl':
+    case 'shr': {
+      const name = opcode === 'shl' ? opcode : opcode + signOf(type);
+      if (!y.scalar) return laneByLane(name);
+      const count = isWide(type) ? op('i32.wrap_i64', y.scalar) : y.scalar;
+      return x.lanes.map((a) => op(vector(type, name), a, count));
+    }
+    case 'div':
+    case 'rem':
+      return isFloat(type) ? each(vector(type, opcode)) : laneByLane(opcode + signOf(type));
+    case 'clz':
+      return laneByLane(opcode);
+    default:
+      return each(vector(type, opcode));
+  }
+}

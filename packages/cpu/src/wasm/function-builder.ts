@@ -1,0 +1,155 @@
+import { OpyardError } from '@opyard/core';
+import { add, codeOf, exprOf, less, load, op, type Arg, type Bytes, type Expr, type ValueType } from './expressions.js';
+import { CONTROL, ENCODING, leb128, type Instruction } from './opcodes.js';
+
+/** A local variable. As an expression it is its current value. */
+export interface Local extends Expr {
+  readonly index: number;
+}
+
+const TYPE_CODES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
+/** Engines refuse a function with more locals. */
+const MAX_LOCALS = 50_000;
+
+/**
+ * Builds the one function of a kernel's module: `run(arguments, from, to, scratch)`, which does the tasks numbered
+ * from `from` to before `to`. `arguments` points to the call's words, and `scratch` to the thread's own memory.
+ */
+export class FunctionBuilder {
+  readonly #types: ValueType[] = [];
+  readonly arguments = this.local('i32');
+  readonly from = this.local('i32');
+  readonly to = this.local('i32');
+  readonly scratch = this.local('i32');
+  readonly #prologue: Bytes[] = [];
+  readonly #body: Bytes[] = [];
+  readonly #hoisted = new Map<string, Local>();
+
+  /** `names` are those of the 32-bit words that the call passes, in order. */
+  constructor(private readonly names: readonly string[]) {}
+
+  local(type: ValueType): Local {
+    const index = this.#types.push(type) - 1;
+    if (index >= MAX_LOCALS)
+      throw new OpyardError('LIMIT', `The code needs more than ${MAX_LOCALS} WebAssembly locals.`);
+    return { type, index, code: [CONTROL.localGet, leb128(index)] };
+  }
+
+  set(local: Local, value: Arg): void {
+    this.#body.push(codeOf(value), CONTROL.localSet, leb128(local.index));
+  }
+
+  /** A new local that starts with a value. */
+  let(value: Arg): Local {
+    const local = this.local(exprOf(value).type);
+    this.set(local, value);
+    return local;
+  }
+
+  increment(local: Local, by: Arg): void {
+    this.set(local, add(local, by));
+  }
+
+  /** A value that is computed once, when the function starts. */
+  hoist(key: string, make: () => Expr): Local {
+    let local = this.#hoisted.get(key);
+    if (!local) {
+      const value = make();
+      this.#hoisted.set(key, (local = this.local(value.type)));
+      this.#prologue.push(value.code, CONTROL.localSet, leb128(local.index));
+    }
+    return local;
+  }
+
+  /** One of the call's words, by name; or with another load, whatever starts at that word. */
+  word(name: string, instruction: Instruction = 'i32.load'): Local {
+    if (!this.names.includes(name)) throw new Error(`The kernel has no word named '${name}'.`);
+    return this.hoist(`${instruction} ${name}`, () => load(instruction, this.arguments, 4 * this.names.indexOf(name)));
+  }
+
+  /** A store to `address + offset`. `store_lane` also takes the lane. */
+  store(name: Instruction, address: Arg, value: Arg, offset = 0, lane?: number): void {
+    this.#body.push(codeOf(address), codeOf(value), ENCODING[name], 0, leb128(offset), lane ?? []);
+  }
+
+  if(condition: Expr, yes: () => void, no?: () => void): void {
+    this.#body.push(condition.code, CONTROL.if, CONTROL.noResult);
+    yes();
+    if (no) this.#body.push(CONTROL.else);
+    no?.();
+    this.#body.push(CONTROL.end);
+  }
+
+  /** Repeats `body` until the condition that it returns is false. It runs at least once. */
+  repeat(body: () => Expr): void {
+    this.#body.push(CONTROL.loop, CONTROL.noResult);
+    const again = body();
+    this.#body.push(again.code, CONTROL.brIf, 0, CONTROL.end);
+  }
+
+  while(condition: Expr, body: () => void): void {
+    this.if(condition, () => this.repeat(() => (body(), condition)));
+  }
+
+  /** Counts from `from` to before `to`, unsigned. */
+  for(from: Arg, to: Arg, step: Arg, body: (counter: Local) => void): void {
+    const counter = this.let(from);
+    this.while(less(counter, typeof to === 'number' ? to : this.let(to)), () => {
+      body(counter);
+      this.increment(counter, step);
+    });
+  }
+
+  /** Splits a task's number into an index along each axis of a grid, outermost first. */
+  unravel(task: Expr, grid: readonly Arg[]): Local[] {
+    const rest = this.let(task);
+    const inner = grid
+      .slice(1)
+      .toReversed()
+      .map((length) => {
+        const index = this.let(op('i32.rem_u', rest, length));
+        this.set(rest, op('i32.div_u', rest, length));
+        return index;
+      });
+    return [rest, ...inner.reverse()];
+  }
+
+  /** The module: it imports a shared memory as `env.memory`, and exports `run`. */
+  finish(): Uint8Array<ArrayBuffer> {
+    const flat = (bytes: Bytes, into: number[] = []): number[] => {
+      if (typeof bytes === 'number') into.push(bytes);
+      else for (const each of bytes) flat(each, into);
+      return into;
+    };
+    const sized = (...bytes: Bytes[]): Bytes => {
+      const content = flat(bytes);
+      return [leb128(content.length), content];
+    };
+    const name = (text: string) => sized([...new TextEncoder().encode(text)]);
+    const vector = (items: readonly Bytes[]): Bytes => [leb128(items.length), items];
+    const section = (id: number, entry: Bytes): Bytes => [id, sized(vector([entry]))];
+    const [parameters, locals] = [this.#types.slice(0, 4), this.#types.slice(4)];
+    return new Uint8Array(
+      flat([
+        PREAMBLE,
+        section(SECTION.type, [FUNCTION_TYPE, vector(parameters.map((type) => TYPE_CODES[type])), vector([])]),
+        section(SECTION.import, [name('env'), name('memory'), SHARED_MEMORY, leb128(1), leb128(MAX_PAGES)]),
+        section(SECTION.function, 0),
+        section(SECTION.export, [name('run'), FIRST_FUNCTION]),
+        section(
+          SECTION.code,
+          sized(vector(locals.map((type) => [1, TYPE_CODES[type]])), this.#prologue, this.#body, CONTROL.end),
+        ),
+      ]),
+    );
+  }
+}
+
+/** The most pages of 64 KiB that a 32-bit memory can have. */
+export const MAX_PAGES = 65_536;
+
+const PREAMBLE = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
+const FUNCTION_TYPE = 0x60;
+const SHARED_MEMORY = [0x02, 0x03];
+const FIRST_FUNCTION = [0x00, 0];

@@ -1,0 +1,3 @@
+import type { Kernel } from '@opyard/core';
+
+export default [] satisfies Kernel[];

@@ -1,0 +1,1 @@
+export { CpuMatrix, fromMatrix, toMatrix } from '@opyard/cpu';

@@ -1,0 +1,1 @@
+export * from '../packages/ops/src/handles.js';
