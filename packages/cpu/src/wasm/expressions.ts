@@ -29,6 +29,7 @@ export const exprOf = (arg: Arg): Expr => (typeof arg === 'number' ? i32(arg) : 
 export const codeOf = (arg: Arg): Bytes => exprOf(arg).code;
 
 function resultOf(name: Instruction): ValueType {
+  if (/^...\.(eqz?|ne|[lg][te](_.)?)$/.test(name)) return 'i32';
   if (name[3] === '.' || name.endsWith('extract_lane')) return name.slice(0, 3) as ValueType;
   return name.endsWith('_true') || name.endsWith('bitmask') ? 'i32' : 'v128';
 }
