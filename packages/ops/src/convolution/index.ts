@@ -1,3 +1,7 @@
 import type { Family } from '../family.js';
+import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
+import { kernels } from './portable.js';
 
-export default [] satisfies Family[];
+export { Conv, ConvGradFilter, ConvGradInput };
+
+export default [{ functions: { Conv, ConvGradInput, ConvGradFilter }, kernels }] satisfies Family[];

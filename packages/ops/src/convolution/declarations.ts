@@ -1,0 +1,71 @@
+import { defineFunction, z, type TensorSpec } from '@opyard/core';
+import { REALS, expectShape, promoted } from '../network/arguments.js';
+import { convolution, geometryOf, type Geometry } from './geometry.js';
+
+const outputShape = ({ batch, filters, outHeight, outWidth }: Geometry) => [batch, filters, outHeight, outWidth];
+
+const image = { shape: [1, 1, 2, 3], data: [1, 2, 3, 4, 5, 6] };
+const filter = { shape: [1, 1, 2, 2], data: [1, 0, 2, -1] };
+const upstream = { shape: [1, 1, 1, 2], data: [1, 10] };
+
+/** The convolution of a neural network. */
+export const Conv = defineFunction({
+  name: 'Conv',
+  doc: 'Cross-correlates images x [N, C, H, W] with filters w [M, C / groups, kh, kw].',
+  inputs: ['x', 'w'],
+  outputs: ['y'],
+  dtypes: REALS,
+  config: convolution,
+  infer: ([x, w], config) => [{ shape: outputShape(geometryOf(x.shape, w.shape, config)), dtype: promoted(x, w) }],
+  gradient: ['ConvGradInput', 'ConvGradFilter'],
+  examples: [
+    { inputs: [image, filter], outputs: [{ shape: [1, 1, 1, 2], data: [4, 6] }] },
+    {
+      inputs: [image, filter],
+      config: { strides: [2, 2], paddings: [1, 1] },
+      outputs: [{ shape: [1, 1, 2, 2], data: [-1, 1, 0, 5] }],
+    },
+  ],
+});
+
+/** The gradient of Conv with respect to its images. */
+export const ConvGradInput = defineFunction({
+  name: 'ConvGradInput',
+  doc: "The gradient of Conv's images, which is also the transposed convolution of dy.",
+  inputs: ['dy', 'w'],
+  outputs: ['dx'],
+  dtypes: REALS,
+  config: convolution.extend({ inputShape: z.shape().describe("The shape of Conv's x.") }),
+  infer([dy, w], config): TensorSpec[] {
+    expectShape('dy', dy, outputShape(geometryOf(config.inputShape, w.shape, config)));
+    return [{ shape: config.inputShape, dtype: promoted(dy, w) }];
+  },
+  examples: [
+    {
+      inputs: [upstream, filter],
+      config: { inputShape: image.shape },
+      outputs: [{ ...image, data: [1, 10, 0, 2, 19, -10] }],
+    },
+  ],
+});
+
+/** The gradient of Conv with respect to its filters. */
+export const ConvGradFilter = defineFunction({
+  name: 'ConvGradFilter',
+  doc: "The gradient of Conv's filters, summed over the batch.",
+  inputs: ['dy', 'x'],
+  outputs: ['dw'],
+  dtypes: REALS,
+  config: convolution.extend({ filterShape: z.shape().describe("The shape of Conv's w.") }),
+  infer([dy, x], config): TensorSpec[] {
+    expectShape('dy', dy, outputShape(geometryOf(x.shape, config.filterShape, config)));
+    return [{ shape: config.filterShape, dtype: promoted(dy, x) }];
+  },
+  examples: [
+    {
+      inputs: [upstream, image],
+      config: { filterShape: filter.shape },
+      outputs: [{ ...filter, data: [21, 32, 54, 65] }],
+    },
+  ],
+});

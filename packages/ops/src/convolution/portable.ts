@@ -1,0 +1,98 @@
+// Direct sums, for every dtype and geometry. Padding counts as zeros that are multiplied, as in an im2col product.
+import { kernel } from '@opyard/core';
+import { FORWARDS } from '../family.js';
+import { wide } from '../network/arguments.js';
+import { Generate, Reduce } from '../primitives/index.js';
+import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
+import { geometryOf } from './geometry.js';
+
+/** A filter's gradient is summed in parts, until there are about this many sums to share among threads. */
+const PARTIAL_SUMS = 2 ** 18;
+
+const conv = kernel(Conv, 'any', {
+  handles: FORWARDS,
+  plan(inputs, outputs, { config }) {
+    const { shape, dtype } = outputs.at(0);
+    const code = `(x, w, [n, m, row, column]) => {
+      const first = floorDivide(m, groupFilters) * groupChannels;
+      let total = ${wide(dtype)}(0);
+      for (let c = 0; c < groupChannels; c++) {
+        let sum = ${wide(dtype)}(0);
+        for (let i = 0; i < filterHeight; i++) {
+          for (let j = 0; j < filterWidth; j++) {
+            const pixel = x.at(n, first + c, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
+            sum += castLike(sum, pixel) * w.at(m, c, i, j);
+          }
+        }
+        total += sum;
+      }
+      return total;
+    }`;
+    return { shape, dtype, code, constants: geometryOf(inputs.at(0).shape, inputs.at(1).shape, config) };
+  },
+  calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
+});
+
+const convGradInput = kernel(ConvGradInput, 'any', {
+  handles: FORWARDS,
+  plan(inputs, outputs, { config }) {
+    const { shape, dtype } = outputs.at(0);
+    const code = `(dy, w, [n, channel, y, x]) => {
+      const group = floorDivide(channel, groupChannels);
+      const c = channel - group * groupChannels;
+      let total = ${wide(dtype)}(0);
+      for (let i = 0; i < filterHeight; i++) {
+        const top = y + padTop - i * dilationY;
+        const row = floorDivide(top, strideY);
+        if (row * strideY !== top || row < 0 || row >= outHeight) continue;
+        for (let j = 0; j < filterWidth; j++) {
+          const left = x + padLeft - j * dilationX;
+          const column = floorDivide(left, strideX);
+          if (column * strideX !== left || column < 0 || column >= outWidth) continue;
+          let sum = ${wide(dtype)}(0);
+          for (let m = group * groupFilters; m < (group + 1) * groupFilters; m++) {
+            sum += castLike(sum, dy.at(n, m, row, column)) * w.at(m, c, i, j);
+          }
+          total += sum;
+        }
+      }
+      return total;
+    }`;
+    return { shape, dtype, code, constants: geometryOf(shape, inputs.at(1).shape, config) };
+  },
+  calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
+});
+
+const convGradFilter = kernel(ConvGradFilter, 'any', {
+  handles: FORWARDS,
+  plan(inputs, outputs, { config }) {
+    const { shape, dtype, size } = outputs.at(0);
+    const geometry = geometryOf(inputs.at(1).shape, shape, config);
+    const lines = geometry.batch * geometry.outHeight;
+    const parts = Math.min(lines, Math.ceil(PARTIAL_SUMS / (size || 1)));
+    const code = `(dy, x, [part, m, c, i, j]) => {
+      const channel = floorDivide(m, groupFilters) * groupChannels + c;
+      let total = ${wide(dtype)}(0);
+      for (let line = part; line < lines; line += parts) {
+        const n = floorDivide(line, outHeight);
+        const row = line - n * outHeight;
+        let sum = ${wide(dtype)}(0);
+        for (let column = 0; column < outWidth; column++) {
+          const pixel = x.at(n, channel, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
+          sum += castLike(sum, pixel) * dy.at(n, m, row, column);
+        }
+        total += sum;
+      }
+      return total;
+    }`;
+    return {
+      partials: { shape: [parts, ...shape], code, constants: { ...geometry, lines, parts } },
+      total: { axis: 0, code: '(a, b) => a + b', identity: 0, commutative: true, dtype },
+    };
+  },
+  calc: (inputs, outputs, { plan, call, calc }) =>
+    calc(Reduce, call(Generate, inputs.all, plan.partials), outputs, plan.total),
+});
+
+/** The portable kernels of Conv and its gradients. */
+export const kernels = [conv, convGradInput, convGradFilter];
