@@ -1,0 +1,31 @@
+// What `opyard` exports: all that is needed to call Functions and to write them.
+export { OpyardError, type ErrorCode } from './errors.js';
+
+export { inexactOf, promote, resultType, type NumberType, type WeakType } from './dtype/promotion.js';
+export { DTYPES, bytesOf, dtypesOfKind, isDType, isInexact, isInteger } from './dtype/table.js';
+export { kindOf, partsOf, rangeOf, realOf } from './dtype/table.js';
+export type { DType, DTypeKind, Scalar, TypedArray } from './dtype/table.js';
+
+export type { HostData, Nested } from './tensor/host-data.js';
+export { MatrixHandle } from './tensor/matrix-handle.js';
+export { broadcastShapes, formatSpec, normalizeAxes, normalizeAxis } from './tensor/shapes.js';
+export { reducedShape, sameShape, sizeOf, type Shape, type TensorSpec } from './tensor/shapes.js';
+export type { MemoryUse } from './tensor/storage.js';
+export { Tensor, type ReduceOptions } from './tensor/tensor.js';
+export { permutationOf, type AxisSlice, type ViewOptions } from './tensor/views.js';
+
+export type { Code } from './language/source.js';
+export { defineFunction } from './registry/function.js';
+export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition } from './registry/function.js';
+export { kernel, type Handles, type Kernel, type KernelContext } from './registry/kernel.js';
+export { definePlugin, type Plugin, type PluginDeclaration } from './registry/plugin.js';
+export { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './registry/schema.js';
+
+export type { ContextTypes, Device, DeviceInfo, MatrixTypes } from './device.js';
+export { BufferArg, BufferArgs, type ArgMode, type Argument, type Arguments } from './dispatch/buffer-args.js';
+export type { CallOptions } from './dispatch/dispatcher.js';
+
+export type { CallTarget, KnownFunctions } from './runtime/call-types.js';
+export type { ConfiguredFunction } from './runtime/configured-function.js';
+export type { Description, Explanation, Runtime } from './runtime/runtime.js';
+export type { StorageOptions, TensorOptions, Workspace } from './runtime/workspace.js';

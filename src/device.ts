@@ -1,0 +1,2 @@
+export * from '../packages/core/src/device-api.js';
+export { primitiveKernels } from '@opyard/ops';
