@@ -1,0 +1,60 @@
+import { parseArgs } from 'node:util';
+import { CONTENDERS } from './contenders.js';
+import { SUITES } from './suites.js';
+
+const USAGE = `pnpm bench [flags]
+
+  --suite A,B      ${SUITES.join(', ')} or all (default: core)
+  --job A,B        only these jobs; * matches anything, as in 'sum-*'
+  --device A,B     cpu, gpu (default: the CPU, and the GPU unless it is software)
+  --peers A,B      ${Object.keys(CONTENDERS).slice(1).join(', ')}, all (default) or none
+  --scale S        the sizes meant for a cpu or a gpu, or tiny ones: smoke (default: the device's)
+  --threads N      for opyard and each peer that can be told (default: every core)
+  --limit SECONDS  for one contender's job, start-up included (default: 40 on the CPU, 15 on the GPU)
+  --json FILE      also write the results there
+  --list           print the jobs and run nothing`;
+
+/** The command line, checked. Prints the usage and exits when it is wrong, or when asked to. */
+export function readOptions(args) {
+  try {
+    return parse(args.filter((arg) => arg !== '--'));
+  } catch (error) {
+    console.error(`${error.message}\n\n${USAGE}`);
+    process.exit(2);
+  }
+}
+
+function parse(args) {
+  const texts = ['suite', 'job', 'device', 'peers', 'scale', 'threads', 'limit', 'json'];
+  const flags = Object.fromEntries(texts.map((name) => [name, { type: 'string' }]));
+  const { values } = parseArgs({ args, options: { ...flags, list: { type: 'boolean' }, help: { type: 'boolean' } } });
+  if (values.help) {
+    console.log(USAGE);
+    process.exit(0);
+  }
+  const choose = (flag, known) => {
+    const chosen = values[flag]?.split(',');
+    const unknown = chosen?.find((name) => !known.includes(name));
+    if (unknown !== undefined) throw new Error(`--${flag} takes ${known.join(', ')}, not '${unknown}'.`);
+    return chosen;
+  };
+  const count = (flag) => {
+    if (values[flag] === undefined) return undefined;
+    if (!/^[1-9]\d*$/.test(values[flag])) throw new Error(`--${flag} takes a whole number, not '${values[flag]}'.`);
+    return Number(values[flag]);
+  };
+  const suites = choose('suite', [...SUITES, 'all']) ?? ['core'];
+  const peers = choose('peers', [...Object.keys(CONTENDERS), 'all', 'none']) ?? ['all'];
+  const patterns = (values.job ?? '*').split(',').map((glob) => glob.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'));
+  return {
+    suites: suites.includes('all') ? SUITES : suites,
+    devices: choose('device', ['cpu', 'gpu']),
+    scale: choose('scale', ['cpu', 'gpu', 'smoke'])?.[0],
+    threads: count('threads'),
+    limit: count('limit'),
+    json: values.json,
+    list: values.list,
+    wantsJob: (name) => new RegExp(`^(${patterns.join('|')})$`).test(name),
+    wantsContender: (name) => name === 'opyard' || peers.includes('all') || peers.includes(name),
+  };
+}

@@ -1,0 +1,45 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { versionOf } from '../harness/install.js';
+import { modelOf } from './onnx-model.js';
+import { provideWebGpu } from './webgpu.js';
+
+const wasmFile = (build) => new URL(`node_modules/onnxruntime-web/dist/ort-wasm-simd-${build}.wasm`, import.meta.url);
+
+/** ONNX Runtime: Web on wasm or WebGPU, or the native addon. Each job is a model of one node, with its output reused. */
+export async function open({ name, device, threads }) {
+  const gpu = device === 'gpu' && (await provideWebGpu());
+  const native = name === 'ort-native';
+  const pack = native ? 'onnxruntime-node' : 'onnxruntime-web';
+  const binary = wasmFile(gpu ? 'threaded.asyncify' : 'threaded');
+  if (native ? !versionOf(pack) : !existsSync(binary)) return { absent: 'it is not installed for this device' };
+  const { InferenceSession, Tensor, env } = await import(gpu ? `${pack}/webgpu` : pack);
+  env.logLevel = 'error';
+  if (gpu) env.wasm.wasmBinary = readFileSync(binary);
+  if (!native) env.wasm.numThreads = gpu ? 1 : threads;
+
+  function tensorOf(values, dims) {
+    if (!gpu) return new Tensor('float32', values, dims);
+    const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST | GPUBufferUsage.COPY_SRC;
+    const buffer = gpu.device.createBuffer({ size: Math.ceil(values.byteLength / 16) * 16, usage });
+    gpu.device.queue.writeBuffer(buffer, 0, values);
+    return Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims });
+  }
+
+  async function prepare({ run: node }, data, job) {
+    const shapes = job.inputs.map(({ shape }) => shape);
+    const session = await InferenceSession.create(modelOf(node, shapes), {
+      executionProviders: [native ? 'cpu' : gpu ? 'webgpu' : 'wasm'],
+      logSeverityLevel: 3,
+      ...(native && { intraOpNumThreads: threads }),
+      ...(gpu && { preferredOutputLocation: 'gpu-buffer' }),
+    });
+    const feeds = Object.fromEntries(data.map((values, i) => [`x${i}`, tensorOf(values, shapes[i])]));
+    const { y } = await session.run(feeds);
+    return {
+      run: () => session.run(feeds, { y }),
+      sync: gpu ? () => gpu.idle() : undefined,
+      read: async () => (await session.run(feeds)).y.getData(),
+    };
+  }
+  return { version: versionOf(pack), prepare };
+}
