@@ -79,7 +79,7 @@ export function lookUp({ pass, scope }: Frame, name: string): Value {
       meaning.registers.map((register) => pass.builder.op('copy', register)),
     );
   }
-  if (meaning) return meaning;
+  if (meaning && meaning.kind !== 'intrinsic') return meaning;
   if (CONSTANTS.has(name)) return literal(CONSTANTS.get(name)!);
   if (FUNCTIONS.has(name)) throw mistake(`'${name}' is a function. Call it.`);
   throw unknownName(name, [...scope.names(), ...CONSTANTS.keys()]);

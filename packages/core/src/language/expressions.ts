@@ -207,10 +207,11 @@ function store(frame: Frame, target: AssignmentExpression['left'], value: Value)
 function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): Value {
   const { pass, scope } = frame;
   const name = qualifiedName(frame, callee);
-  if (name && scope.find(name)?.kind !== 'function') {
-    const builtin = FUNCTIONS.get(name);
+  const meaning = name ? scope.find(name) : undefined;
+  if (name && meaning?.kind !== 'function') {
+    const builtin = meaning?.kind === 'intrinsic' ? meaning.call : FUNCTIONS.get(name);
     if (builtin) return builtin(pass, evaluateAll(frame, nodes), name);
-    if (!scope.find(name)) throw unknownName(name, [...scope.names(), ...FUNCTIONS.keys()]);
+    if (!meaning) throw unknownName(name, [...scope.names(), ...FUNCTIONS.keys()]);
   }
   if (callee.type === 'MemberExpression' && !callee.computed) {
     return method(pass, evaluate(frame, callee.object), propertyName(callee), evaluateAll(frame, nodes));

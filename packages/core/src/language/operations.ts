@@ -118,6 +118,13 @@ const always =
   () =>
     constant('bool', answer);
 
+/** The functions of one argument that JavaScript's Math has too. */
+const OF_MATH = [
+  ...(['exp', 'expm1', 'log', 'log1p', 'log2', 'log10', 'cbrt'] as const),
+  ...(['sin', 'cos', 'tan', 'asin', 'acos', 'atan'] as const),
+  ...(['sinh', 'cosh', 'tanh', 'asinh', 'acosh', 'atanh'] as const),
+];
+
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
   Object.entries<Operation>({
     add: arithmetic('add', 'or', (x, y) => x + y),
@@ -180,26 +187,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     clz: { arity: 1, domain: counting, emit: { int: leadingZeros } },
 
     sqrt: { ...transcendental(Math.sqrt), emit: { float: unary('sqrt') } },
-    ...Object.fromEntries(
-      (
-        [
-          'exp',
-          'expm1',
-          'log',
-          'log1p',
-          'log2',
-          'sin',
-          'cos',
-          'tan',
-          'asin',
-          'acos',
-          'atan',
-          'sinh',
-          'cosh',
-          'tanh',
-        ] as const
-      ).map((name) => [name, transcendental(Math[name])]),
-    ),
+    ...Object.fromEntries(OF_MATH.map((name) => [name, transcendental(Math[name])])),
     erf: transcendental(),
     atan2: transcendental(Math.atan2, 2),
     hypot: transcendental(Math.hypot, 2),

@@ -1,3 +1,4 @@
+import type { Builtin } from './builtins.js';
 import type { Register } from './ir.js';
 import type { Value, ValueType } from './values.js';
 
@@ -11,6 +12,12 @@ export interface Variable {
   locked?: boolean;
 }
 
+/** A function of the compiler's own that only the library sees. */
+export interface Intrinsic {
+  readonly kind: 'intrinsic';
+  readonly call: Builtin;
+}
+
 /** The names that a block of kernel code declares. */
 export class Scope {
   readonly #names = new Map<string, Value | Variable>();
@@ -21,7 +28,7 @@ export class Scope {
     this.#names.set(name, meaning);
   }
 
-  find(name: string): Value | Variable | undefined {
+  find(name: string): Value | Variable | Intrinsic | undefined {
     return this.#names.get(name) ?? this.parent?.find(name);
   }
 

@@ -56,6 +56,18 @@ function expand({ node, source }: Closure, args: readonly Value[], frame: Frame)
   destructureList(frame, node.params, args, declare);
   if (node.body.type !== 'BlockStatement') return evaluate(frame, node.body);
 
+  // Most helpers only name some values and return one. They need no flags, so `?:` can still select their results.
+  const [leading, last] = [node.body.body.slice(0, -1), node.body.body.at(-1)];
+  if (
+    last?.type === 'ReturnStatement' &&
+    last.argument &&
+    leading.every(({ type }) => type === 'VariableDeclaration')
+  ) {
+    const inner = { ...frame, scope: new Scope(frame.scope) };
+    for (const each of leading) at(source, each, () => statement(inner, each));
+    return evaluate(inner, last.argument);
+  }
+
   const declarations = b.hole();
   const flow = block({ ...frame, exits: [{ skip: b.variable('bool') }] }, node.body.body);
   if (returns.every(({ value }) => value === NOTHING)) return NOTHING;

@@ -8,11 +8,6 @@ function sign_float(x) {
   return x > 0 ? castLike(x, 1) : x < 0 ? castLike(x, -1) : abs(x);
 }
 
-function copysign_float(x, y) {
-  const sign = toBits(castLike(x, -0));
-  return fromBits((toBits(x) & ~sign) | (toBits(y) & sign));
-}
-
 function isNaN_float(x) {
   return x !== x;
 }
@@ -34,6 +29,32 @@ function floorDivide_int(x, y) {
 function remainder_int(x, y) {
   const rest = x % y;
   return rest !== 0 && rest < 0 !== y < 0 ? rest + y : rest;
+}
+
+// Long division of the digits, as many bits at a time as their integer has to spare. It is exact.
+function fmod_float(x, y) {
+  const a = unpacked(x), b = unpacked(y), step = byWidth(x, 8, 11);
+  let rest = a.digits;
+  for (let left = a.exponent - b.exponent; left >= 0; left -= step) {
+    rest = (rest << castLike(rest, min(left, step))) % b.digits;
+  }
+  const magnitude = castLike(x, rest) * 2 ** -fractionBits(x) * fromBits(castLike(rest, b.exponent) << fractionBits(x));
+  const valid = isFinite(x) & (abs(y) > 0);
+  return !valid ? NaN : abs(x) < abs(y) ? x : timesSign(magnitude, x);
+}
+
+function remainder_float(x, y) {
+  const rest = x % y;
+  return rest === 0 ? copysign(rest, y) : rest < 0 !== y < 0 ? rest + y : rest;
+}
+
+// x less its remainder is a multiple of y, so their quotient is whole but for rounding.
+function floorDivide_float(x, y) {
+  const rest = y === 0 ? 0 : x % y;
+  const ratio = (x - rest) / y;
+  const quotient = (rest !== 0) & (rest < 0 !== y < 0) ? ratio - 1 : ratio;
+  const below = floor(quotient), whole = quotient - below > 0.5 ? below + 1 : below;
+  return whole === 0 ? timesSign(copysign(whole, x), y) : whole;
 }
 
 function pow_int(x, y) {

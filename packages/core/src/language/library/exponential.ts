@@ -1,0 +1,84 @@
+/** The exponential, the hyperbolic functions and erf. */
+export const EXPONENTIAL = /* js */ `
+// e^r - 1 - r, for |r| up to ln(2) / 2.
+function expRest(r) {
+  return r * r * polynomial('exp', r);
+}
+
+// e^x = 2^k (1 + head + tail), where head is exact.
+function expParts(x) {
+  const [high, low] = parts('ln2', x);
+  const k = round(x * Math.LOG2E);
+  const head = x - k * high, rest = k * low;
+  const r = head - rest;
+  return { k, r, head, tail: expRest(r) - rest };
+}
+
+// Below this in magnitude, 2^k is a normal number.
+function expLimit(x) {
+  return byWidth(x, 87, 708);
+}
+
+// e^x = m 2^k
+function expSplit(x) {
+  const { k, r } = expParts(x);
+  return { k, m: 1 + (r + expRest(r)) };
+}
+
+function exp_float(x) {
+  const { k, m } = expSplit(x);
+  let y = m * twoTo(k);
+  if (abs(x) > expLimit(x)) y = scaled(m, k);
+  return y;
+}
+
+function expm1Of({ k, head, tail }) {
+  const scale = twoTo(k);
+  return scale - 1 + scale * head + scale * tail;
+}
+
+function expm1_float(x) {
+  const reduced = expParts(x);
+  let y = expm1Of(reduced);
+  if (abs(x) > expLimit(x)) y = x < 0 ? -1 : scaled(1 + (reduced.head + reduced.tail), reduced.k);
+  return copysign(y, x);
+}
+
+function sinh_float(x) {
+  const reduced = expParts(abs(x));
+  const grown = expm1Of(reduced);
+  let y = 0.5 * (grown + grown / (grown + 1));
+  if (abs(x) > expLimit(x)) y = scaled(1 + (reduced.head + reduced.tail), reduced.k - 1);
+  return timesSign(y, x);
+}
+
+function cosh_float(x) {
+  const { k, m } = expSplit(abs(x));
+  const half = m * twoTo(k - 1);
+  let y = max(half + 0.25 / half, 1);
+  if (abs(x) > expLimit(x)) y = scaled(m, k - 1);
+  return y;
+}
+
+// An error in the reduced argument fades as k grows, so one part of ln(2) is enough.
+function tanh_float(x) {
+  const twice = abs(x) + abs(x);
+  const k = round(twice * Math.LOG2E);
+  const r = twice - k * Math.LN2, scale = twoTo(k);
+  const grown = scale - 1 + scale * (r + expRest(r));
+  const y = grown / (grown + 2);
+  // A GPU's division is not exact, and could pass 1.
+  const saturated = (twice > byWidth(x, 18, 38)) | (y > 1);
+  return timesSign(saturated ? 1 : y, x);
+}
+
+function erf_float(x) {
+  const a = abs(x);
+  let y = a + a * polynomial('erf', a * a);
+  if (a > 1) {
+    const { k, m } = expSplit(polynomial('erfc', a - 1));
+    y = a > byWidth(x, 4, 6) ? 1 : 1 - m * twoTo(k);
+  }
+  return timesSign(y, x);
+}
+`;
