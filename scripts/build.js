@@ -11,6 +11,7 @@ const entries = Object.values(manifest.exports).flatMap((entry) =>
 );
 
 function bundle(platform, entryPoints) {
+  rmSync(`dist/${platform}`, { recursive: true, force: true });
   return build({
     entryPoints,
     platform,
@@ -19,13 +20,15 @@ function bundle(platform, entryPoints) {
     splitting: true,
     format: 'esm',
     target: 'es2023',
-    // Users hand in their own containers and matrices, so these must be the copies they installed.
-    external: ['inversify', 'ml-matrix', 'webgpu'],
+    // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
+    // native or CommonJS, and only for Node.
+    external: ['inversify', 'ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
     logLevel: 'warning',
   });
 }
 
 function declarations() {
+  rmSync('dist/types', { recursive: true, force: true });
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' });
   // The workspace packages are not published, so their names become paths inside dist/types.
   for (const name of readdirSync('dist/types', { recursive: true }).filter((file) => file.endsWith('.d.ts'))) {
@@ -40,6 +43,5 @@ function declarations() {
   }
 }
 
-rmSync('dist', { recursive: true, force: true });
 await Promise.all([bundle('node', [...entries, 'src/cli.ts']), bundle('browser', entries)]);
 if (!process.argv.includes('--no-types')) declarations();

@@ -1,1 +1,13 @@
-export {};
+#!/usr/bin/env node
+import { messageOf } from '@opyard/core';
+import { createProgram } from './cli/program.js';
+
+// A reader that has seen enough, such as `head`, is not a failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  console.error(`error: ${messageOf(error)}`);
+  process.exitCode = 1;
+}

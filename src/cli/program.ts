@@ -1,0 +1,20 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import devices from './devices.js';
+import list from './list.js';
+
+const COMMANDS: readonly ((program: Command) => unknown)[] = [devices, list];
+
+const collect = (value: string, earlier?: string[]) => [...(earlier ?? []), value];
+
+/** The `opyard` command. Each subcommand is a file that adds itself to it. */
+export function createProgram(): Command {
+  const program = new Command('opyard')
+    .description('Calls numeric Functions by name, on the CPU or the GPU.')
+    .version(manifest.version)
+    .option('--plugin <module>', 'load a plug-in from a file; may be repeated', collect)
+    .option('--threads <count>', 'the most CPU threads to use', Number)
+    .configureHelp({ showGlobalOptions: true });
+  for (const add of COMMANDS) add(program);
+  return program;
+}

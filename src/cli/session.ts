@@ -1,0 +1,24 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { OpyardError, messageOf, type Plugin, type Runtime } from '@opyard/core';
+import type { Command } from 'commander';
+import { createRuntime, type RuntimeOptions } from '../create-runtime.js';
+
+/** The plug-in that a module exports by default. */
+export async function importPlugin(path: string): Promise<Plugin> {
+  const refuse = (reason: string, cause?: unknown) =>
+    new OpyardError('BAD_FILE', `The plug-in ${path} ${reason}`, { cause });
+  if (!existsSync(path)) throw refuse('does not exist.');
+  const module = (await import(pathToFileURL(path).href).catch((cause: unknown) => {
+    throw refuse(`cannot be imported: ${messageOf(cause)}`, cause);
+  })) as { default?: Plugin };
+  if (!Array.isArray(module.default?.kernels)) throw refuse('must `export default definePlugin({ ... })`.');
+  return module.default;
+}
+
+/** A runtime for one command, with the plug-ins and threads that the global flags ask for. */
+export async function openRuntime(command: Command, options: RuntimeOptions = {}): Promise<Runtime> {
+  const { plugin: paths = [], threads } = command.optsWithGlobals<{ plugin?: string[]; threads?: number }>();
+  const flagged = await Promise.all(paths.map(importPlugin));
+  return createRuntime({ threads, ...options, plugins: [...new Set([...flagged, ...(options.plugins ?? [])])] });
+}
