@@ -1,6 +1,6 @@
 // The names that all kernel code can use without declaring them.
 import { inexactOf, isWeak, promote, promoteAll, storedType } from '../dtype/promotion.js';
-import { DTYPES, bytesOf, dtypeWith, isInteger, kindOf, realOf, type DType } from '../dtype/table.js';
+import { DTYPES, bytesOf, dtypeWith, isInteger, kindOf, rangeOf, realOf, type DType } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { apply } from './apply.js';
 import { constant } from './builder.js';
@@ -48,6 +48,17 @@ const part = (which: 0 | 1) =>
 const complex = numbers(2, (pass, re, im) => {
   const dtype = promote(inexactOf(storedType(promoteAll([re.type, im.type, 'weakFloat']))), 'complex64') as DType;
   return computed(dtype, ...[re, im].map((each) => convert(pass, each, realOf(dtype)).parts[0]!));
+});
+
+/** As in NumPy, a plain number beyond an integer dtype's range is no bound at all. */
+const clip = numbers(3, (pass, x, low, high) => {
+  const type = promoteAll([x.type, low.type, high.type]);
+  const bound = (value: Numeric, name: string, end: 0 | 1) =>
+    value.kind === 'known' && value.type === 'weakInt' && !isWeak(type) && isInteger(type)
+      ? apply(pass, name, value, literal(rangeOf(type)[end]))
+      : value;
+  const raised = apply(pass, 'max', isWeak(type) ? x : convert(pass, x, type), bound(low, 'max', 0));
+  return apply(pass, 'min', raised, bound(high, 'min', 1));
 });
 
 const toBits = numbers(1, (pass, x) => {
@@ -106,7 +117,7 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
     maximum: variadic('max'),
     isNan: operation('isNaN'),
     square: numbers(1, (pass, x) => apply(pass, 'pow', x.type === 'bool' ? convert(pass, x, 'int8') : x, literal(2))),
-    clip: numbers(3, (pass, x, low, high) => apply(pass, 'min', apply(pass, 'max', x, low), high)),
+    clip,
     castLike: numbers(2, (pass, model, x) => convert(pass, x, model.type, true)),
     real: part(0),
     imag: part(1),

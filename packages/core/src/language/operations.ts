@@ -108,6 +108,8 @@ function division(opcode: 'div' | 'rem'): Emit {
   };
 }
 
+const roundToEven = (x: number) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
+const modulo = (x: bigint, y: bigint) => ((x % y) + y) % y;
 const absolute: Emit = (b, dtype, x) => (kindOf(dtype) === 'uint' ? x : narrow(b, b.op('abs', x), dtype));
 const leadingZeros: Emit = (b, dtype, x) => {
   const spare = Math.max(0, 32 - 8 * bytesOf(dtype));
@@ -132,7 +134,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     multiply: arithmetic('mul', 'and', (x, y) => x * y),
     divide: { arity: 2, domain: quotient, host: (x, y) => x / y, emit: { float: binary('div') } },
     truncDivide: { arity: 2, domain: counting, exact: (x, y) => y && x / y, emit: { int: division('div') } },
-    floorDivide: { arity: 2, domain: counting },
+    floorDivide: { arity: 2, domain: counting, exact: (x, y) => y && (x - modulo(x, y)) / y },
     fmod: {
       arity: 2,
       domain: counting,
@@ -140,7 +142,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
       exact: (x, y) => y && x % y,
       emit: { int: division('rem') },
     },
-    remainder: { arity: 2, domain: counting },
+    remainder: { arity: 2, domain: counting, exact: (x, y) => y && modulo(x, y) },
     pow: { arity: 2, domain: counting, host: Math.pow },
     negative: {
       arity: 1,
@@ -157,14 +159,14 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
       emit: { bool: same, int: absolute, float: unary('abs') },
       lossless: true,
     },
-    sign: { arity: 1, lossless: true },
+    sign: { arity: 1, host: (x) => Math.sign(x) + 0, lossless: true },
     copysign: { arity: 2, domain: inexact, lossless: true },
     min: extreme('min', 'and', (x, y) => (x < y ? x : y)),
     max: extreme('max', 'or', (x, y) => (x > y ? x : y)),
     floor: rounding('floor', Math.floor),
     ceil: rounding('ceil', Math.ceil),
     trunc: rounding('trunc', Math.trunc),
-    round: rounding('nearest'),
+    round: { ...rounding('nearest', roundToEven), domain: (type) => (type === 'bool' ? 'float16' : type) },
     roundHalfUp: { arity: 1, host: Math.round, exact: (x) => x, emit: { bool: same, int: same }, lossless: true },
 
     equal: comparison('eq', (x, y) => x === y),
@@ -191,7 +193,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     erf: transcendental(),
     atan2: transcendental(Math.atan2, 2),
     hypot: transcendental(Math.hypot, 2),
-    conj: { arity: 1, emit: { bool: same, int: same, float: same }, lossless: true },
+    conj: { arity: 1, domain: counting, emit: { int: same, float: same }, lossless: true },
   }),
 );
 

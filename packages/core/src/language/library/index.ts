@@ -7,6 +7,7 @@ import { Source } from '../source.js';
 import type { Closure } from '../values.js';
 import { ARITHMETIC } from './arithmetic.js';
 import { COMPLEX } from './complex.js';
+import { COMPLEX_FUNCTIONS } from './complex-functions.js';
 import { EXPONENTIAL } from './exponential.js';
 import { FLOATS } from './floats.js';
 import { INTRINSICS } from './intrinsics.js';
@@ -14,7 +15,7 @@ import { LOGARITHMS } from './logarithms.js';
 import { POWERS } from './powers.js';
 import { TRIGONOMETRY } from './trigonometry.js';
 
-const MODULES = [ARITHMETIC, COMPLEX, EXPONENTIAL, FLOATS, LOGARITHMS, POWERS, TRIGONOMETRY];
+const MODULES = [ARITHMETIC, COMPLEX, COMPLEX_FUNCTIONS, EXPONENTIAL, FLOATS, LOGARITHMS, POWERS, TRIGONOMETRY];
 
 let texts: Map<string, string> | undefined;
 
