@@ -1,3 +1,6 @@
 import type { Family } from '../family.js';
+import { sorting } from './sort.js';
 
-export default [] satisfies Family[];
+export { ArgSort, Sort } from './sort.js';
+
+export default [sorting] satisfies Family[];

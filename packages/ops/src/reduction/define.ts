@@ -32,6 +32,16 @@ export function totalDType(dtype: DType): DType {
   return isInexact(dtype) ? dtype : kindOf(dtype) === 'uint' ? 'uint64' : 'int64';
 }
 
+/** The dtype of a mean: that of the elements, or float64 for integers. */
+export function meanDType(dtype: DType): DType {
+  return isInexact(dtype) ? dtype : 'float64';
+}
+
+/** The dtype that results of a dtype are computed in: float16 is too coarse to accumulate in. */
+export function workingDType(dtype: DType): DType {
+  return dtype === 'float16' ? 'float32' : dtype;
+}
+
 /** Kernel source that converts an element to `dtype` for accumulating. float16 accumulates in float32. */
 export function loadAs(dtype: DType): string {
   return dtype === 'float16' ? '(x) => float32(float16(x))' : `(x) => ${dtype}(x)`;
@@ -42,6 +52,8 @@ export interface Reduction<Schema extends ConfigSchema> {
   readonly name: string;
   readonly doc: string;
   readonly config: Schema;
+  /** The dtypes that it takes; all, if left out. */
+  readonly dtypes?: readonly DType[];
   /** The result's dtype. */
   readonly dtype: (x: TensorSpec, config: ConfigOutput<Schema>) => DType;
   /** The code of the Reduce, which is commutative. `count` is how many elements each result combines. */

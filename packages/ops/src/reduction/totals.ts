@@ -1,6 +1,6 @@
 import { bytesOf, isInexact, z } from '@opyard/core';
 import type { Family } from '../family.js';
-import { defineReduction, loadAs, overAxes, totalDType } from './define.js';
+import { defineReduction, loadAs, meanDType, overAxes, totalDType } from './define.js';
 
 const withDType = overAxes.extend({
   dtype: z.dtype().optional().describe('The dtype to accumulate in, and of the result.'),
@@ -26,11 +26,20 @@ const [Sum, sum] = defineReduction({
   ],
 });
 
+const [Prod, prod] = defineReduction({
+  name: 'Prod',
+  doc: 'The product over axes. Integers accumulate in 64 bits.',
+  config: withDType,
+  dtype: (x, { dtype }) => dtype ?? totalDType(x.dtype),
+  reduce: (_, __, { dtype }) => ({ load: loadAs(dtype), code: '(a, b) => a * b', identity: 1 }),
+  examples: [{ inputs: [[2, 3, -4]], outputs: [-24] }],
+});
+
 const [Mean, mean] = defineReduction({
   name: 'Mean',
   doc: 'The mean over axes. Integers give float64.',
   config: withDType,
-  dtype: (x, { dtype }) => dtype ?? (isInexact(x.dtype) ? x.dtype : 'float64'),
+  dtype: (x, { dtype }) => dtype ?? meanDType(x.dtype),
   reduce(x, _, { dtype, count }) {
     // 64 bits hold the sum of narrower integers exactly, and adding them is cheaper than adding floats.
     const exact = isInexact(dtype) && !isInexact(x.dtype) && bytesOf(x.dtype) < 8;
@@ -64,6 +73,22 @@ const extreme = (name: 'Min' | 'Max', which: string, expected: number) =>
 const [Min, min] = extreme('Min', 'least', -1);
 const [Max, max] = extreme('Max', 'greatest', 9);
 
-export { Max, Mean, Min, Sum };
+const quantifier = (name: 'All' | 'Any', which: string, operator: string) =>
+  defineReduction({
+    name,
+    doc: `Whether ${which} element over axes is other than zero. NaN is.`,
+    config: overAxes,
+    dtype: () => 'bool',
+    reduce: () => ({ load: loadAs('bool'), code: `(a, b) => a ${operator} b`, identity: name === 'All' }),
+    examples: [{ inputs: [[2, 0, -1]], outputs: [name === 'Any'] }],
+  });
 
-export const totals = { functions: { Sum, Mean, Min, Max }, kernels: [sum, mean, min, max] } satisfies Family;
+const [All, all] = quantifier('All', 'every', '&');
+const [Any, any] = quantifier('Any', 'some', '|');
+
+export { All, Any, Max, Mean, Min, Prod, Sum };
+
+export const totals = {
+  functions: { Sum, Prod, Mean, Min, Max, All, Any },
+  kernels: [sum, prod, mean, min, max, all, any],
+} satisfies Family;

@@ -1,32 +1,101 @@
 import { defineFunction, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
+import type { ConfigOutput, DType, Example, Scalar } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
 import { Scan } from '../primitives/index.js';
 import { loadAs, totalDType } from '../reduction/define.js';
 
-/** The running sum along an axis. */
-export const CumSum = defineFunction({
+const alongAxis = z.object({
+  axis: z.int().optional().describe('The axis to run along; if left out, x is flattened.'),
+  exclusive: z.boolean().default(false).describe('Leaves each element out of its own result.'),
+  reverse: z.boolean().default(false).describe('Runs from the end.'),
+});
+
+const withDType = alongAxis.extend({
+  dtype: z.dtype().optional().describe('The dtype to accumulate in, and of the result.'),
+});
+
+interface Running<Schema> {
+  readonly name: string;
+  readonly doc: string;
+  readonly config: Schema;
+  /** The result's dtype, where the config names none. */
+  readonly dtype: (x: DType) => DType;
+  readonly code: string;
+  /** What an exclusive scan starts with. */
+  readonly identity: (dtype: DType) => Scalar;
+  readonly example: Example<never>;
+}
+
+function defineRunning<Schema extends typeof alongAxis | typeof withDType>(running: Running<Schema>) {
+  const { name, doc, config, code, example } = running;
+  const fn = defineFunction({
+    name,
+    doc,
+    inputs: ['x'],
+    outputs: ['y'],
+    config,
+    infer([x], given) {
+      const { axis, dtype = running.dtype(x.dtype) } = given as ConfigOutput<typeof withDType>;
+      if (axis !== undefined) normalizeAxis(axis, x.shape.length);
+      return [{ shape: axis === undefined ? [sizeOf(x.shape)] : x.shape, dtype }];
+    },
+    examples: [example],
+  });
+  const portable = kernel(name, 'any', {
+    handles: FORWARDS,
+    plan(inputs, outputs, { config: given }) {
+      const { dtype } = outputs.at(0);
+      const axis = inputs.at(0).shape.length === 1 ? 0 : given.axis;
+      return { ...given, axis, dtype, load: loadAs(dtype), code, identity: running.identity(dtype), commutative: true };
+    },
+    calc: (inputs, outputs, { plan, calc }) => calc(Scan, [inputs.at(0).tensor], outputs, plan),
+  });
+  return [fn, portable] as const;
+}
+
+const [CumSum, cumSum] = defineRunning({
   name: 'CumSum',
   doc: 'The running sum along an axis. Integers accumulate in 64 bits.',
-  inputs: ['x'],
-  outputs: ['y'],
-  config: Scan.config.pick({ axis: true, exclusive: true, reverse: true }).extend({
-    dtype: z.dtype().optional().describe('The dtype to accumulate in, and of the result.'),
-  }),
-  infer([x], { axis, dtype = totalDType(x.dtype) }) {
-    if (axis !== undefined) normalizeAxis(axis, x.shape.length);
-    return [{ shape: axis === undefined ? [sizeOf(x.shape)] : x.shape, dtype }];
-  },
-  examples: [{ inputs: [[1, 2, 3]], outputs: [[1, 3, 6]] }],
+  config: withDType,
+  dtype: totalDType,
+  code: '(a, b) => a + b',
+  identity: () => 0,
+  example: { inputs: [[1, 2, 3]], outputs: [[1, 3, 6]] },
 });
 
-const cumSum = kernel(CumSum, 'any', {
-  handles: FORWARDS,
-  plan(inputs, outputs, { config }) {
-    const { dtype } = outputs.at(0);
-    const axis = inputs.at(0).shape.length === 1 ? 0 : config.axis;
-    return { ...config, axis, dtype, load: loadAs(dtype), code: '(a, b) => a + b', identity: 0, commutative: true };
-  },
-  calc: (inputs, outputs, { plan, calc }) => calc(Scan, inputs, outputs, plan),
+const [CumProd, cumProd] = defineRunning({
+  name: 'CumProd',
+  doc: 'The running product along an axis. Integers accumulate in 64 bits.',
+  config: withDType,
+  dtype: totalDType,
+  code: '(a, b) => a * b',
+  identity: () => 1,
+  example: { inputs: [[2, 3, 4]], outputs: [[2, 6, 24]] },
 });
 
-export const cumulative = { functions: { CumSum }, kernels: [cumSum] } satisfies Family;
+const [CumMin, cumMin] = defineRunning({
+  name: 'CumMin',
+  doc: "The least element so far along an axis. A NaN wins. An exclusive one starts with the dtype's greatest value.",
+  config: alongAxis,
+  dtype: (x) => x,
+  code: '(a, b) => min(a, b)',
+  identity: () => Infinity,
+  example: { inputs: [[3, 4, 1, 2]], outputs: [[3, 3, 1, 1]] },
+});
+
+const [CumMax, cumMax] = defineRunning({
+  name: 'CumMax',
+  doc: "The greatest element so far along an axis. A NaN wins. An exclusive one starts with the dtype's least value.",
+  config: alongAxis,
+  dtype: (x) => x,
+  code: '(a, b) => max(a, b)',
+  identity: (dtype) => (dtype === 'bool' ? false : -Infinity),
+  example: { inputs: [[3, 1, 4, 2]], outputs: [[3, 3, 4, 4]] },
+});
+
+export { CumMax, CumMin, CumProd, CumSum };
+
+export const cumulative = {
+  functions: { CumSum, CumProd, CumMin, CumMax },
+  kernels: [cumSum, cumProd, cumMin, cumMax],
+} satisfies Family;

@@ -1,0 +1,104 @@
+// Results whose size depends on the data: each is cut or padded to `size`, and comes with its true count.
+import { OpyardError, defineFunction, kernel, rowMajorStrides, sizeOf, z } from '@opyard/core';
+import type { TensorSpec } from '@opyard/core';
+import type { Family } from '../family.js';
+import { SEARCH } from '../order/search.js';
+import { Sort } from '../order/sort.js';
+import { Generate, Scan } from '../primitives/index.js';
+
+const bounded = z.object({
+  size: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe('The length of the result, cut or padded with zeros; that of x if left out.'),
+});
+
+function countOf({ shape }: TensorSpec): TensorSpec {
+  if (sizeOf(shape) >= 2 ** 31) throw new OpyardError('LIMIT', 'Its int32 count needs fewer than 2^31 elements.');
+  return { shape: [], dtype: 'int32' };
+}
+
+/** The indices of the elements that are not zero. */
+export const NonZero = defineFunction({
+  name: 'NonZero',
+  doc: "The index of each element that is not zero, a row for each as in NumPy's argwhere, and how many there are.",
+  inputs: ['x'],
+  outputs: ['indices', 'count'],
+  config: bounded,
+  infer: ([x], { size = sizeOf(x.shape) }) => [{ shape: [size, x.shape.length], dtype: 'int64' }, countOf(x)],
+  examples: [
+    {
+      inputs: [[0, 5, 7]],
+      outputs: [
+        { data: [[1], [2], [0]], dtype: 'int64' },
+        { data: 2, dtype: 'int32' },
+      ],
+    },
+  ],
+});
+
+/** The distinct elements, sorted. */
+export const Unique = defineFunction({
+  name: 'Unique',
+  doc: 'The distinct elements of x in ascending order, and how many there are. All NaNs count as one.',
+  inputs: ['x'],
+  outputs: ['values', 'count'],
+  config: bounded,
+  infer: ([x], { size = sizeOf(x.shape) }) => [{ shape: [size], dtype: x.dtype }, countOf(x)],
+  examples: [{ inputs: [[3, 1, 3, 2]], outputs: [[1, 2, 3, 0], { data: 3, dtype: 'int32' }] }],
+});
+
+const TOTAL = 'seen.at(seen.shape[0] - 1)';
+const RUNNING_COUNT = { load: '(x) => int32(bool(x))', code: '(a, b) => a + b', commutative: true };
+
+// The running count rises at each element that is wanted, so a search in it finds the k-th.
+const nonZero = kernel(NonZero, 'any', {
+  handles: { strided: true, overlap: true, wholeOutput: true },
+  plan(inputs, outputs) {
+    const { shape } = inputs.at(0);
+    const strides = rowMajorStrides(shape);
+    const constants = Object.fromEntries(
+      shape.flatMap((length, axis) => [
+        [`stride${axis}`, strides[axis]!],
+        [`length${axis}`, length],
+      ]),
+    );
+    const pick = (name: string) => `[${shape.map((_, axis) => name + axis).join(', ')}][axis]`;
+    const code = `(flat, [k, axis]) => truncDivide(flat.at(k), ${pick('stride')}) % ${pick('length')}`;
+    return { shape: outputs.at(0).shape, dtype: 'int64', constants, code };
+  },
+  calc(inputs, outputs, { plan, call, calc }) {
+    const [seen] = call(Scan, [inputs.at(0).tensor], RUNNING_COUNT);
+    const [flat] = call(Generate, [seen], {
+      shape: plan.shape.slice(0, 1),
+      code: `(seen, [k]) => {
+        ${SEARCH}
+        return k < ${TOTAL} ? countWhile(seen.shape[0], (i) => seen.at(i) <= k) : 0;
+      }`,
+    });
+    if (outputs.at(0).size > 0) calc(Generate, [flat], [outputs.at(0)], plan);
+    calc(Generate, [seen], [outputs.at(1)], { shape: [], code: `(seen) => ${TOTAL}` });
+  },
+});
+
+const IS_FIRST = `(sorted, [i]) => {
+  const x = sorted.at(i), before = sorted.at(i - 1);
+  return i === 0 || (x !== before && !isNaN(before));
+}`;
+
+const unique = kernel(Unique, 'any', {
+  handles: { strided: true, overlap: true, wholeOutput: true },
+  calc(inputs, outputs, { config, call, calc }) {
+    const x = inputs.at(0).tensor;
+    const { shape, dtype } = outputs.at(0);
+    const [sorted] = call(Sort, [x.reshape([x.size])]);
+    const [isFirst] = call(Generate, [sorted], { shape: sorted.shape, code: IS_FIRST });
+    const [firsts, count] = call(NonZero, [isFirst], config);
+    const code = '(sorted, firsts, count, [k]) => sorted.at(k < count.at() ? int32(firsts.at(k, 0)) : -1)';
+    calc(Generate, [sorted, firsts, count], [outputs.at(0)], { shape, dtype, code });
+    calc('Copy', [count], [outputs.at(1)]);
+  },
+});
+
+export const counted = { functions: { NonZero, Unique }, kernels: [nonZero, unique] } satisfies Family;

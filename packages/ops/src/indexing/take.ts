@@ -1,0 +1,37 @@
+import { BufferArg, defineFunction, kernel, normalizeAxis, z, type Tensor } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { Generate } from '../primitives/index.js';
+import { around, positionsOf, selectedShape } from './indices.js';
+
+/** The slices at given indices along an axis. */
+export const Take = defineFunction({
+  name: 'Take',
+  doc: 'The slices of x at the indices along an axis. A negative index counts from the end.',
+  inputs: ['x', 'indices'],
+  outputs: ['y'],
+  config: z.object({ axis: z.int().default(0).describe('The axis that the indices select along.') }),
+  infer: ([x, indices], { axis }) => [{ shape: selectedShape(x, indices, axis), dtype: x.dtype }],
+  examples: [{ inputs: [[10, 20, 30], { data: [2, 0, -1], dtype: 'int32' }], outputs: [[30, 10, 30]] }],
+});
+
+const take = kernel(Take, 'any', {
+  handles: FORWARDS,
+  calc(inputs, outputs, { config, call, calc }) {
+    const gather = (x: Tensor, positions: Tensor, y: BufferArg, axis: number) => {
+      const end = axis + positions.shape.length;
+      const code = `(x, positions, i) => x.at(i.slice(0, ${axis}), positions.at(i.slice(${axis}, ${end})), i.slice(${end}))`;
+      calc(Generate, [x, positions], [y], { shape: y.shape, code });
+    };
+    const [x, y] = [inputs.at(0).tensor, outputs.at(0)];
+    const [outer, length, inner] = around(x.shape, config.axis);
+    const positions = positionsOf(call, inputs.at(1), length, 'int32');
+    if (!x.layout.contiguous || !y.layout.contiguous) {
+      return gather(x, positions, y, normalizeAxis(config.axis, x.shape.length));
+    }
+    // With the axes merged, one program serves every rank and has the least index arithmetic.
+    const merged = new BufferArg(y.tensor.reshape([outer, positions.size, inner]), y.mode);
+    gather(x.reshape([outer, length, inner]), positions.reshape([positions.size]), merged, 1);
+  },
+});
+
+export const taking = { functions: { Take }, kernels: [take] } satisfies Family;

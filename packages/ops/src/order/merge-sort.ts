@@ -1,0 +1,41 @@
+// The sort for whatever a device has no radix sort for. Each pass merges neighbouring runs, and each element of its
+// result finds its source by a binary search, so all are independent.
+import type { KernelContext, Tensor } from '@opyard/core';
+import { Generate } from '../primitives/index.js';
+import { SEARCH } from './search.js';
+
+/** NumPy's order. Complex numbers go by which parts are NaN, then by the real part, then by the imaginary one. */
+const BEFORE = /* js */ `
+function before(a, b) {
+  const less = (x, y) => x < y || (isNaN(y) && !isNaN(x));
+  const group = (x) => 2 * int32(isNaN(real(x))) + int32(isNaN(imag(x)));
+  if (group(a) !== group(b)) return group(a) < group(b);
+  return less(real(a), real(b)) || (!less(real(b), real(a)) && less(imag(a), imag(b)));
+}`;
+
+const MERGE = `(values, order, [row, i]) => {
+  ${SEARCH}
+  ${BEFORE}
+  const at = (k) => values.at(row, k);
+  const place = i & (2 * width - 1), left = i - place;
+  const right = min(left + width, values.shape[1]), end = min(right + width, values.shape[1]);
+  // Of the elements that come before this place, 'taken' are from the left run.
+  const least = max(0, place - (end - right));
+  const taken = least + countWhile(min(place, right - left) - least, (k) =>
+    !before(at(right + place - least - k - 1), at(left + least + k)));
+  const a = left + taken, b = right + place - taken;
+  const source = a < right && (b >= end || !before(at(b), at(a))) ? a : b;
+  return [at(source), order.at(row, source)];
+}`;
+
+/** The rows of a matrix in stable ascending order, and the int32 column that each element came from. */
+export function mergeSort(call: KernelContext['call'], rows: Tensor): [values: Tensor, order: Tensor] {
+  const { shape } = rows;
+  let sorted = [rows, ...call(Generate, [], { shape, code: '([row, i]) => i' })];
+  for (let width = 1; width < shape[1]!; width *= 2) {
+    const merged = call(Generate, sorted, { shape, constants: { width }, code: MERGE });
+    for (const tensor of sorted) if (tensor !== rows) tensor.dispose();
+    sorted = merged;
+  }
+  return sorted as [Tensor, Tensor];
+}

@@ -1,0 +1,70 @@
+import { BufferArg, OpyardError, defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
+import type { TensorSpec } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { copyInto } from '../movement/parts.js';
+import { mergeSort } from './merge-sort.js';
+
+const alongAxis = z.object({ axis: z.int().default(-1).describe('The axis to sort along.') });
+
+function sortedShape({ shape }: TensorSpec, axis: number) {
+  if (shape[normalizeAxis(axis, shape.length)]! > 2 ** 30) {
+    throw new OpyardError('LIMIT', 'A sorted axis has at most 2^30 elements.');
+  }
+  return shape;
+}
+
+/** A sorted copy. */
+export const Sort = defineFunction({
+  name: 'Sort',
+  doc: 'x in ascending order along an axis. The sort is stable, and NaN comes last.',
+  inputs: ['x'],
+  outputs: ['y'],
+  config: alongAxis,
+  infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: x.dtype }],
+  examples: [{ inputs: [[3, 1, 2, 1]], outputs: [[1, 1, 2, 3]] }],
+});
+
+/** The indices that sort. */
+export const ArgSort = defineFunction({
+  name: 'ArgSort',
+  doc: 'The indices that put x in ascending order along an axis. Equal elements keep their order, and NaN comes last.',
+  inputs: ['x'],
+  outputs: ['indices'],
+  config: alongAxis,
+  infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: 'int64' }],
+  examples: [{ inputs: [[3, 1, 2, 1]], outputs: [{ data: [1, 3, 2, 0], dtype: 'int64' }] }],
+});
+
+const kernels = [Sort, ArgSort].flatMap((fn) => [
+  // Every other kernel sorts the last axis, and gets its rows contiguous from the runtime.
+  kernel(fn, 'any', {
+    name: 'transpose',
+    priority: 1,
+    handles: FORWARDS,
+    accepts: ([{ shape }], { axis }) =>
+      normalizeAxis(axis, shape.length) < shape.length - 1 || 'it is for axes before the last',
+    calc(inputs, outputs, { config, calc }) {
+      const [x, y] = [inputs.at(0), outputs.at(0)];
+      const axis = normalizeAxis(config.axis, x.shape.length);
+      const order = [...[...x.shape.keys()].toSpliced(axis, 1), axis];
+      calc(fn, [x.tensor.transpose(order)], [new BufferArg(y.tensor.transpose(order), y.mode)]);
+    },
+  }),
+  kernel(fn, 'any', {
+    handles: FORWARDS,
+    accepts: sortsRows,
+    calc(inputs, outputs, { call, calc }) {
+      const x = inputs.at(0).tensor;
+      if (x.size === 0) return;
+      const [values, order] = mergeSort(call, x.reshape([-1, x.shape.at(-1)!]));
+      copyInto(calc, (fn === Sort ? values : order).reshape(x.shape), outputs.at(0));
+    },
+  }),
+]);
+
+/** The `accepts` of a kernel that sorts only the last axis. */
+export function sortsRows([{ shape }]: [TensorSpec], { axis }: { axis: number }): true | string {
+  return normalizeAxis(axis, shape.length) === shape.length - 1 || 'it sorts the last axis';
+}
+
+export const sorting = { functions: { Sort, ArgSort }, kernels } satisfies Family;

@@ -1,0 +1,65 @@
+import { defineFunction, kernel, kindOf, normalizeAxes, realOf, reducedShape, sizeOf, z } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { Reduce } from '../primitives/index.js';
+import { meanDType, overAxes, workingDType } from './define.js';
+import { Mean } from './totals.js';
+
+const withDdof = overAxes.extend({
+  ddof: z.number().default(0).describe('Taken from the count to give the divisor: 1 for the estimate from a sample.'),
+});
+
+/**
+ * The corrected two-pass algorithm: square the distances from the mean, then take off what the rounding of the mean
+ * added, which the sum of the distances reveals. The size of the mean then has no effect on the error.
+ */
+function spread(name: 'Var' | 'Std', what: string, finish: string, expected: number) {
+  const fn = defineFunction({
+    name,
+    doc: `The ${what} over axes. It is accurate around any mean. Integers give float64.`,
+    inputs: ['x'],
+    outputs: ['y'],
+    config: withDdof,
+    infer: ([{ shape, dtype }], { axis, keepDims }) => [
+      { shape: reducedShape(shape, normalizeAxes(axis, shape.length), keepDims), dtype: realOf(meanDType(dtype)) },
+    ],
+    examples: [{ inputs: [[50_000, 50_004]], outputs: [expected] }],
+  });
+  const portable = kernel(fn, 'any', {
+    handles: FORWARDS,
+    plan(inputs, outputs, { config: { axis, keepDims, ddof } }) {
+      const { shape, dtype } = inputs.at(0);
+      const working = workingDType(meanDType(dtype));
+      const count = sizeOf(normalizeAxes(axis, shape.length).map((each) => shape[each]!));
+      const times = (a: string, b: string) => (kindOf(dtype) === 'complex' ? `real(${a} * conj(${b}))` : `${a} * ${b}`);
+      return {
+        mean: { axis, keepDims: true, dtype: working },
+        distances: {
+          axis,
+          keepDims,
+          dtype: outputs.at(0).dtype,
+          commutative: true,
+          constants: { count: Math.max(1, count), divisor: Math.max(0, count - ddof) },
+          identity: { sum: 0, squares: 0 },
+          load: `(x, mean) => { const d = ${working}(x) - mean; return { sum: d, squares: ${times('d', 'd')} }; }`,
+          code: '(a, b) => ({ sum: a.sum + b.sum, squares: a.squares + b.squares })',
+          store: `({ sum, squares }) => {
+            const corrected = isFinite(squares) ? max(squares - ${times('(sum / count)', 'sum')}, 0) : squares;
+            return ${finish}(corrected / divisor);
+          }`,
+        },
+      };
+    },
+    calc(inputs, outputs, { plan, call, calc }) {
+      const x = inputs.at(0).tensor;
+      calc(Reduce, [x, ...call(Mean, [x], plan.mean)], outputs, plan.distances);
+    },
+  });
+  return [fn, portable] as const;
+}
+
+const [Var, variance] = spread('Var', 'variance', '', 4);
+const [Std, deviation] = spread('Std', 'standard deviation', 'sqrt', 2);
+
+export { Std, Var };
+
+export const spreads = { functions: { Var, Std }, kernels: [variance, deviation] } satisfies Family;
