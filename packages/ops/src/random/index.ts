@@ -1,3 +1,6 @@
 import type { Family } from '../family.js';
+import { randomness } from './random.js';
 
-export default [] satisfies Family[];
+export { Random } from './random.js';
+
+export default [randomness] satisfies Family[];
