@@ -1,0 +1,88 @@
+import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type Runtime } from '@opyard/core';
+import { AGENDAS, type Effort } from './effort.js';
+import { Examination } from './examination.js';
+import { parseExample, standInCases } from './examples.js';
+import type { CheckReport } from './report.js';
+import { Subject } from './subject.js';
+import type { Case } from './values.js';
+
+/** The options of {@link checkFunction}. */
+export interface CheckOptions {
+  /** 'normal' unless told. 'quick' tries few shapes and one more dtype; 'full' tries each example in every dtype. */
+  readonly effort?: Effort | undefined;
+  /** The device types to check on; all of the runtime's unless told. */
+  readonly devices?: readonly string[] | undefined;
+  /** Examples to try beside the declaration's. */
+  readonly examples?: readonly Example[] | undefined;
+  /** How far floats may differ, relative to their size. By default 1e-2, 5e-5 and 1e-11 for 16, 32 and 64 bits. */
+  readonly tolerance?: number | undefined;
+  /** Picks other shapes and values. One seed always gives the same cases. */
+  readonly seed?: number | undefined;
+}
+
+const OPTION_KEYS = ['effort', 'devices', 'examples', 'tolerance', 'seed'];
+
+/**
+ * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes
+ * and layouts. It reports mistakes and does not throw for them, so it suits any test runner.
+ */
+export async function checkFunction(rt: Runtime, target: CallTarget, options: CheckOptions = {}): Promise<CheckReport> {
+  const { effort = 'normal', examples = [], tolerance, seed = 0 } = checkOptions(rt, options);
+  const devices = options.devices ?? rt.devices.map(({ type }) => type);
+  using subject = new Subject(rt, target, [...new Set(devices)]);
+  const examination = new Examination(subject, seed, tolerance);
+  const cases = await casesOf(subject, examination, [...(subject.fn.examples ?? []), ...examples]);
+  const agenda = AGENDAS[effort];
+
+  for (const example of cases) await examination.tryExample(example);
+  const tried = new Set<string>();
+  for (const [i, example] of cases.entries()) {
+    await examination.tryRound(example, i === 0 ? agenda.first : agenda.later);
+    for (const dtype of examination.otherDTypes(example)) {
+      if (!agenda.everyPair && (tried.has(dtype) || tried.size >= agenda.dtypes)) continue;
+      tried.add(dtype);
+      await examination.tryRound(example, agenda.retyped, dtype);
+    }
+  }
+  if (cases.length > 0) await examination.reachIdleKernels(cases);
+  await examination.tryGradients(cases, effort === 'quick' ? ['odd'] : ['same', 'odd', 'higher']);
+
+  const { failures, notes, otherRuns } = examination;
+  const runs = [...subject.runs.values()].reduce((sum, count) => sum + count, otherRuns);
+  return { ok: failures.length === 0, failures, notes: [...notes], runs };
+}
+
+async function casesOf(subject: Subject, examination: Examination, examples: readonly Example<unknown>[]) {
+  if (subject.runners.length === 0) {
+    examination.fault(`It has no kernel for ${subject.devices.join(' or ')}.`);
+    return [];
+  }
+  const cases: Case[] = examples.length ? [] : await standInCases(subject);
+  if (examples.length + cases.length === 0) examination.fault("It needs 'examples': the checks start from them.");
+  for (const [i, example] of examples.entries()) {
+    try {
+      cases.push(await parseExample(subject, example));
+    } catch (error) {
+      examination.fault(`Example ${i} does not fit the declaration. ${messageOf(error)}`);
+    }
+  }
+  return cases;
+}
+
+function checkOptions(rt: Runtime, options: CheckOptions): CheckOptions {
+  const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', `checkFunction: ${reason}`);
+  if (typeof rt?.functions !== 'function')
+    throw refuse('the first argument is a runtime. Did you await createRuntime?');
+  const unknown = Object.keys(options).find((key) => !OPTION_KEYS.includes(key));
+  if (unknown) throw refuse(`unknown option '${unknown}'.${suggestion(unknown, OPTION_KEYS)}`);
+  const { effort = 'normal', devices, examples = [], tolerance = 0, seed = 0 } = options;
+  if (!Object.hasOwn(AGENDAS, effort)) throw refuse(`'effort' is quick, normal or full, not '${effort}'.`);
+  if (!(Number.isFinite(tolerance) && tolerance >= 0)) throw refuse("'tolerance' must be a number from 0 up.");
+  if (!Number.isSafeInteger(seed)) throw refuse("'seed' must be a whole number.");
+  if (!Array.isArray(examples)) throw refuse("'examples' must be an array.");
+  if (devices !== undefined && !(Array.isArray(devices) && devices.length > 0)) {
+    throw refuse("'devices' must list device types, such as ['cpu'].");
+  }
+  for (const type of devices ?? []) rt.device(type);
+  return options;
+}

@@ -1,0 +1,204 @@
+import { DTYPES, type DType } from '@opyard/core';
+import type { Arrangement } from './arrangements.js';
+import { typicalSize } from './comparison.js';
+import type { Round } from './effort.js';
+import { judgeExample, type Promised } from './examples.js';
+import { gradientsOf, wiringOf } from './gradient-call.js';
+import { judgeGradient } from './gradient.js';
+import { formatThrown, hasCode, judge, runPlain, type Finding } from './judge.js';
+import { pick, randomFor, type Random } from './random.js';
+import type { CheckFailure } from './report.js';
+import { shapesOfKind, smallerShapes, type ShapeKind } from './shapes.js';
+import { Subject, formatRunner, type Runner } from './subject.js';
+import { formatCase, isValues, type Case } from './values.js';
+import { caseOf, leadingDType, measure, shapesOf, type Fill, type Variant } from './variants.js';
+
+/** Bounds the search for a smaller failing case, and for a case that a choosy kernel takes. */
+const MOST_SHRINKS = 150;
+const MOST_SEARCHES = 24;
+
+/** What is wrong at a variant; undefined if the Function refuses its values. */
+type Test = (variant: Variant, suspect?: Finding) => Promise<Finding[] | undefined>;
+
+/** The state of one `checkFunction`: it tries cases, and keeps the smallest that shows each mistake. */
+export class Examination {
+  readonly failures: CheckFailure[] = [];
+  readonly notes = new Set<string>();
+  /** The runs of gradient Functions. */
+  otherRuns = 0;
+  readonly #random: Random;
+  readonly #found: Finding[] = [];
+  readonly #floors = new Map<Case, number[]>();
+  #variants = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly seed: number,
+    private readonly tolerance: number | undefined,
+  ) {
+    this.#random = randomFor(subject.fn.name, seed);
+  }
+
+  fault(reason: string): void {
+    this.failures.push({ check: 'declaration', message: `${this.subject.fn.name}: ${reason}` });
+  }
+
+  /** Tries an example as it is written. */
+  async tryExample(example: Case | Promised): Promise<void> {
+    const { subject, tolerance } = this;
+    const plain = await runPlain(subject, example, subject.runners);
+    if (plain.size === 0) return this.fault(`No kernel takes ${formatCase(subject.fn.name, example)}.`);
+    const [outputs = []] = [...plain.values()].flatMap((outcome) => ('outputs' in outcome ? [outcome.outputs] : []));
+    const floors = outputs.map((output) => Math.min(1, typicalSize(output)));
+    this.#floors.set(example, floors);
+    if ('expected' in example)
+      for (const finding of judgeExample(subject, example, plain, tolerance)) this.#record(finding, example);
+    const runners = this.#byTrust();
+    const ordered = new Map([...plain].sort(([a], [b]) => runners.indexOf(a) - runners.indexOf(b)));
+    const findings = await judge(subject, example, ordered, { runners, arrangements: [], tolerance, floors });
+    await this.#pursue(findings, example, this.#variant(example, undefined), this.#kernelTest([]));
+  }
+
+  /** The dtypes other than an example's own that the declaration allows for it, in a random order. */
+  otherDTypes(example: Case): DType[] {
+    const own = leadingDType(example);
+    const taken = (dtype: DType) => measure(this.subject, this.#variant(example, dtype)) !== undefined;
+    const ranked = DTYPES.filter((dtype) => own && dtype !== own && taken(dtype)).map(
+      (d) => [this.#random(), d] as const,
+    );
+    return ranked.sort(([a], [b]) => a - b).map(([, dtype]) => dtype);
+  }
+
+  /** Tries variants of an example. */
+  async tryRound(example: Case, round: Round, dtype?: DType): Promise<void> {
+    for (const [kind, ...arrangements] of round) {
+      const variant = this.#variantOfKind(example, kind, dtype);
+      // The example's own shapes are tried with values like its own; all others with both signs, if those are taken.
+      const first = arrangements.includes('broadcast') ? 'repeated' : kind === 'same' ? 'near' : 'wide';
+      await this.#attempt(variant, [first, 'near', 'tiled'], this.#kernelTest(arrangements));
+    }
+  }
+
+  /** Looks for a case for each kernel that has declined all so far. */
+  async reachIdleKernels(examples: readonly Case[]): Promise<void> {
+    const { subject } = this;
+    for (const runner of subject.runners) {
+      const idle = () => !subject.runs.has(runner) && !this.#found.some((found) => found.runner === runner);
+      for (let search = 0; search < MOST_SEARCHES && idle(); search++) {
+        const example = examples[search % examples.length]!;
+        const dtype = search % 2 ? pick(this.#random, this.otherDTypes(example)) : undefined;
+        const kind = pick(this.#random, ['even', 'medium', 'higher', 'lower', 'long', 'large'] as const);
+        const variant = this.#variantOfKind(example, kind, dtype);
+        if ((await runPlain(subject, caseOf(variant), [runner])).size === 0) continue;
+        await this.#attempt(variant, ['wide', 'near', 'tiled'], this.#kernelTest(['stepped', 'add', 'in place']));
+      }
+      if (idle()) this.notes.add(`The ${formatRunner(runner)} declined every case. Add an example that it takes.`);
+    }
+  }
+
+  /** Holds the Function's gradients to finite differences, at variants of each example. */
+  async tryGradients(examples: readonly Case[], kinds: readonly ShapeKind[]): Promise<void> {
+    const { rt, fn, devices } = this.subject;
+    for (const name of gradientsOf(fn)) {
+      if (!rt.functions().includes(name)) {
+        this.fault(`Its gradient '${name}' is not a Function here. List it in the plug-in's 'functions'.`);
+        continue;
+      }
+      using gradient = new Subject(rt, name, devices);
+      const wiring = wiringOf(fn, gradient.fn);
+      if (typeof wiring === 'string') {
+        this.fault(wiring);
+        continue;
+      }
+      const test: Test = (variant) => judgeGradient(this.subject, gradient, wiring, caseOf(variant));
+      for (const example of examples) {
+        for (const kind of kinds) {
+          const fills = [kind === 'same' ? 'near' : 'wide', 'near', 'tiled'] as const;
+          await this.#attempt(this.#variantOfKind(example, kind, undefined), fills, test);
+        }
+      }
+      if (gradient.runs.size === 0) this.notes.add(`No kernel of ${name} ran, so the gradient is unchecked.`);
+      for (const runs of gradient.runs.values()) this.otherRuns += runs;
+    }
+  }
+
+  #variant(example: Case, dtype: DType | undefined): Variant {
+    const seed = this.seed * 1000 + this.#variants++;
+    return { example, shapes: shapesOf(example), dtype: dtype ?? leadingDType(example), fill: 'tiled', seed };
+  }
+
+  #variantOfKind(example: Case, kind: ShapeKind, dtype: DType | undefined): Variant {
+    const start = this.#variant(example, dtype);
+    const sizeAt = (shapes: Variant['shapes']) => measure(this.subject, { ...start, shapes });
+    return { ...start, shapes: shapesOfKind(kind, start.shapes, sizeAt, this.#random) ?? start.shapes };
+  }
+
+  /** The kernels, with those that got an example wrong last, so that they are nobody's reference. */
+  #byTrust(): Runner[] {
+    const wrong = (runner: Runner) => this.#found.some((found) => found.runner === runner && found.check === 'example');
+    return this.subject.runners.toSorted((a, b) => Number(wrong(a)) - Number(wrong(b)));
+  }
+
+  #kernelTest(wanted: readonly Arrangement[]): Test {
+    const { subject, tolerance } = this;
+    return async (variant, suspect) => {
+      const call = caseOf(variant);
+      const runners = this.#byTrust();
+      const plain = await runPlain(subject, call, runners);
+      const thrown = [...plain.values()].map((outcome) => ('thrown' in outcome ? outcome.thrown : undefined));
+      // Only a kernel sees values, so that is where a bad index or a singular matrix is refused.
+      if (hasCode(thrown[0], 'OUT_OF_RANGE', 'BAD_ARGUMENT')) return undefined;
+      const unpromised = !subject.fn.dtypes && variant.dtype !== leadingDType(variant.example);
+      if (unpromised && thrown.length > 0 && thrown.every((each) => hasCode(each, 'DTYPE_MISMATCH', 'BAD_CODE'))) {
+        const reason = formatThrown(thrown[0]).split('\n')[0]!;
+        this.notes.add(`infer takes ${variant.dtype}, but no kernel does (${reason}). List the Function's 'dtypes'.`);
+        return [];
+      }
+      const arrangements = suspect ? wanted.filter((each) => each === suspect.arrangement) : wanted;
+      const floors = this.#floors.get(variant.example) ?? [];
+      return judge(subject, call, plain, { runners, arrangements, tolerance, floors });
+    };
+  }
+
+  /** Tests a variant with the first fill whose values are taken. */
+  async #attempt(recipe: Variant, fills: readonly Fill[], test: Test): Promise<void> {
+    for (const fill of new Set(fills)) {
+      const variant = { ...recipe, fill };
+      const findings = await test(variant);
+      if (findings) return this.#pursue(findings, undefined, variant, test);
+    }
+  }
+
+  /** Records each new mistake, at the smallest shapes that still show it. */
+  async #pursue(findings: readonly Finding[], call: Case | undefined, start: Variant, test: Test): Promise<void> {
+    for (let finding of findings) {
+      if (this.#found.some((found) => alike(found, finding))) continue;
+      let variant = start;
+      let queue = smallerShapes(variant.shapes);
+      for (let tries = 0; queue.length > 0 && tries < MOST_SHRINKS;) {
+        const smaller = { ...variant, shapes: queue.shift()! };
+        if (measure(this.subject, smaller) === undefined) continue;
+        tries++;
+        const again = (await test(smaller, finding))?.find((each) => alike(each, finding));
+        if (again) [finding, variant, queue] = [again, smaller, smallerShapes(smaller.shapes)];
+      }
+      this.#record(finding, (variant === start && call) || caseOf(variant));
+    }
+  }
+
+  #record(finding: Finding, call: Case): void {
+    if (this.#found.some((found) => alike(found, finding))) return;
+    this.#found.push(finding);
+    const { check, runner, detail } = finding;
+    this.failures.push({
+      check,
+      message: `${formatCase(this.subject.fn.name, call)}: the ${formatRunner(runner)} ${detail}.`,
+      kernel: runner.kernel.name,
+      device: runner.device,
+      inputs: call.inputs.map((input) => (isValues(input) ? { shape: [...input.shape], dtype: input.dtype } : null)),
+      config: call.config,
+    });
+  }
+}
+
+const alike = (a: Finding, b: Finding) => a.runner === b.runner && a.check === b.check;

@@ -1,0 +1,84 @@
+import { definePlugin, type AnyFunction, type CallTarget, type Kernel, type Runtime } from '@opyard/core';
+import type { TensorSpec } from '@opyard/core';
+import type { Case } from './values.js';
+
+/** One kernel on one device. */
+export interface Runner {
+  readonly kernel: Kernel;
+  readonly device: string;
+  /** The name that selects this very kernel. */
+  readonly pin: string;
+}
+
+/** Kernels that a check has registered a second time. A check that runs meanwhile passes over them. */
+const aliases = new WeakSet<Kernel>();
+let aliasCount = 0;
+
+/** A Function under test, with each of its kernels on each device. */
+export class Subject implements Disposable {
+  readonly fn: AnyFunction;
+  /** Portable kernels first, then older ones: the first that takes a call is the reference for the others. */
+  readonly runners: readonly Runner[];
+  /** How often each runner has run. */
+  readonly runs = new Map<Runner, number>();
+  readonly #cleanup: (() => void) | undefined;
+
+  constructor(
+    readonly rt: Runtime,
+    target: CallTarget,
+    readonly devices: readonly string[],
+  ) {
+    const fn = (this.fn = rt.dispatcher.function(target));
+    const kernelsOf = (type: string) =>
+      rt.dispatcher.registry.kernels(fn.name, type).filter((kernel) => !aliases.has(kernel));
+    const all = ['any', ...devices].flatMap(kernelsOf);
+    // A call pins a kernel by name, so one that shares its name, as an override may, gets a copy under another.
+    const shared = (kernel: Kernel) =>
+      all.some(
+        (other) =>
+          other !== kernel &&
+          other.name === kernel.name &&
+          (other.device === kernel.device || other.device === 'any' || kernel.device === 'any'),
+      );
+    const copies = new Map(
+      all.filter(shared).map((each) => [each, { ...each, name: `${each.name} #${++aliasCount}`, priority: -1e9 }]),
+    );
+    this.runners = all.flatMap((kernel) =>
+      (kernel.device === 'any' ? devices : [kernel.device]).map((device) => ({
+        kernel,
+        device,
+        pin: (copies.get(kernel) ?? kernel).name,
+      })),
+    );
+    if (copies.size === 0) return;
+    for (const copy of copies.values()) aliases.add(copy);
+    const plugin = definePlugin({ name: `opyard/testing #${aliasCount}`, kernels: [...copies.values()] });
+    rt.use(plugin);
+    this.#cleanup = () => rt.unuse(plugin);
+  }
+
+  /** The outputs of a call, or undefined if the declaration refuses it. */
+  outputsOf(inputs: readonly (TensorSpec | Case['inputs'][number])[], config: object): TensorSpec[] | undefined {
+    try {
+      return this.rt.infer(this.fn, inputs, config);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The name of an argument, for a message. */
+  nameOf(side: 'inputs' | 'outputs', index: number): string {
+    const names = this.fn[side];
+    const last = Math.min(index, names.length - 1);
+    return bareName(names[last]!) + (names[last]!.startsWith('...') ? index - last : '');
+  }
+
+  [Symbol.dispose](): void {
+    this.#cleanup?.();
+  }
+}
+
+/** An argument's name without the marks of an optional or a variadic one. */
+export const bareName = (name: string): string => name.replace(/^\.\.\.|\?$/g, '');
+
+export const formatRunner = ({ kernel, device }: Runner): string => `kernel '${kernel.name}' on ${device}`;
