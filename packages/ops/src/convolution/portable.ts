@@ -2,6 +2,7 @@
 import { kernel } from '@opyard/core';
 import { FORWARDS } from '../family.js';
 import { wide } from '../network/arguments.js';
+import { SUM, asGenerate } from '../network/lowering.js';
 import { Generate, Reduce } from '../primitives/index.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
 import { geometryOf } from './geometry.js';
@@ -9,59 +10,49 @@ import { geometryOf } from './geometry.js';
 /** A filter's gradient is summed in parts, until there are about this many sums to share among threads. */
 const PARTIAL_SUMS = 2 ** 18;
 
-const conv = kernel(Conv, 'any', {
-  handles: FORWARDS,
-  plan(inputs, outputs, { config }) {
-    const { shape, dtype } = outputs.at(0);
-    const code = `(x, w, [n, m, row, column]) => {
-      const first = floorDivide(m, groupFilters) * groupChannels;
-      let total = ${wide(dtype)}(0);
-      for (let c = 0; c < groupChannels; c++) {
-        let sum = ${wide(dtype)}(0);
-        for (let i = 0; i < filterHeight; i++) {
-          for (let j = 0; j < filterWidth; j++) {
-            const pixel = x.at(n, first + c, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
-            sum += castLike(sum, pixel) * w.at(m, c, i, j);
-          }
+const conv = asGenerate(Conv, (T, config, inputs) => ({
+  constants: geometryOf(inputs.at(0).shape, inputs.at(1).shape, config),
+  code: `(x, w, [n, m, row, column]) => {
+    const first = floorDivide(m, groupFilters) * groupChannels;
+    let total = ${T}(0);
+    for (let c = 0; c < groupChannels; c++) {
+      let sum = ${T}(0);
+      for (let i = 0; i < filterHeight; i++) {
+        for (let j = 0; j < filterWidth; j++) {
+          const pixel = x.at(n, first + c, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
+          sum += castLike(sum, pixel) * w.at(m, c, i, j);
+        }
+      }
+      total += sum;
+    }
+    return total;
+  }`,
+}));
+
+const convGradInput = asGenerate(ConvGradInput, (T, config, inputs) => ({
+  constants: geometryOf(config.inputShape, inputs.at(1).shape, config),
+  code: `(dy, w, [n, channel, y, x]) => {
+    const group = floorDivide(channel, groupChannels);
+    const c = channel - group * groupChannels;
+    let total = ${T}(0);
+    for (let i = 0; i < filterHeight; i++) {
+      const top = y + padTop - i * dilationY;
+      const row = floorDivide(top, strideY);
+      if (row * strideY !== top || row < 0 || row >= outHeight) continue;
+      for (let j = 0; j < filterWidth; j++) {
+        const left = x + padLeft - j * dilationX;
+        const column = floorDivide(left, strideX);
+        if (column * strideX !== left || column < 0 || column >= outWidth) continue;
+        let sum = ${T}(0);
+        for (let m = group * groupFilters; m < (group + 1) * groupFilters; m++) {
+          sum += castLike(sum, dy.at(n, m, row, column)) * w.at(m, c, i, j);
         }
         total += sum;
       }
-      return total;
-    }`;
-    return { shape, dtype, code, constants: geometryOf(inputs.at(0).shape, inputs.at(1).shape, config) };
-  },
-  calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
-});
-
-const convGradInput = kernel(ConvGradInput, 'any', {
-  handles: FORWARDS,
-  plan(inputs, outputs, { config }) {
-    const { shape, dtype } = outputs.at(0);
-    const code = `(dy, w, [n, channel, y, x]) => {
-      const group = floorDivide(channel, groupChannels);
-      const c = channel - group * groupChannels;
-      let total = ${wide(dtype)}(0);
-      for (let i = 0; i < filterHeight; i++) {
-        const top = y + padTop - i * dilationY;
-        const row = floorDivide(top, strideY);
-        if (row * strideY !== top || row < 0 || row >= outHeight) continue;
-        for (let j = 0; j < filterWidth; j++) {
-          const left = x + padLeft - j * dilationX;
-          const column = floorDivide(left, strideX);
-          if (column * strideX !== left || column < 0 || column >= outWidth) continue;
-          let sum = ${wide(dtype)}(0);
-          for (let m = group * groupFilters; m < (group + 1) * groupFilters; m++) {
-            sum += castLike(sum, dy.at(n, m, row, column)) * w.at(m, c, i, j);
-          }
-          total += sum;
-        }
-      }
-      return total;
-    }`;
-    return { shape, dtype, code, constants: geometryOf(shape, inputs.at(1).shape, config) };
-  },
-  calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
-});
+    }
+    return total;
+  }`,
+}));
 
 const convGradFilter = kernel(ConvGradFilter, 'any', {
   handles: FORWARDS,
@@ -87,7 +78,7 @@ const convGradFilter = kernel(ConvGradFilter, 'any', {
     }`;
     return {
       partials: { shape: [parts, ...shape], code, constants: { ...geometry, lines, parts } },
-      total: { axis: 0, code: '(a, b) => a + b', identity: 0, commutative: true, dtype },
+      total: { ...SUM, axis: 0, dtype },
     };
   },
   calc: (inputs, outputs, { plan, call, calc }) =>

@@ -1,0 +1,110 @@
+import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
+import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import { FORWARDS, type Family } from '../family.js';
+import { Generate, Reduce } from '../primitives/index.js';
+import { FLOATS, expectIntegers, expectShape, promoted, wide } from './arguments.js';
+import { normalisers } from './softmax.js';
+
+function checkLabels(logits: TensorSpec, labels: TensorSpec): void {
+  if (!logits.shape.at(-1)) {
+    throw new OpyardError('SHAPE_MISMATCH', `'logits' needs a last axis of classes, but is ${formatSpec(logits)}.`);
+  }
+  expectShape('labels', labels, logits.shape.slice(0, -1));
+  expectIntegers('labels', labels);
+}
+
+const example = {
+  logits: { shape: [2, 3], data: [1, 2, 3, 0, 0, 0] },
+  labels: { dtype: 'int32', data: [2, 0] },
+} as const;
+
+/** The loss of a classifier. */
+export const SoftmaxCrossEntropy = defineFunction({
+  name: 'SoftmaxCrossEntropy',
+  doc: 'The loss of each row of logits [..., classes]: -log of its softmax at its label, which counts from 0.',
+  inputs: ['logits', 'labels'],
+  outputs: ['y'],
+  dtypes: FLOATS,
+  infer([logits, labels]) {
+    checkLabels(logits, labels);
+    return [{ shape: labels.shape, dtype: logits.dtype }];
+  },
+  gradient: 'SoftmaxCrossEntropyGrad',
+  examples: [{ inputs: [example.logits, example.labels], outputs: [[0.40760596, 1.09861229]] }],
+});
+
+/** The gradient of SoftmaxCrossEntropy. */
+export const SoftmaxCrossEntropyGrad = defineFunction({
+  name: 'SoftmaxCrossEntropyGrad',
+  doc: "SoftmaxCrossEntropy's gradient: each row's dy times its softmax less 1 at its label.",
+  inputs: ['dy', 'logits', 'labels'],
+  outputs: ['dlogits'],
+  dtypes: FLOATS,
+  infer([dy, logits, labels]) {
+    checkLabels(logits, labels);
+    expectShape('dy', dy, labels.shape);
+    return [{ shape: logits.shape, dtype: promoted(dy, logits) }];
+  },
+  examples: [
+    {
+      inputs: [[1, 3], example.logits, example.labels],
+      outputs: [{ shape: [2, 3], data: [0.09003057, 0.24472847, -0.33475904, -2, 1, 1] }],
+    },
+  ],
+});
+
+/** The labels are checked in the first pass, so that a bad one leaves the outputs as they were. */
+function planRows({ shape }: TensorSpec, T: DType) {
+  const { top, sum } = normalisers(T, -1);
+  const load = `(x, label) => {
+    check(label >= 0 && int64(label) < classes, 'A label is negative, or not less than the number of classes.');
+    return ${T}(x);
+  }`;
+  return { top: { ...top, load, constants: { classes: shape.at(-1)! } }, sum };
+}
+
+function normalise(call: KernelContext['call'], logits: Tensor, labels: Tensor, plan: ReturnType<typeof planRows>) {
+  const [top] = call(Reduce, [logits, labels.reshape([...labels.shape, 1])], plan.top);
+  return [top, ...call(Reduce, [logits, top!], plan.sum)];
+}
+
+const crossEntropy = kernel(SoftmaxCrossEntropy, 'any', {
+  handles: FORWARDS,
+  plan(inputs, outputs) {
+    const { shape, dtype } = outputs.at(0);
+    const code =
+      '(logits, labels, top, sum, row) => log(sum.at(row, 0)) + (top.at(row, 0) - logits.at(row, labels.at(row)))';
+    return { rows: planRows(inputs.at(0), wide(dtype)), y: { shape, dtype, code } };
+  },
+  calc(inputs, outputs, { plan, call, calc }) {
+    calc(
+      Generate,
+      [...inputs, ...normalise(call, inputs.at(0).tensor, inputs.at(1).tensor, plan.rows)],
+      outputs,
+      plan.y,
+    );
+  },
+});
+
+const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
+  handles: FORWARDS,
+  plan(inputs, outputs) {
+    const { shape, dtype } = outputs.at(0);
+    const last = shape.length - 1;
+    const code = `(dy, logits, labels, top, sum, index) => {
+      const row = index.slice(0, ${last});
+      const share = exp(logits.at(index) - top.at(row, 0)) / sum.at(row, 0);
+      return dy.at(row) * (int32(labels.at(row)) === index[${last}] ? share - 1 : share);
+    }`;
+    return { rows: planRows(inputs.at(1), wide(dtype)), dlogits: { shape, dtype, code } };
+  },
+  calc(inputs, outputs, { plan, call, calc }) {
+    const [dy, logits, labels] = inputs.all.map(({ tensor }) => tensor);
+    calc(Generate, [dy, logits, labels, ...normalise(call, logits!, labels!, plan.rows)], outputs, plan.dlogits);
+  },
+});
+
+export const crossEntropies = {
+  functions: { SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad },
+  kernels: [crossEntropy, crossEntropyGrad],
+} satisfies Family;

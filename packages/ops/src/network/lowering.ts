@@ -1,0 +1,36 @@
+// What the layers' portable kernels have in common.
+import { kernel } from '@opyard/core';
+import type { AnyFunction, BufferArgs, ConfigInput, ConfigOutput, DType, Handles, Kernel } from '@opyard/core';
+import { FORWARDS } from '../family.js';
+import { Generate, Map } from '../primitives/index.js';
+import { wide } from './arguments.js';
+
+/** For a kernel that writes its outputs in several calls: a later one must still find the inputs as they were. */
+export const FORWARDS_IN_TURN: Handles = { ...FORWARDS, overlap: false };
+
+/** The config of a Reduce that adds up. */
+export const SUM = { code: '(a, b) => a + b', identity: 0, commutative: true };
+
+/** The code of a layer. `T` is the dtype to compute in, which kernel code also knows as a cast. */
+type Lowering<Fn extends AnyFunction> = (
+  T: DType,
+  config: ConfigOutput<Fn['config']>,
+  inputs: BufferArgs,
+) => ConfigInput<typeof Map.config>;
+
+function lowered<Fn extends AnyFunction>(primitive: AnyFunction, fn: Fn, lower: Lowering<Fn>): Kernel {
+  return kernel(fn as AnyFunction, 'any', {
+    handles: FORWARDS,
+    plan(inputs, outputs, { config }) {
+      const { dtype, shape } = outputs.at(0);
+      return { ...lower(wide(dtype), config as never, inputs), dtype, ...(primitive === Generate && { shape }) };
+    },
+    calc: (inputs, outputs, { plan, calc }) => calc(primitive, inputs, outputs, plan),
+  });
+}
+
+/** The portable kernel of a Function that is one Map. */
+export const asMap = <Fn extends AnyFunction>(fn: Fn, lower: Lowering<Fn>): Kernel => lowered(Map, fn, lower);
+
+/** The portable kernel of a Function that is one Generate. */
+export const asGenerate = <Fn extends AnyFunction>(fn: Fn, lower: Lowering<Fn>): Kernel => lowered(Generate, fn, lower);
