@@ -1,3 +1,9 @@
+// These have no portable kernels: the CPU device computes them with ml-matrix.
 import type { Family } from '../family.js';
+import { decompositions } from './decompositions.js';
+import { systems } from './systems.js';
 
-export default [] satisfies Family[];
+export { Cholesky, Eigh, Qr, Svd } from './decompositions.js';
+export { Det, Inverse, Solve } from './systems.js';
+
+export default [systems, decompositions] satisfies Family[];

@@ -1,3 +1,5 @@
 import type { Kernel } from '@opyard/core';
+import { decompositionKernels } from './decompositions.js';
+import { systemKernels } from './systems.js';
 
-export default [] satisfies Kernel[];
+export default [...systemKernels, ...decompositionKernels] satisfies Kernel[];

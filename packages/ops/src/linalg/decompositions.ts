@@ -1,0 +1,85 @@
+import { defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
+import type { Family } from '../family.js';
+import { MATRIX_DTYPES, floatOf, matricesOf, squaresOf, twoByTwo } from './matrices.js';
+
+/** A factor of each of these shapes for each matrix of `a`. */
+const factors = (a: TensorSpec, ...shapes: Shape[]): TensorSpec[] =>
+  shapes.map((shape) => ({ shape: [...a.shape.slice(0, -2), ...shape], dtype: floatOf(a) }));
+
+const upper = z.boolean().default(false);
+
+/** The Cholesky factor of a matrix. */
+export const Cholesky = defineFunction({
+  name: 'Cholesky',
+  doc: 'The lower triangular y of a = y @ y.T, from the lower triangle of a. A matrix that is not positive definite is an error.',
+  inputs: ['a'],
+  outputs: ['y'],
+  dtypes: MATRIX_DTYPES,
+  config: z.object({ upper: upper.describe('Reads the upper triangle, and gives the upper triangular factor.') }),
+  infer([a]) {
+    const { size } = squaresOf(a);
+    return factors(a, [size, size]);
+  },
+  examples: [{ inputs: [twoByTwo(4, 2, 2, 10)], outputs: [twoByTwo(2, 0, 1, 3)] }],
+});
+
+/** The QR decomposition. */
+export const Qr = defineFunction({
+  name: 'Qr',
+  doc: "a = q @ r, where q has orthonormal columns and r is upper triangular, with NumPy's signs.",
+  inputs: ['a'],
+  outputs: ['q', 'r'],
+  dtypes: MATRIX_DTYPES,
+  config: z.object({
+    mode: z
+      .enum(['reduced', 'complete'])
+      .default('reduced')
+      .describe('For an m by n matrix, q has min(m, n) columns, or m.'),
+  }),
+  infer([a], { mode }) {
+    const { rows, columns } = matricesOf(a);
+    const inner = mode === 'complete' ? rows : Math.min(rows, columns);
+    return factors(a, [rows, inner], [inner, columns]);
+  },
+  examples: [{ inputs: [twoByTwo(3, 5, 4, 10)], outputs: [twoByTwo(-0.6, -0.8, -0.8, 0.6), twoByTwo(-5, -11, 0, 2)] }],
+});
+
+/** The singular value decomposition. */
+export const Svd = defineFunction({
+  name: 'Svd',
+  doc: 'a = u @ diag(s) @ vh, with s descending. The entry of greatest magnitude in each column of u is positive.',
+  inputs: ['a'],
+  outputs: ['u', 's', 'vh'],
+  dtypes: MATRIX_DTYPES,
+  config: z.object({
+    fullMatrices: z
+      .boolean()
+      .default(true)
+      .describe('Makes u and vh square. Otherwise they have one vector for each singular value.'),
+  }),
+  infer([a], { fullMatrices }) {
+    const { rows, columns } = matricesOf(a);
+    const count = Math.min(rows, columns);
+    return factors(a, [rows, fullMatrices ? rows : count], [count], [fullMatrices ? columns : count, columns]);
+  },
+  examples: [
+    { inputs: [twoByTwo(8, -3, 6, 4)], outputs: [twoByTwo(0.8, -0.6, 0.6, 0.8), [10, 5], twoByTwo(1, 0, 0, 1)] },
+  ],
+});
+
+/** The eigenvalues and eigenvectors of a symmetric matrix. */
+export const Eigh = defineFunction({
+  name: 'Eigh',
+  doc: 'The ascending eigenvalues of a symmetric matrix, from its lower triangle, and its eigenvectors as columns. The entry of greatest magnitude in each is positive.',
+  inputs: ['a'],
+  outputs: ['values', 'vectors'],
+  dtypes: MATRIX_DTYPES,
+  config: z.object({ upper: upper.describe('Reads the upper triangle.') }),
+  infer([a]) {
+    const { size } = squaresOf(a);
+    return factors(a, [size], [size, size]);
+  },
+  examples: [{ inputs: [twoByTwo(34, 12, 12, 41)], outputs: [[25, 50], twoByTwo(0.8, 0.6, -0.6, 0.8)] }],
+});
+
+export const decompositions = { functions: { Cholesky, Qr, Svd, Eigh }, kernels: [] } satisfies Family;

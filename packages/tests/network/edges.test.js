@@ -1,0 +1,156 @@
+import test from 'ava';
+import { DEVICES, rt } from '../support/runtime.js';
+
+for (const device of DEVICES) {
+  const tensor = (data, shape, dtype) => rt.tensor(data, { shape, dtype, device });
+  const zeros = (...shape) => rt.zeros(shape, { device });
+  const integers = (data, dtype = 'int32') => rt.tensor(data, { dtype, device });
+  const values = async (...call) => Array.from(await rt.call(...call)[0].read());
+
+  test(`large logits do not overflow, and -Infinity masks, on ${device}`, async (t) => {
+    const logits = tensor([1e30, -Infinity, 1e30, -3000, -Infinity, -2000], [2, 3]);
+    t.deepEqual(await values('Softmax', [logits]), [0.5, 0, 0.5, 0, 0, 1]);
+    t.deepEqual(await values('SoftmaxCrossEntropy', [logits, integers([1, 0])]), [Infinity, 1000]);
+    t.deepEqual(
+      await values('SoftmaxCrossEntropyGrad', [tensor([2, 1]), logits, integers([0, 0])]),
+      [-1, 0, 1, -1, 0, 1],
+    );
+    const [least, tiny, greatest] = await values('Sigmoid', [tensor([-Infinity, -80, 1e30])]);
+    t.deepEqual([least, greatest], [0, 1]);
+    t.true(Math.abs(tiny / Math.exp(-80) - 1) < 1e-5);
+  });
+
+  test(`a NaN passes through Relu and wins a pool on ${device}`, async (t) => {
+    t.deepEqual(await values('Relu', [tensor([NaN, -Infinity, Infinity])]), [NaN, 0, Infinity]);
+    const rows = [
+      [1, NaN, 5, 5, -Infinity, -Infinity, 0, 1, NaN, 9],
+      [NaN, 7, 5, 5, -Infinity, -Infinity, 1, NaN, 1, 2],
+    ];
+    const x = tensor([[rows]]);
+    const config = { window: [2, 2] };
+    t.deepEqual(await values('MaxPool', [x], config), [NaN, 5, -Infinity, NaN, NaN]);
+    t.deepEqual(
+      await values('MaxPoolGrad', [tensor([[[[1, 2, 3, 4, 5]]]]), x], config),
+      [
+        [0, 1, 2, 0, 3, 0, 0, 0, 5, 0],
+        [0, 0, 0, 0, 0, 0, 0, 4, 0, 0],
+      ].flat(),
+    );
+  });
+
+  test(`padding is not counted by a pool on ${device}`, async (t) => {
+    const x = tensor([-4, -2], [1, 1, 1, 2]);
+    const config = { window: [2, 2], strides: [2, 1], paddings: [1, 1] };
+    t.deepEqual(await values('MaxPool', [x], config), [-4, -2, -2]);
+    t.deepEqual(await values('AveragePool', [x], config), [-4, -3, -2]);
+  });
+
+  test(`integers are pooled and convolved exactly on ${device}`, async (t) => {
+    t.deepEqual(
+      await values('MaxPool', [tensor([200, 3, 255, 7], [1, 1, 2, 2], 'uint8')], { window: [2, 1] }),
+      [255, 7],
+    );
+    const x = tensor([2 ** 24 + 1, 2], [1, 1, 1, 2], 'int32');
+    t.deepEqual(await values('Conv', [x, tensor([3, -1], [1, 1, 1, 2], 'int8')]), [3 * 2 ** 24 + 1]);
+  });
+
+  test(`a pool over a whole large image is accurate on ${device}`, async (t) => {
+    const x = tensor(new Float32Array(400 * 500).fill(0.1).fill(3, -1), [1, 1, 400, 500]);
+    const config = { window: [400, 500] };
+    t.true(Math.abs((await values('AveragePool', [x], config))[0] - (0.1 + 2.9 / 200_000)) < 1e-6);
+    t.deepEqual(await values('MaxPool', [x], config), [3]);
+    t.is((await values('MaxPoolGrad', [tensor([[[[2]]]]), x], config)).indexOf(2), 199_999);
+  });
+
+  const context = { contextLength: 2, contextStart: 0 };
+  const box = { value: 2 };
+  const BAD_DATA = [
+    ...[
+      [0, 3],
+      [-1, 0],
+      [2n ** 32n, 0n],
+    ].flatMap((labels) => [
+      ['SoftmaxCrossEntropy', () => [zeros(2, 3), integers(labels, 'int64')], {}, /label/],
+      ['SoftmaxCrossEntropyGrad', () => [zeros(2), zeros(2, 3), integers(labels, 'int64')], {}, /label/],
+    ]),
+    ...[[1, 4], [0, 3], [0, 2 ** 31 - 1], [0, 3, 2, 4], [0, -(2 ** 31), 4], [0]].flatMap((offsets) => [
+      ['RowConv', () => [zeros(4, 2), integers(offsets), zeros(2, 2)], {}, /offsets/],
+      ['RowConvGrad', () => [zeros(4, 2), zeros(4, 2), integers(offsets), zeros(2, 2)], {}, /offsets/],
+      ['ContextProjection', () => [zeros(4, 2), integers(offsets)], context, /offsets/],
+      ['ContextProjectionGrad', () => [zeros(4, 4), integers(offsets), zeros(1, 2)], context, /offsets/],
+    ]),
+    ...[
+      [0, 1, 1, 1, 1, 1],
+      [1, 1, 1, 4, 1, 1],
+      [1, 1, 1, 1, 3, 2],
+    ].flatMap((indices) =>
+      ['ScaleSubRegion', 'ScaleSubRegionGrad'].map((name) => [
+        name,
+        () => [zeros(1, 2, 3, 4), integers([indices])],
+        box,
+        /box/,
+      ]),
+    ),
+  ];
+
+  test(`bad labels, offsets and boxes fail every output on ${device}`, async (t) => {
+    for (const [name, inputsOf, config, message] of BAD_DATA) {
+      const inputs = inputsOf();
+      for (const output of rt.infer(name, inputs, config).keys()) {
+        await t.throwsAsync(
+          async () => rt.call(name, inputs, config)[output].read(),
+          { code: 'OUT_OF_RANGE', message },
+          name,
+        );
+      }
+    }
+  });
+
+  if (device === 'cpu') {
+    test('bad labels, offsets and boxes leave the outputs as they were on cpu', async (t) => {
+      for (const [name, inputsOf, config] of BAD_DATA) {
+        const inputs = inputsOf();
+        const outputs = rt.infer(name, inputs, config).map(({ shape }) => zeros(...shape).add(7));
+        t.throws(() => rt.calc(name, inputs, outputs, config));
+        for (const output of outputs) t.true((await output.read()).every((value) => value === 7));
+      }
+    });
+  }
+}
+
+const spec = (...shape) => ({ shape, dtype: 'float32' });
+const ints = (...shape) => ({ shape, dtype: 'int32' });
+const image = spec(1, 4, 5, 5);
+
+for (const [name, inputs, config, code, message] of [
+  ['Conv', [spec(4, 5, 5), spec(2, 4, 3, 3)], {}, 'SHAPE_MISMATCH', /batch, channels/],
+  ['Conv', [image, spec(2, 3, 3, 3)], {}, 'SHAPE_MISMATCH', /3 channels, not 4/],
+  ['Conv', [image, spec(3, 2, 3, 3)], { groups: 2 }, 'SHAPE_MISMATCH', /do not divide/],
+  ['Conv', [image, spec(2, 4, 3, 3)], { dilations: [3, 1] }, 'SHAPE_MISMATCH', /span 7x3/],
+  ['Conv', [image, spec(2, 4, 3, 3)], { strides: [0, 1] }, 'BAD_CONFIG', /strides/],
+  ['Conv', [image, spec(2, 4, 3, 3)], { paddings: [1, 1, 1] }, 'BAD_CONFIG', /top, left/],
+  ['ConvGradInput', [image, spec(4, 4, 3, 3)], { inputShape: image.shape }, 'SHAPE_MISMATCH', /\[1,4,3,3\]/],
+  ['ConvGradFilter', [image, image], { filterShape: [4, 4, 3, 3] }, 'SHAPE_MISMATCH', /\[1,4,3,3\]/],
+  ['MaxPool', [image], { window: [6, 2] }, 'SHAPE_MISMATCH', /does not fit/],
+  ['AveragePool', [image], { window: [2, 2], paddings: [0, 2] }, 'BAD_CONFIG', /less than the window/],
+  ['MaxPoolGrad', [image, image], { window: [2, 2] }, 'SHAPE_MISMATCH', /\[1,4,2,2\]/],
+  ['ReluGrad', [spec(3), spec(2, 3)], {}, 'SHAPE_MISMATCH', /'dy'/],
+  ['Softmax', [spec(3)], { axis: 1 }, 'OUT_OF_RANGE', /xis/],
+  ['Softmax', [ints(3)], {}, 'DTYPE_MISMATCH', /Cast/],
+  ['SoftmaxCrossEntropy', [spec(2, 3), spec(2)], {}, 'DTYPE_MISMATCH', /integers/],
+  ['SoftmaxCrossEntropy', [spec(2, 3), ints(3)], {}, 'SHAPE_MISMATCH', /'labels'/],
+  ['CosSim', [spec(3, 4), spec(2, 4)], {}, 'SHAPE_MISMATCH', /'y'/],
+  [
+    'ContextProjection',
+    [spec(3, 4), ints(2), spec(1, 4)],
+    { contextLength: 3, contextStart: -1 },
+    'SHAPE_MISMATCH',
+    /at least 2 rows/,
+  ],
+  ['RowConv', [spec(3, 4), ints(0), spec(2, 4)], {}, 'SHAPE_MISMATCH', /'offsets'/],
+  ['ScaleSubRegion', [image, ints(2, 6)], { value: 1 }, 'SHAPE_MISMATCH', /\[1,6\]/],
+]) {
+  test(`${name} refuses with ${code}: ${message.source}`, (t) => {
+    t.throws(() => rt.infer(name, inputs, config), { code, message });
+  });
+}
