@@ -122,7 +122,7 @@ const spec = (...shape) => ({ shape, dtype: 'float32' });
 const ints = (...shape) => ({ shape, dtype: 'int32' });
 const image = spec(1, 4, 5, 5);
 
-for (const [name, inputs, config, code, message] of [
+const REFUSED = [
   ['Conv', [spec(4, 5, 5), spec(2, 4, 3, 3)], {}, 'SHAPE_MISMATCH', /batch, channels/],
   ['Conv', [image, spec(2, 3, 3, 3)], {}, 'SHAPE_MISMATCH', /3 channels, not 4/],
   ['Conv', [image, spec(3, 2, 3, 3)], { groups: 2 }, 'SHAPE_MISMATCH', /do not divide/],
@@ -149,8 +149,10 @@ for (const [name, inputs, config, code, message] of [
   ],
   ['RowConv', [spec(3, 4), ints(0), spec(2, 4)], {}, 'SHAPE_MISMATCH', /'offsets'/],
   ['ScaleSubRegion', [image, ints(2, 6)], { value: 1 }, 'SHAPE_MISMATCH', /\[1,6\]/],
-]) {
-  test(`${name} refuses with ${code}: ${message.source}`, (t) => {
+];
+
+test('arguments that do not fit are refused with the cause', (t) => {
+  for (const [name, inputs, config, code, message] of REFUSED) {
     t.throws(() => rt.infer(name, inputs, config), { code, message });
-  });
-}
+  }
+});

@@ -5,7 +5,7 @@ import { contextProjections } from './context-projection.js';
 import { cosineSimilarity } from './cos-sim.js';
 import { crossEntropies } from './cross-entropy.js';
 import { crossMapNormalisation } from './cross-map-normal.js';
-import { pools } from './pools.js';
+import { pools } from './pool-kernels.js';
 import { rowConvolution } from './row-conv.js';
 import { subRegionScaling } from './scale-sub-region.js';
 import { softmaxes } from './softmax.js';

@@ -1,10 +1,7 @@
-import { OpyardError, defineFunction, kernel, z, type Shape, type TensorSpec } from '@opyard/core';
+import { OpyardError, defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
 import { paddings, pair } from '../convolution/geometry.js';
-import { FORWARDS, type Family } from '../family.js';
-import { Generate } from '../primitives/index.js';
-import { FLOATS, REALS, expectShape, promoted, wide } from './arguments.js';
-import { asGenerate } from './lowering.js';
-import { WINDOW_BOUNDS, eachCoveringWindow, windowsOf, type Placement } from './windows.js';
+import { FLOATS, REALS, expectShape, promoted } from './arguments.js';
+import { windowsOf, type Placement } from './windows.js';
 
 const pooling = z.object({
   window: pair.describe("The window's height and width."),
@@ -103,71 +100,3 @@ export const AveragePoolGrad = defineFunction({
     },
   ],
 });
-
-/** Kernel code that finds the first maximum of a window, as `best` and its position in the plane, `where`. */
-const firstMaximum = (result: 'best' | 'where') => `(image, [n, c, row, column]) => {
-  ${WINDOW_BOUNDS}
-  let best = image.at(n, c, top, left), where = top * width + left;
-  for (let y = top; y < bottom; y++) {
-    for (let x = left; x < right; x++) {
-      const value = image.at(n, c, y, x);
-      const wins = !(value <= best) && !isNaN(best);
-      where = wins ? y * width + x : where;
-      best = wins ? value : best;
-    }
-  }
-  return ${result};
-}`;
-
-const maxPool = asGenerate(MaxPool, (_, config, inputs) => ({
-  code: firstMaximum('best'),
-  constants: windowsOf(inputs.at(0).shape, config),
-}));
-
-const maxPoolGrad = kernel(MaxPoolGrad, 'any', {
-  handles: FORWARDS,
-  plan(inputs, outputs, { config }) {
-    const { shape, dtype } = outputs.at(0);
-    const constants = windowsOf(shape, config);
-    const code = `(dy, winners, [n, c, y, x]) => {
-      let sum = ${wide(dtype)}(0);
-      ${eachCoveringWindow('sum += winners.at(n, c, row, column) === y * width + x ? dy.at(n, c, row, column) : 0;')}
-      return sum;
-    }`;
-    return {
-      winners: { shape: inputs.at(0).shape, constants, code: firstMaximum('where') },
-      dx: { shape, dtype, constants, code },
-    };
-  },
-  calc: (inputs, outputs, { plan, call, calc }) =>
-    calc(Generate, [inputs.at(0), ...call(Generate, [inputs.at(1)], plan.winners)], outputs, plan.dx),
-});
-
-const averagePool = asGenerate(AveragePool, (T, config, inputs) => ({
-  constants: windowsOf(inputs.at(0).shape, config),
-  code: `(image, [n, c, row, column]) => {
-    ${WINDOW_BOUNDS}
-    let total = ${T}(0);
-    for (let y = top; y < bottom; y++) {
-      let sum = ${T}(0);
-      for (let x = left; x < right; x++) sum += image.at(n, c, y, x);
-      total += sum;
-    }
-    return total / ((bottom - top) * (right - left));
-  }`,
-}));
-
-const averagePoolGrad = asGenerate(AveragePoolGrad, (T, config) => ({
-  constants: windowsOf(config.inputShape, config),
-  code: `(dy, [n, c, y, x]) => {
-    let sum = ${T}(0);
-    ${eachCoveringWindow(`${WINDOW_BOUNDS}
-      sum += ${T}(dy.at(n, c, row, column)) / ((bottom - top) * (right - left));`)}
-    return sum;
-  }`,
-}));
-
-export const pools = {
-  functions: { MaxPool, MaxPoolGrad, AveragePool, AveragePoolGrad },
-  kernels: [maxPool, maxPoolGrad, averagePool, averagePoolGrad],
-} satisfies Family;
