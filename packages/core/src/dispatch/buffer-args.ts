@@ -3,15 +3,17 @@ import { typeOfScalar, type WeakType } from '../dtype/promotion.js';
 import { isScalar } from '../dtype/scalars.js';
 import { bytesOf, partsOf, storageArrayOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
 import { OpyardError, describeValue } from '../errors.js';
+import { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { Layout } from '../tensor/layout.js';
 import { formatSpec, type Shape, type TensorSpec } from '../tensor/shapes.js';
 import { Tensor } from '../tensor/tensor.js';
+import type { Executor } from './execution.js';
 
 /** What a call does to an output: overwrite it, or add its result to it. */
 export type ArgMode = 'assign' | 'add';
 
-/** What can stand for one argument: a tensor, a scalar, a matrix or BufferArg over a tensor, or null for none. */
-export type Argument = Tensor | Scalar | BufferArg | { readonly tensor: Tensor } | null | undefined;
+/** What can stand for one argument: a tensor, a sparse matrix, a scalar, something over a tensor, or null for none. */
+export type Argument = Tensor | SparseMatrix | Scalar | BufferArg | { readonly tensor: Tensor } | null | undefined;
 
 /** A call's arguments, as BufferArgs or as a plain array. */
 export type Arguments = BufferArgs | readonly Argument[];
@@ -22,20 +24,30 @@ const SCALAR_LAYOUTS = {
   boolean: new Layout('bool', []),
 };
 
-/** One argument of a call: a tensor, or for an input also a scalar. */
+/** One argument of a call: a tensor, or for an input also a scalar or a sparse matrix. */
 export class BufferArg implements TensorSpec {
   readonly layout: Layout;
   readonly weak?: WeakType;
-  /** @internal Gives a scalar a tensor, for the kernel that is running. */
-  materialize: ((arg: BufferArg) => Tensor) | undefined;
+  /** The tensor or the scalar. */
+  readonly value: Tensor | Scalar;
+  /** The matrix, for a sparse argument. Only a kernel with `handles: { sparse: true }` gets one. */
+  readonly sparse: SparseMatrix | undefined;
+  /** @internal Knows the kernel that is running, which can give a scalar a tensor. */
+  executor: Executor | undefined;
 
   constructor(
-    readonly value: Tensor | Scalar,
+    value: Tensor | SparseMatrix | Scalar,
     readonly mode: ArgMode = 'assign',
   ) {
     if (value instanceof Tensor) {
+      this.value = value;
+      this.layout = value.layout;
+    } else if (value instanceof SparseMatrix) {
+      this.sparse = value;
+      this.value = value.values;
       this.layout = value.layout;
     } else {
+      this.value = value;
       this.layout = SCALAR_LAYOUTS[typeof value as keyof typeof SCALAR_LAYOUTS];
       if (typeof value !== 'boolean') this.weak = typeOfScalar(value) as WeakType;
     }
@@ -65,10 +77,11 @@ export class BufferArg implements TensorSpec {
     return this.value instanceof Tensor ? undefined : this.value;
   }
 
-  /** The tensor. Inside a kernel, a scalar argument gives one of shape `[]`. */
+  /** The tensor. Inside a kernel, a scalar argument gives one of shape `[]`, and a sparse matrix its values. */
   get tensor(): Tensor {
     if (this.value instanceof Tensor) return this.value;
-    if (this.materialize) return this.materialize(this);
+    const scope = this.executor?.running?.scope;
+    if (scope) return scope.tensor(this.value, { dtype: this.dtype });
     throw new OpyardError('BAD_ARGUMENT', `This argument is the scalar ${this.value}, not a tensor.`);
   }
 
@@ -125,7 +138,10 @@ export class BufferArgs implements Iterable<BufferArg | null> {
       );
     }
     const args = new BufferArgs();
-    for (const value of values as readonly Argument[]) args.addArg(value);
+    for (const value of values as readonly Argument[]) {
+      if (value instanceof Tensor) args.args.push(new BufferArg(value));
+      else args.addArg(value);
+    }
     return args;
   }
 
@@ -134,8 +150,10 @@ export class BufferArgs implements Iterable<BufferArg | null> {
     if (mode !== undefined && mode !== 'assign' && mode !== 'add') {
       throw new OpyardError('BAD_ARGUMENT', `An argument's mode is 'assign' or 'add', not ${describeValue(mode)}.`);
     }
-    if (value instanceof Tensor || isScalar(value)) this.args.push(new BufferArg(value, mode));
-    else if (value instanceof BufferArg) this.args.push(mode ? new BufferArg(value.value, mode) : value);
+    if (value instanceof Tensor || value instanceof SparseMatrix || isScalar(value))
+      this.args.push(new BufferArg(value, mode));
+    else if (value instanceof BufferArg)
+      this.args.push(mode ? new BufferArg(value.sparse ?? value.value, mode) : value);
     else if (value === null || value === undefined) this.args.push(null);
     else if (value.tensor instanceof Tensor) this.args.push(new BufferArg(value.tensor, mode));
     else {

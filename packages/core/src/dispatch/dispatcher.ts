@@ -2,12 +2,14 @@ import { OpyardError, blame, describeValue } from '../errors.js';
 import type { AnyFunction } from '../registry/function.js';
 import type { Kernel } from '../registry/kernel.js';
 import type { Registry } from '../registry/registry.js';
+import { holdsCallback } from '../registry/schema.js';
+import { checkKeys } from '../runtime/options.js';
 import type { Residence } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { BufferArgs } from './buffer-args.js';
 import { checkOutputs, infer, type Inference } from './inference.js';
 import { noKernel, selectKernel, type Request } from './selection.js';
-import { SignatureCache } from './signature-cache.js';
+import { Signature, SignatureCache } from './signature-cache.js';
 import { planStaging, type Staging } from './staging.js';
 
 /** The options of one call. */
@@ -25,7 +27,11 @@ export interface Resolution extends Inference {
   readonly kernel: Kernel;
   readonly staging: Staging | undefined;
   planned: { readonly plan: unknown } | undefined;
+  /** The calls that its kernel makes with the arguments that it was given. */
+  readonly forwards: Signature<Resolution>;
 }
+
+const OPTION_KEYS = ['kernel', 'device'];
 
 /** A call as messages show it. */
 export function describeCall(name: string, inputs: Iterable<unknown>, device?: string): string {
@@ -63,6 +69,7 @@ export class Dispatcher {
   }
 
   function(target: string | AnyFunction): AnyFunction {
+    this.checkOpen();
     const fn = this.registry.function(typeof target === 'object' ? target?.name : target);
     if (typeof target === 'string' || target === fn) return fn;
     throw new OpyardError('UNKNOWN_FUNCTION', `This runtime's ${fn.name} is not the one that this handle declares.`);
@@ -77,14 +84,37 @@ export class Dispatcher {
     options: CallOptions | undefined,
     fallback: string,
   ): Resolution {
+    if (options !== undefined) checkKeys(options, OPTION_KEYS);
     const device = options?.device ?? deviceOf(inputs) ?? (outputs && deviceOf(outputs)) ?? fallback;
-    const signature = this.#resolutions.find(target, inputs, outputs, config, device, options?.kernel);
-    return (signature.value ??= this.#resolve(target, inputs, outputs, config, device, options?.kernel));
+    let signature;
+    try {
+      signature = this.#resolutions.find(target, inputs, outputs, config, device, options?.kernel);
+    } catch (error) {
+      throw blame(error, describeCall(this.function(target).name, inputs, device), 'BAD_CONFIG');
+    }
+    return (
+      signature.value ?? this.#keep(signature, this.#resolve(target, inputs, outputs, config, device, options?.kernel))
+    );
+  }
+
+  /** As `resolve`, for a kernel that hands on its own arguments, whose signature need not be looked at again. */
+  forward(from: Resolution, target: string | AnyFunction, inputs: BufferArgs, outputs: BufferArgs, config: unknown) {
+    const signature = this.#resolutions.extend(from.forwards, target, config);
+    return (
+      signature.value ??
+      this.#keep(signature, this.resolve(target, inputs, outputs, config, undefined, from.residence.type))
+    );
   }
 
   /** Validates a call and gives what a kernel is chosen for. */
   request(fn: AnyFunction, inputs: BufferArgs, config: unknown, device: string, pinned?: string): Request & Inference {
     return { name: fn.name, device, inputs, pinned, preferred: this.preferred, ...infer(fn, inputs.args, config) };
+  }
+
+  #keep(signature: Signature<Resolution>, resolution: Resolution): Resolution {
+    // A signature knows a function by its text, which tells kernel source apart but not closures.
+    if (!holdsCallback(resolution.config)) this.#resolutions.fill(signature, resolution);
+    return resolution;
   }
 
   #resolve(
@@ -95,7 +125,6 @@ export class Dispatcher {
     device: string,
     pinned: string | undefined,
   ): Resolution {
-    this.checkOpen();
     const fn = this.function(target);
     try {
       const residence = this.residence(device);
@@ -107,7 +136,7 @@ export class Dispatcher {
       const { kernel, declined } = selectKernel(this.registry, request);
       if (!kernel) throw noKernel(this.registry, request, declined, [...this.residences.keys()]);
       const staging = planStaging(kernel.handles, residence.device.alignment, inputs, outputs, layouts);
-      return { fn, config, layouts, residence, kernel, staging, planned: undefined };
+      return { fn, config, layouts, residence, kernel, staging, planned: undefined, forwards: new Signature() };
     } catch (error) {
       throw blame(error, describeCall(fn.name, inputs, device), 'BAD_ARGUMENT');
     }

@@ -22,11 +22,7 @@ export function infer(fn: AnyFunction, inputs: readonly (TensorSpec | null | und
     const reason = `'${fn.inputs[0]}' must be ${fn.dtypes.join(', ')}, not ${first.dtype}. Convert it with Cast.`;
     throw new OpyardError('DTYPE_MISMATCH', reason);
   }
-  const specs = inputs.map((input) =>
-    input
-      ? { shape: input.shape, dtype: input.dtype, ...(input.isScalar && { weak: input.weak, isScalar: true }) }
-      : undefined,
-  );
+  const specs = inputs.map((input) => (input ? plainSpec(input) : undefined));
   const outputs = fn.infer(specs as never, config as never);
   if (!Array.isArray(outputs) || !countFits(fn.outputs, outputs.length)) {
     throw new OpyardError(
@@ -36,6 +32,12 @@ export function infer(fn: AnyFunction, inputs: readonly (TensorSpec | null | und
   }
   const layouts = outputs.map((output: TensorSpec) => new Layout(checkDType(output?.dtype), checkShape(output.shape)));
   return { config, layouts };
+}
+
+/** Only what a signature covers, so that `infer` cannot come to depend on values. */
+function plainSpec({ shape, dtype, weak, isScalar, sparse }: TensorSpec): TensorSpec {
+  if (sparse) return { shape, dtype, sparse: { format: sparse.format, nnz: sparse.nnz } };
+  return isScalar ? { shape, dtype, weak, isScalar } : { shape, dtype };
 }
 
 function countFits(names: readonly string[], count: number): boolean {
@@ -63,7 +65,8 @@ export function checkOutputs(outputs: BufferArgs, layouts: readonly Layout[]): v
   layouts.forEach((wanted, i) => {
     const output = outputs.args[i];
     if (!output) return;
-    if (!(output.value instanceof Tensor)) throw new OpyardError('BAD_ARGUMENT', `Output ${i} must be a tensor.`);
+    if (!(output.value instanceof Tensor) || output.sparse)
+      throw new OpyardError('BAD_ARGUMENT', `Output ${i} must be a tensor.`);
     const mismatch = `Output ${i} must be ${formatSpec(wanted)}, not ${formatSpec(output)}.`;
     if (!sameShape(output.shape, wanted.shape) && !(wanted.shape.length === 0 && sameShape(output.shape, [1]))) {
       throw new OpyardError('SHAPE_MISMATCH', mismatch);

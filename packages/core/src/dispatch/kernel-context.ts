@@ -2,6 +2,7 @@ import type { ServiceIdentifier } from 'inversify';
 import type { Device } from '../device.js';
 import type { KernelContext } from '../registry/kernel.js';
 import type { Workspace } from '../runtime/workspace.js';
+import { BufferArgs } from './buffer-args.js';
 import type { Resolution } from './dispatcher.js';
 
 type Context = KernelContext<object, unknown>;
@@ -11,26 +12,39 @@ export class RunContext implements Context {
   readonly config: object;
   readonly device: Device;
   plan: unknown;
+  readonly #resolution: Resolution;
+  readonly #caller: Workspace;
   #scope: Workspace | undefined;
+  #inputs: BufferArgs | undefined;
+  #outputs: BufferArgs | undefined;
+  #count = 0;
 
-  constructor(
-    private readonly resolution: Resolution,
-    private readonly caller: Workspace,
-  ) {
+  constructor(resolution: Resolution, caller: Workspace) {
+    this.#resolution = resolution;
+    this.#caller = caller;
     this.config = resolution.config;
     this.device = resolution.residence.device;
   }
 
   /** Owns the temporaries, and puts what has no device of its own on the kernel's. */
   get scope(): Workspace {
-    return (this.#scope ??= this.caller.open(this.resolution.residence.type));
+    return (this.#scope ??= this.#caller.open(this.#resolution.residence.type));
   }
 
   get call(): Context['call'] {
     return this.scope.call.bind(this.scope);
   }
   get calc(): Context['calc'] {
-    return (target, inputs, outputs, config) => this.scope.calc(target, inputs, outputs, config);
+    return (target, inputs, outputs, config) => {
+      const { dispatcher, executor } = this.#caller;
+      const args = BufferArgs.from(inputs);
+      const results = BufferArgs.from(outputs);
+      const resolution =
+        args === this.#inputs && results === this.#outputs && args.size + results.size === this.#count
+          ? dispatcher.forward(this.#resolution, target, args, results, config)
+          : dispatcher.resolve(target, args, results, config, undefined, this.#resolution.residence.type);
+      executor.run(resolution, args, results, this.#caller);
+    };
   }
   get empty(): Context['empty'] {
     return (shape, dtype) => this.scope.zeros(shape, { dtype });
@@ -40,7 +54,14 @@ export class RunContext implements Context {
   }
   get service(): Context['service'] {
     return <Service>(identifier: ServiceIdentifier<Service>) =>
-      this.caller.dispatcher.registry.container.get(identifier);
+      this.#caller.dispatcher.registry.container.get(identifier);
+  }
+
+  /** Notes the kernel's own arguments, whose signature is known when it hands them on. */
+  receive(inputs: BufferArgs, outputs: BufferArgs): void {
+    this.#inputs = inputs;
+    this.#outputs = outputs;
+    this.#count = inputs.size + outputs.size;
   }
 
   close(): void {

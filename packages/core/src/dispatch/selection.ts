@@ -29,9 +29,14 @@ export function selectKernel(registry: Registry, request: Request): { kernel?: K
     .sort((a, b) => Number(b.name === preferred) - Number(a.name === preferred) || b.priority - a.priority);
   const args = inputs.args.map((arg) => arg ?? undefined);
   const declined: Declined[] = [];
+  const sparse = args.some((arg) => arg?.sparse);
+  const ask = (kernel: Kernel) => {
+    if (pinned !== undefined && pinned !== kernel.name) return `'${pinned}' is pinned`;
+    if (sparse && !kernel.handles.sparse) return 'it takes no sparse matrix';
+    return kernel.accepts ? kernel.accepts(args, config) : true;
+  };
   for (const kernel of candidates) {
-    const allowed = pinned === undefined || pinned === kernel.name;
-    const answer = allowed ? (kernel.accepts ? kernel.accepts(args, config) : true) : `'${pinned}' is pinned`;
+    const answer = ask(kernel);
     if (answer === true) return { kernel, declined };
     declined.push({ kernel: kernel.name, reason: answer || 'it does not accept the call' });
   }

@@ -1,5 +1,6 @@
+import { MAX_CONFIG_DEPTH } from '../registry/schema.js';
 import { Tensor } from '../tensor/tensor.js';
-import type { BufferArgs } from './buffer-args.js';
+import type { BufferArg, BufferArgs } from './buffer-args.js';
 
 /** A place in the trie: the signatures that begin with the same parts. */
 export class Signature<Value> {
@@ -10,8 +11,11 @@ export class Signature<Value> {
   children: Map<unknown, Signature<Value>> | undefined;
 }
 
+/** What a signature holds of an argument's layout. */
+export const keyOf = ({ sparse, layout }: BufferArg): string => (sparse ? sparse.key : layout.key);
+
 const MAX_NODES = 100_000;
-const MAX_CONFIG_DEPTH = 8;
+const MAX_VALUES = 8192;
 const [OPEN_LIST, OPEN_RECORD, CLOSE, NEGATIVE_ZERO] = [Symbol(), Symbol(), Symbol(), Symbol()];
 
 /**
@@ -21,10 +25,22 @@ const [OPEN_LIST, OPEN_RECORD, CLOSE, NEGATIVE_ZERO] = [Symbol(), Symbol(), Symb
 export class SignatureCache<Value> {
   #root = new Signature<Value>();
   #nodes = 0;
+  #values = 0;
 
   clear(): void {
     this.#root = new Signature();
-    this.#nodes = 0;
+    this.#nodes = this.#values = 0;
+  }
+
+  /** Stores what was resolved for a signature. A full cache starts anew, which a steady program soon makes up for. */
+  fill(signature: Signature<Value>, value: Value): void {
+    signature.value = value;
+    if (++this.#values > MAX_VALUES) this.clear();
+  }
+
+  /** The signature of a call with the same arguments as the one that `from` stands for. */
+  extend(from: Signature<Value>, target: unknown, config: unknown): Signature<Value> {
+    return this.#config(this.#step(from, target), config, 0);
   }
 
   find(
@@ -38,8 +54,7 @@ export class SignatureCache<Value> {
     if (this.#nodes > MAX_NODES) this.clear();
     let node = this.#step(this.#step(this.#step(this.#root, target), device), kernel);
     for (const arg of inputs.args) {
-      if (arg?.value instanceof Tensor)
-        node = this.#step(this.#step(node, arg.value.storage.residence), arg.layout.key);
+      if (arg?.value instanceof Tensor) node = this.#step(this.#step(node, arg.value.storage.residence), keyOf(arg));
       else node = this.#step(this.#step(node, arg?.weak), arg?.dtype);
     }
     if (outputs) {
@@ -49,7 +64,7 @@ export class SignatureCache<Value> {
           node = this.#step(node, arg?.dtype);
           continue;
         }
-        node = this.#step(this.#step(this.#step(node, arg.value.storage.residence), arg.layout.key), arg.mode);
+        node = this.#step(this.#step(this.#step(node, arg.value.storage.residence), keyOf(arg)), arg.mode);
         node = this.#sharing(this.#sharing(node, arg.value, inputs, 0), arg.value, outputs, inputs.size);
       }
     }

@@ -4,6 +4,7 @@ import type { Workspace } from '../runtime/workspace.js';
 import type { Layout } from '../tensor/layout.js';
 import { Tensor } from '../tensor/tensor.js';
 import { BufferArg, BufferArgs } from './buffer-args.js';
+import { keyOf } from './signature-cache.js';
 
 /** Which arguments a kernel cannot take as they are, so that temporaries stand in for them. */
 export interface Staging {
@@ -23,19 +24,19 @@ export function planStaging(
   const awkward = ({ layout }: BufferArg) =>
     !handles.strided && !(layout.contiguous && (layout.offset * bytesOf(layout.dtype)) % alignment === 0);
   const shares = (a: BufferArg | null, b: BufferArg) => a?.value instanceof Tensor && a.value.sharesStorage(b.tensor);
-  const stagedInputs = inputs.args.map((input) => input !== null && awkward(input));
+  const stagedInputs = inputs.args.map((input) => input !== null && !input.sparse && awkward(input));
   const collides = (output: BufferArg) =>
     handles.overlap !== true &&
     inputs.args.some(
       (input, i) =>
-        !stagedInputs[i] && shares(input, output) && !(handles.overlap && input!.layout.key === output.layout.key),
+        !stagedInputs[i] && shares(input, output) && !(handles.overlap && keyOf(input!) === output.layout.key),
     );
   const stagedOutputs = layouts.map((layout, i) => {
     if (!outputs) return false;
     const output = outputs.args[i];
     if (!output || output.shape.length !== layout.shape.length || awkward(output) || collides(output)) return true;
     // A kernel that writes whole words must not reach the bytes after a packed output.
-    if (!handles.strided && (layout.size * bytesOf(layout.dtype)) % Math.min(4, alignment) !== 0) return true;
+    if (!handles.strided && layout.bytes % Math.min(4, alignment) !== 0) return true;
     return (output.mode === 'add' && !handles.add) || outputs.args.slice(0, i).some((other) => shares(other, output));
   });
   const needed = stagedInputs.includes(true) || stagedOutputs.includes(true) || (outputs?.size ?? 0) > layouts.length;

@@ -6,18 +6,26 @@ export class Verdict {
   passed = false;
   /** Resolves to the failure, or to nothing. Never rejects. */
   readonly failure: Promise<OpyardError | undefined>;
+  #failed = false;
+  /** The two that it joins, while it is open. A loop that joins the same ones again then makes no new promises. */
+  #parts: readonly Verdict[] | undefined;
 
   constructor(failure: Promise<OpyardError | undefined>) {
     this.failure = failure.then((error) => {
       this.passed = error === undefined;
+      this.#failed = !this.passed;
+      this.#parts = undefined;
       return error;
     });
   }
 
-  /** The verdict on work that depends on both: the failure of `a` comes first. */
+  /** The verdict on work that depends on both. It fails if either does. */
   static both(a: Verdict | undefined, b: Verdict | undefined): Verdict | undefined {
     if (!a || a.passed) return b?.passed ? undefined : b;
-    if (!b || b.passed || a === b) return a;
-    return new Verdict(a.failure.then((error) => error ?? b.failure));
+    if (!b || b.passed || a === b || a.#failed || a.#parts?.includes(b)) return a;
+    if (b.#failed || b.#parts?.includes(a)) return b;
+    const joined = new Verdict(a.failure.then((error) => error ?? b.failure));
+    joined.#parts = [a, b];
+    return joined;
   }
 }

@@ -1,5 +1,6 @@
 import type { DType, Scalar } from '../dtype/table.js';
 import { OpyardError, describeValue } from '../errors.js';
+import type { SparseOptions } from '../sparse/create.js';
 import type { HostData } from '../tensor/host-data.js';
 import type { Shape, TensorSpec } from '../tensor/shapes.js';
 import { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './schema.js';
@@ -27,7 +28,7 @@ export type ExampleTensor = HostData | { readonly data: HostData; readonly dtype
 
 /** A call with its expected result. It documents a Function and seeds its checks. */
 export interface Example<Config = object> {
-  readonly inputs: readonly (ExampleTensor | Scalar | null)[];
+  readonly inputs: readonly (ExampleTensor | SparseOptions | Scalar | null)[];
   readonly config?: Config;
   readonly outputs?: readonly ExampleTensor[];
 }

@@ -19,6 +19,8 @@ export interface Handles {
   readonly overlap?: boolean | 'elementwise';
   /** Every element of an output to assign is written, so it need not be zeroed first. */
   readonly wholeOutput?: boolean;
+  /** Inputs may be sparse matrices. Nothing stands in for those: other kernels decline a call that has one. */
+  readonly sparse?: boolean;
 }
 
 /** What a kernel gets beside its arguments. Tensors made through it are freed when `calc` returns. */

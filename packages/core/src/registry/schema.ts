@@ -19,6 +19,20 @@ function isCode(value: unknown): boolean {
   return typeof kernel === 'string' && typeof functions === 'string' && Object.keys(rest).length === 0;
 }
 
+/** Code as data that its caller cannot change later. A function stands for its text. */
+function snapshot(code: Code): Code {
+  return typeof code === 'object' ? { ...code } : String(code);
+}
+
+/** Whether a parsed config has a function in it. Kernel source has become text by then. */
+export function holdsCallback(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return typeof value === 'function';
+  return depth < MAX_CONFIG_DEPTH && Object.values(value).some((member) => holdsCallback(member, depth + 1));
+}
+
+/** How deep a config can nest and still be recognised when it comes again. */
+export const MAX_CONFIG_DEPTH = 8;
+
 /** The part of zod that configs need, and a few schemas of opyard's own. */
 export const z = {
   object: zod.object,
@@ -40,16 +54,19 @@ export const z = {
   scalar,
   /** Kernel source: a function, its text, or `{ kernel, functions }`. */
   code: () =>
-    zod.custom<Code>(isCode, "expected a function, a function's text, or { kernel, functions }").meta({
-      anyOf: [
-        { type: 'string' },
-        {
-          type: 'object',
-          properties: { kernel: { type: 'string' }, functions: { type: 'string' } },
-          required: ['kernel'],
-        },
-      ],
-    }),
+    zod
+      .custom<Code>(isCode, "expected a function, a function's text, or { kernel, functions }")
+      .overwrite(snapshot)
+      .meta({
+        anyOf: [
+          { type: 'string' },
+          {
+            type: 'object',
+            properties: { kernel: { type: 'string' }, functions: { type: 'string' } },
+            required: ['kernel'],
+          },
+        ],
+      }),
   /** The name of a dtype. */
   dtype: () => zod.enum(DTYPES as [DType, ...DType[]]),
   /** The lengths of axes. */

@@ -24,6 +24,7 @@ export class ConfiguredFunction {
       executor.run(resolution, ...standIns(scope, args, results), scope);
     } finally {
       executor.rehearsing = false;
+      resolution.residence.device.verdicts?.splice(0);
       scope.close();
     }
     await resolution.residence.device.compile?.();
@@ -46,7 +47,7 @@ function standIns(scope: Workspace, inputs: BufferArgs, outputs: BufferArgs): [B
   );
   const replace = (arg: BufferArg | null) => {
     const storage = arg?.value instanceof Tensor && scratch.get(arg.value.storage);
-    return storage ? new BufferArg(new Tensor(scope, storage, arg.layout, false), arg.mode) : arg;
+    return storage && !arg.sparse ? new BufferArg(new Tensor(scope, storage, arg.layout, false), arg.mode) : arg;
   };
   return [BufferArgs.from(inputs.args.map(replace)), BufferArgs.from(outputs.args.map(replace))];
 }

@@ -1,21 +1,24 @@
 import type { Container } from 'inversify';
 import type { Device, DeviceInfo } from '../device.js';
 import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
-import { Dispatcher, describeCall, deviceOf, type CallOptions } from '../dispatch/dispatcher.js';
+import { Dispatcher, describeCall, type CallOptions } from '../dispatch/dispatcher.js';
 import { Executor } from '../dispatch/execution.js';
 import { infer } from '../dispatch/inference.js';
 import { selectKernel, type Declined } from '../dispatch/selection.js';
 import { isScalar } from '../dtype/scalars.js';
 import { checkDType, type DType, type Scalar } from '../dtype/table.js';
-import { OpyardError, blame } from '../errors.js';
+import { OpyardError, blame, describeValue } from '../errors.js';
 import type { Plugin } from '../registry/plugin.js';
 import { Registry } from '../registry/registry.js';
 import { jsonSchemaOf, parseConfig } from '../registry/schema.js';
 import { checkShape, formatSpec, type TensorSpec } from '../tensor/shapes.js';
 import { Residence, type MemoryUse } from '../tensor/storage.js';
-import { Tensor } from '../tensor/tensor.js';
+import { callAnywhere } from './call-anywhere.js';
 import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
 import { ConfiguredFunction } from './configured-function.js';
+import { Profile } from './profile.js';
+import { Profiler } from './profiler.js';
+import { Recording } from './recording.js';
 import { Workspace } from './workspace.js';
 
 /** What a {@link Runtime} is made from. */
@@ -49,6 +52,8 @@ export interface Explanation {
 
 /** A registry of Functions with the devices that run them. `createRuntime` makes one. */
 export class Runtime extends Workspace implements AsyncDisposable {
+  #closing: Promise<void> | undefined;
+
   constructor({ plugins, prefer, parent, missing = {} }: RuntimeParts) {
     super(new Dispatcher(new Registry(parent), prefer), new Executor());
     for (const [type, why] of Object.entries(missing)) this.dispatcher.missing.set(type, why);
@@ -94,7 +99,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
   unuse(plugin: Plugin): void {
     this.dispatcher.registry.unload(plugin);
     this.dispatcher.invalidate();
-    for (const type of Object.keys(plugin.devices)) void this.#close(type);
+    for (const type of Object.keys(plugin.devices)) void this.#detach(type)?.dispose?.();
   }
 
   /** The names of all Functions, sorted. */
@@ -120,7 +125,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
       const specs = inputs.map((input) =>
         isScalar(input)
           ? BufferArgs.from([input]).at(0)
-          : input && { shape: checkShape(input.shape), dtype: checkDType(input.dtype) },
+          : input && { shape: checkShape(input.shape), dtype: checkDType(input.dtype), sparse: input.sparse },
       );
       call = describeCall(
         fn.name,
@@ -162,28 +167,30 @@ export class Runtime extends Workspace implements AsyncDisposable {
     config?: ConfigFor<Target>,
     options: CallOptions = {},
   ): Promise<OutputsFor<Target>> {
-    const args = BufferArgs.from(inputs as Arguments);
-    const home = options.device ?? deviceOf(args) ?? 'cpu';
-    return this.scope(async (scope) => {
-      const move = async (value: unknown, device: string) => {
-        if (!(value instanceof Tensor) || value.device === device) return value;
-        const moved = await value.to(device);
-        scope.adopt(moved);
-        return moved;
-      };
-      let refusal: unknown;
-      for (const device of new Set([home, ...this.dispatcher.residences.keys()])) {
-        const moved = await Promise.all(args.args.map((arg) => move(arg?.value, device)));
-        try {
-          const outputs = scope.call(target, moved as never, config, { ...options, device }) as Tensor[];
-          return (await Promise.all(outputs.map((output) => move(output, home)))) as OutputsFor<Target>;
-        } catch (error) {
-          if (!(error instanceof OpyardError) || error.code !== 'NO_KERNEL') throw error;
-          refusal ??= error;
-        }
-      }
-      throw refusal;
-    });
+    return (await callAnywhere(this, target, inputs as Arguments, config, options)) as OutputsFor<Target>;
+  }
+
+  /** Runs `work` once, and keeps its calls and writes so that they can be replayed on new data, with no resolving. */
+  record<Result>(work: () => Result): Recording<Result> {
+    return new Recording(this, work);
+  }
+
+  /** Runs `work`, and gives the time of each call that this runtime makes until it is done. */
+  async profile<Result>(work: () => Result | Promise<Result>): Promise<Profile<Result>> {
+    const { executor } = this;
+    if (typeof work !== 'function') {
+      throw new OpyardError('BAD_ARGUMENT', `profile takes a function that makes calls, not ${describeValue(work)}.`);
+    }
+    if (executor.profiler) throw new OpyardError('BAD_ARGUMENT', 'A profile is being taken. Await it first.');
+    const profiler = (executor.profiler = new Profiler());
+    let result;
+    try {
+      result = await work();
+    } finally {
+      executor.profiler = undefined;
+    }
+    await this.sync();
+    return new Profile(result, await profiler.finish());
   }
 
   /** The live tensors on each device. Views do not count. */
@@ -206,7 +213,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
   async dispose(): Promise<void> {
     this.dispatcher.disposed = true;
     this.dispatcher.invalidate();
-    await Promise.all(Array.from(this.dispatcher.residences.keys(), (type) => this.#close(type)));
+    await (this.#closing ??= this.#closeAll());
   }
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
@@ -216,11 +223,18 @@ export class Runtime extends Workspace implements AsyncDisposable {
     return Array.from(this.dispatcher.residences.values(), ({ device }) => device);
   }
 
-  async #close(type: string): Promise<void> {
+  /** The CPU goes last, since another device may still be reading into its memory, which the next runtime reuses. */
+  async #closeAll(): Promise<void> {
+    const devices = Array.from(this.dispatcher.residences.keys(), (type) => this.#detach(type)!);
+    const close = (addressable: boolean) =>
+      Promise.all(devices.filter((device) => 'bytes' in device === addressable).map(async (each) => each.dispose?.()));
+    await close(false).finally(() => close(true));
+  }
+
+  #detach(type: string): Device | undefined {
     const residence = this.dispatcher.residences.get(type);
-    if (!residence) return;
     this.dispatcher.residences.delete(type);
-    residence.open = false;
-    await residence.device.dispose?.();
+    if (residence) residence.open = false;
+    return residence?.device;
   }
 }

@@ -2,34 +2,21 @@ import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
 import type { CallOptions, Dispatcher } from '../dispatch/dispatcher.js';
 import type { Executor } from '../dispatch/execution.js';
 import { bytesOfArray } from '../dtype/host-arrays.js';
-import { bytesOf, checkDType, partsOf, type DType } from '../dtype/table.js';
-import { OpyardError, describeValue, suggestion } from '../errors.js';
+import { partsOf } from '../dtype/table.js';
+import { OpyardError, describeValue } from '../errors.js';
 import type { AnyFunction } from '../registry/function.js';
+import { createSparse, type SparseOptions } from '../sparse/create.js';
+import type { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { encode, type HostData } from '../tensor/host-data.js';
-import { Layout, rowMajorStrides } from '../tensor/layout.js';
+import type { Layout } from '../tensor/layout.js';
 import { MatrixHandle } from '../tensor/matrix-handle.js';
 import { checkShape, formatSpec, sizeOf, type Shape } from '../tensor/shapes.js';
 import type { Residence } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
+import { writeStored } from '../tensor/transfer.js';
 import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
+import { checkOptions, layoutOf, type StorageOptions, type TensorOptions } from './options.js';
 import { tensorsIn } from './returned-tensors.js';
-
-/** Where and how a new tensor is stored. */
-export interface StorageOptions {
-  readonly dtype?: DType | undefined;
-  /** A device type; 'cpu' unless told. */
-  readonly device?: string | undefined;
-  /** 'C', the default, is row-major; 'F' is column-major. */
-  readonly order?: 'C' | 'F' | undefined;
-}
-
-/** The options of `tensor`. */
-export interface TensorOptions extends StorageOptions {
-  /** The shape of flat data, which is column-major if `order` is 'F'. */
-  readonly shape?: Shape | undefined;
-}
-
-const OPTION_KEYS = ['shape', 'dtype', 'device', 'order'];
 
 /** Makes tensors and calls Functions: the runtime itself, or a scope that frees what was made through it. */
 export class Workspace {
@@ -66,8 +53,7 @@ export class Workspace {
       using rows = this.tensor(data, { ...options, order: 'C' });
       this.calc('Copy', [rows], [tensor]);
     } else {
-      tensor.storage.blank = false;
-      tensor.storage.residence.device.write(tensor.memory, 0, bytesOfArray(stored));
+      writeStored(options.order === 'F' ? tensor.T : tensor, bytesOfArray(stored));
     }
     return tensor;
   }
@@ -80,6 +66,20 @@ export class Workspace {
   /** A zeroed matrix, float32 unless told. */
   matrix(height: number, width: number, options: StorageOptions = {}): MatrixHandle {
     return this.#allocate(MatrixHandle, this.#residence(options), layoutOf([height, width], options));
+  }
+
+  /** A sparse matrix with a copy of the data, for MatMul and SampledMatMul. Its structure is validated. */
+  sparse(options: SparseOptions): SparseMatrix {
+    return createSparse(this, options);
+  }
+
+  /** For device authors: a tensor over memory in the device's own form. Disposing it calls the device's `free`. */
+  wrap(memory: unknown, shape: Shape, options: StorageOptions = {}): Tensor {
+    const residence = this.#residence(options);
+    const layout = layoutOf(shape, options);
+    const tensor = new Tensor(this, residence.hold(memory, layout.bytes, false), layout, true);
+    this.adopt(tensor);
+    return tensor;
   }
 
   /** Calls a Function, by name or handle, and returns its outputs in new tensors. */
@@ -118,6 +118,9 @@ export class Workspace {
 
   /** Runs `work`, then frees every tensor made through its argument, except those that it returns. */
   async scope<Result>(work: (scope: Workspace) => Result | Promise<Result>): Promise<Result> {
+    if (typeof work !== 'function') {
+      throw new OpyardError('BAD_ARGUMENT', `scope takes a function of the scope, not ${describeValue(work)}.`);
+    }
     const scope = this.open(this.#device);
     try {
       const result = await work(scope);
@@ -144,14 +147,14 @@ export class Workspace {
   }
 
   /** @internal Frees what was made here, except the owners of `kept`, which pass to the parent. */
-  close(kept: readonly Tensor[] = []): void {
+  close(kept?: readonly Tensor[]): void {
     const made = this.#made;
     this.#made = undefined;
     this.#closed = true;
     if (!made) return;
-    const storages = new Set(kept.filter((tensor) => !tensor.disposed).map((tensor) => tensor.storage));
+    const storages = kept && new Set(kept.filter((tensor) => !tensor.disposed).map((tensor) => tensor.storage));
     for (const tensor of made) {
-      if (!tensor.disposed && storages.has(tensor.storage)) this.adopt(tensor);
+      if (!tensor.disposed && storages?.has(tensor.storage)) this.adopt(tensor);
       else tensor.dispose();
     }
   }
@@ -174,28 +177,12 @@ export class Workspace {
     residence: Residence,
     layout: Layout,
   ): Made {
-    const tensor = new Class(this, residence.allocate(layout.size * bytesOf(layout.dtype)), layout, true);
+    const storage = residence.allocate(layout.bytes);
+    this.executor.recorder?.made(storage);
+    const tensor = new Class(this, storage, layout, true);
     this.adopt(tensor);
     return tensor;
   }
-}
-
-function checkOptions<Options extends StorageOptions>(options: Options): Options {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    throw new OpyardError('BAD_ARGUMENT', `Options are { ${OPTION_KEYS.join(', ')} }, not ${describeValue(options)}.`);
-  }
-  const unknown = Object.keys(options).find((key) => !OPTION_KEYS.includes(key));
-  if (unknown) throw new OpyardError('BAD_ARGUMENT', `Unknown option '${unknown}'.${suggestion(unknown, OPTION_KEYS)}`);
-  if (options.dtype !== undefined) checkDType(options.dtype);
-  if (options.order !== undefined && options.order !== 'C' && options.order !== 'F') {
-    throw new OpyardError('BAD_ARGUMENT', `The order is 'C' or 'F', not ${describeValue(options.order)}.`);
-  }
-  return options;
-}
-
-function layoutOf(shape: Shape, { dtype = 'float32', order }: StorageOptions): Layout {
-  checkShape(shape);
-  return new Layout(dtype, shape, order === 'F' ? rowMajorStrides(shape.toReversed()).reverse() : undefined);
 }
 
 /** Complex data is flat and interleaved, or nested with [real, imaginary] pairs innermost. */

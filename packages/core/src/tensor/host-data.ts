@@ -2,7 +2,7 @@ import { dtypeOfArray, encodeArray, encodeValues } from '../dtype/host-arrays.js
 import { fitScalar, isScalar } from '../dtype/scalars.js';
 import { partsOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
 import { OpyardError, describeValue } from '../errors.js';
-import { MAX_RANK, sizeOf, type Shape } from './shapes.js';
+import { MAX_RANK, sizeOf, type Shape, type TensorSpec } from './shapes.js';
 
 /** Nested arrays of values, as `toArray` gives them. A complex element is `[real, imaginary]`. */
 export type Nested = Scalar | Nested[];
@@ -62,12 +62,16 @@ function defaultDType(values: readonly Scalar[]): DType {
   return values.length > 0 && values.every((value) => typeof value === 'boolean') ? 'bool' : 'float32';
 }
 
+/** Refuses a tensor that is too large for nested arrays. */
+export function checkNestable({ shape, dtype }: TensorSpec): void {
+  if (sizeOf(shape.map((length) => length || 1)) * partsOf(dtype) > 2 ** 26) {
+    throw new OpyardError('LIMIT', 'toArray gives at most 2^26 values. Use read() for a typed array.');
+  }
+}
+
 /** Flat row-major data, as `read` gives it, in nested arrays. */
 export function nest(flat: TypedArray, shape: Shape, dtype: DType): Nested {
   const lengths = partsOf(dtype) === 2 ? [...shape, 2] : shape;
-  if (sizeOf(lengths.map((length) => length || 1)) > 2 ** 27) {
-    throw new OpyardError('LIMIT', 'toArray gives at most 2^27 values. Use read() for a typed array.');
-  }
   let next = 0;
   const build = (axis: number): Nested => {
     if (axis < lengths.length) return Array.from({ length: lengths[axis]! }, () => build(axis + 1));

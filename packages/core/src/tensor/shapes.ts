@@ -13,7 +13,12 @@ export interface TensorSpec {
   readonly weak?: WeakType;
   /** True for a JavaScript scalar of any kind. */
   readonly isScalar?: boolean;
+  /** Set for a sparse matrix. `nnz` is the number of its stored entries. */
+  readonly sparse?: { readonly format: SparseFormat; readonly nnz: number } | undefined;
 }
+
+/** Compressed sparse rows, or columns. */
+export type SparseFormat = 'csr' | 'csc';
 
 /** The most axes that a tensor can have. */
 export const MAX_RANK = 16;
@@ -29,18 +34,26 @@ export function sameShape(a: Shape, b: Shape): boolean {
 }
 
 /** A spec as messages show it: `float32[2,3]`. */
-export function formatSpec({ dtype, shape }: TensorSpec): string {
-  return `${dtype}[${shape.join(',')}]`;
+export function formatSpec({ dtype, shape, sparse }: TensorSpec): string {
+  return `${sparse ? `${sparse.format} ` : ''}${dtype}[${shape.join(',')}]`;
 }
 
 /** Returns a shape given by a user, or says what is wrong with it. */
 export function checkShape(shape: unknown): Shape {
-  if (!Array.isArray(shape) || !Array.from(shape).every((length) => Number.isSafeInteger(length) && length >= 0)) {
-    const given = Array.isArray(shape) ? `[${shape.map(describeValue).join(',')}]` : describeValue(shape);
+  if (!Array.isArray(shape) || shape.findIndex((length) => !Number.isSafeInteger(length) || length < 0) >= 0) {
+    const given = Array.isArray(shape)
+      ? `[${shape
+          .slice(0, 2 * MAX_RANK)
+          .map(describeValue)
+          .join(',')}]`
+      : describeValue(shape);
     throw new OpyardError('BAD_ARGUMENT', `A shape is an array of whole numbers from 0 up, not ${given}.`);
   }
   if (shape.length > MAX_RANK) {
     throw new OpyardError('LIMIT', `A tensor has at most ${MAX_RANK} axes, not ${shape.length}.`);
+  }
+  if (!Number.isSafeInteger(shape.reduce((size: number, length: number) => size * (length || 1), 1))) {
+    throw new OpyardError('LIMIT', `The shape [${shape.join(',')}] has more than 2^53 elements.`);
   }
   return shape as Shape;
 }

@@ -1,11 +1,12 @@
-import { bytesOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
+import type { DType, Scalar, TypedArray } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
+import { checkKeys } from '../runtime/options.js';
 import type { Workspace } from '../runtime/workspace.js';
-import { nest, type HostData, type Nested } from './host-data.js';
+import { checkNestable, nest, type HostData, type Nested } from './host-data.js';
 import type { Layout } from './layout.js';
 import { formatSpec, type Shape, type TensorSpec } from './shapes.js';
 import type { Storage } from './storage.js';
-import { read, readStored, write, writeAsync, writeStored } from './transfer.js';
+import { copyTo, read, write, writeAsync } from './transfer.js';
 import { broadcast, reinterpreted, reshaped, resolveShape, sliced, transposed } from './views.js';
 import type { AxisSlice, ViewOptions } from './views.js';
 
@@ -23,18 +24,19 @@ export interface ReduceMethod {
   <Out extends TypedArray>(options: ReduceOptions & { readonly out: Out }): Promise<Out>;
 }
 
+const VIEW_KEYS = ['dtype', 'shape', 'byteOffset'];
+
 /** An array of one dtype on one device, or a view of one. */
 export class Tensor implements TensorSpec, Disposable {
   readonly #storage: Storage;
   #disposed = false;
-  /** @internal Where the results of this tensor's methods belong. */
-  workspace: Workspace;
+  #workspace: Workspace;
   /** @internal False for a view. */
   readonly owner: boolean;
 
   /** @internal */
   constructor(workspace: Workspace, storage: Storage, layout: Layout, owner: boolean) {
-    this.workspace = workspace;
+    this.#workspace = workspace;
     this.#storage = storage;
     this.layout = layout;
     this.owner = owner;
@@ -69,6 +71,13 @@ export class Tensor implements TensorSpec, Disposable {
     return this.#disposed || !this.#storage.live;
   }
 
+  /** @internal Where the results of this tensor's methods belong. Inside a kernel they are its temporaries. */
+  get workspace(): Workspace {
+    return this.#workspace.executor.running?.scope ?? this.#workspace;
+  }
+  set workspace(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
   /** @internal */
   get storage(): Storage {
     if (this.disposed) throw new OpyardError('DISPOSED', `This ${formatSpec(this)} tensor has been disposed.`);
@@ -76,7 +85,7 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** @internal True when writing every element overwrites the entire storage. */
   get whole(): boolean {
-    return this.size * bytesOf(this.dtype) === this.#storage.bytes && (this.layout.contiguous || !this.layout.repeats);
+    return this.layout.bytes === this.#storage.bytes && (this.layout.contiguous || !this.layout.repeats);
   }
   /** The device's own handle to the storage, for that device's kernels. */
   get memory(): unknown {
@@ -96,6 +105,7 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** The elements in nested arrays; a bare value for shape `[]`. */
   async toArray(): Promise<Nested> {
+    checkNestable(this);
     return nest(await this.read(), this.shape, this.dtype);
   }
   /** Overwrites every element, from flat row-major or nested data. */
@@ -107,11 +117,8 @@ export class Tensor implements TensorSpec, Disposable {
     return writeAsync(this, data);
   }
   /** A copy on the given device. */
-  async to(device: string): Promise<Tensor> {
-    const stored = await readStored(this);
-    const copy = this.workspace.zeros(this.shape, { dtype: this.dtype, device });
-    writeStored(copy, new Uint8Array(stored.buffer));
-    return copy;
+  to(device: string): Promise<Tensor> {
+    return copyTo(this, device);
   }
   /** A row-major copy on the same device. */
   copy(): Tensor {
@@ -144,7 +151,7 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** The same bytes as another dtype or shape; never a copy. */
   view(options: ViewOptions = {}): Tensor {
-    return this.#view(reinterpreted(this.layout, options));
+    return this.#view(reinterpreted(this.layout, checkKeys(options, VIEW_KEYS)));
   }
 
   get sum(): ReduceMethod {
@@ -192,7 +199,7 @@ export class Tensor implements TensorSpec, Disposable {
   }
 
   #view(layout: Layout): Tensor {
-    return new Tensor(this.workspace, this.storage, layout, false);
+    return new Tensor(this.#workspace, this.storage, layout, false);
   }
 
   #call(name: string, inputs: readonly (Tensor | Scalar)[], config?: object): Tensor {

@@ -1,3 +1,4 @@
+import type { Verdict } from '../dispatch/verdict.js';
 import { bytesOfArray, decodeArray, dtypeOfArray, encodeArray } from '../dtype/host-arrays.js';
 import { bytesOf, partsOf, storageArrayOf, type TypedArray } from '../dtype/table.js';
 import { OpyardError, describeValue } from '../errors.js';
@@ -13,19 +14,68 @@ function checkCount(tensor: Tensor, count: number): void {
   throw new OpyardError('SHAPE_MISMATCH', `${formatSpec(tensor)} holds ${countOf(tensor)} values, not ${count}.`);
 }
 
+function checkNotRecording({ workspace }: Tensor, action: string): void {
+  if (!workspace.executor.recorder) return;
+  throw new OpyardError('BAD_ARGUMENT', `${action} cannot be replayed. Do it before or after rt.record().`);
+}
+
+function hostArrayFor(tensor: Tensor): TypedArray {
+  try {
+    return new (storageArrayOf(tensor.dtype))(countOf(tensor));
+  } catch (cause) {
+    const reason = `No typed array for ${formatSpec(tensor)} could be had. Read it in slices.`;
+    throw new OpyardError('OUT_OF_MEMORY', reason, { cause });
+  }
+}
+
 /** The tensor's stored bytes in row-major order, as of this call. */
-export async function readStored(tensor: Tensor, into?: TypedArray): Promise<TypedArray> {
+async function readStored(tensor: Tensor, into?: TypedArray): Promise<TypedArray> {
+  checkNotRecording(tensor, 'A read');
   const packed = tensor.layout.contiguous ? tensor : tensor.copy();
+  let stored, done;
   try {
     const { storage } = packed;
-    const stored = into ?? new (storageArrayOf(tensor.dtype))(countOf(tensor));
-    const read = storage.residence.device.read(storage.memory, byteOffsetOf(packed), bytesOfArray(stored));
-    const [failure] = await Promise.all([storage.verdict?.failure, read]);
-    if (failure) throw failure;
-    return stored;
+    stored = into ?? hostArrayFor(tensor);
+    done = storage.residence.device.read(storage.memory, byteOffsetOf(packed), bytesOfArray(stored));
+    const { verdict } = storage;
+    if (verdict && !verdict.passed) done = judged(done, verdict);
   } finally {
     if (packed !== tensor) packed.dispose();
   }
+  await done;
+  return stored;
+}
+
+/** The failure of a call says more than that of the read which follows it, so it comes first. */
+async function judged(read: Promise<void>, verdict: Verdict): Promise<void> {
+  read.catch(() => {});
+  const failure = await verdict.failure;
+  if (failure) throw failure;
+  return read;
+}
+
+/** Copies a tensor to a device. Where the host can address either side, the bytes move only once. */
+export async function copyTo(tensor: Tensor, type: string): Promise<Tensor> {
+  checkNotRecording(tensor, 'A transfer');
+  const { workspace, storage, shape, dtype } = tensor;
+  const { device } = workspace.dispatcher.residence(type);
+  if (device === storage.residence.device) return tensor.copy();
+  // It belongs to no scope while it fills, since one that ended would free memory that is still being written.
+  const copy = workspace.root.zeros(shape, { dtype, device: type });
+  try {
+    const source = tensor.layout.contiguous && !storage.verdict && storage.residence.device.bytes?.(storage.memory);
+    copy.storage.blank = false;
+    const target = device.bytes?.(copy.memory);
+    if (source) writeStored(copy, source.subarray(byteOffsetOf(tensor), byteOffsetOf(tensor) + tensor.layout.bytes));
+    else if (target) await readStored(tensor, target.subarray(0, tensor.layout.bytes));
+    else writeStored(copy, bytesOfArray(await readStored(tensor)));
+  } catch (error) {
+    copy.dispose();
+    throw error;
+  }
+  copy.workspace = workspace;
+  workspace.adopt(copy);
+  return copy;
 }
 
 export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArray> {
@@ -35,7 +85,8 @@ export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArra
   if (!wanted) throw new OpyardError('BAD_ARGUMENT', `read fills a typed array, not ${describeValue(into)}.`);
   checkCount(tensor, into.length);
   const same = dtype === 'float16' ? wanted === dtype : into instanceof storageArrayOf(dtype);
-  if (same && !tensor.storage.verdict) return readStored(tensor, into);
+  const sound = tensor.storage.verdict?.passed ?? true;
+  if (same && sound) return readStored(tensor, into);
   // A read that may yet fail goes through a copy too, so that a failure leaves `into` as it was.
   const stored = await readStored(tensor);
   bytesOfArray(into).set(bytesOfArray(same ? stored : encodeArray(decodeArray(stored, dtype), wanted)));
@@ -58,8 +109,12 @@ export function writeStored(tensor: Tensor, bytes: Uint8Array): void {
   const offset = byteOffsetOf(tensor);
   const aligned = device.alignment === 1 || (offset % 4 === 0 && bytes.length % 4 === 0);
   if (tensor.layout.contiguous && (tensor.whole || aligned)) {
-    if (tensor.whole) Object.assign(storage, { blank: false, verdict: undefined });
+    if (tensor.whole) {
+      storage.blank = false;
+      storage.verdict = undefined;
+    }
     device.write(storage.memory, offset, bytes);
+    tensor.workspace.executor.recorder?.wrote(tensor, bytes);
   } else {
     using packed = tensor.workspace.zeros(tensor.shape, { dtype: tensor.dtype, device: tensor.device });
     writeStored(packed, bytes);
@@ -72,6 +127,7 @@ export function write(tensor: Tensor, data: HostData): void {
 }
 
 export async function writeAsync(tensor: Tensor, data: HostData): Promise<void> {
+  checkNotRecording(tensor, 'writeAsync');
   const bytes = bytesFor(tensor, data);
   const { device } = tensor.storage.residence;
   if (!device.writeAsync) return writeStored(tensor, bytes);

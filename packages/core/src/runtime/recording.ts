@@ -1,0 +1,136 @@
+import type { Device } from '../device.js';
+import { attributed } from '../dispatch/execution.js';
+import { Verdict } from '../dispatch/verdict.js';
+import { OpyardError, blame, describeValue } from '../errors.js';
+import { formatSpec } from '../tensor/shapes.js';
+import { Recorder, type Track } from './recorder.js';
+import type { Workspace } from './workspace.js';
+
+type Capture = ReturnType<NonNullable<Device['capture']>>;
+
+/** Calls that have run once, and can run again on whatever their tensors then hold: what `rt.record` gives. */
+export class Recording<Result> implements Disposable {
+  /** What the recorded function returned. Each replay refills the tensors in it. */
+  readonly result: Result;
+  readonly #root: Workspace;
+  readonly #captures = new Map<Track, Capture>();
+  #tracks: readonly Track[] | undefined;
+
+  /** @internal */
+  constructor(root: Workspace, work: () => Result) {
+    if (typeof work !== 'function') {
+      throw new OpyardError('BAD_ARGUMENT', `record takes a function that makes calls, not ${describeValue(work)}.`);
+    }
+    this.#root = root;
+    this.#checkIdle('record');
+    const recorder = new Recorder(root);
+    const tracks = (this.#tracks = [...recorder.tracks.values()]);
+    // A lazy zeroing that was captured would wipe, on each replay, whatever had been written there since.
+    for (const { residence } of tracks) if (residence.device.capture) residence.settleAll();
+    let result!: Result;
+    root.executor.recorder = recorder;
+    try {
+      this.#capture(tracks, () => {
+        result = work();
+        for (const { residence, made } of tracks) for (const { allocation } of made) residence.settle(allocation);
+      });
+      if (result instanceof Promise) {
+        result.catch(() => {});
+        throw new OpyardError('BAD_ARGUMENT', 'record cannot take an async function. Await what it needs beforehand.');
+      }
+    } catch (error) {
+      this.dispose();
+      throw error;
+    } finally {
+      root.executor.recorder = undefined;
+    }
+    this.result = result;
+    this.#tracks = tracks.filter(({ made, targets }) => made.size + targets.size > 0);
+  }
+
+  /** Runs the recorded calls and writes again. On a GPU it only enqueues them. */
+  replay(): void {
+    const tracks = this.#tracks;
+    if (!tracks) throw new OpyardError('DISPOSED', 'This recording has been disposed.');
+    this.#checkIdle('replay');
+    for (const track of tracks) checkLive(track);
+    const { profiler } = this.#root.executor;
+    for (const track of tracks) {
+      const capture = this.#captures.get(track);
+      if (!capture) replaySteps(track);
+      else if (!profiler) replayCapture(track, capture);
+      else profiler.time(REPLAY, track.residence, () => replayCapture(track, capture));
+    }
+  }
+
+  /** Frees every tensor that was made while recording, those of `result` included. Safe to repeat. */
+  dispose(): void {
+    for (const [{ residence }, capture] of this.#captures) if (residence.open) capture.dispose();
+    this.#captures.clear();
+    for (const storage of (this.#tracks ?? []).flatMap(({ made }) => [...made])) {
+      storage.recorded = false;
+      storage.free();
+    }
+    this.#tracks = undefined;
+  }
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #capture([track, ...others]: readonly Track[], run: () => void): void {
+    if (!track) return run();
+    const { device } = track.residence;
+    if (device.capture)
+      this.#captures.set(
+        track,
+        device.capture(() => this.#capture(others, run)),
+      );
+    else this.#capture(others, run);
+  }
+
+  #checkIdle(action: string): void {
+    const { dispatcher, executor } = this.#root;
+    dispatcher.checkOpen();
+    if (executor.recorder || executor.running) {
+      throw new OpyardError('BAD_ARGUMENT', `${action} cannot be called inside a recording or a kernel.`);
+    }
+  }
+}
+
+const REPLAY = { name: 'replay', inputs: [], kernel: 'recorded' };
+
+function checkLive({ residence, borrowed }: Track): void {
+  if (!residence.open) throw new OpyardError('DISPOSED', `This recording's ${residence.type} device has been closed.`);
+  for (const storage of borrowed.keys()) {
+    if (storage.live) continue;
+    const reason = `A ${formatSpec(borrowed.get(storage)!)} tensor that this recording uses has been disposed.`;
+    throw new OpyardError('DISPOSED', reason);
+  }
+}
+
+function replaySteps({ residence, made, steps }: Track): void {
+  for (const storage of made) {
+    storage.blank = true;
+    storage.verdict = undefined;
+  }
+  for (const step of steps) step();
+  for (const { allocation } of made) residence.settle(allocation);
+}
+
+/** The device cannot tell which command failed, so every result depends on every source. */
+function replayCapture({ residence, sources, targets, lasting }: Track, capture: Capture): void {
+  const { verdicts } = residence.device;
+  const earlier = verdicts?.length ?? 0;
+  let verdict = lasting;
+  for (const source of sources) verdict = Verdict.both(verdict, source.verdict);
+  try {
+    capture.replay();
+    if (verdicts?.[earlier])
+      verdict = Verdict.both(verdict, attributed(verdicts.slice(earlier), `replay() on ${residence.type}`));
+  } catch (error) {
+    throw blame(error, `replay() on ${residence.type}`, 'KERNEL_FAILED');
+  } finally {
+    verdicts?.splice(0);
+  }
+  for (const target of targets) target.verdict = verdict;
+}
