@@ -1,1 +1,3 @@
-export {};
+export { createCApi, type CApi } from './capi/matrices.js';
+export type { CMatrix } from './capi/handle.js';
+export { Status } from './capi/status.js';
