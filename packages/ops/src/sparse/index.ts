@@ -1,3 +1,7 @@
 import type { Family } from '../family.js';
+import { sparseProduct } from './product.js';
+import { SampledMatMul, sampledMatMul } from './sampled.js';
 
-export default [] satisfies Family[];
+export { SampledMatMul };
+
+export default [{ functions: { SampledMatMul }, kernels: [sparseProduct, sampledMatMul] }] satisfies Family[];

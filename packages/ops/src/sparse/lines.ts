@@ -1,0 +1,19 @@
+// What the sparse kernels share: their kernel source for finding an entry's line, and for adding up in blocks.
+import type { DType } from '@opyard/core';
+
+/** A sum of more terms than this is split into blocks of this many, which bounds its error and spreads its work. */
+export const BLOCK = 256;
+
+/** float16 accumulates in float32. */
+export const accumulatorOf = (dtype: DType): DType => (dtype === 'float16' ? 'float32' : dtype);
+
+/** Statements that set `line` to the line that has the entry `entry`, by a binary search in `indptr`. */
+export const FIND_LINE = `
+  let line = 0;
+  let past = indptr.shape[0] - 1;
+  for (let halvings = 0; halvings < 31; halvings++) {
+    if (past - line <= 1) break;
+    const middle = line + ((past - line) >> 1);
+    if (indptr.at(middle) <= entry) line = middle;
+    else past = middle;
+  }`;
