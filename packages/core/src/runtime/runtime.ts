@@ -234,7 +234,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
   #detach(type: string): Device | undefined {
     const residence = this.dispatcher.residences.get(type);
     this.dispatcher.residences.delete(type);
-    if (residence) residence.open = false;
+    residence?.close();
     return residence?.device;
   }
 }

@@ -86,6 +86,12 @@ export class Residence {
     for (const allocation of this.#watched) this.settle(allocation);
   }
 
+  /** Ends all its tensors at once. Their memory goes with the device. */
+  close(): void {
+    this.open = false;
+    clearTimeout(this.#timer);
+  }
+
   #watch(): void {
     this.#timer = undefined;
     for (const storage of this.#young.splice(0)) {
