@@ -1,5 +1,10 @@
 const BOTH = ['cpu', 'gpu'];
 
+/** A peer with no adapter of its own: a job gets the module and the inputs' typed arrays. */
+function library(label, key, module) {
+  return { label, role: 'peer', key, adapter: '../peers/plain.js', devices: ['cpu'], installed: true, module };
+}
+
 /**
  * Everything that can be timed. A job enters a contender by having its `key`. opyard's ratio is to the best 'peer':
  * what a JavaScript program could use instead, and SciPy for images. A 'reference' is native code, shown for scale.
@@ -48,6 +53,9 @@ export const CONTENDERS = {
     // V8 takes gigabytes to optimise the WebGPU build, whose wasm only drives the GPU.
     execArgv: { gpu: ['--liftoff-only'] },
   },
+  pffft: library('PFFFT', 'pffft', '@echogarden/pffft-wasm/simd'),
+  webfft: library('WebFFT', 'webfft', 'webfft'),
+  'fft-js': library('fft.js', 'fftJs', 'fft.js'),
   scipy: {
     label: 'SciPy',
     role: 'peer',

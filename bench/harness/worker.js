@@ -9,12 +9,12 @@ import { medianTime, stopwatch } from './timing.js';
 
 const order = JSON.parse(process.argv[2]);
 const { device, scale, threads = availableParallelism() } = order;
-const { key, adapter } = CONTENDERS[order.contender];
+const { key, adapter, module } = CONTENDERS[order.contender];
 const send = promisify(process.send.bind(process));
 
 const { jobs } = await loadSuite(order);
 const { open } = await import(adapter);
-const library = await open({ name: order.contender, device, threads });
+const library = await open({ name: order.contender, module, device, threads });
 if (library.absent) await send({ absent: library.absent });
 else {
   for (const name of order.jobs) {
