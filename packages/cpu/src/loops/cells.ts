@@ -1,6 +1,6 @@
 // Loading and storing four lanes of cells.
 import { bytesOf, machineOfCell, type Cell } from '@opyard/core';
-import { load, op, v128, type Expr } from '../wasm/expressions.js';
+import { add, less, load, op, v128, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
 import { LANES, isWide, type Lanes } from './lanes.js';
@@ -63,11 +63,20 @@ export function storeDense(fn: FunctionBuilder, cell: Cell, value: Lanes, addres
   fn.store(bytes === 1 ? 'v128.store32_lane' : 'v128.store64_lane', address, packed, offset, 0);
 }
 
+function storeLane(fn: FunctionBuilder, cell: Cell, value: Lanes, lane: number, address: Expr): void {
+  const name = `v128.store${bitsOf(cell)}_lane` as Instruction;
+  if (value.length === 2) fn.store(name, address, value[lane >> 1]!, 0, lane & 1);
+  else fn.store(name, address, value[0]!, 0, (lane * 4) / bytesOf(cell));
+}
+
 /** Stores the first lanes, one at each address. */
 export function scatter(fn: FunctionBuilder, cell: Cell, value: Lanes, addresses: readonly Expr[]): void {
-  const name = `v128.store${bitsOf(cell)}_lane` as Instruction;
-  addresses.forEach((address, i) => {
-    if (value.length === 2) fn.store(name, address, value[i >> 1]!, 0, i & 1);
-    else fn.store(name, address, value[0]!, 0, (i * 4) / bytesOf(cell));
-  });
+  addresses.forEach((address, lane) => storeLane(fn, cell, value, lane, address));
+}
+
+/** Stores the first one, two or three lanes in cells that follow each other. */
+export function storeFirst(fn: FunctionBuilder, cell: Cell, value: Lanes, address: Expr, count: Expr): void {
+  const store = (lane: number) => storeLane(fn, cell, value, lane, add(address, lane * bytesOf(cell)));
+  store(0);
+  for (const lane of [1, 2]) fn.if(less(lane, count), () => store(lane));
 }

@@ -1,10 +1,13 @@
 // Every value is four lanes wide: one vector for 32-bit types, two for 64-bit ones. A bool is a mask of 32-bit lanes.
 import type { Machine, Opcode } from '@opyard/core';
+import type { VectorShape } from '../wasm/arithmetic.js';
 import { lane, op, shuffle, v128, type Expr } from '../wasm/expressions.js';
-import type { FunctionBuilder } from '../wasm/function-builder.js';
+import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
 
 export const LANES = 4;
+/** The number of each lane. */
+export const EACH_LANE = [0, 1, 2, 3];
 
 /** The vectors of one value. */
 export type Lanes = readonly Expr[];
@@ -24,7 +27,10 @@ const SHAPES = {
   uint64: 'i64x2',
   float32: 'f32x4',
   float64: 'f64x2',
-};
+} as const;
+
+/** The shape of the vectors that hold a type. */
+export const shapeOf = (type: Machine): VectorShape => SHAPES[type];
 
 export const isWide = (type: Machine) => type.endsWith('64');
 const isFloat = (type: Machine) => type.startsWith('float');
@@ -62,6 +68,23 @@ export function pick(a: Lanes, b: Lanes, lanes: readonly [number, number, number
   const pair = (low: number, high: number) =>
     shuffle(vectors[low >> 1]!, vectors[high >> 1]!, [low & 1, 2 + (high & 1)]);
   return [pair(lanes[0], lanes[1]), pair(lanes[2], lanes[3])];
+}
+
+/** Zero in every lane. */
+export const zeros = (type: Machine): Lanes =>
+  Array.from({ length: isWide(type) ? 2 : 1 }, () => v128(new Int32Array(4)));
+
+/** A copy of a value in locals, to be used more than once. */
+export const kept = (fn: FunctionBuilder, lanes: Lanes): Local[] => lanes.map((each) => fn.let(each));
+
+/** The rows of a block of four by four, given its columns. */
+export function transposed(fn: FunctionBuilder, columns: readonly Lanes[]): Lanes[] {
+  const [a, b, c, d] = columns.map((column) => kept(fn, column));
+  return [0, 2].flatMap((row) => {
+    const lanes = [row, row + 4, row + 1, row + 5] as const;
+    const [left, right] = [kept(fn, pick(a!, b!, lanes)), kept(fn, pick(c!, d!, lanes))];
+    return [pick(left, right, [0, 1, 4, 5]), pick(left, right, [2, 3, 6, 7])];
+  });
 }
 
 /** `yes` in the lanes where the mask is set, else `no`. */

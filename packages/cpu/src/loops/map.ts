@@ -2,19 +2,16 @@ import { operandsWith, type MapLoop } from '@opyard/core';
 import type { Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
 import { forked, walkOf, type Cursor, type Span } from './cursor.js';
-import { LANES, pick, type Lanes } from './lanes.js';
+import { EACH_LANE, LANES, transposed, type Lanes } from './lanes.js';
 import type { Plan } from './plan.js';
 import { RoutineEmitter } from './routine.js';
 import { alongRow, eachTile, inSteps } from './tasks.js';
-
-const STEPS = [0, 1, 2, 3];
 
 /** Emits a Map or a Generate. */
 export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   const { loop, unroll } = plan;
   const [down, axis] = [loop.shape.length - 2, loop.shape.length - 1];
   const routines = new RoutineEmitter(fn, new Map(loop.lookups.map(({ input, cell }) => [input, cell])));
-  const kept = (lanes: Lanes) => lanes.map((each) => fn.let(each));
 
   function apply(
     cursors: readonly Cursor[],
@@ -26,23 +23,18 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   }
 
   /** Loads a block of four by four down its columns, and gives it as rows. */
-  function turned(cursor: Cursor): Lanes[] {
-    const [a, b, c, d] = STEPS.map((column) => kept(cursor.fork(axis, column).load({ axis: down }))) as Lanes[];
-    return [0, 2].flatMap((row) => {
-      const [left, right] = [
-        pick(a!, b!, [row, row + 4, row + 1, row + 5]),
-        pick(c!, d!, [row, row + 4, row + 1, row + 5]),
-      ].map(kept);
-      return [pick(left!, right!, [0, 1, 4, 5]), pick(left!, right!, [2, 3, 6, 7])];
-    });
-  }
+  const turned = (cursor: Cursor): Lanes[] =>
+    transposed(
+      fn,
+      EACH_LANE.map((column) => cursor.fork(axis, column).load({ axis: down })),
+    );
 
   function block(cursors: readonly Cursor[], count: Expr | undefined): void {
     const turns = ({ operand }: Cursor) =>
       !count && walkOf(operand, down) === 'dense' && walkOf(operand, axis) === 'strided';
     const blocks = operandsWith('input', cursors).map((cursor) => (turns(cursor) ? turned(cursor) : undefined));
     const span = { axis, count };
-    for (const row of STEPS)
+    for (const row of EACH_LANE)
       apply(forked(cursors, down, row), span, (cursor, i) => blocks[i]?.[row] ?? cursor.load(span));
   }
 

@@ -10,6 +10,8 @@ export interface CpuMemory {
 const PAGE = 65_536;
 /** A cache line, so that threads that write different tensors never share one. */
 const ALIGNMENT = 64;
+/** A kernel may load a whole vector across the end of an allocation, and use the part inside. */
+const SLACK = 64;
 const MIN_GROWTH_PAGES = 256;
 /** Blocks up to this size are kept for reuse by size, which is faster than merging them. */
 const SMALL_BYTES = 4096;
@@ -52,9 +54,7 @@ export class Heap {
 
   #take(size: number): number {
     // The lowest range that fits is the likeliest to have been touched before, and fresh pages are slow.
-    const index = this.#free.findIndex(
-      ({ start, end }) => end - start > size || (end - start === size && end < MAX_PAGES * PAGE),
-    );
+    const index = this.#free.findIndex(({ start, end }) => start + size <= Math.min(end, MAX_PAGES * PAGE - SLACK));
     if (index < 0 && this.#small.some((kept) => kept.length > 0)) {
       this.#small.forEach((kept, i) =>
         kept.splice(0).forEach((address) => this.#release(address, address + i * ALIGNMENT)),
@@ -62,7 +62,7 @@ export class Heap {
       return this.#take(size);
     }
     const range = this.#free[index];
-    if (!range || !this.#reach(range.start + size)) {
+    if (!range || !this.#reach(range.start + size + SLACK)) {
       throw new OpyardError('OUT_OF_MEMORY', `There is no room for ${size} bytes in the 4 GiB that CPU tensors share.`);
     }
     range.start += size;

@@ -1,3 +1,12 @@
 import type { Kernel } from '@opyard/core';
+import { Conv, ConvGradFilter, ConvGradInput } from '@opyard/ops';
+import { wideningKernel } from '../products/widening.js';
+import { depthwiseKernels } from './depthwise.js';
+import { implicitGemmKernels } from './implicit-gemm.js';
 
-export default [] satisfies Kernel[];
+// Of the kernels that accept a call, the last wins.
+export default [
+  ...[Conv, ConvGradInput, ConvGradFilter].map((fn) => wideningKernel(fn, () => true)),
+  ...implicitGemmKernels,
+  ...depthwiseKernels,
+] satisfies Kernel[];

@@ -1,3 +1,4 @@
 import type { Kernel } from '@opyard/core';
+import { matMulKernels } from './matmul.js';
 
-export default [] satisfies Kernel[];
+export default matMulKernels satisfies Kernel[];
