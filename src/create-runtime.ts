@@ -1,17 +1,61 @@
-import { Runtime, type Plugin } from '@opyard/core';
+import { OpyardError, Runtime, definePlugin, describeValue, suggestion, type Plugin } from '@opyard/core';
 import { cpuPlugin } from '@opyard/cpu';
+import { gpuDevicePlugin, gpuPrimitives, tunedGpuKernels, type GpuOptions } from '@opyard/gpu';
 import { builtIns } from '@opyard/ops';
 import type { Container } from 'inversify';
 
+/** What {@link createRuntime} takes. */
 export interface RuntimeOptions {
+  /** The device types that are required. Without 'gpu' among them, no adapter is asked for. The CPU is always there. */
   readonly devices?: readonly string[] | undefined;
   readonly plugins?: readonly Plugin[] | undefined;
+  /** How many threads the CPU computes on, the caller's included. */
   readonly threads?: number | undefined;
+  /** Kernels of this name win wherever they accept. */
   readonly prefer?: string | undefined;
+  readonly gpu?: GpuOptions | undefined;
+  /** The application's inversify container, for kernels to take services from. */
   readonly parent?: Container | undefined;
 }
 
+const OPTION_KEYS = ['devices', 'plugins', 'threads', 'prefer', 'gpu', 'parent'];
+
+function checkOptions(options: RuntimeOptions): RuntimeOptions {
+  const refuse = (reason: string) => new OpyardError('BAD_CONFIG', `createRuntime: ${reason}`);
+  if (typeof options !== 'object' || options === null)
+    throw refuse(`its options are an object, not ${describeValue(options)}.`);
+  const unknown = Object.keys(options).find((key) => !OPTION_KEYS.includes(key));
+  if (unknown) throw refuse(`unknown option '${unknown}'.${suggestion(unknown, OPTION_KEYS)}`);
+  for (const key of ['devices', 'plugins'] as const) {
+    if (!Array.isArray(options[key] ?? [])) throw refuse(`'${key}' must be an array.`);
+  }
+  return options;
+}
+
+/** The plug-in with the GPU device, or why there is none. */
+async function findGpu({ devices, gpu }: RuntimeOptions): Promise<Plugin | string> {
+  if (devices && !devices.includes('gpu')) return "createRuntime's 'devices' did not name it.";
+  try {
+    return await gpuDevicePlugin(gpu);
+  } catch (error) {
+    if (error instanceof OpyardError && error.code === 'NO_DEVICE') return error.reason;
+    throw error;
+  }
+}
+
+/** A runtime with every built-in Function, on the CPU and, where there is an adapter, on the GPU. */
 export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
-  const { plugins = [], threads, prefer, parent } = options;
-  return new Runtime({ plugins: [builtIns, cpuPlugin(threads), ...plugins], prefer, parent });
+  const { devices = [], plugins = [], threads, prefer, parent } = checkOptions(options);
+  const gpu = await findGpu(options);
+  const gpuKernels = definePlugin({ name: 'opyard/gpu', kernels: [...gpuPrimitives, ...tunedGpuKernels] });
+  const [found, missing] = typeof gpu === 'string' ? [[], { gpu }] : [[gpu], {}];
+  const rt = new Runtime({ plugins: [builtIns, cpuPlugin(threads), gpuKernels, ...found], prefer, parent, missing });
+  try {
+    for (const plugin of plugins) rt.use(plugin);
+    for (const type of devices) rt.device(type);
+  } catch (error) {
+    await rt.dispose();
+    throw error;
+  }
+  return rt;
 }

@@ -1,1 +1,2 @@
-export {};
+export { GpuMatrix, fromGpuBuffer, gpuDeviceOf, reacquireGpu, toGpuBuffer, wgslOf } from '@opyard/gpu';
+export type { DispatchOptions, GpuOptions, GpuTraits, Uniform } from '@opyard/gpu';

@@ -17,6 +17,12 @@ export interface MatrixTypes {}
 /** What a kernel's context holds beyond the common part, for each device type. Devices add theirs by merging. */
 export interface ContextTypes {}
 
+/** Commands that a device has kept, with the memory that they use. */
+export interface Capture {
+  replay(): void;
+  dispose(): void;
+}
+
 /**
  * A place where tensors live and kernels run. `Memory` is the device's own handle to one allocation.
  * Arguments are validated before they get here.
@@ -47,6 +53,11 @@ export interface Device<Memory = unknown> {
   matrix?(tensor: Tensor): unknown;
   /** Members added to the context of one run of one of this device's own kernels. */
   context?(inputs: BufferArgs): object;
+
+  /** Runs `run`, and keeps the commands that it enqueued. `rt.record` uses it. */
+  capture?(run: () => void): Capture;
+  /** Runs `run`, and gives the time of the work that it enqueued, in ms on the device's clock. `rt.profile` uses it. */
+  timed?(run: () => void): Promise<{ start: number; duration: number } | undefined>;
 
   /** Finishes, without blocking, the compilation of all that kernels have planned. */
   compile?(): Promise<void>;

@@ -34,6 +34,11 @@ function run(
 
 const accumulating = (outputs: readonly BufferArg[]) => outputs.map(({ mode }) => mode === 'add');
 
+const withAxis = (scan: Kernel): Kernel => ({
+  ...scan,
+  accepts: (_, config) => (config as { axis?: number }).axis !== undefined || 'it needs an axis',
+});
+
 /** The kernels of Map, Generate, Reduce and Scan for a device type, given how its devices compile loops. */
 export function primitiveKernels(
   type: string,
@@ -73,9 +78,12 @@ export function primitiveKernels(
       const axes = normalizeAxes(config.axis, shape.length);
       return scheduleReduce(call, foldProgram(call.inputs, config), { ...config, shape, axes }, backend);
     }),
-    primitive(Scan, {}, (call, config, backend) => {
-      const axis = normalizeAxis(config.axis!, call.outputs[0]!.shape.length);
-      return scheduleScan(call, foldProgram(call.inputs, config), { ...config, axis }, backend);
-    }),
+    // A scan with no axis goes through the portable kernel that flattens it.
+    withAxis(
+      primitive(Scan, {}, (call, config, backend) => {
+        const axis = normalizeAxis(config.axis!, call.outputs[0]!.shape.length);
+        return scheduleScan(call, foldProgram(call.inputs, config), { ...config, axis }, backend);
+      }),
+    ),
   ];
 }

@@ -1,0 +1,195 @@
+import { OpyardError, Verdict } from '@opyard/core';
+import type { Health } from '../adapter/health.js';
+import { USAGE, type GpuMemory } from '../memory/buffer.js';
+import { BindGroups } from './bind-groups.js';
+import { Checks } from './checks.js';
+import type { Command, Dispatch } from './command.js';
+
+const UNIFORM_BYTES = 2 ** 18;
+/** Commands that may be enqueued without the event loop ever learning that one is done. */
+const MAX_BACKLOG = 500_000;
+const BACKLOG_MARK = 4096;
+/**
+ * A batch is submitted at this weight: one for a command, and one for each 8 MiB that it binds. The first batch of a
+ * burst is light, so that an idle GPU starts at once; each further one may weigh double.
+ */
+const WEIGHT = { first: 16, most: 256, bytes: 2 ** 23 };
+
+/**
+ * Gathers commands into few submissions. One invalid command cancels its whole submission, and WebGPU tells late
+ * whether a shader or a buffer is valid. So commands share a batch only if they share the same such doubts.
+ */
+export class Batch {
+  /** What the commands enqueued since the list was last emptied depend on. */
+  readonly verdicts: Verdict[] = [];
+  /** Resolves once all that has been submitted is known to have been accepted or refused. */
+  judged: Promise<unknown> = Promise.resolve();
+  /** While true, weight alone submits nothing. */
+  held = false;
+  readonly #uniforms: GPUBuffer;
+  readonly #words = new Uint32Array(UNIFORM_BYTES / 4);
+  readonly #offsets = [0];
+  readonly #checks: Checks;
+  readonly #groups: BindGroups;
+  readonly #queue: GPUQueue;
+  #id = 0;
+  #encoder: GPUCommandEncoder | undefined;
+  #pass: GPUComputePassEncoder | undefined;
+  #pipeline: GPUComputePipeline | undefined;
+  #used = 0;
+  #doubts: readonly unknown[] = [];
+  /** For a batch that uses a borrowed buffer: whether its submission was accepted. */
+  #acceptance: { verdict: Verdict; settle: (failure: OpyardError | undefined) => void } | undefined;
+  #doomed: GpuMemory[] = [];
+  #weight = 0;
+  #maxWeight = WEIGHT.first;
+  #scheduled = false;
+  #backlog = { enqueued: 0, marked: 0, done: 0 };
+
+  constructor(
+    private readonly gpu: GPUDevice,
+    private readonly health: Health,
+  ) {
+    this.#queue = gpu.queue;
+    this.#uniforms = gpu.createBuffer({ size: UNIFORM_BYTES, usage: USAGE.uniform | USAGE.copyTo });
+    this.#checks = new Checks(gpu, health);
+    this.#groups = new BindGroups(gpu, health, this.#uniforms, this.#checks.status);
+  }
+
+  /** Enqueues a command. What it depends on is appended to `verdicts`. */
+  add(command: Command, verdicts = this.verdicts): void {
+    this.health.check();
+    if (this.#backlog.enqueued - this.#backlog.done >= MAX_BACKLOG) {
+      const reason = `${MAX_BACKLOG} GPU commands are waiting. Let them finish now and then, with await rt.sync().`;
+      throw new OpyardError('LIMIT', reason);
+    }
+    this.#backlog.enqueued++;
+    // A write goes straight to the queue, and would overtake the batch.
+    if (command.kind === 'write' && command.memories[0].batch === this.#id) this.flush();
+    this.#admit(command, verdicts);
+    if (command.kind === 'dispatch') this.#dispatch(command, verdicts);
+    else if (command.kind === 'clear') this.encoder.clearBuffer(command.memories[0].buffer);
+    else if (command.kind === 'write') this.#write(command.memories[0], command.at, command.bytes);
+    else {
+      const [source, target] = command.memories;
+      this.encoder.copyBufferToBuffer(source.buffer, command.from, target.buffer, command.to, command.size);
+    }
+    if (command.kind !== 'write') for (const memory of command.memories) memory.batch = this.#id;
+    if (++this.#weight >= this.#maxWeight && !this.held) {
+      this.#maxWeight = Math.min(WEIGHT.most, 2 * this.#maxWeight);
+      this.flush();
+    }
+  }
+
+  /** The batch's encoder, outside any pass. */
+  get encoder(): GPUCommandEncoder {
+    this.#pass?.end();
+    this.#pass = this.#pipeline = undefined;
+    if (!this.#scheduled) queueMicrotask(this.#endBurst);
+    this.#scheduled = true;
+    return (this.#encoder ??= this.gpu.createCommandEncoder());
+  }
+
+  /** Destroys a buffer as soon as no command that is still to be submitted uses it. */
+  destroy(memory: GpuMemory): void {
+    if (memory.batch === this.#id) this.#doomed.push(memory);
+    else memory.buffer.destroy();
+  }
+
+  flush(): void {
+    if (!this.#encoder) return;
+    const { encoder } = this;
+    const [acceptance, doubted] = [this.#acceptance, this.#doubts.length > 0];
+    const readChecks = this.#checks.close(encoder);
+    const [, error] = this.health.watch(['validation'], () => {
+      if (this.#used) this.#queue.writeBuffer(this.#uniforms, 0, this.#words, 0, this.#used);
+      this.#queue.submit([encoder.finish()]);
+    });
+    this.judged = error.then((message) => {
+      const reason = `The GPU refused a submission: ${message?.split('\n')[0]}`;
+      acceptance?.settle(message ? new OpyardError('KERNEL_FAILED', reason) : undefined);
+      // With no doubt to explain it, nothing says which results were lost.
+      if (message && !doubted) this.health.fail(reason);
+    });
+    void readChecks?.();
+    for (const memory of this.#doomed.splice(0)) memory.buffer.destroy();
+    this.#encoder = this.#acceptance = undefined;
+    this.#used = this.#weight = 0;
+    this.#id++;
+    if (this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) this.#mark().catch(() => {});
+  }
+
+  /** Resolves when all that has been enqueued is done. */
+  async sync(): Promise<void> {
+    this.flush();
+    await this.health.outcome(Promise.all([this.#mark(), this.judged]));
+  }
+
+  dispose(): void {
+    this.#uniforms.destroy();
+    this.#checks.dispose();
+  }
+
+  readonly #endBurst = (): void => {
+    this.flush();
+    this.#scheduled = false;
+    this.#maxWeight = WEIGHT.first;
+  };
+
+  async #mark(): Promise<void> {
+    const marked = (this.#backlog.marked = this.#backlog.enqueued);
+    await this.#queue.onSubmittedWorkDone();
+    this.#backlog.done = Math.max(marked, this.#backlog.done);
+  }
+
+  /** Starts a new batch if this command cannot join the present one. */
+  #admit(command: Command, verdicts: Verdict[]): void {
+    const doubts: (Verdict | GpuMemory)[] = [];
+    if (command.kind === 'dispatch') {
+      const { pipeline, verdict, signature } = command.shader;
+      if (pipeline && verdict && !verdict.passed) doubts.push(verdict);
+      if (4 * this.#used + signature.uniformBytes > UNIFORM_BYTES || this.#checks.full) this.flush();
+    }
+    for (const memory of command.memories) {
+      if (memory.borrowed || memory.exposed) doubts.push(memory);
+      if (memory.verdict && !memory.verdict.passed) doubts.push(memory.verdict);
+    }
+    if (command.kind !== 'write') {
+      if (doubts.length !== this.#doubts.length || doubts.some((doubt) => !this.#doubts.includes(doubt))) this.flush();
+      this.#doubts = doubts;
+    }
+    for (const doubt of doubts) {
+      if (doubt instanceof Verdict) verdicts.push(doubt);
+      else if (command.kind !== 'write') verdicts.push(this.#accepted());
+    }
+  }
+
+  #accepted(): Verdict {
+    if (this.#acceptance) return this.#acceptance.verdict;
+    let settle!: (failure: OpyardError | undefined) => void;
+    const verdict = new Verdict(new Promise((resolve) => (settle = resolve)));
+    this.#acceptance = { verdict, settle };
+    return verdict;
+  }
+
+  #dispatch(dispatch: Dispatch, verdicts: Verdict[]): void {
+    const { shader, windows, words, grid } = dispatch;
+    const group = this.#groups.get(dispatch, this.#doubts.length > 0);
+    const pass = (this.#pass ??= this.encoder.beginComputePass());
+    this.#words[this.#used] = this.#checks.next;
+    this.#words.set(words, this.#used + 1);
+    this.#offsets[0] = 4 * this.#used;
+    this.#used += shader.signature.uniformBytes / 4;
+    if (shader.signature.checks) verdicts.push(this.#checks.add(dispatch.messages ?? []));
+    if (this.#pipeline !== shader.pipeline) pass.setPipeline((this.#pipeline = shader.pipeline));
+    pass.setBindGroup(0, group, this.#offsets);
+    pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
+    for (const { size } of windows) this.#weight += size / WEIGHT.bytes;
+  }
+
+  #write(memory: GpuMemory, at: number, bytes: Uint8Array): void {
+    const write = () => this.#queue.writeBuffer(memory.buffer, at, bytes as Uint8Array<ArrayBuffer>);
+    if (memory.verdict?.passed) write();
+    else void this.health.watch(['validation'], write);
+  }
+}

@@ -1,0 +1,219 @@
+import { OpyardError } from '@opyard/core';
+import type { BufferArgs, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
+import { Health } from './adapter/health.js';
+import { Batch } from './commands/batch.js';
+import type { Command } from './commands/command.js';
+import { ShaderCache } from './commands/shader.js';
+import { Stopwatch, type Span } from './commands/stopwatch.js';
+import { dispatch, type DispatchOptions } from './dispatch.js';
+import { GpuMatrix } from './matrix.js';
+import { TENSOR_USAGE, createMemory, type GpuMemory } from './memory/buffer.js';
+import { BufferPool } from './memory/pool.js';
+import { PIECE, Staging } from './transfer/staging.js';
+
+declare module '@opyard/core' {
+  interface MatrixTypes {
+    gpu: GpuMatrix;
+  }
+  interface ContextTypes {
+    gpu: {
+      /** Enqueues hand-written WGSL. The runtime declares the bindings and caches the pipeline. */
+      readonly dispatch: (options: DispatchOptions) => void;
+      /** The adapter's limits and the features that are switched on. */
+      readonly gpu: GpuTraits;
+    };
+  }
+}
+
+/** What a kernel may choose its variant by. */
+export interface GpuTraits {
+  readonly features: ReadonlySet<string>;
+  readonly limits: Readonly<Record<(typeof LIMITS)[number], number>>;
+}
+
+const LIMITS = [
+  'maxBufferSize',
+  'maxStorageBufferBindingSize',
+  'maxStorageBuffersPerShaderStage',
+  'maxComputeWorkgroupStorageSize',
+  'maxComputeInvocationsPerWorkgroup',
+  'maxComputeWorkgroupsPerDimension',
+] as const;
+/** Kernels count words in 32 bits. */
+const MAX_BYTES = 2 ** 34;
+const IDLE = { idleBytes: 2 ** 31, idleCount: 4096 };
+
+/** A WebGPU device: each tensor is one buffer, and calls are batched into few submissions. */
+export class GpuDevice implements Device<GpuMemory>, GpuTraits {
+  readonly info: DeviceInfo;
+  readonly alignment = 256;
+  readonly verdicts: Verdict[];
+  readonly features: GpuTraits['features'];
+  readonly limits: GpuTraits['limits'];
+  readonly shaders: ShaderCache;
+  readonly #largest: number;
+  readonly #health: Health;
+  readonly #batch: Batch;
+  readonly #pool: BufferPool;
+  readonly #staging: Staging;
+  readonly #stopwatch: Stopwatch;
+  readonly #owned = new Set<GpuMemory>();
+  readonly #listeners: ((command: Command) => void)[] = [];
+
+  constructor(
+    readonly gpu: GPUDevice,
+    private readonly shared: boolean,
+  ) {
+    this.features = new Set(gpu.features);
+    this.limits = Object.fromEntries(LIMITS.map((limit) => [limit, gpu.limits[limit]])) as GpuTraits['limits'];
+    const { vendor, architecture, device, description, isFallbackAdapter } = gpu.adapterInfo;
+    const name = [device || vendor, description || architecture].filter(Boolean).join(', ') || 'WebGPU adapter';
+    const software = isFallbackAdapter || /llvmpipe|swiftshader|software|warp/i.test(`${name} ${architecture}`);
+    this.info = { type: 'gpu', name, software, features: [...this.features].sort(), limits: this.limits };
+
+    this.#largest = this.alignment * Math.floor(Math.min(this.limits.maxBufferSize, MAX_BYTES) / this.alignment);
+    const health = (this.#health = new Health(gpu));
+    this.#batch = new Batch(gpu, health);
+    this.verdicts = this.#batch.verdicts;
+    this.shaders = new ShaderCache(gpu, health);
+    this.#stopwatch = new Stopwatch(gpu, health, this.#batch);
+    this.#pool = new BufferPool({
+      ...IDLE,
+      largest: this.#largest,
+      create: (size) => {
+        const memory = createMemory(gpu, health, size, TENSOR_USAGE);
+        this.#owned.add(memory);
+        return memory;
+      },
+      destroy: (memory) => {
+        this.#owned.delete(memory);
+        this.#batch.destroy(memory);
+      },
+    });
+    this.#staging = new Staging(gpu, health, this.#batch, this.#pool);
+  }
+
+  /** How many shaders have been generated. */
+  get compilations(): number {
+    return this.shaders.count;
+  }
+
+  allocate(bytes: number): GpuMemory {
+    this.#health.check();
+    if (bytes > this.#largest) {
+      const limit =
+        bytes > MAX_BYTES ? `the ${MAX_BYTES} that kernels address` : `maxBufferSize, ${this.limits.maxBufferSize}`;
+      throw new OpyardError('LIMIT', `A GPU tensor of ${bytes} bytes is past ${limit}. Work on it in parts.`);
+    }
+    return this.#pool.take(bytes);
+  }
+
+  free(memory: GpuMemory): void {
+    if (--memory.holders > 0) return;
+    // The application may destroy its buffer as soon as it has it back.
+    if (memory.borrowed) this.flush();
+    else this.#pool.give(memory);
+  }
+
+  clear(memory: GpuMemory): void {
+    this.enqueue({ kind: 'clear', memories: [memory] }, []);
+  }
+
+  write(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): void {
+    // The queue takes only whole words, and crashes on shared memory; a recording needs bytes of its own.
+    const asIs = bytes.buffer instanceof ArrayBuffer && this.#listeners.length === 0;
+    for (let at = 0; at < bytes.length; at += PIECE) {
+      let piece = bytes.subarray(at, at + PIECE);
+      if (!asIs || piece.length % 4 !== 0) {
+        const copy = new Uint8Array(4 * Math.ceil(piece.length / 4));
+        copy.set(piece);
+        piece = copy;
+      }
+      this.enqueue({ kind: 'write', memories: [memory], at: byteOffset + at, bytes: piece }, []);
+    }
+  }
+
+  writeAsync(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): Promise<void> {
+    return this.#staging.write(memory, byteOffset, bytes);
+  }
+
+  read(memory: GpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
+    return this.#staging.read(memory, byteOffset, into);
+  }
+
+  matrix(tensor: Tensor): GpuMatrix {
+    return new GpuMatrix(tensor, this);
+  }
+
+  context(inputs: BufferArgs): object {
+    return { gpu: this, dispatch: (options: DispatchOptions) => dispatch(this, inputs, options) };
+  }
+
+  /** Enqueues a command. Unless told otherwise, the outputs of the running call get what it depends on. */
+  enqueue(command: Command, verdicts?: Verdict[]): void {
+    this.#batch.add(command, verdicts);
+    for (const listener of this.#listeners) listener(command);
+  }
+
+  /** Runs `work`, and tells `listener` of each command that it enqueues. */
+  listen(listener: (command: Command) => void, work: () => void): void {
+    this.#listeners.push(listener);
+    try {
+      work();
+    } finally {
+      this.#listeners.pop();
+    }
+  }
+
+  /** Runs `work`, and keeps its commands and their buffers to enqueue them again. */
+  capture(work: () => void): { replay(): void; dispose(): void } {
+    const commands: Command[] = [];
+    const dispose = () => {
+      for (const { memories } of commands.splice(0)) for (const memory of memories) this.free(memory);
+    };
+    try {
+      this.listen((command) => {
+        // A plan reuses its words for the next call.
+        commands.push(command.kind === 'dispatch' ? { ...command, words: command.words.slice() } : command);
+        for (const memory of command.memories) memory.holders++;
+      }, work);
+    } catch (error) {
+      dispose();
+      throw error;
+    }
+    return { replay: () => commands.forEach((command) => this.enqueue(command)), dispose };
+  }
+
+  timed(work: () => void): Promise<Span | undefined> {
+    return this.#stopwatch.time(work);
+  }
+
+  /** Hands a buffer to the application, with all earlier work submitted. */
+  expose(memory: GpuMemory): GPUBuffer {
+    memory.exposed = true;
+    this.flush();
+    return memory.buffer;
+  }
+
+  compile(): Promise<void> {
+    return this.shaders.compile();
+  }
+
+  flush(): void {
+    this.#batch.flush();
+  }
+
+  sync(): Promise<void> {
+    return this.#batch.sync();
+  }
+
+  async dispose(): Promise<void> {
+    await this.sync().catch(() => {});
+    await this.#staging.dispose();
+    for (const { buffer } of this.#owned) buffer.destroy();
+    this.#owned.clear();
+    this.#stopwatch.dispose();
+    this.#batch.dispose();
+    if (!this.shared) this.gpu.destroy();
+  }
+}

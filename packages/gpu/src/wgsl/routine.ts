@@ -1,0 +1,96 @@
+// A routine of the IR as a WGSL function.
+import { bytesOf, writeParameter } from '@opyard/core';
+import type { Block, Cell, Machine, Opcode, Routine, Statement, Term } from '@opyard/core';
+import { inLibrary } from './library/index.js';
+
+/** The WGSL type that holds a value's bits. */
+export function typeOf(type: Machine | Cell): string {
+  return type === 'bool' ? 'bool' : bytesOf(type) === 8 ? 'vec2u' : 'u32';
+}
+
+/** A struct with the fields `cell0`, `cell1` and so on. */
+export function structOf(name: string, types: readonly (Machine | Cell)[]): string {
+  return `struct ${name} { ${types.map((type, i) => `cell${i}: ${typeOf(type)}`).join(', ')} }`;
+}
+
+const OPERATORS: Partial<Record<Opcode, string>> = { and: '&', or: '|', xor: '^' };
+const words = new Uint32Array(2);
+
+function termOf(term: Term): string {
+  const { type } = term;
+  if (term.kind === 'register') return `r${term.id}`;
+  if (term.kind === 'parameter') {
+    const low = `uniforms.parameter${term.index}`;
+    return type === 'bool' ? `(${low} != 0u)` : typeOf(type) === 'u32' ? low : `vec2u(${low}, ${low}_high)`;
+  }
+  if (type === 'bool') return String(term.value);
+  writeParameter(words, 0, type, term.value);
+  const [low, high] = Array.from(words, (word) => (word < 256 ? `${word}u` : `0x${word.toString(16)}u`));
+  if (typeOf(type) !== 'u32') return `vec2u(${low}, ${high})`;
+  // A compiler would take x * 0 for 0, x + 0 for x, and an infinity for impossible.
+  return type === 'float32' && (!term.value || !Number.isFinite(term.value)) ? `(${low} ^ uniforms.zero)` : low!;
+}
+
+function converted(value: string, from: Machine, to: Machine): string {
+  if (inLibrary(`${from}_to_${to}`)) return `${from}_to_${to}(${value})`;
+  if (from === 'float32') return converted(converted(value, from, 'float64'), 'float64', to);
+  if (to === 'float64') return converted(converted(value, from, 'int64'), 'int64', to);
+  if (typeOf(from) === typeOf(to)) return value;
+  return typeOf(to) === 'u32' ? converted(value, 'int64', 'int32') : converted(value, from, 'int64');
+}
+
+function expressionOf({ opcode, args, to }: Extract<Statement, { op: 'compute' }>): string {
+  const [a, b, c] = args.map(termOf) as [string, string?, string?];
+  const { type } = args[0]!;
+  if (opcode === 'copy' || opcode === 'bitcast') return a;
+  if (opcode === 'select') return `select(${c}, ${b}, ${a})`;
+  if (opcode === 'convert') return converted(a, type, to.type);
+  if (opcode === 'not') return type === 'bool' ? `!${a}` : `~${a}`;
+  if (type === 'bool' && opcode === 'xor') return `${a} != ${b}`;
+  if (OPERATORS[opcode]) return `${a} ${OPERATORS[opcode]} ${b}`;
+  // An operation that the sign makes no difference to is defined once, as the unsigned one.
+  return `${inLibrary(`${type}_${opcode}`) ? '' : 'u'}${type}_${opcode}(${args.map(termOf).join(', ')})`;
+}
+
+function statementOf(statement: Statement): string {
+  switch (statement.op) {
+    case 'compute':
+      return `let ${termOf(statement.to)} = ${expressionOf(statement)};`;
+    case 'read':
+      return `let ${termOf(statement.to)} = look_up${statement.input}(${termOf(statement.index)});`;
+    case 'declare':
+      return `var ${termOf(statement.to)} = ${typeOf(statement.to.type)}();`;
+    case 'assign':
+      return `${termOf(statement.to)} = ${termOf(statement.from)};`;
+    case 'check':
+      return `if (!${termOf(statement.condition)}) { fail(${statement.message}u); }`;
+    case 'if': {
+      const otherwise = statement.no.length ? ` else {\n${blockOf(statement.no)}\n}` : '';
+      return `if (${termOf(statement.condition)}) {\n${blockOf(statement.yes)}\n}${otherwise}`;
+    }
+    case 'loop':
+      return `loop {
+        ${blockOf(statement.head)}
+        if (!${termOf(statement.condition)}) { break; }
+        ${blockOf(statement.body)}
+      }`;
+  }
+}
+
+const blockOf = (block: Block): string => block.map(statementOf).join('\n');
+
+/** A routine that returns the struct `result`. With `accumulators`, its inputs are the fields of those arguments. */
+export function functionOf(name: string, routine: Routine, result: string, accumulators?: readonly string[]): string {
+  const { inputs, body, outputs } = routine;
+  const fields = inputs.length / (accumulators?.length ?? 1);
+  const parameters =
+    accumulators?.map((each) => `${each}: Accumulator`) ?? inputs.map((x) => `${termOf(x)}: ${typeOf(x.type)}`);
+  const unpacked =
+    accumulators &&
+    inputs.map((x, i) => `let ${termOf(x)} = ${accumulators[Math.floor(i / fields)]}.cell${i % fields};`);
+  return `fn ${name}(${parameters.join(', ')}) -> ${result} {
+    ${unpacked?.join('\n') ?? ''}
+    ${blockOf(body)}
+    return ${result}(${outputs.map(termOf).join(', ')});
+  }`;
+}
