@@ -1,0 +1,100 @@
+import { OpyardError, Tensor, messageOf, type Workspace } from '@opyard/core';
+import { readBytes, writeBytes } from '#host';
+import { badFile } from './format.js';
+import { formatOf } from './formats/index.js';
+import { readArchive, writeArchive } from './formats/npz.js';
+import { checkOptions, type LoadOptions, type SaveOptions } from './options.js';
+import { toStored, toTensor } from './tensors.js';
+
+export { jsonNumber } from './formats/json.js';
+export type { LoadOptions, SaveOptions };
+
+/** The tensors of a .npz file, by name. */
+export type Tensors = Record<string, Tensor>;
+/** What a file of this name gives. A name that is only known at run time is taken to give a tensor. */
+export type Loaded<Name> = Name extends `${string}${'npz' | 'NPZ'}` ? Tensors : Tensor;
+
+/** Runs `work`, and puts the file's name in front of any failure. A parser's own error means a damaged file. */
+async function about<Result>(path: string | URL, work: () => Promise<Result>): Promise<Result> {
+  if (typeof path !== 'string' && !(path instanceof URL)) {
+    throw new OpyardError('BAD_ARGUMENT', 'A file is named by a string or a URL. fromBytes reads bytes.');
+  }
+  try {
+    return await work();
+  } catch (cause) {
+    const tooLarge = /allocation failed|Invalid (string|typed array) length|string longer/.test(messageOf(cause));
+    const fault = tooLarge ? new OpyardError('LIMIT', 'It is too large to hold in memory.') : undefined;
+    const { code, reason } =
+      cause instanceof OpyardError ? cause : (fault ?? badFile(`It is damaged: ${messageOf(cause)}`));
+    throw new OpyardError(code, reason, { call: String(path), cause });
+  }
+}
+
+const nameOf = (path: string | URL) => (typeof path === 'string' ? path : path.pathname);
+
+/** Splits `file.npz:name`. */
+function splitMember(name: string): [file: string, member?: string] {
+  const [, file, member] = /^(.*?\bnpz):(.+)$/is.exec(name) ?? [];
+  return file && (file.length === 3 || file.at(-4) === '.') ? [file, member!] : [name];
+}
+
+function decode(rt: Workspace, bytes: Uint8Array, name: string, options: LoadOptions) {
+  const [file, member] = splitMember(name);
+  const format = formatOf(file, 'BAD_FILE');
+  if (bytes.length === 0) throw badFile('It is empty.');
+  // The scope frees what was made if a later part fails.
+  return rt.scope((scope) => {
+    if (format !== 'archive') return toTensor(scope, format.read(bytes, options), options.device);
+    const arrays = Array.from(readArchive(bytes, member));
+    const tensors = arrays.map(([key, array]) => [key, toTensor(scope, array, options.device)] as const);
+    return member === undefined ? Object.fromEntries(tensors) : tensors[0]![1];
+  });
+}
+
+async function encode(name: string, content: Tensor | Readonly<Tensors>, options: SaveOptions): Promise<Uint8Array> {
+  checkOptions(options, 'save');
+  const format = formatOf(name, 'BAD_ARGUMENT');
+  if (format !== 'archive') return format.write(await toStored(content), options);
+  // As numpy.savez names an array that has no name.
+  const named = content instanceof Tensor || !content ? { arr_0: content } : content;
+  const arrays = Object.entries(named).map(async ([key, tensor]) => [key, await toStored(tensor)] as const);
+  return writeArchive(new Map(await Promise.all(arrays)), options);
+}
+
+/**
+ * Reads a file by its extension: .npy, .npz, .tif, .png, .csv, .tsv or .json. A .npz file gives a record of tensors,
+ * and `file.npz:name` one of them. In a browser the path is a URL.
+ */
+export function load<Path extends string | URL>(rt: Workspace, path: Path, options: LoadOptions = {}) {
+  return about(path, async () => {
+    checkOptions(options, 'load');
+    const bytes = await readBytes(typeof path === 'string' ? splitMember(path)[0] : path);
+    return decode(rt, bytes, nameOf(path), options);
+  }) as Promise<Loaded<Path>>;
+}
+
+/** Writes a file by its extension. A failure leaves the old file whole. */
+export function save(path: string | URL, content: Tensor | Readonly<Tensors>, options: SaveOptions = {}) {
+  return about(path, async () => writeBytes(path, await encode(nameOf(path), content, options)));
+}
+
+/** As `load`, from a file's bytes. `name` is the file's name, or just its extension. */
+export function fromBytes<Name extends string>(
+  rt: Workspace,
+  bytes: Uint8Array | ArrayBuffer,
+  name: Name,
+  options: LoadOptions = {},
+) {
+  return about(name, async () => {
+    checkOptions(options, 'load');
+    if (!(bytes instanceof Uint8Array || bytes instanceof ArrayBuffer)) {
+      throw new OpyardError('BAD_ARGUMENT', 'The bytes come as a Uint8Array or an ArrayBuffer.');
+    }
+    return decode(rt, bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes, name, options);
+  }) as Promise<Loaded<Name>>;
+}
+
+/** The bytes that `save` would write. `name` is a file's name, or just its extension. */
+export function toBytes(name: string, content: Tensor | Readonly<Tensors>, options: SaveOptions = {}) {
+  return about(name, () => encode(name, content, options)) as Promise<Uint8Array<ArrayBuffer>>;
+}

@@ -1,0 +1,25 @@
+import { OpyardError, suggestion, z } from '@opyard/core';
+import type { ReadOptions, WriteOptions } from './format.js';
+
+/** The options of `load` and `fromBytes`. */
+export interface LoadOptions extends ReadOptions {
+  /** Where the tensors go; 'cpu' unless told. */
+  readonly device?: string | undefined;
+}
+
+/** The options of `save` and `toBytes`. */
+export interface SaveOptions extends WriteOptions {}
+
+const SCHEMAS = {
+  load: z.object({ device: z.string(), decimal: z.enum(['.', ',']), skipRows: z.int().nonnegative() }),
+  save: z.object({ compression: z.enum(['none', 'deflate', 'lzw']), header: z.array(z.string()) }),
+};
+
+/** Refuses a misspelt or mistyped option. */
+export function checkOptions(options: LoadOptions | SaveOptions, of: keyof typeof SCHEMAS): void {
+  const schema: ReturnType<typeof z.object> = SCHEMAS[of];
+  const issue = schema.partial().strict().safeParse(options, { jitless: true }).error?.issues[0];
+  if (!issue) return;
+  const hint = issue.code === 'unrecognized_keys' ? suggestion(issue.keys[0]!, Object.keys(schema.shape)) : '';
+  throw new OpyardError('BAD_ARGUMENT', `${['options', ...issue.path].join('.')}: ${issue.message}.${hint}`);
+}

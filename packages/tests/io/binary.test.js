@@ -1,0 +1,152 @@
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import test from 'ava';
+import { fromBytes, load, save, toBytes } from 'opyard/io';
+import { seeded } from '../support/random.js';
+import { DEVICES, rt } from '../support/runtime.js';
+import { FILES, NAMES, bytesOf, contentOf, expected, pattern } from './pattern.js';
+
+const make = (dtype, shape, device) => rt.tensor(pattern(dtype, shape), { dtype, shape, device });
+
+function scratch(t) {
+  const folder = mkdtempSync(join(tmpdir(), 'opyard-'));
+  t.teardown(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+for (const device of DEVICES) {
+  for (const name of NAMES.filter((each) => each.split('.').length === 4)) {
+    const [what, dtype, lengths, extension] = name.split('.');
+    const shape = lengths ? lengths.split('x').map(Number) : [];
+
+    test(`${name} loads on ${device}`, async (t) => {
+      const tensor = await load(rt, new URL(name, FILES), { device });
+      t.is(tensor.device, device);
+      t.deepEqual(await contentOf(tensor), expected(dtype, shape));
+    });
+
+    if (what === 'plain' && extension === 'npy') {
+      test(`${name} is written byte for byte as NumPy writes it on ${device}`, async (t) => {
+        t.deepEqual(Buffer.from(await toBytes('npy', make(dtype, shape, device))), bytesOf(name));
+      });
+    }
+  }
+
+  test(`every float16 bit pattern survives .npy on ${device}`, async (t) => {
+    const bits = Uint16Array.from({ length: 65536 }, (_, i) => i);
+    const bytes = await toBytes('npy', rt.tensor(bits, { device }).view({ dtype: 'float16' }));
+    const back = await fromBytes(rt, bytes, 'npy', { device });
+    t.deepEqual(await back.view({ dtype: 'uint16' }).read(), bits);
+  });
+
+  test(`a view is saved as its elements on ${device}`, async (t) => {
+    const x = rt.tensor([1, 2, 3, 4, 5, 6], { dtype: 'float16', shape: [2, 3], device });
+    const back = async (view) => (await fromBytes(rt, await toBytes('npy', view), 'npy')).toArray();
+    t.deepEqual((await back(x.T)).flat(), [1, 4, 2, 5, 3, 6]);
+    t.deepEqual(await back(x.slice(1)), [4, 5, 6]);
+  });
+}
+
+for (const name of ['stored.npz', 'deflated.npz']) {
+  test(`${name} gives a record, or one array by name`, async (t) => {
+    const { a, größe, ...rest } = await load(rt, new URL(name, FILES));
+    t.deepEqual(await contentOf(a), expected('float32', [3, 4]));
+    t.deepEqual(await contentOf(größe), expected('int64', [2]));
+    t.deepEqual(rest, {});
+    t.deepEqual(await contentOf(await fromBytes(rt, bytesOf(name), `${name}:größe`)), expected('int64', [2]));
+    await t.throwsAsync(fromBytes(rt, bytesOf(name), `${name}:nothing`), { code: 'BAD_FILE', message: /'a', 'größe'/ });
+  });
+}
+
+test('a record is saved as .npz, compressed if asked', async (t) => {
+  const arrays = { x: make('int16', [300, 20]), ['__proto__']: make('bool', [3]) };
+  const [stored, deflated] = [await toBytes('npz', arrays), await toBytes('npz', arrays, { compression: 'deflate' })];
+  t.true(deflated.length < stored.length / 2);
+  for (const bytes of [stored, deflated]) {
+    const back = await fromBytes(rt, bytes, 'npz');
+    t.deepEqual(Object.keys(back), ['x', '__proto__']);
+    t.deepEqual(await contentOf(back.x), expected('int16', [300, 20]));
+  }
+});
+
+for (const [extension, dtypes, shapes, compressions] of [
+  ['png', ['uint8', 'uint16'], ['1x1', '5x7', '5x7x2', '5x7x3', '5x7x4'], [undefined]],
+  ['tif', ['uint8', 'int16', 'uint32', 'float32'], ['5x7', '1x5x7', '5x7x4', '2x3x5x7'], ['none', 'lzw', 'deflate']],
+]) {
+  test(`.${extension} keeps dtype, shape and values`, async (t) => {
+    for (const dtype of dtypes) {
+      for (const shape of shapes.map((text) => text.split('x').map(Number))) {
+        for (const compression of compressions) {
+          const bytes = await toBytes(extension, make(dtype, shape), { compression });
+          t.deepEqual(await contentOf(await fromBytes(rt, bytes, extension)), expected(dtype, shape));
+        }
+      }
+    }
+  });
+}
+
+test('LZW survives a full table, on noise and on long runs', async (t) => {
+  const random = seeded(3);
+  for (const levels of [1, 2, 256]) {
+    const data = Uint8Array.from({ length: 300_000 }, () => random.int(0, levels - 1));
+    const bytes = await toBytes('tif', rt.tensor(data, { shape: [500, 600] }), { compression: 'lzw' });
+    t.true(Buffer.from(await (await fromBytes(rt, bytes, 'tif')).read()).equals(data));
+  }
+});
+
+test('a mask is saved in black and white', async (t) => {
+  const back = await fromBytes(rt, await toBytes('png', rt.tensor([[true, false]])), 'png');
+  t.deepEqual(await back.toArray(), [[255, 0]]);
+});
+
+/** A test file with some bytes replaced. */
+function altered(name, find, replacement) {
+  const bytes = bytesOf(name);
+  Buffer.from(replacement, 'latin1').copy(bytes, typeof find === 'number' ? find : bytes.indexOf(find, 0, 'latin1'));
+  return bytes;
+}
+
+for (const [name, bytes, message] of [
+  ['objects.npy', bytesOf('objects.npy'), /pickled/],
+  ['records.npy', bytesOf('records.npy'), /named fields/],
+  ['empty.npy', new Uint8Array(), /empty/],
+  ['short.npy', bytesOf('plain.int32.2x3.npy').subarray(0, -1), /truncated.*24 bytes, but 23/],
+  ['huge.npy', altered('plain.int32.2x3.npy', '(2, 3)', '(9999999, 9999999)}'), /claims int32\[9999999,9999999\]/],
+  ['picture.npy', bytesOf('plain.uint8.5x7.png'), /does not start as a .npy/],
+  ['short.npz', bytesOf('stored.npz').subarray(0, 300), /truncated/],
+  ['flipped.npz', altered('stored.npz', 200, 'x'), /'a'.*checksum/],
+  ['short.png', bytesOf('plain.uint8.5x7.png').subarray(0, 60), /truncated/],
+  ['huge.png', altered('plain.uint8.5x7.png', 16, '\x7f\0\0\0'), /claims 2130706432x5/],
+  ['flipped.png', altered('plain.uint8.5x7.png', 60, 'x'), /damaged/],
+  ['short.tif', bytesOf('plain.uint8.5x11.tif').subarray(0, -1), /truncated/],
+  ['short-stack.tif', bytesOf('imagej-one-directory.uint16.6x5x7.tif').subarray(0, -80), /truncated/],
+  ['huge.tif', altered('plain.uint8.5x11.tif', 18, '\0\0\0\x7f'), /claims 1 page.*2130706432/],
+  ['loop.tif', Buffer.from('II*\0\x08\0\0\0\0\0\x08\0\0\0', 'latin1'), /loop/],
+  ['unequal-pages.tif', bytesOf('unequal-pages.tif'), /page 2 is uint8\[2,2\]/],
+  ['photo.jpg', bytesOf('objects.npy'), /'jpg'.*\.npy/],
+]) {
+  test(`${name} is refused, with the cause`, async (t) => {
+    const error = await t.throwsAsync(fromBytes(rt, bytes, name), { code: 'BAD_FILE', message });
+    t.true(error.message.startsWith(`${name}: `));
+  });
+}
+
+test('a missing file and a misspelt option are named', async (t) => {
+  await t.throwsAsync(load(rt, 'absent.npy'), { code: 'BAD_FILE', message: /absent.npy.*no such file/ });
+  await t.throwsAsync(load(rt, 'absent.npy', { devise: 'gpu' }), { code: 'BAD_ARGUMENT', message: /'device'/ });
+});
+
+test('a failed save leaves the old file whole and nothing beside it', async (t) => {
+  const folder = scratch(t);
+  const path = join(folder, 'a b.PNG');
+  writeFileSync(path, 'old');
+  mkdirSync(join(folder, 'folder.npy'));
+  await t.throwsAsync(save(path, make('float32', [2, 2])), { code: 'DTYPE_MISMATCH', message: /Cast/ });
+  await t.throwsAsync(save(path, make('uint8', [2, 2, 5])), { code: 'SHAPE_MISMATCH' });
+  await t.throwsAsync(save(join(folder, 'folder.npy'), make('uint8', [2])), { code: 'BAD_FILE', message: /written/ });
+  t.is(readFileSync(path, 'utf8'), 'old');
+  t.deepEqual(readdirSync(folder).sort(), ['a b.PNG', 'folder.npy']);
+  await save(path, make('uint8', [2, 2]));
+  t.deepEqual(await contentOf(await load(rt, path)), expected('uint8', [2, 2]));
+});
