@@ -1,11 +1,12 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import call from './call.js';
+import describe from './describe.js';
 import devices from './devices.js';
 import list from './list.js';
+import { collect } from './session.js';
 
-const COMMANDS: readonly ((program: Command) => unknown)[] = [devices, list];
-
-const collect = (value: string, earlier?: string[]) => [...(earlier ?? []), value];
+const COMMANDS: readonly ((program: Command) => unknown)[] = [devices, list, describe, call];
 
 /** The `opyard` command. Each subcommand is a file that adds itself to it. */
 export function createProgram(): Command {

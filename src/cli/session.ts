@@ -1,14 +1,24 @@
 import { existsSync } from 'node:fs';
+import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { OpyardError, messageOf, type Plugin, type Runtime } from '@opyard/core';
 import type { Command } from 'commander';
 import { createRuntime, type RuntimeOptions } from '../create-runtime.js';
+
+/** The parser of a flag that may be repeated. */
+export const collect = (value: string, earlier?: string[]) => [...(earlier ?? []), value];
+
+/** Gives a plug-in this copy of opyard, wherever its file lies: a runtime knows only its own copy's classes. */
+const RESOLVER = `
+  export const resolve = (name, context, next) =>
+    next(name, /^opyard($|\\/)/.test(name) ? { ...context, parentURL: ${JSON.stringify(import.meta.url)} } : context);`;
 
 /** The plug-in that a module exports by default. */
 export async function importPlugin(path: string): Promise<Plugin> {
   const refuse = (reason: string, cause?: unknown) =>
     new OpyardError('BAD_FILE', `The plug-in ${path} ${reason}`, { cause });
   if (!existsSync(path)) throw refuse('does not exist.');
+  register(`data:text/javascript,${encodeURIComponent(RESOLVER)}`);
   const module = (await import(pathToFileURL(path).href).catch((cause: unknown) => {
     throw refuse(`cannot be imported: ${messageOf(cause)}`, cause);
   })) as { default?: Plugin };

@@ -1,0 +1,79 @@
+import { OpyardError, Tensor, type Argument, type HostData, type Runtime } from '@opyard/core';
+import { load, save, type LoadOptions, type SaveOptions, type Tensors } from '@opyard/io';
+import { Option, type Command } from 'commander';
+import { parseJson, parseWords, scalarOf } from './flags.js';
+import { asJson, asText } from './print.js';
+import { collect, openRuntime } from './session.js';
+
+interface Options extends LoadOptions, Pick<SaveOptions, 'compression'> {
+  readonly device: string;
+  readonly config?: string;
+  readonly kernel?: string;
+  readonly out?: string[];
+  readonly json?: boolean;
+}
+
+async function inputOf(rt: Runtime, word: string, { device, decimal, skipRows }: Options): Promise<Argument> {
+  if (word === 'null') return null;
+  if (/^\[.*\]$/s.test(word)) {
+    // The dtypes are those that numpy.array would choose.
+    const dtype = !/\d/.test(word) && /e/.test(word) ? 'bool' : /^[-\d\s,[\]]+$/.test(word) ? 'int64' : 'float64';
+    return rt.tensor(parseJson(word, word) as HostData, { dtype, device });
+  }
+  const loaded: Argument | Tensors = scalarOf(word) ?? (await load(rt, word, { device, decimal, skipRows }));
+  if (typeof loaded !== 'object' || loaded instanceof Tensor) return loaded;
+  const arrays = Object.entries(loaded as Tensors);
+  if (arrays.length === 1) return arrays[0]![1];
+  const names = arrays.map(([name]) => name).join(', ');
+  throw new OpyardError('BAD_ARGUMENT', `${word} holds ${arrays.length} arrays. Name one, as ${word}:NAME: ${names}.`);
+}
+
+/** The declared names of outputs, where `...ys` becomes ys0, ys1 and so on. */
+function outputName(declared: readonly string[], index: number): string {
+  const last = Math.min(index, declared.length - 1);
+  return declared[last]!.replace('?', '').replace(/^\.\.\.(.*)/, (_, name: string) => `${name}${index - last}`);
+}
+
+async function call(name: string, words: string[], options: Options, command: Command): Promise<void> {
+  const { device, kernel, compression, out = [] } = options;
+  await using rt = await openRuntime(command, { devices: [device] });
+  const description = rt.describe(name);
+  const ownFlags = command.options.map((option) => option.long!);
+  const { inputs, config: flagged } = parseWords(description, words, ownFlags);
+  const given = parseJson(options.config ?? '{}', '--config');
+  if (given?.constructor !== Object) throw new OpyardError('BAD_CONFIG', `--config is an object, as in '{"axis": 0}'.`);
+
+  const args = await Promise.all(inputs.map((word) => inputOf(rt, word, options)));
+  const results = rt.call(name, args, { ...given, ...flagged }, { device, kernel });
+  const named = results.map((tensor, index) => [outputName(description.outputs, index), tensor] as const);
+  if (out.length > results.length) {
+    throw new OpyardError('BAD_ARGUMENT', `${name} has ${results.length} output(s), but --out names ${out.length}.`);
+  }
+  const archive = out.length === 1 && /\.npz$/i.test(out[0]!);
+  for (const [index, path] of out.entries()) {
+    await save(path, archive ? Object.fromEntries(named) : results[index]!, { compression });
+  }
+  if (options.json) return console.log(`[${(await Promise.all(results.map(asJson))).join()}]`);
+  for (const [label, tensor] of archive ? [] : named.slice(out.length)) {
+    console.log(`${results.length > 1 ? `${label}: ` : ''}${await asText(tensor)}`);
+  }
+}
+
+/** `opyard call` */
+export default (program: Command) =>
+  program
+    .command('call')
+    .description('call a Function on files and numbers')
+    .argument('<name>', 'the Function')
+    .argument('[inputs...]', "files, file.npz:name, numbers, '[1,2]' or null, and the Function's own flags")
+    .option('--device <type>', 'where it runs', 'cpu')
+    .option('--config <json>', "the Function's config; flags override it")
+    .option('--kernel <name>', 'pin a kernel')
+    .option('--out <file>', 'save the next output; one .npz takes them all', collect)
+    .option('--json', 'print the outputs whole, as [{ shape, dtype, data }]')
+    .addOption(new Option('--decimal <mark>', 'the decimal mark of CSV inputs').choices(['.', ',']))
+    .option('--skip-rows <count>', 'lines to pass over at the top of CSV inputs', Number)
+    .addOption(new Option('--compression <kind>', 'for .tif and .npz outputs').choices(['none', 'deflate', 'lzw']))
+    .allowUnknownOption()
+    .addHelpText('after', "\n`opyard describe NAME` lists a Function's own flags.")
+    .action(call);
