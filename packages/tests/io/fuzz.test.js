@@ -11,7 +11,15 @@ const TEXTS = {
   tsv: ['# note\na\tb\n1\t2\n3\t4\n'],
   json: ['[[[1, -2.5e3], [NaN, "Infinity"]], [[true, 0], [12345678901234567000, 7]]]'],
 };
-const TOKENS = ['\0', '\xff\xff\xff\xff', '\xff\xff\xff\x7f', '\0\0\0\0', '\x01', '99999999', ...'",;\n[]().-'];
+const TOKENS = [
+  '\0',
+  '\xff\xff\xff\xff',
+  '\xff\xff\xff\x7f',
+  '\0\0\0\0',
+  '\x01',
+  '99999999',
+  ...'",;\n[]().-'.split(''),
+];
 
 function mutate(random, original) {
   let bytes = Buffer.from(original);
