@@ -1,4 +1,4 @@
-// Bundles the workspace into dist/: one build for Node, one for browsers, and the type declarations.
+// Builds the workspace into dist/: once for Node, once for browsers, and the type declarations.
 // With --no-types it skips the declarations, and so the type check.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,24 +7,48 @@ import { build } from 'esbuild';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const entries = Object.values(manifest.exports).flatMap((entry) =>
-  entry.node ? entry.node.replace(/^.*\/(.*)\.js$/, 'src/$1.ts') : [],
+  entry.node ? entry.node.replace(/^\.\/dist\/node\/(.*)\.js$/, 'src/$1.ts') : [],
 );
 
-function bundle(platform, entryPoints) {
-  rmSync(`dist/${platform}`, { recursive: true, force: true });
+const COMMON = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning' };
+
+/** A specifier for one file of dist/ in another. */
+const specifier = (from, to) =>
+  relative(dirname(from), to)
+    .replaceAll(sep, '/')
+    .replace(/^(?!\.\.\/)/, './');
+
+/** Node opens a few large files much sooner than many small ones, so it gets bundles. */
+function forNode() {
+  rmSync('dist/node', { recursive: true, force: true });
   return build({
-    entryPoints,
-    platform,
-    outdir: `dist/${platform}`,
-    bundle: true,
+    ...COMMON,
+    entryPoints: [...entries, 'src/cli.ts'],
+    platform: 'node',
+    outdir: 'dist/node',
+    outbase: 'src',
     splitting: true,
-    format: 'esm',
-    target: 'es2023',
+    chunkNames: 'chunks/[hash]',
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
-    // native or CommonJS, and only for Node.
+    // native or CommonJS.
     external: ['inversify', 'ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
-    logLevel: 'warning',
   });
+}
+
+/** A browser gets one file for each module, so that the application's bundler can leave out those it does not use. */
+async function forBrowsers() {
+  rmSync('dist/browser', { recursive: true, force: true });
+  const options = { ...COMMON, platform: 'browser', outdir: 'dist/browser', outbase: '.' };
+  const external = Object.keys(manifest.dependencies);
+  const { metafile } = await build({ ...options, entryPoints: entries, external, metafile: true, write: false });
+  const keepApart = ({ kind, path, importer }) => {
+    if (kind === 'entry-point') return undefined;
+    const from = relative('.', importer).replaceAll(sep, '/');
+    const own = metafile.inputs[from].imports.find(({ original }) => original === path);
+    return { external: true, path: own ? specifier(from, own.path.replace(/\.ts$/, '.js')) : path };
+  };
+  const plugins = [{ name: 'keep-apart', setup: (hooks) => hooks.onResolve({ filter: /./ }, keepApart) }];
+  await build({ ...options, entryPoints: Object.keys(metafile.inputs), plugins });
 }
 
 function declarations() {
@@ -33,15 +57,13 @@ function declarations() {
   // The workspace packages are not published, so their names become paths inside dist/types.
   for (const name of readdirSync('dist/types', { recursive: true }).filter((file) => file.endsWith('.d.ts'))) {
     const file = join('dist/types', name);
-    const pathTo = (pack, module = '/index') =>
-      relative(dirname(file), `dist/types/packages/${pack}/src${module}.js`).replaceAll(sep, '/');
     const text = readFileSync(file, 'utf8').replace(
       /(['"])@opyard\/(\w+)(\/[\w/-]+)?\1/g,
-      (_, __, pack, module) => `'./${pathTo(pack, module)}'`,
+      (_, __, pack, module = '/index') => `'${specifier(file, `dist/types/packages/${pack}/src${module}.js`)}'`,
     );
     writeFileSync(file, text);
   }
 }
 
-await Promise.all([bundle('node', [...entries, 'src/cli.ts']), bundle('browser', entries)]);
+await Promise.all([forNode(), forBrowsers()]);
 if (!process.argv.includes('--no-types')) declarations();

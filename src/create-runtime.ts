@@ -1,13 +1,16 @@
-import { OpyardError, Runtime, definePlugin, describeValue, suggestion, type Plugin } from '@opyard/core';
-import { cpuPlugin } from '@opyard/cpu';
-import { gpuDevicePlugin, gpuPrimitives, tunedGpuKernels, type GpuOptions } from '@opyard/gpu';
-import { builtIns } from '@opyard/ops';
+import { OpyardError, Runtime, describeValue, suggestion, type Plugin } from '@opyard/core';
+import { cpuDevicePlugin } from '@opyard/cpu';
+import { gpuDevicePlugin, type GpuOptions } from '@opyard/gpu';
 import type { Container } from 'inversify';
+import arrays from './arrays.js';
+import type { FunctionFamily } from './family.js';
 
-/** What {@link createRuntime} takes. */
+/** What `createRuntime` takes. */
 export interface RuntimeOptions {
   /** The device types that are required. Without 'gpu' among them, no adapter is asked for. The CPU is always there. */
   readonly devices?: readonly string[] | undefined;
+  /** For `opyard/core`: the built-in families to add, each the default export of `opyard/ops/<family>`. */
+  readonly families?: readonly FunctionFamily[] | undefined;
   readonly plugins?: readonly Plugin[] | undefined;
   /** How many threads the CPU computes on, the caller's included. */
   readonly threads?: number | undefined;
@@ -18,7 +21,7 @@ export interface RuntimeOptions {
   readonly parent?: Container | undefined;
 }
 
-const OPTION_KEYS = ['devices', 'plugins', 'threads', 'prefer', 'gpu', 'parent'];
+const OPTION_KEYS = ['devices', 'families', 'plugins', 'threads', 'prefer', 'gpu', 'parent'];
 
 function checkOptions(options: RuntimeOptions): RuntimeOptions {
   const refuse = (reason: string) => new OpyardError('BAD_CONFIG', `createRuntime: ${reason}`);
@@ -26,8 +29,11 @@ function checkOptions(options: RuntimeOptions): RuntimeOptions {
     throw refuse(`its options are an object, not ${describeValue(options)}.`);
   const unknown = Object.keys(options).find((key) => !OPTION_KEYS.includes(key));
   if (unknown) throw refuse(`unknown option '${unknown}'.${suggestion(unknown, OPTION_KEYS)}`);
-  for (const key of ['devices', 'plugins'] as const) {
+  for (const key of ['devices', 'families', 'plugins'] as const) {
     if (!Array.isArray(options[key] ?? [])) throw refuse(`'${key}' must be an array.`);
+  }
+  if (options.families?.some((family) => !Array.isArray(family?.plugins))) {
+    throw refuse("each of 'families' must be the default export of an 'opyard/ops/<family>'.");
   }
   return options;
 }
@@ -43,13 +49,13 @@ async function findGpu({ devices, gpu }: RuntimeOptions): Promise<Plugin | strin
   }
 }
 
-/** A runtime with every built-in Function, on the CPU and, where there is an adapter, on the GPU. */
-export async function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
-  const { devices = [], plugins = [], threads, prefer, parent } = checkOptions(options);
+/** A runtime with the array Functions, the `included` families and whatever the options add. */
+export async function assembleRuntime(included: readonly FunctionFamily[], options: RuntimeOptions): Promise<Runtime> {
+  const { devices = [], families = [], plugins = [], threads, prefer, parent } = checkOptions(options);
+  const builtIns = new Set([arrays, ...included, ...families].flatMap((family) => family.plugins));
   const gpu = await findGpu(options);
-  const gpuKernels = definePlugin({ name: 'opyard/gpu', kernels: [...gpuPrimitives, ...tunedGpuKernels] });
   const [found, missing] = typeof gpu === 'string' ? [[], { gpu }] : [[gpu], {}];
-  const rt = new Runtime({ plugins: [builtIns, cpuPlugin(threads), gpuKernels, ...found], prefer, parent, missing });
+  const rt = new Runtime({ plugins: [...builtIns, cpuDevicePlugin(threads), ...found], prefer, parent, missing });
   try {
     for (const plugin of plugins) rt.use(plugin);
     for (const type of devices) rt.device(type);

@@ -3,7 +3,7 @@ import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { OpyardError, messageOf, type Plugin, type Runtime } from '@opyard/core';
 import type { Command } from 'commander';
-import { createRuntime, type RuntimeOptions } from '../create-runtime.js';
+import { createRuntime, type RuntimeOptions } from '../index.js';
 
 /** The parser of a flag that may be repeated. */
 export const collect = (value: string, earlier?: string[]) => [...(earlier ?? []), value];

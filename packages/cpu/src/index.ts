@@ -1,22 +1,16 @@
 import { definePlugin, type Plugin } from '@opyard/core';
 import { primitiveKernels } from '@opyard/ops';
 import { CpuDevice } from './device.js';
-import { tunedKernels } from './kernels/index.js';
 import { loopBackend } from './loops/backend.js';
-import { mlMatrixKernels } from './matrix/kernels.js';
 
 export { CpuMatrix } from './matrix/cpu-matrix.js';
 export { fromMatrix, toMatrix } from './matrix/interchange.js';
+export { mlMatrixKernels } from './matrix/kernels.js';
 
-/** The CPU device and its kernels. */
-export function cpuPlugin(threads?: number): Plugin {
-  return definePlugin({
-    name: 'opyard/cpu',
-    devices: { cpu: () => new CpuDevice(threads) },
-    kernels: [
-      ...primitiveKernels('cpu', 'wasm', (device) => loopBackend(device as CpuDevice)),
-      ...tunedKernels,
-      ...mlMatrixKernels,
-    ],
-  });
+/** The wasm kernels of the four primitives, which give the CPU every portable kernel. */
+export const cpuPrimitives = primitiveKernels('cpu', 'wasm', (device) => loopBackend(device as CpuDevice));
+
+/** A plug-in that brings a runtime its CPU device, and no kernels. */
+export function cpuDevicePlugin(threads?: number): Plugin {
+  return definePlugin({ name: 'opyard/cpu-device', devices: { cpu: () => new CpuDevice(threads) } });
 }

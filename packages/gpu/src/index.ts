@@ -2,6 +2,5 @@ export type { GpuOptions } from './adapter/acquire.js';
 export type { GpuTraits } from './device.js';
 export type { DispatchOptions, Uniform } from './dispatch.js';
 export { fromGpuBuffer, gpuDeviceOf, toGpuBuffer, wgslOf } from './interchange.js';
-export { tunedKernels as tunedGpuKernels } from './kernels/index.js';
 export { GpuMatrix } from './matrix.js';
 export { gpuDevicePlugin, gpuPrimitives, reacquireGpu } from './plugin.js';

@@ -2,7 +2,6 @@ import type { AnyFunction, Handles, Kernel } from '@opyard/core';
 
 /** Related Functions with their portable kernels. */
 export interface Family {
-  /** By name, which is what makes `rt.call('Name', ...)` typed. */
   readonly functions: Readonly<Record<string, AnyFunction>>;
   readonly kernels: readonly Kernel[];
 }

@@ -1,0 +1,18 @@
+// What applications that import opyard weigh, once esbuild has minified them and gzip has compressed them.
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+/** The names that `opyard/ops/<family>` takes. */
+export const FAMILIES = readdirSync(`${ROOT}src/ops`).map((file) => file.replace(/\.ts$/, ''));
+
+/** The gzipped kilobytes of an application that uses all that the entry points export. */
+export async function kilobytesOf(...entries) {
+  const contents = entries.map((entry, i) => `export * as entry${i} from '${entry}';`).join('\n');
+  const options = { bundle: true, minify: true, format: 'esm', write: false, tsconfigRaw: {} };
+  const { outputFiles } = await build({ stdin: { contents, resolveDir: ROOT }, ...options });
+  return gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000;
+}

@@ -1,0 +1,10 @@
+// What `opyard` and `opyard/core` both export.
+import type { BuiltIns } from '@opyard/ops';
+
+export * from '../packages/core/src/api.js';
+export type { RuntimeOptions } from './create-runtime.js';
+export type { FunctionFamily } from './family.js';
+
+declare module '@opyard/core' {
+  interface KnownFunctions extends BuiltIns {}
+}

@@ -1,0 +1,9 @@
+import type { Runtime } from '@opyard/core';
+import { assembleRuntime, type RuntimeOptions } from './create-runtime.js';
+
+export * from './api.js';
+
+/** A runtime with the array Functions and only the given `families`, for an application that minds its size. */
+export function createRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
+  return assembleRuntime([], options);
+}

@@ -1,0 +1,8 @@
+import cpu from '@opyard/cpu/kernels/linalg/index';
+import portable from '@opyard/ops/linalg/index';
+import { defineFamily } from '../family.js';
+
+export * from '@opyard/ops/linalg/index';
+
+/** Linear algebra, on the CPU. */
+export default defineFamily('linalg', { portable, tuned: [cpu] });

@@ -1,0 +1,9 @@
+import cpu from '@opyard/cpu/kernels/order/index';
+import gpu from '@opyard/gpu/kernels/order/index';
+import portable from '@opyard/ops/order/index';
+import { defineFamily } from '../family.js';
+
+export * from '@opyard/ops/order/index';
+
+/** Sorting, and the Functions whose result is counted. */
+export default defineFamily('order', { portable, tuned: [cpu, gpu] });
