@@ -6,9 +6,9 @@ const mapValues = (object, change) =>
 /** A Function that takes and gives objects of tensors, by the names in its declaration. */
 function byName(rt, name, config) {
   const { inputs, outputs, gradient = [], config: schema } = rt.describe(name);
-  function call(values, shapes = {}) {
+  function call(s, values, shapes = {}) {
     const needed = Object.entries(shapes).filter(([key]) => schema.properties?.[key]);
-    const results = rt.call(
+    const results = s.call(
       name,
       inputs.map((input) => values[input]),
       { ...config, ...Object.fromEntries(needed) },
@@ -18,7 +18,7 @@ function byName(rt, name, config) {
   return { call, inputs, outputs, gradients: [gradient].flat().map((each) => byName(rt, each, config)) };
 }
 
-/** Builds the network of a description. Its methods free nothing, since they are meant for `rt.record`. */
+/** Builds the network of a description. Its methods make tensors through `s`: a scope, or the runtime in a recording. */
 export function build(rt, description, device) {
   let seed = 0;
   function initial(shape) {
@@ -34,26 +34,26 @@ export function build(rt, description, device) {
   const loss = { ...byName(rt, description.loss), weights: {} };
 
   /** Each layer's inputs and outputs. */
-  function forward(chain, x, labels) {
+  function forward(s, chain, x, labels) {
     return chain.map((layer) => {
       const values = { ...layer.weights, labels, [layer.inputs[0]]: x };
-      Object.assign(values, layer.call(values));
+      Object.assign(values, layer.call(s, values));
       x = values.y;
       return values;
     });
   }
 
   /** One step of gradient descent with momentum, which gives the mean loss. `rate` is a tensor, so a replay can change it. */
-  function train(x, labels, rate) {
+  function train(s, x, labels, rate) {
     const chain = [...layers, loss];
-    const tape = forward(chain, x, labels);
-    let [dy] = rt.call('Full', [], { shape: labels.shape, value: 1 / labels.size }, { device });
+    const tape = forward(s, chain, x, labels);
+    let [dy] = s.call('Full', [], { shape: labels.shape, value: 1 / labels.size }, { device });
     for (const [i, { inputs, gradients, weights, velocities }] of [...chain.entries()].reverse()) {
       const values = { ...tape[i], dy };
       const shapes = { inputShape: values[inputs[0]].shape, filterShape: values[inputs[1]]?.shape };
       const wanted = [...Object.keys(weights), ...(i > 0 ? [inputs[0]] : [])].map((name) => `d${name}`);
       for (const { outputs, call } of gradients) {
-        if (outputs.some((output) => wanted.includes(output))) Object.assign(values, call(values, shapes));
+        if (outputs.some((output) => wanted.includes(output))) Object.assign(values, call(s, values, shapes));
       }
       for (const [name, w] of Object.entries(weights)) {
         rt.calc('Map', [w, velocities[name], values[`d${name}`], rate, description.momentum], [w, velocities[name]], {
@@ -62,8 +62,8 @@ export function build(rt, description, device) {
       }
       dy = values[`d${inputs[0]}`];
     }
-    return rt.call('Mean', [tape.at(-1).y])[0];
+    return s.call('Mean', [tape.at(-1).y])[0];
   }
 
-  return { layers, train, predict: (x) => rt.call('ArgMax', [forward(layers, x).at(-1).y], { axis: 1 })[0] };
+  return { layers, train, predict: (s, x) => s.call('ArgMax', [forward(s, layers, x).at(-1).y], { axis: 1 })[0] };
 }

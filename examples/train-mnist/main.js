@@ -55,7 +55,7 @@ function overBatches(set, size, work) {
 }
 
 const rate = rt.zeros([], { device });
-const train = overBatches('train', trained, (x, labels) => network.train(x, labels, rate));
+const train = overBatches('train', trained, (x, labels) => network.train(rt, x, labels, rate));
 const steps = Math.floor(trained / batch);
 const start = performance.now();
 console.log(`Training on ${trained} images on ${name}`);
@@ -78,7 +78,7 @@ for (let epoch = 0; epoch < epochs; epoch++) {
   }
 }
 
-const judge = overBatches('t10k', tested, (x, labels) => rt.call('Equal', [network.predict(x), labels])[0]);
+const judge = overBatches('t10k', tested, (x, labels) => rt.call('Equal', [network.predict(rt, x), labels])[0]);
 let correct = 0;
 for (let first = 0; first < tested; first += batch) {
   const hits = await judge(Int32Array.from({ length: batch }, (_, i) => (first + i) % tested)).read();
