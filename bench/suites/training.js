@@ -91,9 +91,10 @@ const tfjsStep = {
       const throughRelu = (dy, y) => tf.mul(dy, tf.step(y));
 
       function block(images, w, b) {
-        const convolved = tf.conv2d(images, w, 1, 'valid');
+        // With the bias fused in here, Relu cuts off each all-negative window, where the wasm MaxPoolGrad is wrong.
+        const convolved = tf.fused.conv2d({ x: images, filter: w, bias: b, strides: 1, pad: 'valid' });
         const pooled = tf.maxPool(convolved, 2, 2, 'valid');
-        const y = tf.relu(tf.add(pooled, b));
+        const y = tf.relu(pooled);
         function backward(upstream) {
           const dPooled = throughRelu(upstream, y);
           const dy = kernel(
