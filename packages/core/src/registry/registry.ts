@@ -21,7 +21,11 @@ export class Registry {
   /** Loads a plug-in, whole or not at all. */
   load(plugin: Plugin): void {
     if (!(plugin instanceof Plugin)) {
-      throw new OpyardError('BAD_ARGUMENT', `A plug-in is what definePlugin returns, not ${describeValue(plugin)}.`);
+      const foreign = Array.isArray((plugin as Partial<Plugin> | undefined)?.kernels) && 'load' in plugin;
+      const reason = foreign
+        ? 'This plug-in was made by another copy of opyard. Have it list opyard as a peer dependency, or use the opyard of its own folder.'
+        : `A plug-in is what definePlugin returns, not ${describeValue(plugin)}.`;
+      throw new OpyardError('BAD_ARGUMENT', reason);
     }
     const duplicate = (what: string) =>
       new OpyardError('DUPLICATE', `The plug-in '${plugin.name}' cannot load: ${what} is already registered.`);
@@ -65,7 +69,11 @@ export class Registry {
 
   /** A Function's kernels for one device type, or the portable ones for 'any', oldest first. */
   kernels(name: string, device: string): Kernel[] {
-    return this.container.getAll(bindingOf.kernel(name), { tag: { key: 'device', value: device }, optional: true });
+    const tag = { key: 'device', value: device };
+    // inversify 8.3 adds a later binding to every lookup that it has cached, whatever the tag.
+    return this.container
+      .getAll<Kernel>(bindingOf.kernel(name), { tag, optional: true })
+      .filter((each) => each.device === device);
   }
 
   device(type: string): Device {

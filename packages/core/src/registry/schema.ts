@@ -30,6 +30,14 @@ export function holdsCallback(value: unknown, depth = 0): boolean {
   return depth < MAX_CONFIG_DEPTH && Object.values(value).some((member) => holdsCallback(member, depth + 1));
 }
 
+/** A config whose arrays and plain objects are its own, so that the caller can go on changing the original. */
+export function copyOfConfig(value: unknown, depth = 0): unknown {
+  if (typeof value !== 'object' || value === null || depth === MAX_CONFIG_DEPTH) return value;
+  if (Array.isArray(value)) return value.map((item) => copyOfConfig(item, depth + 1));
+  if (Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, copyOfConfig(member, depth + 1)]));
+}
+
 /** How deep a config can nest and still be recognised when it comes again. */
 export const MAX_CONFIG_DEPTH = 8;
 

@@ -1,3 +1,5 @@
+import { SparseMatrix } from '../sparse/sparse-matrix.js';
+import type { Storage } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
 
 /** The tensors that can be reached from a value through arrays, objects, maps and sets. */
@@ -8,6 +10,8 @@ export function tensorsIn(value: unknown): Tensor[] {
   for (const item of reached) {
     if (item instanceof Tensor) {
       tensors.push(item);
+    } else if (item instanceof SparseMatrix) {
+      for (const part of item.parts) reached.add(part);
     } else if (typeof item === 'object' && item !== null && !ArrayBuffer.isView(item)) {
       const members: Iterable<unknown> =
         item instanceof Map || item instanceof Set ? item.values() : Object.values(item);
@@ -15,4 +19,13 @@ export function tensorsIn(value: unknown): Tensor[] {
     }
   }
   return tensors;
+}
+
+/** The live ones among some tensors, grouped by the storage that they share. */
+export function handlesByStorage(tensors: readonly Tensor[]): Map<Storage, Tensor[]> {
+  const handles = new Map<Storage, Tensor[]>();
+  for (const tensor of tensors.filter(({ disposed }) => !disposed)) {
+    if (!handles.get(tensor.storage)?.push(tensor)) handles.set(tensor.storage, [tensor]);
+  }
+  return handles;
 }

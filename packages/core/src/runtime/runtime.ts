@@ -10,7 +10,7 @@ import { checkDType, type DType, type Scalar } from '../dtype/table.js';
 import { OpyardError, blame, describeValue } from '../errors.js';
 import type { Plugin } from '../registry/plugin.js';
 import { Registry } from '../registry/registry.js';
-import { jsonSchemaOf, parseConfig } from '../registry/schema.js';
+import { copyOfConfig, jsonSchemaOf, parseConfig } from '../registry/schema.js';
 import { checkShape, formatSpec, type TensorSpec } from '../tensor/shapes.js';
 import { Residence, type MemoryUse } from '../tensor/storage.js';
 import { callAnywhere } from './call-anywhere.js';
@@ -82,12 +82,17 @@ export class Runtime extends Workspace implements AsyncDisposable {
 
   /** Loads a plug-in. */
   use(plugin: Plugin): void {
-    const { registry, residences } = this.dispatcher;
+    const { registry, residences, missing } = this.dispatcher;
     this.dispatcher.checkOpen();
     registry.load(plugin);
     try {
-      const devices = Object.keys(plugin.devices).map((type) => [type, registry.device(type)] as const);
-      for (const [type, device] of devices) residences.set(type, new Residence(device, this));
+      const devices = Object.keys(plugin.devices).map(
+        (type) => new Residence(checkDevice(registry.device(type), type), this),
+      );
+      for (const residence of devices) {
+        residences.set(residence.type, residence);
+        missing.delete(residence.type);
+      }
     } catch (error) {
       registry.unload(plugin);
       throw blame(error, `The plug-in '${plugin.name}'`, 'NO_DEVICE');
@@ -122,6 +127,12 @@ export class Runtime extends Workspace implements AsyncDisposable {
     const fn = this.dispatcher.function(target);
     let call = fn.name;
     try {
+      if (!Array.isArray(inputs)) {
+        throw new OpyardError(
+          'BAD_ARGUMENT',
+          `infer takes an array of { shape, dtype }, not ${describeValue(inputs)}.`,
+        );
+      }
       const specs = inputs.map((input) =>
         isScalar(input)
           ? BufferArgs.from([input]).at(0)
@@ -157,7 +168,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
     } catch (error) {
       throw blame(error, name, 'BAD_CONFIG');
     }
-    return new ConfiguredFunction(this, name, { ...(config as object) }, { ...options, device });
+    return new ConfiguredFunction(this, name, copyOfConfig(config) as object | undefined, { ...options, device });
   }
 
   /** As `call`, but copies the inputs to a device that has a kernel, and the outputs back to the first input's. */
@@ -237,4 +248,11 @@ export class Runtime extends Workspace implements AsyncDisposable {
     residence?.close();
     return residence?.device;
   }
+}
+
+function checkDevice(device: Device, type: string): Device {
+  const lacking = (['allocate', 'free', 'clear', 'write', 'read'] as const).filter((key) => !device?.[key]);
+  if (lacking.length === 0 && device.info?.type === type) return device;
+  const needs = lacking.length ? lacking.join(', ') : `info: { type: '${type}', name }`;
+  throw new OpyardError('NO_DEVICE', `Its '${type}' device needs ${needs}.`);
 }

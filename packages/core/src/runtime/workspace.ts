@@ -1,9 +1,9 @@
 import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
-import type { CallOptions, Dispatcher } from '../dispatch/dispatcher.js';
+import { describeCall, type CallOptions, type Dispatcher } from '../dispatch/dispatcher.js';
 import type { Executor } from '../dispatch/execution.js';
 import { bytesOfArray } from '../dtype/host-arrays.js';
 import { partsOf } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
+import { OpyardError, blame, describeValue } from '../errors.js';
 import type { AnyFunction } from '../registry/function.js';
 import { createSparse, type SparseOptions } from '../sparse/create.js';
 import type { SparseMatrix } from '../sparse/sparse-matrix.js';
@@ -16,7 +16,7 @@ import { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';
 import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
 import { checkOptions, layoutOf, type StorageOptions, type TensorOptions } from './options.js';
-import { tensorsIn } from './returned-tensors.js';
+import { handlesByStorage, tensorsIn } from './returned-tensors.js';
 
 /** Makes tensors and calls Functions: the runtime itself, or a scope that frees what was made through it. */
 export class Workspace {
@@ -97,7 +97,8 @@ export class Workspace {
       this.executor.run(resolution, args, BufferArgs.from(tensors), this);
     } catch (error) {
       for (const tensor of tensors) tensor.dispose();
-      throw error;
+      if (tensors.length === resolution.layouts.length) throw error;
+      throw blame(error, describeCall(resolution.fn.name, args, resolution.residence.type), 'OUT_OF_MEMORY');
     }
     return tensors as OutputsFor<Target>;
   }
@@ -152,10 +153,13 @@ export class Workspace {
     this.#made = undefined;
     this.#closed = true;
     if (!made) return;
-    const storages = kept && new Set(kept.filter((tensor) => !tensor.disposed).map((tensor) => tensor.storage));
+    const handles = kept && handlesByStorage(kept);
     for (const tensor of made) {
-      if (!tensor.disposed && storages?.has(tensor.storage)) this.adopt(tensor);
-      else tensor.dispose();
+      const returned = tensor.disposed ? undefined : handles?.get(tensor.storage);
+      if (!returned) tensor.dispose();
+      else this.adopt(tensor);
+      // The caller cannot reach the owner of a view that comes back alone, so disposing that view must free it.
+      if (returned?.length === 1) returned[0]!.owner = true;
     }
   }
 

@@ -32,7 +32,7 @@ export class Tensor implements TensorSpec, Disposable {
   #disposed = false;
   #workspace: Workspace;
   /** @internal False for a view. */
-  readonly owner: boolean;
+  owner: boolean;
 
   /** @internal */
   constructor(workspace: Workspace, storage: Storage, layout: Layout, owner: boolean) {
@@ -130,7 +130,8 @@ export class Tensor implements TensorSpec, Disposable {
     const resolved = resolveShape(this.layout, shape);
     const layout = reshaped(this.layout, resolved);
     if (layout) return this.#view(layout);
-    const copy = this.workspace.zeros(resolved, { dtype: this.dtype, device: this.device });
+    const { type: device } = this.storage.residence;
+    const copy = this.workspace.zeros(resolved, { dtype: this.dtype, device });
     this.workspace.calc('Copy', [this], [copy.reshape(this.shape)]);
     return copy;
   }
