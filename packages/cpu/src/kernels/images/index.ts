@@ -1,3 +1,15 @@
-import type { Kernel } from '@opyard/core';
+import { BufferArg, type Kernel } from '@opyard/core';
+import { countingKernels } from '@opyard/ops/images/counting';
+import { labelKernel } from './label.js';
+import { passKernels } from './separable.js';
+import { statisticsKernel } from './statistics.js';
 
-export default [] satisfies Kernel[];
+const counting = countingKernels('cpu', 'one-pass', (indices, counts) => {
+  const bins = new BufferArg(indices).array('cpu') as Int32Array;
+  const { buffer, byteOffset, length } = new BufferArg(counts).array('cpu');
+  // The CPU's memory holds too few elements for a count to reach its high word.
+  const words = new Uint32Array(buffer, byteOffset, 2 * length);
+  for (let i = 0; i < bins.length; i++) if (bins[i]! >>> 0 < length) words[2 * bins[i]!]!++;
+});
+
+export default [...passKernels, ...counting, labelKernel, statisticsKernel] satisfies Kernel[];

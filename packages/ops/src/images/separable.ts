@@ -1,0 +1,172 @@
+import { defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
+import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
+import type { KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import { Cast } from '../elementwise/index.js';
+import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
+import type { Border, DeviceContext } from './image.js';
+import { extremePass, weightedPass, type Pass } from './passes.js';
+
+/** How many standard deviations of a Gaussian are kept, as in SciPy. */
+const TRUNCATE = 4;
+
+function gaussian(sigma: number): number[] {
+  const radius = Math.floor(TRUNCATE * sigma + 0.5);
+  if (radius === 0) return [1];
+  const heights = Array.from({ length: 2 * radius + 1 }, (_, k) => Math.exp(-0.5 * ((k - radius) / sigma) ** 2));
+  const total = heights.reduce((a, b) => a + b);
+  return heights.map((height) => height / total);
+}
+
+const box = (radius: number) => Array.from({ length: 2 * radius + 1 }, () => 1 / (2 * radius + 1));
+
+/** The passes of a filter with these weights along each of an image's axes. */
+function weighted(x: TensorSpec, edge: Border, weights: readonly (readonly number[])[]): Pass[] {
+  const first = 3 - weights.length;
+  return weights.flatMap((each, i) => (each.length > 1 ? weightedPass(asVolume(x.shape), first + i, edge, each) : []));
+}
+
+interface Filter<Schema extends ConfigSchema> {
+  readonly name: string;
+  readonly doc: string;
+  readonly config: Schema;
+  readonly dtype: (of: DType) => DType;
+  /** It also validates the config. */
+  readonly passes: (x: TensorSpec, config: ConfigOutput<Schema>) => Pass[];
+  readonly examples: readonly Example<ConfigInput<Schema>>[];
+}
+
+const FILTERS = new Map<AnyFunction, Pick<Filter<ConfigSchema>, 'dtype' | 'passes'>>();
+
+function defineFilter<Schema extends ConfigSchema>({ dtype, passes, ...declaration }: Filter<Schema>) {
+  const fn = defineFunction({
+    ...declaration,
+    inputs: ['x'],
+    outputs: ['y'],
+    dtypes: REAL_DTYPES,
+    infer([x], config) {
+      passes(x, config);
+      return [{ shape: x.shape, dtype: dtype(x.dtype) }];
+    },
+  });
+  FILTERS.set(fn, { dtype, passes: passes as Filter<ConfigSchema>['passes'] });
+  return fn;
+}
+
+/** The config of a filter over a box. */
+export const overBox = z.object({ radius: extents('int', 'The box is 2 * radius + 1 pixels long'), border });
+
+/** Blurs an image with a Gaussian. */
+export const GaussianBlur = defineFilter({
+  name: 'GaussianBlur',
+  doc: 'Blurs an image with a Gaussian, cut off at 4 sigma.',
+  config: z.object({ sigma: extents('number', 'The standard deviation, in pixels'), border }),
+  dtype: averagedDType,
+  passes: (x, { sigma, border }) => weighted(x, border, perAxis('sigma', sigma, x).map(gaussian)),
+  examples: [
+    { inputs: [[[0, 0, 100, 0]]], config: { sigma: 0.5 }, outputs: [[[0.02638651, 10.645077, 78.657074, 10.645077]]] },
+  ],
+});
+
+/** The mean of the box around each pixel. */
+export const MeanFilter = defineFilter({
+  name: 'MeanFilter',
+  doc: 'The mean of the box around each pixel.',
+  config: overBox,
+  dtype: averagedDType,
+  passes: (x, { radius, border }) => weighted(x, border, perAxis('radius', radius, x).map(box)),
+  examples: [{ inputs: [[[3, 0, 9, 6]]], config: { radius: [0, 1], border: 'constant' }, outputs: [[[1, 4, 5, 5]]] }],
+});
+
+function extremes(combine: 'min' | 'max'): Filter<typeof overBox>['passes'] {
+  return (x, { radius, border }) =>
+    asVolume(perAxis('radius', radius, x), 0).flatMap((reach, axis) =>
+      reach > 0 ? extremePass(asVolume(x.shape), axis, border, combine, reach) : [],
+    );
+}
+
+/** The least value of the box around each pixel. */
+export const MinimumFilter = defineFilter({
+  name: 'MinimumFilter',
+  doc: 'The least value of the box around each pixel. It erodes a bool image.',
+  config: overBox,
+  dtype: (dtype) => dtype,
+  passes: extremes('min'),
+  examples: [{ inputs: [[[3, 1, 9, 6]]], config: { radius: 1 }, outputs: [[[1, 1, 1, 6]]] }],
+});
+
+/** The greatest value of the box around each pixel. */
+export const MaximumFilter = defineFilter({
+  name: 'MaximumFilter',
+  doc: 'The greatest value of the box around each pixel. It dilates a bool image.',
+  config: overBox,
+  dtype: (dtype) => dtype,
+  passes: extremes('max'),
+  examples: [{ inputs: [[[3, 1, 9, 6]]], config: { radius: 2, border: 'reflect' }, outputs: [[[9, 9, 9, 9]]] }],
+});
+
+/** Sobel's derivative along an axis, or the magnitude over all. */
+export const Sobel = defineFilter({
+  name: 'Sobel',
+  doc: "Sobel's derivative along an axis, smoothed along the others; or the magnitude of those of all axes.",
+  config: z.object({ axis: z.int().optional().describe('If left out, the result is the magnitude.'), border }),
+  dtype: averagedDType,
+  passes(x, { axis = 0, border }) {
+    const along = normalizeAxis(axis, imageShape(x).length);
+    const passes = weighted(
+      x,
+      border,
+      x.shape.map((_, each) => (each === along ? [-1, 0, 1] : [1, 2, 1])),
+    );
+    // Differences come first, while they are exact.
+    return [passes[along]!, ...passes.toSpliced(along, 1)];
+  },
+  examples: [
+    { inputs: [[[3, 1, 9, 6]]], config: { axis: 1 }, outputs: [[[-8, 24, 20, -12]]] },
+    { inputs: [[[3, 1, 9, 6]]], outputs: [[[8, 24, 20, 12]]] },
+  ],
+});
+
+/** How a device runs passes. */
+export interface PassRunner<Type> {
+  readonly name: string;
+  /** True, or why it declines passes that give this dtype. */
+  readonly accepts?: (passes: readonly Pass[], dtype: DType) => true | string;
+  /** Runs at least one pass between non-empty stacks of one dtype. */
+  readonly run: (passes: readonly Pass[], from: Tensor, to: Tensor, context: DeviceContext<Type>) => void;
+}
+
+/** A kernel for each separable filter. */
+export function separableKernels<Type extends string>(type: Type, { name, accepts, run }: PassRunner<Type>): Kernel[] {
+  return Array.from(FILTERS, ([fn, { dtype, passes }]) =>
+    kernel(fn, type, {
+      name,
+      handles: { wholeOutput: true },
+      accepts([x], config) {
+        if (fn === Sobel && (config as { axis?: number }).axis === undefined) return 'needs an axis';
+        return accepts?.(passes(x!, config), dtype(x!.dtype)) ?? true;
+      },
+      plan: (inputs, _, { config }) => passes(inputs.at(0), config),
+      calc(inputs, outputs, context) {
+        const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
+        if (x.size === 0) return;
+        if (context.plan.length === 0) return context.calc(Cast, [x], [y], { dtype: y.dtype });
+        const volume = asVolume(x.shape);
+        run(context.plan, inDType(x, y.dtype, context.call).reshape(volume), y.reshape(volume), context);
+      },
+    }),
+  );
+}
+
+/** Runs `step` for each of `count` stages from one stack to another. They alternate between `to` and one temporary. */
+export function inStages(
+  count: number,
+  { from, to, empty }: { from: Tensor; to: Tensor; empty: KernelContext['empty'] },
+  step: (stage: number, from: Tensor, to: Tensor) => void,
+): void {
+  const targets = [to, count > 1 ? empty(to.shape, to.dtype) : to];
+  for (let stage = 0, source = from; stage < count; stage++) {
+    const target = targets[(count - 1 - stage) % 2]!;
+    step(stage, source, target);
+    source = target;
+  }
+}
