@@ -7,7 +7,7 @@ import { convert } from './conversion.js';
 import { libraryFunction } from './library/index.js';
 import { OPERATIONS, familyOf, type Operation } from './operations.js';
 import { machineOf } from './representation.js';
-import { computed, formatType, known, literal, numeric, type Known, type Numeric } from './values.js';
+import { computed, formatType, known, literal, numeric, type Computed, type Known, type Numeric } from './values.js';
 
 /** Past this many operations a known value is left to the device, which shares repeated parts. */
 const MAX_HOST_COST = 200;
@@ -32,12 +32,18 @@ export function apply(pass: Pass, name: string, ...args: Numeric[]): Numeric {
     value = computed(result === 'bool' ? 'bool' : working, term);
   } else {
     const fn = libraryFunction(`${name}_${working}`) ?? libraryFunction(`${name}_${family}`);
-    if (!fn) throw new OpyardError('DTYPE_MISMATCH', `'${name}' is not defined for ${formatType(domain)}.`);
+    if (!fn)
+      throw new OpyardError('DTYPE_MISMATCH', `'${name}' is not defined for ${formatType(domain)}.${hintFor(family)}`);
     value = numeric(pass.inline(pass, fn, operands, `${name} ${working}`));
   }
   const stored = result === 'float16' && operation.lossless ? 'float32' : pass.carrier(result);
   return computed(result, ...convert(pass, value, stored).parts);
 }
+
+const hintFor = (family: string) =>
+  family === 'complex'
+    ? ' Take its real or imaginary part.'
+    : ` Cast it to ${family === 'int' ? 'a float' : 'an integer'} first.`;
 
 function onHost(
   { host, exact }: Operation,
@@ -63,7 +69,8 @@ function onHost(
   }
   // The literal -0 is read as a negated 0, and must keep its sign.
   const negatedZero = args.length === 1 && host && Object.is(host(Number(x.literal), 0), -0);
-  return literal(negatedZero ? -0 : compute(x.literal, y.literal));
+  const value = literal(negatedZero ? -0 : compute(x.literal, y.literal));
+  return result === 'weakFloat' ? { ...value, type: result } : value;
 }
 
 const isWhole = (value: Scalar) => typeof value !== 'number' || Number.isSafeInteger(value);
@@ -105,12 +112,25 @@ const compareIntegers: SpecialCase = (pass, name, x, y) => {
   return computed('bool', b.select(fitting, compared, pass.parameter(weak, `beyond ${name} ${side}`, 'bool', beyond)));
 };
 
-const square: SpecialCase = (pass, _, x, y) =>
-  y.kind === 'known' && y.literal === 2 && x.type !== 'bool' ? apply(pass, 'multiply', x, x) : undefined;
+/** Small whole powers are products. Rounding those of float16 twice would cost too much of its precision. */
+const smallPower: SpecialCase = (pass, _, x, y) => {
+  const power = y.kind === 'known' && y.type === 'weakInt' && x.type !== 'bool' ? y.literal : undefined;
+  if (power !== 2 && (x.type === 'float16' || (power !== 3 && power !== 4))) return undefined;
+  const square = apply(pass, 'multiply', x, x);
+  return power === 2 ? square : apply(pass, 'multiply', square, power === 3 ? x : square);
+};
+
+const divideIndices: SpecialCase = (pass, _, x, y) => {
+  if (x.type !== 'weakInt' || y.type !== 'weakInt') return undefined;
+  const operands = [x, y].map((arg) => computed(pass.carrier('weakFloat'), ...convert(pass, arg, 'weakFloat').parts));
+  const quotient = pass.inline(pass, libraryFunction('divideWhole')!, operands, 'divideWhole') as Computed;
+  return computed('weakFloat', ...quotient.parts);
+};
 
 const SPECIAL_CASES = new Map<string, SpecialCase>([
   ['equal', compareIntegers],
   ['less', compareIntegers],
   ['lessEqual', compareIntegers],
-  ['pow', square],
+  ['pow', smallPower],
+  ['divide', divideIndices],
 ]);

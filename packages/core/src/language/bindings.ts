@@ -50,7 +50,7 @@ export function declare(
 ): void {
   const { pass, scope } = frame;
   const storable = !value || value.kind === 'known' || value.kind === 'computed' || value.kind === 'group';
-  if (!frame.assigned.has(name) || !storable) return scope.define(name, value ?? literal(0));
+  if (!frame.names.assigned.has(name) || !storable) return scope.define(name, value ?? literal(0));
   const site = `${pass.site} ${start}`;
   const type = value ? pass.widen(site, typeOf(value)) : (pass.typeAt(site) ?? 'bool');
   const terms = value && flatten(pass, value, type);
@@ -59,6 +59,19 @@ export function declare(
   scope.define(name, { kind: 'variable', site, type, registers });
 }
 
+/** Declares a name that cannot be assigned to, though the parts of a record or an array can. */
+export const declareConstant: typeof declare = (frame, id, value) => {
+  if (value!.kind === 'group' && frame.names.partlyAssigned.has(id.name)) declare(frame, id, value);
+  else frame.scope.define(id.name, value!);
+};
+
+/** Declares a `var`, unless it has been declared for the whole function. */
+export const declareVar: typeof declare = (frame, id, value) => {
+  if (!frame.names.hoisted.has(id.name)) declare(frame, id, value);
+  else if (value) assign(frame, id, value);
+};
+
+/** Gives a variable a new value. */
 export function assign({ pass, scope }: Frame, { name }: { name: string }, value: Value | undefined): void {
   const variable = scope.find(name);
   if (!variable) throw unknownName(name, scope.names());

@@ -28,12 +28,9 @@ function operation(name: string): Builtin {
 function variadic(name: string): Builtin {
   return (pass, args) => {
     if (args.length === 0) throw mistake(`'${name}' needs an argument.`);
-    return args
-      .map(numeric)
-      .reduce(
-        (x, y) => apply(pass, name, x, y),
-        ...((name === 'hypot' && args.length === 1 ? [literal(0)] : []) as []),
-      );
+    const operands = name === 'hypot' && args.length === 1 ? [literal(0), ...args] : args;
+    pass.spend(args.length);
+    return operands.map(numeric).reduce((x, y) => apply(pass, name, x, y));
   };
 }
 
@@ -92,7 +89,9 @@ const check: Builtin = (pass, [condition, message, ...more]) => {
 };
 
 const SHARED: [string, Builtin][] = [
-  ...[...OPERATIONS.keys()].map((name): [string, Builtin] => [name, operation(name)]),
+  ...[...OPERATIONS.keys()]
+    .filter((name) => name !== 'roundHalfUp')
+    .map((name): [string, Builtin] => [name, operation(name)]),
   ...['min', 'max', 'hypot'].map((name): [string, Builtin] => [name, variadic(name)]),
 ];
 

@@ -3,6 +3,9 @@ import type { DType, Scalar } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { Builder } from './builder.js';
 import type { Machine, Term } from './ir.js';
+import { limitNesting } from './nesting.js';
+import { prune } from './prune.js';
+import { simplify } from './simplify.js';
 import { formatType, join, type CallValues, type Closure, type Known, type Value, type ValueType } from './values.js';
 
 /** A value that the host supplies to a program for each call. */
@@ -15,6 +18,7 @@ export interface Parameter {
 export type Inliner = (pass: Pass, fn: Closure, args: readonly Value[], site: string) => Value;
 
 const MAX_PASSES = 32;
+const MAX_STEPS = 400_000;
 
 /**
  * One attempt at compiling a program. A variable has the promotion of all that is assigned to it, which is
@@ -39,12 +43,13 @@ export class Pass {
     readonly inline: Inliner,
     private readonly types: Map<string, ValueType>,
     private readonly wide: Set<WeakType>,
+    private readonly spent: { steps: number },
   ) {}
 
   static settle<Result>(inline: Inliner, compile: (pass: Pass) => Result): Result {
-    const [types, wide] = [new Map<string, ValueType>(), new Set<WeakType>()];
+    const [types, wide, spent] = [new Map<string, ValueType>(), new Set<WeakType>(), { steps: 0 }];
     for (let passes = 0; passes < MAX_PASSES; passes++) {
-      const pass = new Pass(inline, types, wide);
+      const pass = new Pass(inline, types, wide, spent);
       try {
         const result = compile(pass);
         if (pass.#learnt) continue;
@@ -59,6 +64,23 @@ export class Pass {
       }
     }
     throw new OpyardError('LIMIT', `The types of the variables do not settle in ${MAX_PASSES} passes. Add casts.`);
+  }
+
+  /** Counts work, over all passes. Code that emits nothing, such as arithmetic on literals, must end soon too. */
+  spend(steps: number): void {
+    this.spent.steps += steps;
+    if (this.spent.steps > MAX_STEPS) {
+      throw new OpyardError('LIMIT', `With its helpers expanded, the code takes over ${MAX_STEPS} steps to compile.`);
+    }
+  }
+
+  /** The block at the cursor as the body of a routine, tidied for a device, with the registers that it reads. */
+  finish(results: readonly Term[]): ReturnType<typeof prune> {
+    // A pass that has learnt something is thrown away, and its code may be incomplete.
+    const { builder } = this;
+    const { body, outputs } = this.#learnt ? { body: [], outputs: results } : simplify(builder, builder.block, results);
+    const pruned = prune(body, outputs);
+    return { ...pruned, body: limitNesting(builder, pruned.body) };
   }
 
   /** The type that the variable at `site` is known to need so far. */

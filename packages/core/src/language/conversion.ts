@@ -6,7 +6,7 @@ import { FALSE, TRUE, constant, type Builder } from './builder.js';
 import type { Pass } from './compilation.js';
 import type { Machine, Term } from './ir.js';
 import { machineOf, narrow, roundToOdd } from './representation.js';
-import { computed, mapFields, numeric, type Computed, type Group, type Known } from './values.js';
+import { computed, group, mapFields, numeric, type Computed, type Group, type Known } from './values.js';
 import type { Numeric, Value, ValueType } from './values.js';
 
 /** Converts a number to a type. Unless the cast is `explicit`, a known integer that does not fit is an error. */
@@ -36,7 +36,10 @@ function materialize(pass: Pass, value: Known, type: NumberType, explicit: boole
   const dtype = pass.carrier(type);
   const machine = machineOf(dtype);
   const cast = (scalar: Scalar) =>
-    castScalar(Number.isSafeInteger(scalar) && isInteger(dtype) ? BigInt(scalar) : scalar, dtype);
+    castScalar(
+      value.type === 'weakInt' && Number.isSafeInteger(scalar) && isInteger(dtype) ? BigInt(scalar) : scalar,
+      dtype,
+    );
   const toDType = explicit ? cast : (scalar: Scalar) => fitScalar(scalar, dtype);
   if (value.literal === undefined) return pass.parameter(value, `${dtype} ${explicit}`, machine, toDType);
   if (type === 'weakInt' && !fits(BigInt(value.literal), 'int32')) pass.wantWide(type);
@@ -93,6 +96,6 @@ export function assemble(pass: Pass, type: ValueType, terms: readonly Term[]): V
   const take = (each: ValueType): Value =>
     typeof each === 'string'
       ? computed(each, ...rest.splice(0, partsOf(pass.carrier(each))))
-      : { kind: 'group', list: each.list, fields: mapFields(each.fields, take) };
+      : group(each.list, mapFields(each.fields, take));
   return take(type);
 }

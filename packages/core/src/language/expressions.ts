@@ -2,13 +2,13 @@ import type { AnyNode, AssignmentExpression, CallExpression, MemberExpression, O
 import { bytesOf, dtypeWith, isInteger } from '../dtype/table.js';
 import { apply } from './apply.js';
 import { assign, destructure, lookUp, unknownName } from './bindings.js';
+import { branch } from './branches.js';
 import { FUNCTIONS } from './builtins.js';
 import type { Pass } from './compilation.js';
-import { assemble, convert, flatten, machinesOf, truth } from './conversion.js';
+import { convert, truth } from './conversion.js';
 import { at, type Frame } from './frame.js';
-import { statementsOf, type Block, type Term } from './ir.js';
-import { choose, item, method, property, withItem } from './members.js';
-import { NOTHING, computed, describe, itemsOf, join, list, literal, mistake, numeric, typeOf } from './values.js';
+import { item, method, property, withItem } from './members.js';
+import { NOTHING, computed, describe, group, itemsOf, list, literal, mistake, numeric } from './values.js';
 import type { Numeric, Value } from './values.js';
 
 const OPERATORS = new Map(
@@ -31,12 +31,23 @@ const OPERATORS = new Map(
   }),
 );
 
-/** Branches up to this long are both computed, and one result is selected, which beats a jump on either device. */
-const MAX_SPECULATED = 24;
-
 /** Compiles an expression. */
 export function evaluate(frame: Frame, node: AnyNode): Value {
-  return at(frame.source, node, () => evaluateHere(frame, node));
+  const value = at(frame.source, node, () => evaluateHere(frame, node));
+  frame.pass.spend(value.kind === 'group' ? 1 + value.size / 8 : 1);
+  return value;
+}
+
+/** Compiles an expression whose value is not used. Minifiers write `if` so, and then its sides need no common type. */
+export function perform(frame: Frame, node: AnyNode): Value {
+  const side = (each: AnyNode | false) => () => (each ? perform(frame, each) : NOTHING);
+  const either = (test: AnyNode, yes: AnyNode | false, no: AnyNode | false) =>
+    at(frame.source, test, () => branch(frame.pass, truth(frame.pass, evaluate(frame, test)), side(yes), side(no)));
+  if (node.type === 'SequenceExpression') for (const each of node.expressions) perform(frame, each);
+  else if (node.type === 'ConditionalExpression') either(node.test, node.consequent, node.alternate);
+  else if (node.type !== 'LogicalExpression' || node.operator === '??') evaluate(frame, node);
+  else either(node.left, node.operator === '&&' && node.right, node.operator === '||' && node.right);
+  return NOTHING;
 }
 
 function evaluateHere(frame: Frame, node: AnyNode): Value {
@@ -65,7 +76,8 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       if (node.async || node.generator) break;
       return { kind: 'function', name: 'function', node, source: frame.source, scope: frame.scope };
     case 'SequenceExpression':
-      return evaluateAll(frame, node.expressions).at(-1)!;
+      for (const each of node.expressions.slice(0, -1)) perform(frame, each);
+      return evaluate(frame, node.expressions.at(-1)!);
     case 'UnaryExpression':
       if (node.operator === '+') return number(node.argument);
       if (node.operator === '!') return not(pass, number(node.argument));
@@ -86,6 +98,10 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       return branch(pass, truth(pass, number(node.test)), yes, no);
     }
     case 'AssignmentExpression': {
+      if (node.operator === '&&=' || node.operator === '||=') {
+        const [operator, right] = [node.operator.slice(0, 2), { ...node, operator: '=' }];
+        return evaluate(frame, { ...node, type: 'LogicalExpression', operator, right } as AnyNode);
+      }
       const value =
         node.operator === '='
           ? evaluate(frame, node.right)
@@ -106,7 +122,7 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
 /** The error for syntax that the language lacks. */
 export function unsupported(node: AnyNode) {
   const name = node.type.replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase();
-  const hint = /while|for/.test(name) ? ' Use a counted loop: for (let k = 0; k < n; k++), with break.' : '';
+  const hint = /while|^for/.test(name) ? ' Use a counted loop: for (let k = 0; k < n; k++), with break.' : '';
   return mistake(`Kernel code cannot have this ${name}.${hint}`);
 }
 
@@ -134,29 +150,6 @@ export function binary(pass: Pass, operator: string, x: Numeric, y: Numeric): Nu
   return apply(pass, OPERATORS.get(operator)!, x, y);
 }
 
-/** The value of one of two expressions, of which only the chosen one has any effect. */
-function branch(pass: Pass, condition: Term, yes: () => Value, no: () => Value): Value {
-  if (condition.kind === 'constant') return condition.value ? yes() : no();
-  const b = pass.builder;
-  const blocks: [Block, Block] = [[], []];
-  const values = [b.within(blocks[0], yes), b.within(blocks[1], no)] as const;
-  const statements = statementsOf(blocks.flat());
-  const pure = statements.every(({ op }) => op === 'compute' || op === 'read');
-  const valueless = values.includes(NOTHING);
-  if (pure && !valueless && statements.length <= MAX_SPECULATED) {
-    b.block.push(...statements);
-    return choose(pass, condition, ...values);
-  }
-  const type = valueless ? undefined : join(typeOf(values[0]), typeOf(values[1]));
-  const results = type ? machinesOf(pass, type).map((machine) => b.variable(machine)) : [];
-  blocks.forEach((block, side) => {
-    if (type)
-      b.within(block, () => flatten(pass, values[side]!, type).forEach((term, i) => b.assign(results[i]!, term)));
-  });
-  b.emit({ op: 'if', condition, yes: blocks[0], no: blocks[1] });
-  return type ? assemble(pass, type, results) : NOTHING;
-}
-
 function record(frame: Frame, node: ObjectExpression): Value {
   const fields = node.properties.flatMap((field): [string, Value][] => {
     if (field.type === 'SpreadElement') {
@@ -169,7 +162,7 @@ function record(frame: Frame, node: ObjectExpression): Value {
     if (field.computed || field.kind !== 'init' || name === false) throw mistake('Write each field as name: value.');
     return [[name, evaluate(frame, field.value)]];
   });
-  return { kind: 'group', list: false, fields: new Map(fields) };
+  return group(false, new Map(fields));
 }
 
 /** `Math.exp` and the like are single names. */
@@ -201,7 +194,8 @@ function store(frame: Frame, target: AssignmentExpression['left'], value: Value)
   const whole = target.object as AssignmentExpression['left'];
   if (target.computed)
     return store(frame, whole, withItem(frame.pass, owner, numeric(evaluate(frame, target.property)), value));
-  store(frame, whole, { ...owner, fields: new Map([...owner.fields, [propertyName(target), value]]) });
+  at(frame.source, target.property, () => property(owner, propertyName(target)));
+  store(frame, whole, group(false, new Map([...owner.fields, [propertyName(target), value]])));
 }
 
 function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): Value {

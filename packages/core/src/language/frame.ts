@@ -2,6 +2,7 @@ import type { Node } from 'acorn';
 import { OpyardError } from '../errors.js';
 import type { Pass } from './compilation.js';
 import type { Block, Register } from './ir.js';
+import type { NameUse } from './names.js';
 import type { Scope } from './scope.js';
 import type { Source } from './source.js';
 import type { Value } from './values.js';
@@ -20,8 +21,7 @@ export interface Frame {
   readonly pass: Pass;
   readonly source: Source;
   readonly scope: Scope;
-  /** The names that are assigned to somewhere in the function. */
-  readonly assigned: ReadonlySet<string>;
+  readonly names: NameUse;
   /** The function's flags, then those of each loop around this place. */
   readonly exits: readonly Exit[];
   /** Each `return` so far, with room to assign its value once the function's type is known. */

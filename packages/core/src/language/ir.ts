@@ -66,11 +66,14 @@ export function machineOfCell(cell: Cell): Exclude<Machine, 'bool'> {
 
 /** Every statement of a block, at any depth. */
 export function statementsOf(block: Block): Statement[] {
-  return block.flatMap((statement) => {
-    if (statement.op === 'if') return [statement, ...statementsOf(statement.yes), ...statementsOf(statement.no)];
-    if (statement.op === 'loop') return [statement, ...statementsOf(statement.head), ...statementsOf(statement.body)];
-    return statement;
-  });
+  const all: Statement[] = [];
+  const add = (statement: Statement) => {
+    all.push(statement);
+    if (statement.op === 'if') for (const part of [statement.yes, statement.no]) part.forEach(add);
+    if (statement.op === 'loop') for (const part of [statement.head, statement.body]) part.forEach(add);
+  };
+  block.forEach(add);
+  return all;
 }
 
 /** The terms that a statement itself reads. */

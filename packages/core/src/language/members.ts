@@ -3,40 +3,32 @@ import { isWeak } from '../dtype/promotion.js';
 import { isInexact, partsOf } from '../dtype/table.js';
 import { suggestion } from '../errors.js';
 import { apply } from './apply.js';
+import { choose } from './branches.js';
 import { TRUE, constant } from './builder.js';
 import type { Pass } from './compilation.js';
 import { assemble, convert, flatten, truth } from './conversion.js';
 import { machineOfCell, type Term } from './ir.js';
 import { cellOf, decode } from './representation.js';
-import { computed, describe, itemsOf, join, list, literal, mistake, numeric, typeOf } from './values.js';
+import { computed, describe, itemsOf, known, list, literal, mistake, numeric, typeOf } from './values.js';
 import type { Numeric, TensorValue, Value } from './values.js';
-
-/** One of two values that have both been computed. */
-export function choose(pass: Pass, condition: Term, yes: Value, no: Value): Value {
-  if (condition.kind === 'constant' && yes === no) return yes;
-  const type = join(typeOf(yes), typeOf(no));
-  const others = flatten(pass, no, type);
-  return assemble(
-    pass,
-    type,
-    flatten(pass, yes, type).map((term, i) => pass.builder.select(condition, term, others[i]!)),
-  );
-}
 
 /** `owner.name` */
 export function property(owner: Value, name: string): Value {
   const members = membersOf(owner);
   const member = members.get(name);
   if (member) return member;
-  const known = [...members.keys(), ...(owner.kind === 'tensor' ? ['at', 'atClamped'] : [])];
-  const hint = suggestion(name, known) || (known.length ? ` It has: ${known.join(', ')}.` : '');
+  const names = [...members.keys(), ...(owner.kind === 'tensor' ? ['at', 'atClamped'] : [])];
+  const hint = suggestion(name, names) || (names.length ? ` It has: ${names.slice(0, 20).join(', ')}.` : '');
   throw mistake(`This is ${describe(owner)}, which has no '${name}'.${hint}`);
 }
 
 function membersOf(owner: Value): ReadonlyMap<string, Value> {
   if (owner.kind === 'group') return owner.list ? new Map([['length', literal(owner.fields.size)]]) : owner.fields;
   if (owner.kind !== 'tensor') return new Map();
-  return new Map(Object.entries({ shape: list(owner.shape), rank: literal(owner.shape.length) }));
+  const size = known('weakInt', (call) =>
+    owner.shape.reduce((count, length) => count * Number(length.evaluate(call)), 1),
+  );
+  return new Map(Object.entries({ shape: list(owner.shape), rank: literal(owner.shape.length), size }));
 }
 
 /** `array[index]`. An index that is only known at run time gives zero if it is out of range. */
@@ -45,6 +37,7 @@ export function item(pass: Pass, owner: Value, index: Numeric): Value {
   const items = itemsOf(owner);
   if (index.kind === 'known' && index.literal !== undefined) return items[fixedPosition(items, index.literal)]!;
   const first = items[0] ?? literal(0);
+  if (first.kind === 'tensor') throw mistake('A tensor is picked by a fixed index, or by for (const x of xs).');
   const type = typeOf(first);
   const zero = assemble(
     pass,

@@ -143,7 +143,11 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
       emit: { int: division('rem') },
     },
     remainder: { arity: 2, domain: counting, exact: (x, y) => y && modulo(x, y) },
-    pow: { arity: 2, domain: counting, host: Math.pow },
+    pow: {
+      arity: 2,
+      domain: counting,
+      host: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y),
+    },
     negative: {
       arity: 1,
       host: (x) => -x,

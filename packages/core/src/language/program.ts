@@ -8,13 +8,12 @@ import { apply } from './apply.js';
 import { Pass, type Parameter } from './compilation.js';
 import { assemble, convert, flatten, machinesOf } from './conversion.js';
 import { machineOfCell, type Cell, type Register, type Routine, type Term } from './ir.js';
-import { prune } from './prune.js';
 import { cellOf, decode, encode } from './representation.js';
 import { Scope } from './scope.js';
 import { callSnippet, withHelpers } from './snippets.js';
 import { keyOfCode, type Code } from './source.js';
 import { inline } from './statements.js';
-import { computed, describe, formatType, itemsOf, known, list, mistake, numeric, typeOf } from './values.js';
+import { computed, describe, formatType, group, itemsOf, known, list, mistake, numeric, typeOf } from './values.js';
 import type { CallValues, Known, Value, ValueType } from './values.js';
 
 /** How code sees an input: one element at a time, as a whole tensor, or as a scalar that is the same throughout. */
@@ -147,7 +146,8 @@ export function compileFold(request: FoldRequest): FoldProgram {
             cells.map((cell, i) => b.convert(cell, machines[i]!)),
           ),
         );
-        return prune({ inputs: inputs.flat(), outputs: compute(...values), body: b.block });
+        const { body, outputs } = pass.finish(compute(...values));
+        return { inputs: inputs.flat(), body, outputs };
       });
     };
 
@@ -197,7 +197,7 @@ function identityOf(pass: Pass, identity: NonNullable<CallValues['identity']>, t
   const fields = Array.from(type.fields, ([name, each]) => {
     return [name, scalar(identity[name], each, (call) => (call.identity as typeof identity)[name]!)] as const;
   });
-  return { kind: 'group', list: type.list, fields: new Map(fields) };
+  return group(type.list, new Map(fields));
 }
 
 function outputsOf(
@@ -258,8 +258,8 @@ class Entry {
     return { ...convert(this.pass, position, 'weakInt'), exact: true };
   }
 
-  finish(outputs: readonly Term[]): FedRoutine {
-    const { body, live } = prune({ inputs: [], body: this.pass.builder.block, outputs });
+  finish(results: readonly Term[]): FedRoutine {
+    const { body, outputs, live } = this.pass.finish(results);
     const inputs = [...this.#fed.keys()].filter((register) => live.has(register));
     return { inputs, body, outputs, feeds: inputs.map((register) => this.#fed.get(register)!) };
   }

@@ -28,6 +28,11 @@ export class Scope {
     this.#names.set(name, meaning);
   }
 
+  /** Whether the name is this block's own. */
+  declares(name: string): boolean {
+    return this.#names.has(name);
+  }
+
   find(name: string): Value | Variable | Intrinsic | undefined {
     return this.#names.get(name) ?? this.parent?.find(name);
   }

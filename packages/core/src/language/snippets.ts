@@ -42,11 +42,15 @@ export function callSnippet<Result>(
   args: readonly Value[],
   use: (result: Value) => Result,
 ): Result {
-  const source = typeof code === 'object' ? sourceOf(code.kernel, label) : sourceOf(String(code), label, true);
+  const source =
+    typeof code === 'object' ? sourceOf(code.kernel, label) : sourceOf(withKeyword(String(code)), label, true);
   const node = typeof code === 'object' ? bodyOver(source, args.length) : functionIn(source);
   const fn: Closure = { kind: 'function', name: label, node, source, scope: withHelpers(code, outer) };
   return at(source, node, () => use(pass.inline(pass, fn, args, label)));
 }
+
+/** A method's text, as of `{ code(x) { ... } }`, lacks the keyword. */
+const withKeyword = (text: string) => text.replace(/^(?!function\b)(?=[\w$]+\s*\([^()]*\)\s*\{)/, 'function ');
 
 function functionIn(source: Source): Closure['node'] {
   const [first, second] = source.program.body;

@@ -1,4 +1,4 @@
-import { parse, type AnyNode, type Function as FunctionNode, type Node, type Program } from 'acorn';
+import { parse, type AnyNode, type Node, type Program } from 'acorn';
 import { BoundedCache } from '../bounded-cache.js';
 import { OpyardError, messageOf, type ErrorCode } from '../errors.js';
 
@@ -74,21 +74,13 @@ export function keyOfCode(code: Code | undefined): string | string[] | undefined
   return typeof code === 'object' ? [code.kernel, code.functions ?? ''] : code?.toString();
 }
 
-function childrenOf(node: AnyNode): AnyNode[] {
-  return Object.values(node)
-    .flat()
-    .filter((value): value is AnyNode => typeof (value as Partial<Node> | null)?.type === 'string');
-}
-
-const assigned = new WeakMap<Node, ReadonlySet<string>>();
-
-/** The names that are assigned to anywhere in a function. All its other names are constants. */
-export function assignedNames(fn: Pick<FunctionNode, 'body'>): ReadonlySet<string> {
-  const collect = (node: AnyNode, inTarget: boolean): string[] => {
-    if (node.type === 'Identifier') return inTarget ? [node.name] : [];
-    const target = node.type === 'AssignmentExpression' ? node.left : node.type === 'UpdateExpression' && node.argument;
-    return childrenOf(node).flatMap((child) => collect(child, inTarget || child === target));
-  };
-  if (!assigned.has(fn.body)) assigned.set(fn.body, new Set(collect(fn.body, false)));
-  return assigned.get(fn.body)!;
+/** The nodes directly below a node. */
+export function childrenOf(node: AnyNode): AnyNode[] {
+  const children: AnyNode[] = [];
+  for (const value of Object.values(node) as unknown[]) {
+    if (typeof value !== 'object') continue;
+    for (const each of (Array.isArray(value) ? value : [value]) as (AnyNode | null)[])
+      if (each?.type) children.push(each);
+  }
+  return children;
 }

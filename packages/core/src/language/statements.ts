@@ -1,31 +1,22 @@
-import type { AnyNode, Expression, ForStatement, IfStatement } from 'acorn';
+import type { AnyNode, IfStatement, VariableDeclaration } from 'acorn';
 import { OpyardError } from '../errors.js';
-import { declare, destructure, destructureList, lookUp } from './bindings.js';
+import { declare, declareConstant, declareVar, destructure, destructureList } from './bindings.js';
 import { TRUE } from './builder.js';
 import type { Inliner } from './compilation.js';
 import { assemble, flatten, machinesOf, truth } from './conversion.js';
-import { binary, evaluate, unsupported } from './expressions.js';
+import { evaluate, perform, unsupported } from './expressions.js';
 import { at, type Frame } from './frame.js';
 import type { Block } from './ir.js';
-import { Scope, type Variable } from './scope.js';
-import { assignedNames } from './source.js';
-import {
-  NOTHING,
-  itemsOf,
-  join,
-  mistake,
-  numeric,
-  typeOf,
-  type Closure,
-  type Value,
-  type ValueType,
-} from './values.js';
+import { countedLoop, unrolledLoop } from './loops.js';
+import { nameUseOf } from './names.js';
+import { Scope } from './scope.js';
+import { NOTHING, join, mistake, typeOf, type Closure, type Value, type ValueType } from './values.js';
 
 const MAX_EXPANSIONS = 20_000;
 const MAX_CALL_DEPTH = 64;
 
 /** Whether the statement after this one runs: always, sometimes or never. */
-type Flow = 'next' | 'maybe' | 'exit';
+export type Flow = 'next' | 'maybe' | 'exit';
 
 /** Expands a call in place, with the types of its arguments. That is what makes every function generic. */
 export const inline: Inliner = (pass, fn, args, site) => {
@@ -41,7 +32,7 @@ export const inline: Inliner = (pass, fn, args, site) => {
     pass,
     source: fn.source,
     scope: new Scope(fn.scope),
-    assigned: assignedNames(fn.node),
+    names: nameUseOf(fn.node),
     exits: [],
     returns: [],
   });
@@ -55,6 +46,7 @@ function expand({ node, source }: Closure, args: readonly Value[], frame: Frame)
   const b = pass.builder;
   destructureList(frame, node.params, args, declare);
   if (node.body.type !== 'BlockStatement') return evaluate(frame, node.body);
+  for (const id of frame.names.hoisted.values()) if (!frame.scope.declares(id.name)) declare(frame, id, undefined);
 
   // Most helpers only name some values and return one. They need no flags, so `?:` can still select their results.
   const [leading, last] = [node.body.body.slice(0, -1), node.body.body.at(-1)];
@@ -85,8 +77,9 @@ function expand({ node, source }: Closure, args: readonly Value[], frame: Frame)
 }
 
 /** Compiles statements in a scope of their own. One that may exit moves the cursor to where the rest belongs. */
-function block(outer: Frame, nodes: readonly AnyNode[]): Flow {
+export function block(outer: Frame, nodes: readonly AnyNode[]): Flow {
   const frame = { ...outer, scope: new Scope(outer.scope) };
+  frame.pass.spend(nodes.length);
   const b = frame.pass.builder;
   for (const node of nodes) {
     if (node.type === 'FunctionDeclaration') {
@@ -111,7 +104,7 @@ function block(outer: Frame, nodes: readonly AnyNode[]): Flow {
 }
 
 /** Moves the cursor to where statements run only if no exit has been taken. */
-function guardRest({ pass: { builder: b }, exits }: Frame, flow: Flow): Flow {
+export function guardRest({ pass: { builder: b }, exits }: Frame, flow: Flow): Flow {
   if (flow !== 'maybe') return flow;
   const rest: Block = [];
   b.emit({ op: 'if', condition: b.op('not', exits.at(-1)!.skip), yes: rest, no: [] });
@@ -119,19 +112,26 @@ function guardRest({ pass: { builder: b }, exits }: Frame, flow: Flow): Flow {
   return flow;
 }
 
-function statement(frame: Frame, node: AnyNode): Flow {
+/** How a declaration binds its names. */
+export const binderOf = ({ kind }: VariableDeclaration) =>
+  kind === 'const' ? declareConstant : kind === 'var' ? declareVar : declare;
+
+/** Compiles one statement at the cursor. */
+export function statement(frame: Frame, node: AnyNode): Flow {
   const b = frame.pass.builder;
   switch (node.type) {
     case 'EmptyStatement':
+      return 'next';
     case 'FunctionDeclaration':
+      if (node.async || node.generator) break;
       return 'next';
     case 'ExpressionStatement':
-      evaluate(frame, node.expression);
+      perform(frame, node.expression);
       return 'next';
     case 'VariableDeclaration':
       for (const { id, init } of node.declarations) {
-        if (init) destructure(frame, id, evaluate(frame, init), declare);
-        else if (id.type === 'Identifier') declare(frame, id, undefined);
+        if (init) destructure(frame, id, evaluate(frame, init), binderOf(node));
+        else if (id.type === 'Identifier') binderOf(node)(frame, id, undefined);
       }
       return 'next';
     case 'BlockStatement':
@@ -141,8 +141,7 @@ function statement(frame: Frame, node: AnyNode): Flow {
     case 'ForStatement':
       return countedLoop({ ...frame, scope: new Scope(frame.scope) }, node);
     case 'ForOfStatement':
-      if (node.left.type !== 'VariableDeclaration' || node.await) break;
-      return unrolledLoop(frame, node.left.declarations[0]!.id, itemsOf(evaluate(frame, node.right)), node.body);
+      return unrolledLoop(frame, node);
     case 'ReturnStatement': {
       const value = node.argument ? evaluate(frame, node.argument) : NOTHING;
       frame.returns.push({ value, hole: b.hole(), within: b.block, node });
@@ -173,77 +172,4 @@ function conditional(frame: Frame, { test, consequent, alternate }: IfStatement)
   // One side always exits and the other never does, so the rest simply continues that other side.
   b.block = flows[0] === 'exit' ? no : yes;
   return 'maybe';
-}
-
-/** The comparison of the counter with its bound, which is the whole test or the start of a chain of `&&`. */
-function boundOf(
-  test: Expression | null | undefined,
-  counters: readonly string[],
-): { name: string; rises: boolean } | undefined {
-  if (test?.type === 'LogicalExpression' && test.operator === '&&')
-    return boundOf(test.left, counters) ?? boundOf(test.right, counters);
-  if (test?.type !== 'BinaryExpression' || !/^[<>]=?$/.test(test.operator)) return undefined;
-  const names = [test.left, test.right].map((side) => (side.type === 'Identifier' ? side.name : ''));
-  const side = names.findIndex((name) => counters.includes(name));
-  return side < 0 ? undefined : { name: names[side]!, rises: test.operator.startsWith('<') === (side === 0) };
-}
-
-/** A loop also ends when a step fails to move its counter toward the bound. Types are finite, so every loop ends. */
-function countedLoop(frame: Frame, { init, test, update, body }: ForStatement): Flow {
-  const { pass } = frame;
-  const b = pass.builder;
-  const declared = init?.type === 'VariableDeclaration' ? init.declarations : [];
-  const bound = boundOf(
-    test,
-    declared.flatMap(({ id }) => (id.type === 'Identifier' ? id.name : [])),
-  );
-  if (bound) statement(frame, init!);
-  const counter = bound && (frame.scope.find(bound.name) as Variable);
-  if (!bound || !update || counter?.kind !== 'variable') {
-    throw mistake('A loop declares a counter, compares it with a bound and steps it: for (let k = 0; k < n; k++).');
-  }
-
-  const stop = b.variable('bool');
-  const [head, turn, step]: [Block, Block, Block] = [[], [], []];
-  const returns = frame.returns.length;
-  counter.locked = true;
-  const condition = b.within(head, () => b.op('and', truth(pass, evaluate(frame, test!)), b.op('not', stop)));
-  b.within(turn, () => {
-    block({ ...frame, exits: [...frame.exits, { skip: b.variable('bool'), stop }] }, [body]);
-    const simple = update.type === 'UpdateExpression';
-    b.emit({ op: 'if', condition: simple ? TRUE : b.op('not', stop), yes: step, no: [] });
-  });
-  counter.locked = false;
-  b.within(step, () => {
-    const before = numeric(lookUp(frame, bound.name));
-    evaluate(frame, update);
-    const moved = truth(pass, binary(pass, bound.rises ? '>' : '<', numeric(lookUp(frame, bound.name)), before));
-    b.assign(stop, b.op('or', stop, b.op('not', moved)));
-  });
-  b.emit({ op: 'loop', head, condition, body: turn });
-  return guardRest(frame, frame.returns.length > returns ? 'maybe' : 'next');
-}
-
-/** `for (const item of array)`: an array's length is fixed, so the body is compiled once for each item. */
-function unrolledLoop(frame: Frame, pattern: Parameters<typeof destructure>[1], items: Value[], body: AnyNode): Flow {
-  const { pass } = frame;
-  const b = pass.builder;
-  const [stop, returns, site] = [b.variable('bool'), frame.returns.length, pass.site];
-  let mayStop = false;
-  items.forEach((each, i) => {
-    const turn: Block = [];
-    b.emit({ op: 'if', condition: mayStop ? b.op('not', stop) : TRUE, yes: turn, no: [] });
-    pass.site = `${site}/${body.start}.${i}`;
-    b.within(turn, () => {
-      const inner = {
-        ...frame,
-        scope: new Scope(frame.scope),
-        exits: [...frame.exits, { skip: b.variable('bool'), stop }],
-      };
-      destructure(inner, pattern, each, declare);
-      if (block(inner, [body]) !== 'next') mayStop = true;
-    });
-  });
-  pass.site = site;
-  return guardRest(frame, frame.returns.length > returns ? 'maybe' : 'next');
 }

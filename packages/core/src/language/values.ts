@@ -34,7 +34,7 @@ export interface Computed {
   readonly kind: 'computed';
   readonly type: NumberType;
   readonly parts: readonly Term[];
-  /** An index as it was given, which 32 bits hold exactly. */
+  /** A weak value that 32 bits hold exactly, such as an index as it was given. */
   readonly exact?: boolean;
 }
 
@@ -45,6 +45,8 @@ export interface Group {
   readonly kind: 'group';
   readonly list: boolean;
   readonly fields: ReadonlyMap<string, Value>;
+  /** How many values it has, at any depth. */
+  readonly size: number;
 }
 
 /** An input that the code reads at indices of its own choice. */
@@ -88,8 +90,20 @@ export function computed(type: NumberType, ...parts: Term[]): Computed {
   return { kind: 'computed', type, parts };
 }
 
+/** Without this, a few lines such as `const b = [a, a]` could describe more values than memory holds. */
+const MAX_GROUP_SIZE = 4096;
+
+export function group(isList: boolean, fields: ReadonlyMap<string, Value>): Group {
+  let size = fields.size;
+  for (const field of fields.values()) if (field.kind === 'group') size += field.size;
+  if (size > MAX_GROUP_SIZE) {
+    throw new OpyardError('LIMIT', `An array or a record has at most ${MAX_GROUP_SIZE} values. Pass more as a tensor.`);
+  }
+  return { kind: 'group', list: isList, fields, size };
+}
+
 export function list(items: readonly Value[]): Group {
-  return { kind: 'group', list: true, fields: new Map(items.map((item, i) => [String(i), item])) };
+  return group(true, new Map(items.map((item, i) => [String(i), item])));
 }
 
 export function mapFields<From, To>(fields: ReadonlyMap<string, From>, map: (field: From, name: string) => To) {

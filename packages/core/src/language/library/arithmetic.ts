@@ -21,6 +21,12 @@ function roundHalfUp_float(x) {
   return above - 0.5 > x ? above - 1 : above;
 }
 
+// A GPU's division may be off in the last place, but floor(i / n) must be right where n divides i.
+function divideWhole(x, y) {
+  const quotient = x / y, whole = round(quotient);
+  return whole * y === x ? whole : quotient;
+}
+
 function floorDivide_int(x, y) {
   const quotient = truncDivide(x, y);
   return y !== 0 && quotient * y !== x && x < 0 !== y < 0 ? quotient - 1 : quotient;

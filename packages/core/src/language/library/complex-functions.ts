@@ -46,9 +46,9 @@ function exp_complex(z) {
 }
 
 function expm1_complex(z) {
-  const grown = expm1(real(z)), { sine, cosine } = sinCos(imag(z));
+  const x = real(z), { k, m } = expSplit(x), { sine, cosine } = sinCos(imag(z));
   const fall = cosine > 0 ? (sine * sine) / (1 + cosine) : 1 - cosine;
-  return complex(grown * cosine - fall, sine === 0 ? sine : exp(real(z)) * sine);
+  return complex(x > 40 ? timesGrowth(cosine, m, k) : expm1(x) * cosine - fall, timesGrowth(sine, m, k));
 }
 
 // cosh(x) and |sinh(x)|, both over 2^k.
@@ -61,7 +61,7 @@ function hyperbolicParts(x) {
 
 function sinh_complex(z) {
   const x = real(z), { even, odd, k } = hyperbolicParts(x), { sine, cosine } = sinCos(imag(z));
-  const re = isNaN(cosine) & ((x === 0) | !isFinite(x)) ? x : timesSign(timesGrowth(cosine, odd, k), x);
+  const re = isNaN(cosine) & ((x === 0) | !isFinite(x)) ? (x === 0 ? x : abs(x)) : timesSign(timesGrowth(cosine, odd, k), x);
   return complex(re, timesGrowth(sine, even, k));
 }
 
@@ -74,7 +74,7 @@ function cosh_complex(z) {
 function tanh_complex(z) {
   const x = real(z), { even, odd, k } = hyperbolicParts(x), { sine, cosine } = sinCos(imag(z));
   const divisor = odd * odd + (k > 0 ? 0 : cosine * cosine);
-  const re = k > 0 ? 1 : x === 0 ? x : (even * odd) / divisor;
+  const re = (k > 0) & (isFinite(imag(z)) | !isFinite(x)) ? 1 : x === 0 ? x : isNaN(sine) ? NaN : (even * odd) / divisor;
   const im = timesGrowth(sine * cosine, 1 / divisor, -2 * k);
   return complex(copysign(re, x), (sine === 0) | (abs(x) === Infinity) ? copysign(0, isNaN(sine) ? imag(z) : sine * cosine) : im);
 }
@@ -167,7 +167,7 @@ function atanh_complex(z) {
   const x = real(z), y = imag(z), a = abs(x), limit = byWidth(x, 2 ** 30, 2 ** 250);
   if ((a > limit) | (abs(y) > limit)) {
     const length = hypot(0.25 * x, 0.25 * y);
-    return complex(length === Infinity ? copysign(0, x) : 0.0625 * x / length / length, isNaN(y) ? y : copysign(PI / 2, y));
+    return complex(length === Infinity ? copysign(0, x) : 0.0625 * x / length / length, isNaN(y) | (isNaN(x) & isFinite(y)) ? NaN : copysign(PI / 2, y));
   }
   // Beside a pole y^2 would underflow, so there the root of the ratio takes its place.
   const pole = (a === 1) & (abs(y) < 1 / limit);

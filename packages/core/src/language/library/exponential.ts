@@ -60,12 +60,12 @@ function cosh_float(x) {
   return y;
 }
 
-// An error in the reduced argument fades as k grows, so one part of ln(2) is enough.
+// An error in the reduced argument fades as k grows, and float32 holds ln(2) unusually well, so there one part is enough.
 function tanh_float(x) {
   const twice = abs(x) + abs(x);
   const k = round(twice * Math.LOG2E);
   const r = twice - k * Math.LN2, scale = twoTo(k);
-  const grown = scale - 1 + scale * (r + expRest(r));
+  const grown = byWidth(x, scale - 1 + scale * (r + expRest(r)), expm1Of(expParts(twice)));
   const y = grown / (grown + 2);
   // A GPU's division is not exact, and could pass 1.
   const saturated = (twice > byWidth(x, 18, 38)) | (y > 1);

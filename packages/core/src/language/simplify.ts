@@ -1,0 +1,158 @@
+// Rewrites a block in one forward walk: folds constants, shares repeated operations, reads variables from what was last
+// assigned to them, and unrolls short loops. So `for (let k = 0; k < 3; k++) sum += weights[k] * ...` costs no lookups.
+import { constant, type Builder } from './builder.js';
+import { fold } from './folding.js';
+import { statementsOf, type Block, type Register, type Statement, type Term } from './ir.js';
+
+type Loop = Extract<Statement, { op: 'loop' }>;
+
+/** A loop is unrolled if it comes to at most this many turns and statements. */
+const MAX_TURNS = 32;
+const MAX_UNROLLED = 400;
+/** How many statements of a routine may be walked in attempts to unroll, which nested loops would multiply. */
+const MAX_EFFORT = 20_000;
+
+const keyOf = (term: Term) =>
+  term.kind === 'constant'
+    ? `${term.type} ${Object.is(term.value, -0) ? '-0' : term.value}`
+    : term.kind === 'register'
+      ? term.id
+      : `p${term.index}`;
+
+/** What holds at one place. It is given up at the end of the block that it was learnt in. */
+class Facts {
+  readonly #own = new Map<Register | string, Term | undefined>();
+
+  constructor(private readonly outer?: Facts) {}
+
+  /** The value of a variable, or the result of an operation. */
+  get(key: Register | string): Term | undefined {
+    return this.#own.has(key) ? this.#own.get(key) : this.outer?.get(key);
+  }
+
+  set(key: Register | string, term: Term | undefined): void {
+    this.#own.set(key, term);
+  }
+
+  /** Takes over what was learnt in a block that turned out to run unconditionally. */
+  adopt(inner: Facts): void {
+    for (const [key, term] of inner.#own) this.set(key, term);
+  }
+}
+
+class Simplifier {
+  /** What each register of the old block has become. */
+  readonly #renamed = new Map<Register, Term>();
+  readonly #variables = new Set<Register>();
+  #effort = 0;
+
+  constructor(private readonly builder: Builder) {}
+
+  /** A term that has the present value of `term`, and keeps it. */
+  read(term: Term, facts: Facts, out: Block): Term {
+    const now = (term.kind === 'register' && this.#renamed.get(term)) || term;
+    if (now.kind !== 'register' || !this.#variables.has(now)) return now;
+    if (!facts.get(now)) {
+      const to = this.builder.register(now.type);
+      out.push({ op: 'compute', to, opcode: 'copy', args: [now] });
+      facts.set(now, to);
+    }
+    return facts.get(now)!;
+  }
+
+  block(block: Block, facts: Facts, out: Block = []): Block {
+    this.#effort += block.length;
+    for (const statement of block) this.#statement(statement, facts, out);
+    return out;
+  }
+
+  #fresh(old: Register): Register {
+    const register = this.builder.register(old.type);
+    this.#renamed.set(old, register);
+    return register;
+  }
+
+  #statement(statement: Statement, facts: Facts, out: Block): unknown {
+    const read = (term: Term) => this.read(term, facts, out);
+    const shared = (key: string, old: Register, make: (to: Register) => Statement) => {
+      const earlier = facts.get(key);
+      if (earlier) return this.#renamed.set(old, earlier);
+      const to = this.#fresh(old);
+      facts.set(key, to);
+      return out.push(make(to));
+    };
+    switch (statement.op) {
+      case 'compute': {
+        const { opcode, to: old } = statement;
+        const args = statement.args.map(read) as [Term];
+        const folded = fold(opcode, old.type, args);
+        if (folded) return this.#renamed.set(old, folded);
+        return shared(`${opcode} ${old.type} ${args.map(keyOf).join()}`, old, (to) => ({ ...statement, to, args }));
+      }
+      case 'read': {
+        const index = read(statement.index);
+        return shared(`read ${statement.input} ${keyOf(index)}`, statement.to, (to) => ({ ...statement, to, index }));
+      }
+      case 'declare': {
+        const to = this.#fresh(statement.to);
+        this.#variables.add(to);
+        facts.set(to, constant(to.type, 0));
+        return out.push({ op: 'declare', to });
+      }
+      case 'assign': {
+        const [to, from] = [this.#renamed.get(statement.to) as Register, read(statement.from)];
+        facts.set(to, from);
+        return out.push({ op: 'assign', to, from });
+      }
+      case 'check': {
+        const condition = read(statement.condition);
+        return (condition.kind === 'constant' && condition.value) || out.push({ ...statement, condition });
+      }
+      case 'if': {
+        const condition = read(statement.condition);
+        if (condition.kind === 'constant')
+          return this.block(condition.value ? statement.yes : statement.no, facts, out);
+        const [yes, no] = [this.block(statement.yes, new Facts(facts)), this.block(statement.no, new Facts(facts))];
+        for (const each of statementsOf([...yes, ...no])) if (each.op === 'assign') facts.set(each.to, undefined);
+        return out.push({ op: 'if', condition, yes, no });
+      }
+      case 'loop':
+        return this.#unroll(statement, facts, out) || this.#loop(statement, facts, out);
+    }
+  }
+
+  #unroll({ head, condition, body }: Loop, facts: Facts, out: Block): boolean {
+    const [inner, turns]: [Facts, Block] = [new Facts(facts), []];
+    for (let turn = 0; turn <= MAX_TURNS && this.#effort < MAX_EFFORT; turn++) {
+      const goesOn = this.read(condition, inner, this.block(head, inner, turns));
+      const work = statementsOf(turns).filter(({ op }) => op !== 'assign' && op !== 'declare');
+      if (goesOn.kind !== 'constant' || work.length > MAX_UNROLLED) return false;
+      if (!goesOn.value) {
+        for (const statement of turns) out.push(statement);
+        facts.adopt(inner);
+        return true;
+      }
+      this.block(body, inner, turns);
+    }
+    return false;
+  }
+
+  #loop(loop: Loop, facts: Facts, out: Block): void {
+    for (const each of statementsOf([loop])) {
+      const variable = each.op === 'assign' && this.#renamed.get(each.to);
+      if (variable) facts.set(variable as Register, undefined);
+    }
+    // The body cannot count on seeing the head's registers.
+    const inHead = new Facts(facts);
+    const head = this.block(loop.head, inHead);
+    const condition = this.read(loop.condition, inHead, head);
+    out.push({ op: 'loop', head, condition, body: this.block(loop.body, new Facts(facts)) });
+  }
+}
+
+/** A block that gives the same outputs with less work. Its new registers come from `builder`. */
+export function simplify(builder: Builder, block: Block, outputs: readonly Term[]) {
+  const [simplifier, facts] = [new Simplifier(builder), new Facts()];
+  const body = simplifier.block(block, facts);
+  return { body, outputs: outputs.map((term) => simplifier.read(term, facts, body)) };
+}
