@@ -67,6 +67,7 @@ const AS_JAVASCRIPT = {
   'logic that gives its operands': (x) => (x && 2 * x) || 9,
   'a hundred and fifty early returns': `(x) => { ${Array.from({ length: 150 }, (_, i) => `if (x * 20 < ${i}) return x + ${i};`).join(' ')} return 0; }`,
   'minified code': `function(t){for(var n=0,r={a:t},e=0;e<3;e++)t>e?n+=t:r={a:n},t<0&&(n-=1);for(var e=9;e>7;e--)n||=5;return n+r.a+e*(!0?t:1/0)}`,
+  // oxlint-disable-next-line typescript/unbound-method -- only its text is used
   'a method': {
     code(x) {
       return x + 1;
