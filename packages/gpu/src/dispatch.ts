@@ -1,4 +1,5 @@
 import {
+  BoundedCache,
   BufferArg,
   OpyardError,
   Tensor,
@@ -37,6 +38,10 @@ export interface DispatchOptions {
 const ELEMENTS: Partial<Record<DType, string>> = { float32: 'f32', int32: 'i32' };
 const ELEMENT = /^(?:[fiu]32|f16|atomic<[iu]32>|vec([24])(?:[fiuh]|<(?:[fiu]32|f16)>))$/;
 const NAME = /^[A-Za-z]\w*$/;
+
+/** A string remembers its hash, so a kernel that keeps its text never pays for that text's length again. */
+const textIds = new BoundedCache<string, number>(2048);
+let nextTextId = 0;
 
 const bits = new DataView(new ArrayBuffer(4));
 const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', `dispatch: ${reason}`);
@@ -112,12 +117,15 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     ...bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`),
     ...fields.map(([field]) => field),
   ];
-  const shader = device.shaders.get(`${head.join()} ${Boolean(checks)}\n${wgsl}`, () => {
-    const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
-    if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
-    const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
-    return { wgsl, buffers: declared, uniforms: fields.map(([field]) => field), checks: Boolean(checks) };
-  });
+  const shader = device.shaders.get(
+    `${head.join()} ${Boolean(checks)} ${textIds.get(wgsl, () => nextTextId++)}`,
+    () => {
+      const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
+      if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
+      const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
+      return { wgsl, buffers: declared, uniforms: fields.map(([field]) => field), checks: Boolean(checks) };
+    },
+  );
   device.enqueue({
     kind: 'dispatch',
     shader,

@@ -1,3 +1,5 @@
 import type { Kernel } from '@opyard/core';
+import { complexMatMul } from './complex.js';
+import { tiledMatMul } from './matmul.js';
 
-export default [] satisfies Kernel[];
+export default [complexMatMul, tiledMatMul] satisfies Kernel[];

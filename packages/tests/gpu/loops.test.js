@@ -1,0 +1,106 @@
+// Maps, reductions and scans at sizes where the GPU uses vectors, tiles, several threads a point and several passes.
+import test from 'ava';
+import { BufferArgs } from 'opyard';
+import { rt } from '../support/runtime.js';
+import { elementsOf, holds, sample, sizeOf } from './samples.js';
+
+const VIEWS = {
+  'a ragged vector': [[10007], (x) => x],
+  'an offset vector': [[10007], (x) => x.slice([1, null])],
+  'aligned rows': [[70, 96], (x) => x.slice(null, [16, 80])],
+  'rows that end within a vector': [[70, 96], (x) => x.slice(null, [0, 77])],
+  'odd rows': [[101, 67], (x) => x.slice([1, null], [2, null])],
+  'short rows': [[3001, 4], (x) => x.slice(null, [0, 3])],
+  'a reversed step': [[90, 200], (x) => x.slice([null, null, -1], [null, null, -2])],
+  'a transposed matrix': [[132, 72], (x) => x.T],
+  'an odd transposed stack': [[3, 67, 45], (x) => x.transpose([0, 2, 1])],
+};
+
+for (const dtype of ['float32', 'int8', 'uint16', 'int64']) {
+  for (const [name, [shape, viewOf]] of Object.entries(VIEWS)) {
+    test(`a map reads and writes ${name} of ${dtype} on gpu`, async (t) => {
+      const [x, data] = sample(shape, 1, dtype);
+      const view = viewOf(x);
+      const expected = elementsOf(view, data).map((value) => 3 * value + 1);
+      const [y] = rt.call('Map', [view], { code: '(x) => 3 * x + 1' });
+      await holds(t, y, expected, 'read');
+
+      const [target, before] = sample(shape, 2, dtype);
+      rt.create('Copy').calc(new BufferArgs().addArg(y), new BufferArgs().addArg(viewOf(target)));
+      elementsOf(view, [...before.keys()]).forEach((place, i) => (before[place] = expected[i]));
+      await holds(t, target, before, 'written, with the rest untouched');
+    });
+  }
+}
+
+/** Folds the middle axis of [outer, length, inner], keeping every prefix or only the last. */
+function folded(data, [outer, length, inner], combine, prefixes) {
+  const result = new Float64Array(outer * inner * (prefixes ? length : 1));
+  for (let o = 0; o < outer; o++) {
+    for (let i = 0; i < inner; i++) {
+      let total;
+      for (let k = 0; k < length; k++) {
+        const at = (o * length + k) * inner + i;
+        total = k ? combine(total, data[at]) : data[at];
+        result[prefixes ? at : o * inner + i] = total;
+      }
+    }
+  }
+  return result;
+}
+
+const FOLDS = [
+  [1, 100003, 1],
+  [1, 65536, 1],
+  [37, 1024, 1],
+  [5, 20011, 1],
+  [3001, 3, 1],
+  [700, 24, 1],
+  [1, 3, 4004],
+  [1, 20011, 3],
+  [1, 3000, 64],
+  [3, 1301, 37],
+  [9, 70, 132],
+];
+// Functions x -> m x + c modulo 251, composed: associative, and any change of order shows.
+const COMPOSE = (a, b) => (((a >> 8) * (b >> 8)) % 251) * 256 + (((a & 255) * (b >> 8) + (b & 255)) % 251);
+
+for (const shape of FOLDS) {
+  test(`reductions and scans of [${shape}] along the middle axis on gpu`, async (t) => {
+    const add = (a, b) => a + b;
+    for (const dtype of ['float32', 'uint8']) {
+      const [x, data] = sample(shape, 3, dtype);
+      await holds(t, x.sum({ axis: 1 }), folded(data, shape, add), `sum of ${dtype}`);
+      await holds(t, rt.call('CumSum', [x], { axis: 1 })[0], folded(data, shape, add, true), `cumsum of ${dtype}`);
+    }
+  });
+
+  test(`a combiner keeps its order over [${shape}] on gpu`, async (t) => {
+    const data = Int32Array.from({ length: sizeOf(shape) }, (_, i) => (1 + ((i * i) % 250)) * 256 + ((i * 7) % 251));
+    const x = rt.tensor(data, { shape, device: 'gpu' });
+    await holds(t, rt.call('Reduce', [x], { axis: 1, code: COMPOSE })[0], folded(data, shape, COMPOSE), 'reduce');
+    await holds(t, rt.call('Scan', [x], { axis: 1, code: COMPOSE })[0], folded(data, shape, COMPOSE, true), 'scan');
+  });
+}
+
+test('an exclusive scan from the end, in several passes, on gpu', async (t) => {
+  const [x, data] = sample([50001], 4);
+  const expected = new Float64Array(data.length);
+  for (let i = data.length - 2; i >= 0; i--) expected[i] = expected[i + 1] + data[i + 1];
+  await holds(t, rt.call('CumSum', [x], { exclusive: true, reverse: true })[0], expected);
+});
+
+test('a map with more inputs than there are bindings on gpu', async (t) => {
+  const samples = Array.from({ length: 40 }, (_, i) => sample([33], i, i % 3 ? 'float32' : 'int8'));
+  const kernel = `return ${samples.map((_, i) => `input${i + 1} * ${i % 7}`).join(' + ')};`;
+  const [y] = rt.call(
+    'Map',
+    samples.map(([x]) => x),
+    { code: { kernel } },
+  );
+  await holds(
+    t,
+    y,
+    samples[0][1].map((_, at) => samples.reduce((sum, [, data], i) => sum + data[at] * (i % 7), 0)),
+  );
+});
