@@ -3,11 +3,14 @@ import type { FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop } from '@opyard/c
 import type { CpuDevice } from '../device.js';
 import type { CpuMemory } from '../memory/heap.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
-import { walkOf, type Axis } from './cursor.js';
+import { isPacked, walkOf, type Axis } from './cursor.js';
 import { emitFoldAcross } from './fold-across.js';
 import { emitFoldAlong } from './fold-along.js';
+import { planFold, segmentOf } from './fold-plan.js';
+import { planMap } from './map-plan.js';
 import { emitMap } from './map.js';
-import { gridOf, planFold, planMap, segmentOf, type Plan } from './plan.js';
+import { stagingWords } from './staging.js';
+import { gridOf, type Plan } from './plan.js';
 
 /** A kernel's words, in order. An address is relative to the slot that is named with it. */
 type Words = [name: string, value: number, slot?: number][];
@@ -24,19 +27,22 @@ function wordsOf(plan: Plan): Words {
     words.push([`address${i}`, offset * unit, slot], [`stride${i}_step`, step * unit]);
     strides.forEach((stride, axis) => words.push([`stride${i}_${axis}`, stride * unit]));
   });
-  if (loop.kind !== 'map') words.push(['length', loop.length], ['segment', loop.segment]);
+  if (loop.kind !== 'map') words.push(['length', loop.length], ['segment', loop.segment], ['sweep', plan.sweep ?? 0]);
   else
     for (const { input, slot, cell, offset } of loop.lookups)
       words.push([`lookup${input}`, offset * bytesOf(cell), slot]);
-  return words;
+  return [...words, ...stagingWords(plan)];
 }
 
 /** All that the generated code depends on. */
-function keyOf({ loop, strategy, unroll }: Plan): string {
+function keyOf({ loop, strategy, unroll, staged }: Plan): string {
   const last = loop.shape.length - 1;
-  const axes: Axis[] = strategy === 'along' ? ['step'] : strategy === 'blocks' ? [last - 1, last] : [last];
+  const down = loop.kind === 'map' ? last - 1 : 'step';
+  const axes: Axis[] =
+    strategy === 'along' ? [down] : strategy === 'packed' || staged.length > 0 ? [down, last] : [last];
   const walks = loop.operands.map((operand) => [operand.role, ...axes.map((axis) => walkOf(operand, axis))]);
-  return [loop.key, strategy, unroll, last, ...walks].join(' ');
+  const packing = strategy === 'packed' && [loop.shape[last], ...loop.operands.map((each) => isPacked(each, loop))];
+  return [loop.key, strategy, unroll, last, staged, packing, ...walks].join(' ');
 }
 
 function emit(fn: FunctionBuilder, plan: Plan): void {

@@ -1,4 +1,4 @@
-import { POSITION, bytesOf, type Operand } from '@opyard/core';
+import { POSITION, bytesOf, type Nest, type Operand } from '@opyard/core';
 import { add, min, mul, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { gather, loadDense, loadSplat, scatter, storeDense } from './cells.js';
@@ -15,6 +15,10 @@ export function walkOf({ strides, step }: Operand, axis: Axis): Walk {
   const stride = axis === 'step' ? step : strides[axis];
   return stride === 1 ? 'dense' : stride === 0 ? 'same' : 'strided';
 }
+
+/** Whether an operand's rows, along the last axis of a nest, are dense and follow each other without a gap. */
+export const isPacked = ({ strides }: Operand, { shape }: Nest): boolean =>
+  strides.at(-1) === 1 && strides.at(-2) === shape.at(-1);
 
 /**
  * Which cells the lanes hold: the `vector`th group of four along an axis. With `count`, only that many exist,
@@ -33,7 +37,7 @@ export class Cursor {
   constructor(
     private readonly fn: FunctionBuilder,
     readonly operand: Operand,
-    private readonly index: number,
+    private readonly index: number | string,
     readonly address: Local = fn.let(fn.word(`address${index}`)),
   ) {
     this.role = operand.role;
@@ -67,9 +71,19 @@ export class Cursor {
     }
     if (count) return assemble('int32', (lane) => this.#addresses(span)[lane]!);
     const steps = fn.hoist(`lanes ${this.index} ${axis}`, () =>
-      op('i32x4.mul', laneNumbers(fn), op('i32x4.splat', this.#stride(axis))),
+      op('i32x4.mul', laneNumbers(fn), op('i32x4.splat', this.stride(axis))),
     );
     return [op('i32x4.add', op('i32x4.splat', this.#at(axis, vector * LANES)), steps)];
+  }
+
+  /** In each lane, the cell at a point: so many steps along each of some axes. */
+  loadAt(axes: readonly Axis[], points: readonly (readonly number[])[]): Lanes {
+    const addresses = points.map((steps) =>
+      axes.reduce<Expr>((at, axis, i) => this.#at(axis, steps[i]!, at), this.address),
+    );
+    return this.operand.slot === POSITION
+      ? assemble('int32', (lane) => addresses[lane]!)
+      : gather(this.fn, this.operand.cell, addresses);
   }
 
   /** Stores the first lane under the cursor. */
@@ -83,12 +97,14 @@ export class Cursor {
     else storeDense(this.fn, cell, value, this.address, (span.vector ?? 0) * LANES * bytesOf(cell));
   }
 
-  #stride(axis: Axis): Expr {
+  /** The bytes from one step along an axis to the next. */
+  stride(axis: Axis): Expr {
     return this.fn.word(`stride${this.index}_${axis}`);
   }
 
-  #at(axis: Axis, steps: Arg): Expr {
-    return steps === 0 ? this.address : add(this.address, mul(this.#stride(axis), steps));
+  #at(axis: Axis, steps: Arg, from: Expr = this.address): Expr {
+    if (steps === 0) return from;
+    return add(from, mul(this.stride(axis), steps));
   }
 
   #addresses({ axis, vector = 0, count }: Span): Expr[] {

@@ -25,7 +25,8 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   }
 
   /** Combines each lane with its neighbour, so that two vectors become one and the order is kept. */
-  const pairs = (a: Folded, b: Folded) => fold.combine(fold.pick(a, b, [0, 2, 4, 6]), fold.pick(a, b, [1, 3, 5, 7]));
+  const pairs = (a: Folded, b: Folded, by: Pick<Folding, 'combine'> = fold) =>
+    by.combine(fold.pick(a, b, [0, 2, 4, 6]), fold.pick(a, b, [1, 3, 5, 7]));
 
   /** All four lanes combined, in every lane. */
   function total(value: Folded): Folded {
@@ -35,13 +36,16 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
 
   function reduce(cursors: readonly Cursor[], steps: (step: number, body: () => void) => void): void {
     const tree = (vector: number, count: number): Folded => {
-      if (count === 1) return fold.load(cursors, { axis: 'step', vector });
-      const halves = [tree(vector, count / 2), tree(vector + count / 2, count / 2)] as const;
-      return loop.commutative ? fold.combine(...halves) : pairs(...halves);
+      if (count === 1) return fold.few.load(cursors, { axis: 'step', vector });
+      const [a, b] = [tree(vector, count / 2), tree(vector + count / 2, count / 2)];
+      return loop.commutative ? fold.few.combine(a, b) : pairs(a, b, fold.few);
     };
     fn.set(started, 0);
     for (const count of new Set([plan.unroll, 1])) {
-      steps(LANES * count, () => absorb(loop.commutative ? tree(0, count) : total(tree(0, count))));
+      steps(LANES * count, () => {
+        const lanes = fold.few.finish(tree(0, count));
+        absorb(loop.commutative ? lanes : total(lanes));
+      });
     }
     if (loop.commutative) fn.if(started, () => fold.assign(running, total(running)));
     steps(1, () => absorb(fold.load(cursors)));

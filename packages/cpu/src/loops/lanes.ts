@@ -102,6 +102,16 @@ function compare(fn: FunctionBuilder, opcode: 'eq' | 'lt' | 'le', type: Machine,
   return op(vector(type, `${opcode}_s`), op('v128.xor', a, top), op('v128.xor', b, top));
 }
 
+/**
+ * A minimum or maximum in which a NaN wins and -0 is less than 0, in about half of what the exact instruction takes on
+ * x86. The pseudo-minimum returns its first operand on a tie or a NaN, so its two orders differ only then.
+ */
+function extreme(fn: FunctionBuilder, opcode: 'min' | 'max', type: Machine, a: Expr, b: Expr): Expr {
+  const [one, other] = kept(fn, [op(vector(type, `p${opcode}`), a, b), op(vector(type, `p${opcode}`), b, a)]);
+  if (opcode === 'min') return op('v128.or', one!, other!);
+  return op('v128.or', op('v128.and', one!, other!), op(vector(type, 'ne'), one!, other!));
+}
+
 function convert(to: Machine, { type: from, lanes }: Input): Lanes {
   const [first] = lanes as [Expr];
   const halves = (name: string) =>
@@ -158,7 +168,8 @@ export function compute(fn: FunctionBuilder, opcode: Opcode, to: Machine, args: 
     }
     case 'min':
     case 'max':
-      if (isFloat(type) || !isWide(type)) return each(vector(type, opcode + signOf(type)));
+      if (isFloat(type)) return x.lanes.map((a, i) => extreme(fn, opcode, type, a, y.lanes[i]!));
+      if (!isWide(type)) return each(vector(type, opcode + signOf(type)));
       return x.lanes.map((a, i) => {
         const [low, high] = opcode === 'min' ? [a, y.lanes[i]!] : [y.lanes[i]!, a];
         return op('v128.bitselect', a, y.lanes[i]!, compare(fn, 'lt', type, low, high));

@@ -1,10 +1,11 @@
-import { operandsWith, type MapLoop } from '@opyard/core';
-import type { Expr } from '../wasm/expressions.js';
-import type { FunctionBuilder } from '../wasm/function-builder.js';
-import { forked, walkOf, type Cursor, type Span } from './cursor.js';
-import { EACH_LANE, LANES, transposed, type Lanes } from './lanes.js';
+import { POSITION, operandsWith, type MapLoop } from '@opyard/core';
+import { min, sub, type Expr } from '../wasm/expressions.js';
+import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
+import { forked, isPacked, walkOf, type Cursor, type Span } from './cursor.js';
+import { EACH_LANE, LANES, kept, pick, type Lanes } from './lanes.js';
 import type { Plan } from './plan.js';
 import { RoutineEmitter } from './routine.js';
+import { FETCHED_RUNS, fetchRows, withStaged } from './staging.js';
 import { alongRow, eachTile, inSteps } from './tasks.js';
 
 /** Emits a Map or a Generate. */
@@ -22,35 +23,48 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
     operandsWith('output', cursors).forEach((cursor, i) => cursor.store(span, results[i]!));
   }
 
-  /** Loads a block of four by four down its columns, and gives it as rows. */
-  const turned = (cursor: Cursor): Lanes[] =>
-    transposed(
-      fn,
-      EACH_LANE.map((column) => cursor.fork(axis, column).load({ axis: down })),
+  /** Short rows, four at a time: `width` vectors, whose lanes run on from one row into the next. */
+  function packedRows(cursors: readonly Cursor[], remaining: Local): void {
+    const width = loop.shape[axis]!;
+    const pointsOf = (vector: number) =>
+      EACH_LANE.map((lane) => [Math.floor((LANES * vector + lane) / width), (LANES * vector + lane) % width] as const);
+    const vectors = Array.from({ length: width }, (_, vector) => vector);
+    const repeated = operandsWith('input', cursors).map((cursor) =>
+      walkOf(cursor.operand, down) === 'same'
+        ? vectors.map((vector) => kept(fn, cursor.loadAt([down, axis], pointsOf(vector))))
+        : undefined,
     );
-
-  function block(cursors: readonly Cursor[], count: Expr | undefined): void {
-    const turns = ({ operand }: Cursor) =>
-      !count && walkOf(operand, down) === 'dense' && walkOf(operand, axis) === 'strided';
-    const blocks = operandsWith('input', cursors).map((cursor) => (turns(cursor) ? turned(cursor) : undefined));
-    const span = { axis, count };
-    for (const row of EACH_LANE)
-      apply(forked(cursors, down, row), span, (cursor, i) => blocks[i]?.[row] ?? cursor.load(span));
+    function load(cursor: Cursor, vector: number): Lanes {
+      if (cursor.operand.slot !== POSITION && isPacked(cursor.operand, loop)) return cursor.load({ axis, vector });
+      if (walkOf(cursor.operand, axis) !== 'same') return cursor.loadAt([down, axis], pointsOf(vector));
+      const column = kept(fn, cursor.load({ axis: down }));
+      return pick(column, column, pointsOf(vector).map(([row]) => row) as [number, number, number, number]);
+    }
+    inSteps(fn, cursors, { axis: down, remaining, step: LANES }, () => {
+      for (const vector of vectors)
+        apply(cursors, { axis, vector }, (cursor, i) => repeated[i]?.[vector] ?? load(cursor, vector));
+    });
   }
 
-  eachTile(fn, plan, (rows, lengths) => {
-    const [remaining, length] = [lengths[down]!, lengths[axis]!];
-    if (plan.strategy === 'blocks') {
-      inSteps(fn, rows, { axis: down, remaining, step: LANES }, () => {
-        const cursors = forked(rows);
-        alongRow(fn, cursors, { axis, length, unroll }, (_, count) => block(cursors, count));
-      });
-    }
+  function plainRows(rows: readonly Cursor[], remaining: Local, length: Expr): void {
     inSteps(fn, rows, { axis: down, remaining, step: 1 }, () => {
       const cursors = forked(rows);
       alongRow(fn, cursors, { axis, length, unroll }, (vectors, count) => {
         for (let vector = 0; vector < vectors; vector++) apply(cursors, { axis, vector, count });
       });
     });
+  }
+
+  eachTile(fn, plan, (first, lengths) => {
+    const [height, across] = [lengths[down]!, { axis, length: lengths[axis]! }];
+    if (plan.strategy === 'packed') packedRows(first, height);
+    if (plan.staged.length === 0) return plainRows(first, height, across.length);
+    withStaged(fn, plan, first, { down: { axis: down, length: height }, across }, (rows) =>
+      fn.for(0, height, FETCHED_RUNS, (done) => {
+        const some = fn.let(min(FETCHED_RUNS, sub(height, done)));
+        fetchRows(fn, plan, rows, across, { axis: down, length: some });
+        plainRows(rows, some, across.length);
+      }),
+    );
   });
 }

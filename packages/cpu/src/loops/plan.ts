@@ -1,7 +1,6 @@
 // How the CPU walks a loop nest: which axis the lanes lie along, and the tiles that make one task each.
-import { bytesOf, costOf, distance, operandsWith, sizeOf, withAxes, withInnermost, withRank } from '@opyard/core';
-import type { FoldLoop, Loop, MapLoop, Nest } from '@opyard/core';
-import { walkOf } from './cursor.js';
+import { POSITION, bytesOf, costOf, type Loop, type Nest, type Operand } from '@opyard/core';
+import type { Axis } from './cursor.js';
 
 export interface Plan<Kind extends Loop = Loop> {
   readonly loop: Kind;
@@ -9,11 +8,16 @@ export interface Plan<Kind extends Loop = Loop> {
   readonly tile: readonly number[];
   /**
    * - `rows`: a map with its lanes along the last axis.
-   * - `blocks`: the same four rows at a time, turning the blocks of operands that are dense down the rows.
+   * - `packed`: a map over short rows, with its lanes running on from one row into the next.
    * - `along`: a fold with its lanes along the folded axis.
    * - `across`: a fold with its lanes along the last axis, each lane folding for itself.
+   * - `scattered`: the same for a commutative reduction, with the rows of each sweep far apart.
    */
-  readonly strategy: 'rows' | 'blocks' | 'along' | 'across';
+  readonly strategy: 'rows' | 'packed' | 'along' | 'across' | 'scattered';
+  /** The operands that are turned through the scratch. */
+  readonly staged: readonly number[];
+  /** For a fold across: how many steps are folded, or staged, for the whole tile before the next ones. */
+  readonly sweep?: number;
   /** How many vectors the innermost loop does in a turn. */
   readonly unroll: number;
   /** Roughly the count of simple operations, which decides whether threads are worth it. */
@@ -21,88 +25,54 @@ export interface Plan<Kind extends Loop = Loop> {
 }
 
 /** Lanes are wasted on an axis shorter than this. */
-const SHORT_AXIS = 8;
+export const SHORT_AXIS = 8;
 /** A task is about this many simple operations. */
-const TASK_WORK = 2 ** 16;
-const BLOCK_TILE = [64, 64];
-/** A tile's accumulators stay in the first-level cache. */
-const ACCUMULATOR_BYTES = 2 ** 14;
-/** Segments keep float sums accurate, and are long enough that their partial results are under 2% of the input. */
-const SEGMENT = { along: 2 ** 14, across: 512 };
-/** A scan with this many independent tasks is not worth the extra pass that segments take. */
-const ENOUGH_TASKS = 16;
+export const TASK_WORK = 2 ** 16;
+export const CACHE_LINE = 64;
+/** The staged copies of a tile stay in the second-level cache. */
+const STAGED_BYTES = 2 ** 18;
+const MAX_STAGED = 8;
 
-const roundUp = (value: number, multiple: number) => Math.ceil(value / multiple) * multiple;
-const tileOf = ({ shape }: Nest, ...last: number[]) => [...shape.slice(last.length).map(() => 1), ...last];
+export const roundUp = (value: number, multiple: number) => Math.ceil(value / multiple) * multiple;
 
-function costOfPoint(loop: Loop): number {
-  const routines =
-    loop.kind === 'map' ? [loop.routine] : [loop.load, loop.combine, ...(loop.kind === 'scan' ? [loop.store] : [])];
-  return routines.reduce((cost, routine) => cost + costOf(routine), loop.operands.length);
-}
-
-/** The longest of some axes, if the last is too short for the lanes. */
-function lanesAxis({ shape }: Nest, axes: readonly number[]): number {
-  const last = axes.at(-1)!;
-  return shape[last]! >= SHORT_AXIS ? last : axes.reduce((best, axis) => (shape[axis]! >= shape[best]! ? axis : best));
-}
-
-export function planMap(given: MapLoop): Plan<MapLoop> {
-  let loop = withRank(given, 2);
-  const last = loop.shape.length - 1;
-  const cost = costOfPoint(loop);
-  const points = Math.ceil(TASK_WORK / cost);
-  const common = { work: sizeOf(loop.shape) * cost, unroll: cost <= 16 ? 4 : cost <= 64 ? 2 : 1 };
-
-  const columns = lanesAxis(loop, [...loop.shape.keys()]);
-  if (columns !== last) {
-    loop = withInnermost(loop, columns);
-    const rows = loop.shape[last - 1]!;
-    return { ...common, loop, strategy: 'rows', tile: tileOf(loop, rows, roundUp(Math.min(512, points), 16)) };
-  }
-  const turned = operandsWith('input', loop.operands).find(
-    (each) => each.slot >= 0 && walkOf(each, last) === 'strided' && each.strides.includes(1),
-  );
-  if (turned) {
-    const down = turned.strides.lastIndexOf(1);
-    loop = withAxes(loop, [...[...loop.shape.keys()].filter((axis) => axis !== down && axis !== last), down, last]);
-    return { ...common, loop, unroll: 1, strategy: cost <= 64 ? 'blocks' : 'rows', tile: tileOf(loop, ...BLOCK_TILE) };
-  }
-  const width = Math.min(loop.shape[last]!, roundUp(points, 16));
-  return { ...common, loop, strategy: 'rows', tile: tileOf(loop, Math.ceil(points / width), width) };
-}
-
-export function planFold(given: FoldLoop): Plan<FoldLoop> {
-  const padded = withRank(given, given.shape.length + 1);
-  const cost = costOfPoint(given);
-  const work = sizeOf(given.shape) * given.segment * cost;
-  // All lanes must fold equally many elements, so they cannot lie along the axis that counts segments.
-  const [start] = operandsWith('start', padded.operands);
-  const columns = lanesAxis(
-    padded,
-    [...padded.shape.keys()].filter((axis) => start!.strides[axis] === 0),
-  );
-  const width = padded.shape[columns]!;
-  const nearer = distance(padded, 'input') <= distance(padded, 'input', columns);
-  if (width < SHORT_AXIS ? given.segment >= width : nearer && given.segment >= 2 * SHORT_AXIS) {
-    const loop = withRank(given, 1);
-    const unroll = cost <= 12 ? 8 : cost <= 48 ? 4 : 1;
-    return { loop, work, unroll, strategy: 'along', tile: tileOf(loop, Math.ceil(TASK_WORK / cost / given.segment)) };
-  }
-  const loop = withInnermost(padded, columns);
-  const bytes = given.accumulator.reduce((sum, cell) => sum + bytesOf(cell), 0);
-  const tiles = Math.ceil((width * bytes) / ACCUMULATOR_BYTES);
-  const unroll = cost <= 16 && bytes <= 8 ? 4 : 1;
-  return { loop, work, unroll, strategy: 'across', tile: tileOf(loop, roundUp(width / tiles, 16)) };
-}
+/** A tile with these lengths along the last axes, and 1 along the others. */
+export const tileOf = ({ shape }: Nest, ...last: number[]) => [...shape.slice(last.length).map(() => 1), ...last];
 
 /** How many tasks there are along each axis. */
 export const gridOf = ({ loop, tile }: Plan): number[] =>
   loop.shape.map((length, axis) => Math.ceil(length / tile[axis]!));
 
-export function segmentOf(loop: FoldLoop): number {
-  const plan = planFold(loop);
-  if (loop.kind === 'scan' && sizeOf(gridOf(plan)) >= ENOUGH_TASKS) return loop.length;
-  const segments = Math.max(1, Math.floor(loop.length / SEGMENT[plan.strategy as keyof typeof SEGMENT]));
-  return roundUp(loop.length / segments, 32);
+/** The bytes from one of an operand's cells to the next along an axis. A position has none. */
+export function bytesAlong({ slot, cell, strides, step }: Operand, axis: Axis): number {
+  return slot === POSITION ? 0 : Math.abs(axis === 'step' ? step : strides.at(axis)!) * bytesOf(cell);
+}
+
+/** Roughly the count of simple operations at each point of a loop. */
+export function costOfPoint(loop: Loop): number {
+  const routines =
+    loop.kind === 'map' ? [loop.routine] : [loop.load, loop.combine, ...(loop.kind === 'scan' ? [loop.store] : [])];
+  return routines.reduce((cost, routine) => cost + costOf(routine), loop.operands.length);
+}
+
+/** The last of some axes, or the longest if that is too short for the lanes. */
+export function lanesAxis({ shape }: Nest, axes: readonly number[]): number {
+  const last = axes.at(-1)!;
+  return shape[last]! >= SHORT_AXIS ? last : axes.reduce((best, axis) => (shape[axis]! >= shape[best]! ? axis : best));
+}
+
+/** Whether an operand moves along both axes, and less along the first. */
+export const isNearer = (operand: Operand, first: Axis, second: Axis) =>
+  bytesAlong(operand, first) > 0 && bytesAlong(operand, first) < bytesAlong(operand, second);
+
+/** The operands to stage: they lie along `down`, and each cell along the last axis has a cache line of its own. */
+export function stagedOperands({ operands }: Nest, down: Axis): number[] {
+  const needsIt = (each: Operand) => isNearer(each, down, -1) && bytesAlong(each, -1) >= CACHE_LINE;
+  return [...operands.keys()].filter((i) => needsIt(operands[i]!)).slice(0, MAX_STAGED);
+}
+
+/** The side of a square tile whose staged copies fit. Runs of 512 bytes are long enough. */
+export function stagedSide({ operands }: Nest, staged: readonly number[]): number {
+  const widths = staged.map((i) => bytesOf(operands[i]!.cell));
+  const fitting = 2 ** Math.floor(Math.log2(STAGED_BYTES / widths.reduce((sum, bytes) => sum + bytes)) / 2);
+  return Math.min(fitting, Math.max(128, 512 / Math.min(...widths)));
 }

@@ -2,6 +2,7 @@
 import { bytesOf } from '@opyard/core';
 import { gather, loadDense, storeDense } from '../../loops/cells.js';
 import { EACH_LANE, LANES, kept, pick, zeros, type Lanes } from '../../loops/lanes.js';
+import { roundUp } from '../../loops/plan.js';
 import { SCRATCH_BYTES } from '../../threads/pool.js';
 import { add, less, mul, op, sub, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
@@ -32,8 +33,6 @@ export const TILE = { rows: 4, columns: 8 };
 export const BAND_BYTES = SCRATCH_BYTES / 2;
 /** What fits in the first-level cache. */
 const COMFORTABLE_BYTES = 2 ** 14;
-
-const roundUp = (value: number, multiple: number) => Math.ceil(value / multiple) * multiple;
 
 /** The words that describe a window and its bands, or undefined if even the lowest band does not fit. */
 export function bandWords({ element, ...window }: Window) {
