@@ -2,6 +2,8 @@
 import type { BuiltIns } from '@opyard/ops';
 
 export * from '../packages/core/src/api.js';
+export type { CpuMatrix } from '@opyard/cpu';
+export type { GpuMatrix } from '@opyard/gpu';
 export type { RuntimeOptions } from './create-runtime.js';
 export type { FunctionFamily } from './family.js';
 

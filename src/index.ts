@@ -12,6 +12,8 @@ import random from './ops/random.js';
 import sparse from './ops/sparse.js';
 
 export * from './api.js';
+// By name, since TypeScript would give a plug-in's declaration a copy of an interface that came through `*`.
+export type { ContextTypes, KnownFunctions, MatrixTypes } from './api.js';
 
 const FAMILIES = [order, indexing, products, convolution, network, sparse, fourier, random, linalg, images];
 
