@@ -66,7 +66,10 @@ for (const device of DEVICES) {
     const before = rt.memory();
     const handles = [c.matrixCreate(4, 4, useGpu), c.matrixCreateSparse(2, 3, 3, true, useGpu)];
     c.matrixSparseCopyFrom(handles[1], [0, 2, 3], [0, 2, 1]);
-    t.deepEqual(handles.map(c.matrixDestroy), [NO_ERROR, NO_ERROR]);
+    t.deepEqual(
+      handles.map((handle) => c.matrixDestroy(handle)),
+      [NO_ERROR, NO_ERROR],
+    );
     t.deepEqual(rt.memory(), before);
   });
 

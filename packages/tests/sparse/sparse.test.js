@@ -38,21 +38,23 @@ const FLAGS = [
 ];
 
 for (const device of DEVICES) {
-  const dense = (matrix, options) => fromMatrix(rt, matrix, { dtype: 'float32', device, ...options });
   const tensor = (data, dtype) => rt.tensor(data, { device, dtype });
   const small = (options) => rt.sparse({ ...SMALL, ...options, device });
 
-  for (const format of ['csr', 'csc']) {
+  // On the CPU the floats have tuned kernels, and int32 takes the portable ones.
+  const dtypes = device === 'cpu' ? ['float32', 'float64', 'int32'] : ['float32'];
+  for (const [format, dtype] of ['csr', 'csc'].flatMap((each) => dtypes.map((type) => [each, type]))) {
+    const dense = (matrix) => fromMatrix(rt, matrix, { dtype, device });
     const STRUCTURES = {
       'short lines': [[13, 21], 5],
-      'a wide dense factor': [[9, 6], 75],
+      'a wide dense factor': [[9, 6], 95],
       'lines of many blocks': [[5, 3], 2, (line) => [3, 70_000, 0, 512, 1300][line]],
     };
     for (const [title, [shape, width, lengthOf]] of Object.entries(STRUCTURES)) {
-      test(`${format} with ${title} multiplies from either side, transposed or not, on ${device}`, async (t) => {
+      test(`${format} ${dtype} with ${title} multiplies from either side, transposed or not, on ${device}`, async (t) => {
         const random = seeded(width);
         const made = randomSparse(format, shape, random, lengthOf);
-        const sparse = rt.sparse({ ...made.parts, device });
+        const sparse = rt.sparse({ ...made.parts, dtype, device });
         for (const [transposeA, transposeB] of FLAGS) {
           const [left, right] = [oriented(made.dense, transposeA), oriented(made.dense, transposeB)];
           const [b, a] = [integers(left.columns, width, random), integers(width, right.rows, random)];
@@ -64,12 +66,12 @@ for (const device of DEVICES) {
       });
     }
 
-    test(`SampledMatMul gives the product's entries at a ${format} pattern on ${device}`, async (t) => {
+    test(`SampledMatMul gives the product's entries at a ${format} pattern in ${dtype} on ${device}`, async (t) => {
       const random = seeded(3);
       const { parts, places } = randomSparse(format, [11, 17], random);
       const pattern = rt.sparse({ ...parts, device });
       for (const [i, [transposeA, transposeB]] of FLAGS.entries()) {
-        const inner = [1, 7, 256, 700][i];
+        const inner = [1, 23, 256, 4200][i];
         const [a, b] = [integers(11, inner, random), integers(inner, 17, random)];
         const inputs = [dense(oriented(a, transposeA)), dense(oriented(b, transposeB)), pattern];
         const [y] = rt.call('SampledMatMul', inputs, { transposeA, transposeB });

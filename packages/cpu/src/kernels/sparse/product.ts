@@ -1,0 +1,90 @@
+// A sparse matrix times a dense one: each row of the result is a weighted sum of dense rows, held in registers.
+import { BufferArg, kernel, sizeOf, type Tensor } from '@opyard/core';
+import { Copy, MatMul } from '@opyard/ops';
+import { BLOCK } from '@opyard/ops/sparse/lines';
+import { asSparseProduct, oneIsSparse } from '@opyard/ops/sparse/product';
+import type { CpuDevice } from '../../device.js';
+import { addressOf, prepare } from '../../launch.js';
+import { multiplyAdd } from '../../wasm/arithmetic.js';
+import { add, less, load, min, mul, op, v128, type Expr } from '../../wasm/expressions.js';
+import type { FunctionBuilder } from '../../wasm/function-builder.js';
+import { floatOf, givesFloats, indexAt, packer, type Float } from './cells.js';
+
+/** The widths, in vectors, of the strips that cover a row. The widest leaves registers for a weight and a load. */
+const STRIPS = [8, 4, 2, 1];
+
+function emit(fn: FunctionBuilder, { bytes, vector, splat, store }: Float, ordered: boolean): void {
+  const pitch = fn.word('pitch');
+
+  /** Adds the entries from `from` to `to` to some vectors of the row at `y`, or with `single` to one element. */
+  function strip(from: Expr, to: Expr, y: Expr, column: Expr, vectors: number, single = false): void {
+    const sums = Array.from({ length: vectors }, () => fn.let(v128(new Uint8Array(16))));
+    const cells = (address: Expr, i: number) => load(single ? splat : 'v128.load', address, 16 * i);
+    const dense = fn.let(add(fn.word('dense'), column));
+    fn.for(from, to, 1, (entry) => {
+      const place = ordered ? indexAt(fn, 'order', entry, 'lastEntry') : entry;
+      const weight = fn.let(load(splat, add(fn.word('values'), mul(place, bytes))));
+      const row = fn.let(add(dense, mul(indexAt(fn, 'indices', entry, 'lastRow'), pitch)));
+      sums.forEach((sum, i) => fn.set(sum, multiplyAdd(vector, weight, cells(row, i), sum)));
+    });
+    const target = fn.let(add(y, column));
+    sums.forEach((sum, i) => {
+      const total = op(`${vector}.add`, cells(target, i), sum);
+      fn.store(single ? store : 'v128.store', target, total, 16 * i, single ? 0 : undefined);
+    });
+  }
+
+  fn.for(fn.from, fn.to, 1, (line) => {
+    const end = indexAt(fn, 'indptr', add(line, 1), 'entries');
+    const y = fn.let(add(fn.word('y'), mul(line, pitch)));
+    fn.for(indexAt(fn, 'indptr', line, 'entries'), end, BLOCK, (from) => {
+      const [to, column] = [fn.let(min(add(from, BLOCK), end)), fn.let(0)];
+      for (const vectors of STRIPS) {
+        fn.while(less(add(column, 16 * vectors - 1), pitch), () => {
+          strip(from, to, y, column, vectors);
+          fn.increment(column, 16 * vectors);
+        });
+      }
+      fn.for(column, pitch, bytes, (rest) => strip(from, to, y, rest, 1, true));
+    });
+  });
+}
+
+/** A view with `axis` first. */
+const leading = (x: Tensor, axis: number) =>
+  axis === 0 ? x : x.transpose([axis, ...[...x.shape.keys()].toSpliced(axis, 1)]);
+
+export const sparseProduct = kernel(MatMul, 'cpu', {
+  name: 'wasm-sparse',
+  priority: -1,
+  handles: { sparse: true, strided: true, add: true },
+  accepts: (inputs) => (oneIsSparse(inputs) === true ? givesFloats(inputs) : oneIsSparse(inputs)),
+  plan(inputs, outputs, { config, device }) {
+    const { lines, values, dense, axis } = asSparseProduct(inputs.at(0), inputs.at(1), config);
+    const { shape, dtype } = outputs.at(0);
+    const [width, ordered] = [sizeOf(shape.toSpliced(axis, 1)), lines.order !== undefined];
+    return prepare(device as CpuDevice, {
+      key: `sparse product ${dtype} ${ordered}`,
+      addresses: ['indptr', 'indices', 'order', 'values', 'dense', 'y'],
+      words: {
+        pitch: width * floatOf(dtype).bytes,
+        entries: values.size,
+        lastEntry: values.size - 1,
+        lastRow: dense.shape[axis]! - 1,
+      },
+      tasks: shape[axis]!,
+      work: values.size * (width + 16),
+      emit: (fn) => emit(fn, floatOf(dtype), ordered),
+    });
+  },
+  calc(inputs, outputs, { config, plan, call, calc, empty }) {
+    const { lines, values, dense, axis } = asSparseProduct(inputs.at(0), inputs.at(1), config);
+    const { tensor, dtype } = outputs.at(0);
+    const packed = packer(dtype, call);
+    const y = leading(tensor, axis);
+    const sums = y.layout.contiguous ? y : empty(y.shape, dtype);
+    const { indptr, indices, order = indices } = lines;
+    plan(...[indptr, indices, order, packed(values), packed(leading(dense, axis)), sums].map(addressOf));
+    if (sums !== y) calc(Copy, [sums], [new BufferArg(y, outputs.at(0).mode)]);
+  },
+});
