@@ -56,7 +56,11 @@ export const AffineTransform = defineFunction({
 const NEARBY: Readonly<Record<Border, string>> = {
   nearest: 'clip(at, 0, length - 1)',
   constant: 'clip(at, -1, length)',
-  reflect: 'abs(at) < 2 * length ? at : at % (2 * length)',
+  reflect: /* js */ `{
+    let turn = at < 0 ? -1 - at : at;
+    if (turn >= 2 * length) turn %= 2 * length;
+    return turn < length ? turn : 2 * length - 1 - turn;
+  }`,
 };
 
 /** Coordinates are float64 on every device: float32 would round a large image's to the wrong pixel, or off its edge. */

@@ -18,6 +18,12 @@ export function asVolume(values: readonly number[], fill = 1): Volume {
   return [fill, fill, fill, ...values].slice(-3) as unknown as Volume;
 }
 
+/** The place of each pixel of a box, from its centre. */
+export function offsetsIn(radii: Volume): Volume[] {
+  const [depth, height, width] = radii.map((radius) => Array.from({ length: 2 * radius + 1 }, (_, k) => k - radius));
+  return depth!.flatMap((z) => height!.flatMap((y) => width!.map((x) => [z, y, x] as const)));
+}
+
 /** The shape of an argument that must be an image: a line, a plane or a stack. */
 export function imageShape(x: TensorSpec): Shape {
   if (x.shape.length >= 1 && x.shape.length <= 3) return x.shape;

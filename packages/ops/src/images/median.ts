@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, kernel, sizeOf } from '@opyard/core';
 import { Generate, Map } from '../primitives/index.js';
-import { PIXEL, REAL_DTYPES, asVolume, perAxis, type Volume } from './image.js';
+import { PIXEL, REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
 import { keysOf } from './keys.js';
 import { medianNetwork } from './selection-network.js';
 import { overBox } from './separable.js';
@@ -33,12 +33,6 @@ export const MedianFilter = defineFunction({
     { inputs: [[[3, 1, 9, 6]]], config: { radius: [8, 1], border: 'reflect' }, outputs: [[[3, 3, 6, 6]]] },
   ],
 });
-
-/** The place of each pixel of a box, from its centre. */
-export function offsetsIn(radii: Volume): Volume[] {
-  const [depth, height, width] = radii.map((radius) => Array.from({ length: 2 * radius + 1 }, (_, k) => k - radius));
-  return depth!.flatMap((z) => height!.flatMap((y) => width!.map((x) => [z, y, x] as const)));
-}
 
 function byNetwork(radii: Volume): string {
   const wires = offsetsIn(radii).map(([i, j, k], wire) => ({ name: `w${wire}`, at: `z + ${i}, y + ${j}, x + ${k}` }));

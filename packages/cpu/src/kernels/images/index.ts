@@ -1,6 +1,8 @@
 import { BufferArg, type Kernel } from '@opyard/core';
 import { countingKernels } from '@opyard/ops/images/counting';
+import { convolveKernels } from './convolve.js';
 import { labelKernel } from './label.js';
+import { medianKernel } from './median.js';
 import { passKernels } from './separable.js';
 import { statisticsKernel } from './statistics.js';
 
@@ -12,4 +14,11 @@ const counting = countingKernels('cpu', 'one-pass', (indices, counts) => {
   for (let i = 0; i < bins.length; i++) if (bins[i]! >>> 0 < length) words[2 * bins[i]!]!++;
 });
 
-export default [...passKernels, ...counting, labelKernel, statisticsKernel] satisfies Kernel[];
+export default [
+  ...passKernels,
+  ...convolveKernels,
+  medianKernel,
+  ...counting,
+  labelKernel,
+  statisticsKernel,
+] satisfies Kernel[];

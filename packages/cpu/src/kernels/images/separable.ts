@@ -8,26 +8,14 @@ import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare, type Launch } from '../../launch.js';
 import { SCRATCH_BYTES } from '../../threads/pool.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
-import { add, atLeast, less, load, min, mul, op, select, sub, type Arg, type Expr } from '../../wasm/expressions.js';
+import { add, less, load, min, mul, op, select, sub, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import type { Instruction } from '../../wasm/opcodes.js';
+import { UNROLL, VECTOR, lanewise, writeRun } from './vectors.js';
 
-const VECTOR = 16;
-/** Independent sums, enough to hide the latency of an addition. */
-const UNROLL = 8;
 const TILE_WIDTH = 2048;
 const TILE_BYTES = 2 ** 17;
 /** With one vector to a row, a window of this radius fills half of the scratch. */
 const MAX_RADIUS = SCRATCH_BYTES / VECTOR / 4 - 1;
-
-/** The instruction for a lane-wise minimum or maximum. */
-export function extremeOf(combine: 'min' | 'max', dtype: DType): Instruction {
-  const lanes = `${8 * bytesOf(dtype)}x${VECTOR / bytesOf(dtype)}`;
-  const kind = kindOf(dtype);
-  return (
-    kind === 'float' ? `f${lanes}.${combine}` : `i${lanes}.${combine}_${kind === 'int' ? 's' : 'u'}`
-  ) as Instruction;
-}
 
 /** The position inside an axis that one outside it stands for. It may lie at most one length outside. */
 function inside(border: Border, position: Expr, length: Expr): Expr {
@@ -36,52 +24,35 @@ function inside(border: Border, position: Expr, length: Expr): Expr {
   return select(before, sub(-1, position), min(position, sub(sub(mul(length, 2), 1), position)));
 }
 
-/** Emits the filtering of `bytes` from the scratch at `source`, whose taps are `step` bytes apart. */
-function filterRun(
-  fn: FunctionBuilder,
-  pass: Pass,
-  dtype: DType,
-  at: Record<'source' | 'target' | 'bytes' | 'step', Expr>,
-) {
-  const size = bytesOf(dtype);
-  const shape = size === 8 ? 'f64x2' : 'f32x4';
-  const done = fn.let(0);
-  function results(vectors: number): Expr[] {
-    const tap = fn.let(add(at.source, done));
-    const value = (vector: number) => load('v128.load', tap, VECTOR * vector);
-    const weight = (offset: Arg) =>
-      fn.let(load(size === 8 ? 'v128.load64_splat' : 'v128.load32_splat', add(fn.word('weights'), offset)));
-    const first = pass.combine === 'sum' ? weight(0) : undefined;
-    const totals = Array.from({ length: vectors }, (_, i) =>
-      fn.let(first ? op(`${shape}.mul`, first, value(i)) : value(i)),
+/** Emits some vectors of results, whose taps start at `origin` and are `step` bytes apart. */
+function filtered(fn: FunctionBuilder, pass: Pass, dtype: DType, origin: Expr, step: Expr, vectors: number): Expr[] {
+  const [size, sums] = [bytesOf(dtype), pass.combine === 'sum'];
+  const [tap, offset] = [fn.let(origin), fn.let(0)];
+  const value = (vector: number) => load('v128.load', tap, VECTOR * vector);
+  const weight = () =>
+    fn.let(load(size === 8 ? 'v128.load64_splat' : 'v128.load32_splat', add(fn.word('weights'), offset)));
+  const extreme = lanewise(
+    dtype,
+    `${pass.combine}${kindOf(dtype) === 'float' ? '' : kindOf(dtype) === 'int' ? '_s' : '_u'}`,
+  );
+
+  const first = sums && weight();
+  const totals = Array.from({ length: vectors }, (_, i) =>
+    fn.let(first ? op(lanewise(dtype, 'mul'), first, value(i)) : value(i)),
+  );
+  fn.repeat(() => {
+    fn.increment(tap, step);
+    fn.increment(offset, size);
+    const factor = sums && weight();
+    totals.forEach((total, i) =>
+      fn.set(
+        total,
+        factor ? multiplyAdd(size === 8 ? 'f64x2' : 'f32x4', factor, value(i), total) : op(extreme, total, value(i)),
+      ),
     );
-    const offset = fn.let(size);
-    fn.repeat(() => {
-      fn.increment(tap, at.step);
-      const factor = first && weight(offset);
-      totals.forEach((total, i) =>
-        fn.set(
-          total,
-          pass.combine === 'sum'
-            ? multiplyAdd(shape, factor!, value(i), total)
-            : op(extremeOf(pass.combine, dtype), total, value(i)),
-        ),
-      );
-      fn.increment(offset, size);
-      return less(offset, fn.word('tapBytes'));
-    });
-    return totals;
-  }
-  for (const vectors of [UNROLL, 1]) {
-    fn.while(atLeast(sub(at.bytes, done), VECTOR * vectors), () => {
-      results(vectors).forEach((total, i) => fn.store('v128.store', add(at.target, done), total, VECTOR * i));
-      fn.increment(done, VECTOR * vectors);
-    });
-  }
-  fn.while(less(done, at.bytes), () => {
-    fn.store(`v128.store${8 * size}_lane` as Instruction, add(at.target, done), results(1)[0]!, 0, 0);
-    fn.increment(done, size);
+    return less(offset, fn.word('lastWeight'));
   });
+  return totals;
 }
 
 function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
@@ -116,7 +87,9 @@ function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
     fn.for(top, bottom, rows, (first) => {
       const source = fn.let(add(fn.scratch, mul(sub(first, top), width)));
       const target = fn.let(add(add(fn.word('to'), origin), mul(first, rowBytes)));
-      filterRun(fn, pass, dtype, { source, target, bytes: fn.let(mul(rows, width)), step: width });
+      writeRun(fn, { target, bytes: fn.let(mul(rows, width)), unroll: UNROLL }, (vectors, done) =>
+        filtered(fn, pass, dtype, add(source, done), width, vectors),
+      );
     });
   });
 }
@@ -129,13 +102,13 @@ function launchOf(pass: Pass, shape: Shape, dtype: DType): Launch {
   const tileWidth = Math.min(rowBytes, TILE_WIDTH, widest);
   const tileRows = Math.min(length, Math.max(2 * radius, Math.floor(TILE_BYTES / tileWidth)));
   const [bands, strips] = [Math.ceil(length / tileRows), Math.ceil(rowBytes / tileWidth)];
-  const tapBytes = (2 * radius + 1) * bytesOf(dtype);
+  const lastWeight = 2 * radius * bytesOf(dtype);
   return {
     key: `pass ${combine} ${border} ${dtype}`,
     addresses: ['from', 'to', 'weights'],
-    words: { length, radius, rowBytes, tileWidth, tileRows, bands, strips, tapBytes },
+    words: { length, radius, rowBytes, tileWidth, tileRows, bands, strips, lastWeight },
     tasks: sizeOf(shape.slice(0, axis)) * bands * strips,
-    work: (sizeOf(shape) * tapBytes) / 4,
+    work: (sizeOf(shape) * lastWeight) / 4,
     emit: (fn) => emitPass(fn, pass, dtype),
   };
 }
