@@ -91,6 +91,7 @@ const TYPED = [
   ['(x) => int8(x)', 'float32', [300, -1e9, NaN, -1.9], 'int8', [127, -128, 0, -1]],
   ['(x) => [x % 3, remainder(x, 3), floorDivide(x, 3)][1]', 'int32', [-7], 'int32', [2]],
   ['(x) => x < -1 || x === 300', 'uint8', [255, 44], 'bool', [false, false]],
+  ['(x) => Math.where(greater(x, 1), x, notEqual(x, 0))', 'int8', [5, -5, 0], 'int8', [5, 1, 0]],
   ['(x) => x >>> 28', 'int32', [-1], 'uint32', [15]],
   ['(x) => x * 0x100000001n', 'int64', [3n], 'int64', [0x300000003n]],
   ['(x) => fromBits(toBits(x) + 1)', 'float32', [1], 'float32', [1 + 2 ** -23]],

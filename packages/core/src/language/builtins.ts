@@ -3,6 +3,7 @@ import { inexactOf, isWeak, promote, promoteAll, storedType } from '../dtype/pro
 import { DTYPES, bytesOf, dtypeWith, isInteger, kindOf, rangeOf, realOf, type DType } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { apply } from './apply.js';
+import { choose } from './branches.js';
 import { constant } from './builder.js';
 import type { Pass } from './compilation.js';
 import { convert, truth } from './conversion.js';
@@ -88,12 +89,37 @@ const check: Builtin = (pass, [condition, message, ...more]) => {
   return NOTHING;
 };
 
-const SHARED: [string, Builtin][] = [
-  ...[...OPERATIONS.keys()]
-    .filter((name) => name !== 'roundHalfUp')
-    .map((name): [string, Builtin] => [name, operation(name)]),
-  ...['min', 'max', 'hypot'].map((name): [string, Builtin] => [name, variadic(name)]),
-];
+const square = numbers(1, (pass, x) =>
+  apply(pass, 'pow', x.type === 'bool' ? convert(pass, x, 'int8') : x, literal(2)),
+);
+const nonzero = (pass: Pass, x: Numeric) => convert(pass, x, 'bool');
+const logical = (name: string) => numbers(2, (pass, x, y) => apply(pass, name, nonzero(pass, x), nonzero(pass, y)));
+
+/** These go by their bare names and as members of Math. Every elementwise Function is among them. */
+const MATHS = Object.entries({
+  ...Object.fromEntries(
+    [...OPERATIONS.keys()].filter((name) => name !== 'roundHalfUp').map((name) => [name, operation(name)]),
+  ),
+  min: variadic('min'),
+  max: variadic('max'),
+  hypot: variadic('hypot'),
+  power: operation('pow'),
+  minimum: variadic('min'),
+  maximum: variadic('max'),
+  isNan: operation('isNaN'),
+  notEqual: numbers(2, (pass, x, y) => apply(pass, 'invert', apply(pass, 'equal', x, y))),
+  greater: numbers(2, (pass, x, y) => apply(pass, 'less', y, x)),
+  greaterEqual: numbers(2, (pass, x, y) => apply(pass, 'lessEqual', y, x)),
+  logicalAnd: logical('bitwiseAnd'),
+  logicalOr: logical('bitwiseOr'),
+  logicalXor: logical('bitwiseXor'),
+  logicalNot: numbers(1, (pass, x) => apply(pass, 'invert', nonzero(pass, x))),
+  where: numbers(3, (pass, condition, x, y) => choose(pass, nonzero(pass, condition).parts[0]!, x, y)),
+  square,
+  clip,
+  real: part(0),
+  imag: part(1),
+});
 
 const NUMBERS = ['PI', 'E', 'LN2', 'LN10', 'LOG2E', 'LOG10E', 'SQRT2', 'SQRT1_2'] as const;
 const LIMITS = [
@@ -107,19 +133,11 @@ const LIMITS = [
 
 /** The built-in functions, by the names that code calls them by. */
 export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
-  ...SHARED,
-  ...SHARED.map(([name, builtin]): [string, Builtin] => [`Math.${name}`, builtin]),
+  ...MATHS,
+  ...MATHS.map(([name, builtin]): [string, Builtin] => [`Math.${name}`, builtin]),
   ...DTYPES.map((dtype): [string, Builtin] => [dtype, cast(dtype)]),
   ...Object.entries({
-    power: operation('pow'),
-    minimum: variadic('min'),
-    maximum: variadic('max'),
-    isNan: operation('isNaN'),
-    square: numbers(1, (pass, x) => apply(pass, 'pow', x.type === 'bool' ? convert(pass, x, 'int8') : x, literal(2))),
-    clip,
     castLike: numbers(2, (pass, model, x) => convert(pass, x, model.type, true)),
-    real: part(0),
-    imag: part(1),
     complex,
     toBits,
     fromBits,

@@ -5,17 +5,17 @@ const int32 = (...data: number[]) => ({ data, dtype: 'int32' }) as const;
 export const connectives = defineElementwise(['a', 'b'], {
   LogicalAnd: {
     doc: 'Whether a and b are both nonzero.',
-    code: '(a, b) => bool(a) & bool(b)',
+    code: '(a, b) => logicalAnd(a, b)',
     example: { inputs: [[0, 2], 3], outputs: [[false, true]] },
   },
   LogicalOr: {
     doc: 'Whether a or b is nonzero.',
-    code: '(a, b) => bool(a) | bool(b)',
+    code: '(a, b) => logicalOr(a, b)',
     example: { inputs: [[0, 2], 0], outputs: [[false, true]] },
   },
   LogicalXor: {
     doc: 'Whether just one of a and b is nonzero.',
-    code: '(a, b) => bool(a) ^ bool(b)',
+    code: '(a, b) => logicalXor(a, b)',
     example: { inputs: [[0, 2], 3], outputs: [[true, false]] },
   },
   BitwiseAnd: {
@@ -51,7 +51,7 @@ export const { LogicalAnd, LogicalOr, LogicalXor, BitwiseAnd, BitwiseOr, Bitwise
 export const negations = defineElementwise(['x'], {
   LogicalNot: {
     doc: 'Whether x is zero.',
-    code: '(x) => !bool(x)',
+    code: '(x) => logicalNot(x)',
     example: { inputs: [[0, 2]], outputs: [[true, false]] },
   },
   Invert: {

@@ -3,7 +3,7 @@ import { defineElementwise } from './define.js';
 export const where = defineElementwise(['condition', 'a', 'b'], {
   Where: {
     doc: 'a where the condition is nonzero, else b.',
-    code: '(condition, a, b) => bool(condition) ? a : b',
+    code: '(condition, a, b) => where(condition, a, b)',
     example: { inputs: [[true, false], [1, 2], 0], outputs: [[1, 0]] },
   },
 });

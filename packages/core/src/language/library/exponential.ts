@@ -66,10 +66,7 @@ function tanh_float(x) {
   const k = round(twice * Math.LOG2E);
   const r = twice - k * Math.LN2, scale = twoTo(k);
   const grown = byWidth(x, scale - 1 + scale * (r + expRest(r)), expm1Of(expParts(twice)));
-  const y = grown / (grown + 2);
-  // A GPU's division is not exact, and could pass 1.
-  const saturated = (twice > byWidth(x, 18, 38)) | (y > 1);
-  return timesSign(saturated ? 1 : y, x);
+  return timesSign(twice > byWidth(x, 18, 38) ? 1 : grown / (grown + 2), x);
 }
 
 function erf_float(x) {
