@@ -92,6 +92,13 @@ const TYPED = [
   ['(x) => [x % 3, remainder(x, 3), floorDivide(x, 3)][1]', 'int32', [-7], 'int32', [2]],
   ['(x) => x < -1 || x === 300', 'uint8', [255, 44], 'bool', [false, false]],
   ['(x) => Math.where(greater(x, 1), x, notEqual(x, 0))', 'int8', [5, -5, 0], 'int8', [5, 1, 0]],
+  [
+    '(x) => x > 99.9999999 && 101.0000001 >= x && x !== 1e-50',
+    'uint8',
+    [99, 100, 101, 102],
+    'bool',
+    [false, true, true, false],
+  ],
   ['(x) => x >>> 28', 'int32', [-1], 'uint32', [15]],
   ['(x) => x * 0x100000001n', 'int64', [3n], 'int64', [0x300000003n]],
   ['(x) => fromBits(toBits(x) + 1)', 'float32', [1], 'float32', [1 + 2 ** -23]],
@@ -163,6 +170,18 @@ for (const device of DEVICES) {
     const code = '([i, n]) => floor((i * (n + 1)) / (n + 1)) === i';
     const [y] = rt.call('Generate', [], { shape: [200, 200], code }, { device });
     t.true((await y.read()).every(Boolean));
+  });
+
+  test(`an index made by division is exact past 2^24 on ${device}`, async (t) => {
+    const code = `(x, [i]) => {
+      const far = i + 2 ** 30, half = Math.floor(far / 2);
+      return [x.at(2 * half - 2 ** 30), int32(far / 3), half * 2 === far];
+    }`;
+    t.deepEqual(await call('Generate', [tensor([5, 6, 7, 8])], { shape: [4], code }), [
+      [5, 5, 7, 7],
+      [357913941, 357913941, 357913942, 357913942],
+      [true, false, true, false],
+    ]);
   });
 
   test(`a fold loads, combines records and stores on ${device}`, async (t) => {

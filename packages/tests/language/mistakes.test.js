@@ -60,6 +60,11 @@ test('a mistake names the piece of code that it is in', (t) => {
   t.throws(() => compile('(x, [i]) => x[i]', 'Generate', { shape: [2] }), { message: /with at\(\.\.\.\)/ });
 });
 
+test('a literal that its dtype cannot hold is OUT_OF_RANGE, with its place', (t) => {
+  const error = t.throws(() => compile('(x) => 2 * (uint8(x) + 300)'), { message: /300 does not fit uint8/ });
+  t.like(error, { code: 'OUT_OF_RANGE', line: 1, column: 13 });
+});
+
 test("a real function's free variable is BAD_CODE", (t) => {
   const factor = 2;
   t.throws(() => compile((x) => x * factor), { code: 'BAD_CODE', message: /'factor' is not defined/ });

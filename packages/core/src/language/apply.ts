@@ -1,13 +1,12 @@
 import { isWeak, promoteAll, type NumberType } from '../dtype/promotion.js';
-import { castScalar, fits } from '../dtype/scalars.js';
-import { bytesOf, isInteger, kindOf, type DType, type Scalar } from '../dtype/table.js';
+import type { Scalar } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import type { Pass } from './compilation.js';
 import { convert } from './conversion.js';
 import { libraryFunction } from './library/index.js';
 import { OPERATIONS, familyOf, type Operation } from './operations.js';
-import { machineOf } from './representation.js';
-import { computed, formatType, known, literal, numeric, type Computed, type Known, type Numeric } from './values.js';
+import { specialCase, withWhole } from './special-cases.js';
+import { computed, formatType, known, literal, numeric, type Known, type Numeric } from './values.js';
 
 /** Past this many operations a known value is left to the device, which shares repeated parts. */
 const MAX_HOST_COST = 200;
@@ -18,8 +17,8 @@ export function apply(pass: Pass, name: string, ...args: Numeric[]): Numeric {
   const promoted = promoteAll(args.map((arg) => arg.type));
   const domain = operation.domain?.(promoted) ?? promoted;
   const result = operation.result?.(domain) ?? domain;
-  const special = onHost(operation, args, domain, result) ?? SPECIAL_CASES.get(name)?.(pass, name, args[0]!, args[1]!);
-  if (special) return special;
+  const special = onHost(operation, args, domain, result) ?? specialCase(pass, name, args[0]!, args.at(-1)!);
+  if (special) return withWhole(pass, name, args, special);
 
   const dtype = pass.carrier(domain);
   const working = dtype === 'float16' ? 'float32' : dtype;
@@ -37,7 +36,7 @@ export function apply(pass: Pass, name: string, ...args: Numeric[]): Numeric {
     value = numeric(pass.inline(pass, fn, operands, `${name} ${working}`));
   }
   const stored = result === 'float16' && operation.lossless ? 'float32' : pass.carrier(result);
-  return computed(result, ...convert(pass, value, stored).parts);
+  return withWhole(pass, name, args, computed(result, ...convert(pass, value, stored).parts));
 }
 
 const hintFor = (family: string) =>
@@ -74,63 +73,3 @@ function onHost(
 }
 
 const isWhole = (value: Scalar) => typeof value !== 'number' || Number.isSafeInteger(value);
-
-type SpecialCase = (pass: Pass, name: string, x: Numeric, y: Numeric) => Numeric | undefined;
-
-/** Integers compare by value, as in NumPy 2, even where no dtype holds both. */
-const compareIntegers: SpecialCase = (pass, name, x, y) => {
-  const dtypes = [x, y].map(({ type }) => (!isWeak(type) && isInteger(type) ? type : undefined));
-  const side = [x, y].findIndex((arg, i) => arg.type === 'weakInt' && dtypes[1 - i]);
-  const b = pass.builder;
-  const bool = (value: Numeric) => convert(pass, value, 'bool').parts[0]!;
-  const outcome = (xIsLess: boolean) => name !== 'equal' && xIsLess;
-
-  if (side < 0) {
-    const signed = dtypes.findIndex((dtype, i) => dtype && kindOf(dtype) === 'int' && dtypes[1 - i] === 'uint64');
-    if (signed < 0) return undefined;
-    const negative = bool(apply(pass, 'less', [x, y][signed]!, literal(0)));
-    const unsigned = bool(apply(pass, name, convert(pass, x, 'uint64'), convert(pass, y, 'uint64')));
-    return computed('bool', b.select(negative, bool(literal(outcome(signed === 0))), unsigned));
-  }
-
-  const [weak, dtype] = [[x, y][side]!, dtypes[1 - side] as DType];
-  if (weak.kind === 'computed') {
-    const roomy = bytesOf(dtype) < 4 || dtype === 'int32' ? pass.carrier('weakInt') : 'int64';
-    const widen = (arg: Numeric) => (arg.type === 'uint64' ? arg : convert(pass, arg, roomy));
-    return apply(pass, name, widen(x), widen(y));
-  }
-  const inRange = (value: Scalar) => fits(value as number, dtype);
-  const beyond = (value: Scalar) => outcome(Number(value) < 0 === (side === 0));
-  if (weak.literal !== undefined)
-    return inRange(weak.literal) ? undefined : convert(pass, literal(beyond(weak.literal)), 'bool');
-  const held = computed(
-    dtype,
-    pass.parameter(weak, `within ${dtype}`, machineOf(dtype), (value) => castScalar(value, dtype)),
-  );
-  const compared = bool(side === 0 ? apply(pass, name, held, y) : apply(pass, name, x, held));
-  const fitting = pass.parameter(weak, `fits ${dtype}`, 'bool', inRange);
-  return computed('bool', b.select(fitting, compared, pass.parameter(weak, `beyond ${name} ${side}`, 'bool', beyond)));
-};
-
-/** Small whole powers are products. Rounding those of float16 twice would cost too much of its precision. */
-const smallPower: SpecialCase = (pass, _, x, y) => {
-  const power = y.kind === 'known' && y.type === 'weakInt' && x.type !== 'bool' ? y.literal : undefined;
-  if (power !== 2 && (x.type === 'float16' || (power !== 3 && power !== 4))) return undefined;
-  const square = apply(pass, 'multiply', x, x);
-  return power === 2 ? square : apply(pass, 'multiply', square, power === 3 ? x : square);
-};
-
-const divideIndices: SpecialCase = (pass, _, x, y) => {
-  if (x.type !== 'weakInt' || y.type !== 'weakInt') return undefined;
-  const operands = [x, y].map((arg) => computed(pass.carrier('weakFloat'), ...convert(pass, arg, 'weakFloat').parts));
-  const quotient = pass.inline(pass, libraryFunction('divideWhole')!, operands, 'divideWhole') as Computed;
-  return computed('weakFloat', ...quotient.parts);
-};
-
-const SPECIAL_CASES = new Map<string, SpecialCase>([
-  ['equal', compareIntegers],
-  ['less', compareIntegers],
-  ['lessEqual', compareIntegers],
-  ['pow', smallPower],
-  ['divide', divideIndices],
-]);

@@ -9,6 +9,7 @@ import type { Pass } from './compilation.js';
 import { convert, truth } from './conversion.js';
 import { OPERATIONS } from './operations.js';
 import { decode, encode, machineOf } from './representation.js';
+import { integerOf } from './special-cases.js';
 import { NOTHING, computed, literal, mistake, numeric, type Numeric, type Value } from './values.js';
 
 export type Builtin = (pass: Pass, args: readonly Value[], name: string) => Value;
@@ -35,7 +36,8 @@ function variadic(name: string): Builtin {
   };
 }
 
-const cast = (dtype: DType) => numbers(1, (pass, x) => convert(pass, x, dtype, true));
+const cast = (dtype: DType) =>
+  numbers(1, (pass, x) => convert(pass, dtype === 'int32' || dtype === 'int64' ? integerOf(pass, x) : x, dtype, true));
 
 const part = (which: 0 | 1) =>
   numbers(1, (pass, x) => {

@@ -14,7 +14,7 @@ export function convert(pass: Pass, value: Numeric, type: NumberType, explicit =
   const to = pass.carrier(type);
   if (value.kind === 'known') return computed(type, ...padded([materialize(pass, value, type, explicit)], to));
   if (value.type === type) return value;
-  if (isWeak(value.type) && !isWeak(type) && !value.exact && bytesOf(realOf(to)) === 8) pass.wantWide(value.type);
+  if (isWeak(value.type) && !value.exact && bytesOf(realOf(to)) === 8) pass.wantWide(value.type);
 
   const b = pass.builder;
   const from = realOf(pass.carrier(value.type));

@@ -34,7 +34,10 @@ const OPERATORS = new Map(
 /** Compiles an expression. */
 export function evaluate(frame: Frame, node: AnyNode): Value {
   const value = at(frame.source, node, () => evaluateHere(frame, node));
-  frame.pass.spend(value.kind === 'group' ? 1 + value.size / 8 : 1);
+  const { pass, source } = frame;
+  pass.spend(value.kind === 'group' ? 1 + value.size / 8 : 1);
+  const { suspicion } = pass;
+  if (suspicion && !suspicion.line) pass.suspicion = source.error(node, suspicion.reason, suspicion.code);
   return value;
 }
 

@@ -9,6 +9,7 @@ import type { Pass } from './compilation.js';
 import { assemble, convert, flatten, truth } from './conversion.js';
 import { machineOfCell, type Term } from './ir.js';
 import { cellOf, decode } from './representation.js';
+import { integerOf } from './special-cases.js';
 import { computed, describe, itemsOf, known, list, literal, mistake, numeric, typeOf } from './values.js';
 import type { Numeric, TensorValue, Value } from './values.js';
 
@@ -91,7 +92,7 @@ function element(pass: Pass, tensor: TensorValue, indices: readonly Numeric[], c
   let inside = TRUE;
   const offsets = indices.map((index, axis) => {
     const length = int32(shape[axis]!);
-    let position = positionOf(pass, index);
+    let position = positionOf(pass, integerOf(pass, index));
     if (clamped) position = b.op('min', b.op('max', position, 0), b.op('sub', length, 1));
     const tested = clamped ? constant('int32', 0) : position;
     inside = b.op('and', inside, b.compare('lt', b.bitcast(tested, 'uint32'), b.bitcast(length, 'uint32')));

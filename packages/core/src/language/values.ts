@@ -36,6 +36,9 @@ export interface Computed {
   readonly parts: readonly Term[];
   /** A weak value that 32 bits hold exactly, such as an index as it was given. */
   readonly exact?: boolean;
+  /** For a weak float: the weak integers that it is the quotient of, or the weak integer that it equals. */
+  readonly ratio?: readonly [Numeric, Numeric];
+  readonly whole?: Numeric;
 }
 
 export type Numeric = Known | Computed;
