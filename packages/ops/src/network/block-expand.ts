@@ -78,8 +78,11 @@ const blockExpandGrad = asGenerate(BlockExpandGrad, (T, config) => ({
   constants: blocksOf(config.inputShape, config),
   code: `(dy, [n, c, y, x]) => {
     let sum = ${T}(0);
-    ${eachCoveringWindow(`const i = y + padTop - row * strideY, j = x + padLeft - column * strideX;
-      sum += dy.at(n, row * outWidth + column, (c * windowHeight + i) * windowWidth + j);`)}
+    ${eachCoveringWindow(
+      blocksOf(config.inputShape, config),
+      `const i = y + padTop - row * strideY, j = x + padLeft - column * strideX;
+      sum += dy.at(n, row * outWidth + column, (c * windowHeight + i) * windowWidth + j);`,
+    )}
     return sum;
   }`,
 }));

@@ -56,8 +56,9 @@ const mean = (T: DType): Summary => ({
   reduce: { ...SUM, load: `(x) => ${T}(x)`, store: '(sum) => sum / (windowHeight * windowWidth)' },
 });
 
-/** True if the windows lie side by side within the image, so that a view can give each its own two axes. */
-function tile(at: Windows): boolean {
+/** True if the windows are large and lie side by side within the image, so that a view can give each its own two axes. */
+export function suitsReduce(at: Windows): boolean {
+  if (at.windowHeight * at.windowWidth < LARGE_WINDOW) return false;
   if (at.padTop || at.padLeft || at.padBottom || at.padRight) return false;
   return (at.outHeight === 1 || at.strideY === at.windowHeight) && (at.outWidth === 1 || at.strideX === at.windowWidth);
 }
@@ -65,7 +66,7 @@ function tile(at: Windows): boolean {
 /** The call that summarises each window: its primitive, its view of the images, and its config. */
 function planSummary({ code, reduce }: Summary, at: Windows, dtype: DType) {
   const { batch, channels, outHeight, outWidth, windowHeight, windowWidth } = at;
-  if (windowHeight * windowWidth < LARGE_WINDOW || !tile(at)) {
+  if (!suitsReduce(at)) {
     const config = { code, dtype, constants: at, shape: [batch, channels, outHeight, outWidth] };
     return { primitive: Generate as AnyFunction, view: (x: Tensor) => x, config };
   }
@@ -94,8 +95,11 @@ const maxPoolGrad = kernel(MaxPoolGrad, 'any', {
     const constants = windowsOf(shape, config);
     const code = `(dy, winners, [n, c, y, x]) => {
       let sum = ${wide(dtype)}(0);
-      ${eachCoveringWindow(`const place = (y + padTop - row * strideY) * windowWidth + x + padLeft - column * strideX;
-        if (winners.at(n, c, row, column) === place) sum += dy.at(n, c, row, column);`)}
+      ${eachCoveringWindow(
+        constants,
+        `const place = (y + padTop - row * strideY) * windowWidth + x + padLeft - column * strideX;
+        if (winners.at(n, c, row, column) === place) sum += dy.at(n, c, row, column);`,
+      )}
       return sum;
     }`;
     return { winners: planSummary(WINNER, constants, 'int32'), dx: { shape, dtype, constants, code } };
@@ -112,8 +116,11 @@ const averagePoolGrad = asGenerate(AveragePoolGrad, (T, config) => ({
   constants: windowsOf(config.inputShape, config),
   code: `(dy, [n, c, y, x]) => {
     let sum = ${T}(0);
-    ${eachCoveringWindow(`${WINDOW_BOUNDS}
-      sum += ${T}(dy.at(n, c, row, column)) / ((bottom - top) * (right - left));`)}
+    ${eachCoveringWindow(
+      windowsOf(config.inputShape, config),
+      `${WINDOW_BOUNDS}
+      sum += ${T}(dy.at(n, c, row, column)) / ((bottom - top) * (right - left));`,
+    )}
     return sum;
   }`,
 }));

@@ -35,11 +35,17 @@ export const WINDOW_BOUNDS = `
   const left = max(column * strideX - padLeft, 0), right = min(column * strideX - padLeft + windowWidth, width);`;
 
 /** Kernel code that runs `body` for each window (row, column) that covers pixel (y, x). */
-export const eachCoveringWindow = (body: string) => `
-  const firstRow = truncDivide(max(y + padTop - windowHeight + strideY, 0), strideY);
-  const firstColumn = truncDivide(max(x + padLeft - windowWidth + strideX, 0), strideX);
-  for (let row = firstRow; row < outHeight && row * strideY <= y + padTop; row++) {
-    for (let column = firstColumn; column < outWidth && column * strideX <= x + padLeft; column++) {
-      ${body}
-    }
-  }`;
+export function eachCoveringWindow(at: Windows, body: string): string {
+  if (at.strideY >= at.windowHeight && at.strideX >= at.windowWidth) {
+    return `
+      const row = truncDivide(y + padTop, strideY), column = truncDivide(x + padLeft, strideX);
+      const covers = y + padTop - row * strideY < windowHeight && x + padLeft - column * strideX < windowWidth;
+      if (covers && row < outHeight && column < outWidth) { ${body} }`;
+  }
+  return `
+    const firstRow = truncDivide(max(y + padTop - windowHeight + strideY, 0), strideY);
+    const firstColumn = truncDivide(max(x + padLeft - windowWidth + strideX, 0), strideX);
+    for (let row = firstRow; row < outHeight && row * strideY <= y + padTop; row++) {
+      for (let column = firstColumn; column < outWidth && column * strideX <= x + padLeft; column++) { ${body} }
+    }`;
+}

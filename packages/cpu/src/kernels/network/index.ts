@@ -1,3 +1,4 @@
 import type { Kernel } from '@opyard/core';
+import { poolKernels } from './pools.js';
 
-export default [] satisfies Kernel[];
+export default poolKernels satisfies Kernel[];

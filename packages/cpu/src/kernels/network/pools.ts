@@ -1,0 +1,99 @@
+// A Generate's lanes lie along a row, where pooling makes them gather and diverge. These are many times faster.
+import { kernel, type AnyFunction, type Kernel } from '@opyard/core';
+import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '@opyard/ops';
+import { suitsReduce } from '@opyard/ops/network/pool-kernels';
+import { windowsOf, type Placement } from '@opyard/ops/network/windows';
+import type { CpuDevice } from '../../device.js';
+import { addressOf, prepare } from '../../launch.js';
+import { gather } from '../../loops/cells.js';
+import { add, lane, op } from '../../wasm/expressions.js';
+import type { FunctionBuilder } from '../../wasm/function-builder.js';
+import { launchOf, splat, type Planes, type Pooling, type Window } from './windows.js';
+
+/** Sizes from here up could overflow the kernels' signed words. */
+const HUGE = 2 ** 27;
+
+/** Emits the search for a window's first maximum, or its first NaN. */
+function search(fn: FunctionBuilder, x: Planes, window: Window, located: boolean) {
+  const best = fn.let(splat(fn, -Infinity));
+  const offsets = fn.let(op('i32x4.splat', window.corner));
+  window.eachPixel((offset) => {
+    const value = fn.let(x.load(offset));
+    const wins = fn.let(op('v128.andnot', op('f32x4.eq', best, best), op('f32x4.le', value, best)));
+    fn.set(best, op('v128.bitselect', value, best, wins));
+    if (located) fn.set(offsets, op('v128.bitselect', op('i32x4.splat', offset), offsets, wins));
+  });
+  return { best, offsets };
+}
+
+const maxPool: Pooling<'x' | 'y'> = {
+  key: 'max pool',
+  arguments: { x: 'images', y: 'pooled' },
+  emit: (fn, { x, y }, window) => y.store(window.result, search(fn, x, window, false).best),
+};
+
+const maxPoolGrad: Pooling<'dy' | 'x' | 'dx'> = {
+  key: 'max pool grad',
+  arguments: { dy: 'pooled', x: 'images', dx: 'images' },
+  emit(fn, { dy, x, dx }, window) {
+    const { offsets } = search(fn, x, window, true);
+    const cells = dx.starts.map((start, i) => fn.let(add(start, lane('i32x4.extract_lane', i, offsets))));
+    const sums = fn.let(op('f32x4.add', gather(fn, 'float32', cells)[0]!, dy.load(window.result)));
+    cells.forEach((cell, i) => fn.store('v128.store32_lane', cell, sums, 0, i));
+  },
+};
+
+const averagePool: Pooling<'x' | 'y'> = {
+  key: 'average pool',
+  arguments: { x: 'images', y: 'pooled' },
+  emit(fn, { x, y }, window) {
+    const [total, sum] = [fn.let(splat(fn, 0)), fn.let(splat(fn, 0))];
+    window.eachPixel(
+      (offset) => fn.set(sum, op('f32x4.add', sum, x.load(offset))),
+      () => {
+        fn.set(total, op('f32x4.add', total, sum));
+        fn.set(sum, splat(fn, 0));
+      },
+    );
+    y.store(window.result, fn.let(op('f32x4.div', total, window.area)));
+  },
+};
+
+const averagePoolGrad: Pooling<'dy' | 'dx'> = {
+  key: 'average pool grad',
+  arguments: { dy: 'pooled', dx: 'images' },
+  emit(fn, { dy, dx }, window) {
+    const share = fn.let(op('f32x4.div', dy.load(window.result), window.area));
+    window.eachPixel((offset) => dx.store(offset, fn.let(op('f32x4.add', dx.load(offset), share))));
+  },
+};
+
+type Config = Placement & { readonly inputShape?: readonly number[] };
+
+/** A gradient adds to its output, which the runtime has zeroed, or which is itself to be added to. */
+function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>, gradient: boolean): Kernel {
+  const windows = (inputs: readonly { shape: readonly number[] }[], config: Config) =>
+    windowsOf(config.inputShape ?? inputs.at(-1)!.shape, config);
+  return kernel(fn, 'cpu', {
+    name: 'wasm',
+    handles: gradient ? { add: true } : { wholeOutput: true },
+    accepts(inputs, config) {
+      if (inputs.some(({ dtype }) => dtype !== 'float32')) return 'it needs float32';
+      const at = windows(inputs, config as Config);
+      if (Math.max(at.height * at.width, at.windowHeight, at.windowWidth) >= HUGE) return 'the planes are too large';
+      return gradient || !suitsReduce(at) || 'Reduce is faster for large windows';
+    },
+    plan: (inputs, _, { config, device }) =>
+      prepare(device as CpuDevice, launchOf(pooling, windows(inputs.all, config as Config))),
+    calc(inputs, outputs, { plan }) {
+      if (outputs.at(0).size > 0) plan(...[...inputs.all, outputs.at(0)].map(({ tensor }) => addressOf(tensor)));
+    },
+  });
+}
+
+export const poolKernels = [
+  poolKernel(MaxPool, maxPool, false),
+  poolKernel(MaxPoolGrad, maxPoolGrad, true),
+  poolKernel(AveragePool, averagePool, false),
+  poolKernel(AveragePoolGrad, averagePoolGrad, true),
+];
