@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
 import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Map, Reduce } from '../primitives/index.js';
 import { FLOATS, expectIntegers, expectShape, promoted, wide } from './arguments.js';
 import { normalisers } from './softmax.js';
 
@@ -63,8 +63,10 @@ function planRows({ shape }: TensorSpec, T: DType) {
   return { top: { ...top, load, constants: { classes: shape.at(-1)! } }, sum };
 }
 
+const column = (x: Tensor) => x.reshape([...x.shape, 1]);
+
 function normalise(call: KernelContext['call'], logits: Tensor, labels: Tensor, plan: ReturnType<typeof planRows>) {
-  const [top] = call(Reduce, [logits, labels.reshape([...labels.shape, 1])], plan.top);
+  const [top] = call(Reduce, [logits, column(labels)], plan.top);
   return [top, ...call(Reduce, [logits, top!], plan.sum)];
 }
 
@@ -90,17 +92,25 @@ const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
   handles: FORWARDS,
   plan(inputs, outputs) {
     const { shape, dtype } = outputs.at(0);
-    const last = shape.length - 1;
-    const code = `(dy, logits, labels, top, sum, index) => {
-      const row = index.slice(0, ${last});
-      const share = exp(logits.at(index) - top.at(row, 0)) / sum.at(row, 0);
-      return dy.at(row) * (int32(labels.at(row)) === index[${last}] ? share - 1 : share);
+    const code = `(dy, logit, label, top, sum, position) => {
+      const share = exp(logit - top) / sum;
+      return dy * (int32(label) === position ? share - 1 : share);
     }`;
-    return { rows: planRows(inputs.at(1), wide(dtype)), dlogits: { shape, dtype, code } };
+    return {
+      rows: planRows(inputs.at(1), wide(dtype)),
+      classes: { shape: shape.slice(-1), code: '([k]) => k' },
+      dlogits: { dtype, code },
+    };
   },
   calc(inputs, outputs, { plan, call, calc }) {
-    const [dy, logits, labels] = inputs.all.map(({ tensor }) => tensor);
-    calc(Generate, [dy, logits, labels, ...normalise(call, logits!, labels!, plan.rows)], outputs, plan.dlogits);
+    const [dy, logits, labels] = inputs.all.map(({ tensor }) => tensor) as [Tensor, Tensor, Tensor];
+    const rows = normalise(call, logits, labels, plan.rows);
+    calc(
+      Map,
+      [column(dy), logits, column(labels), ...rows, ...call(Generate, [], plan.classes)],
+      outputs,
+      plan.dlogits,
+    );
   },
 });
 
