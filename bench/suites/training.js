@@ -79,7 +79,7 @@ const tfjsStep = {
     const filters = (w) => tf.transpose(w, [2, 3, 1, 0]);
     const afterPlanes = tf.reshape(tf.transpose(tf.reshape(w3, [128, 32, 4, 4]), [2, 3, 1, 0]), [512, 128]);
     const weights = [filters(w1), b1, filters(w2), b2, afterPlanes, b3, tf.transpose(w4), b4];
-    const variables = weights.map((w, i) => tf.variable(i % 2 ? tf.reshape(w, [-1]) : w));
+    const variables = weights.map((w, i) => tf.variable(i % 2 ? tf.sum(tf.reshape(w, [-1, 1]), 1) : w));
     const targets = tf.cast(tf.oneHot(tf.cast(labels, 'int32'), 10), 'float32');
     return [tf.transpose(images, [0, 2, 3, 1]), targets, variables, tf.train.momentum(RATE, description.momentum)];
   },
