@@ -194,6 +194,15 @@ test('an unsuitable matrix is named, and no output changes', async (t) => {
   }
 });
 
+test('a singular matrix is refused even where rounding leaves no pivot at zero', (t) => {
+  for (let trial = 0; trial < 200; trial++) {
+    const size = random.int(2, 12);
+    const digit = () => random.int(-9, 9);
+    const a = product(matrix(size, size - 1, digit), matrix(size - 1, size, digit));
+    t.throws(() => run('Inverse', [a]), { message: /singular/ });
+  }
+});
+
 test('shapes that do not fit are refused', (t) => {
   for (const name of ['Inverse', 'Det', 'Cholesky', 'Eigh'])
     t.throws(() => run(name, [matrix(2, 3)]), { code: 'SHAPE_MISMATCH' });
