@@ -1,12 +1,14 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import call from './call.js';
+import check from './check.js';
 import describe from './describe.js';
 import devices from './devices.js';
 import list from './list.js';
+import create from './new.js';
 import { collect } from './session.js';
 
-const COMMANDS: readonly ((program: Command) => unknown)[] = [devices, list, describe, call];
+const COMMANDS: readonly ((program: Command) => unknown)[] = [devices, list, describe, call, create, check];
 
 /** The `opyard` command. Each subcommand is a file that adds itself to it. */
 export function createProgram(): Command {

@@ -23,8 +23,8 @@ export interface CheckOptions {
 const OPTION_KEYS = ['effort', 'devices', 'examples', 'tolerance', 'seed'];
 
 /**
- * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes
- * and layouts. It reports mistakes and does not throw for them, so it suits any test runner.
+ * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes,
+ * configs and layouts. It reports mistakes and does not throw for them, so it suits any test runner.
  */
 export async function checkFunction(rt: Runtime, target: CallTarget, options: CheckOptions = {}): Promise<CheckReport> {
   const { effort = 'normal', examples = [], tolerance, seed = 0 } = checkOptions(rt, options);
@@ -44,8 +44,14 @@ export async function checkFunction(rt: Runtime, target: CallTarget, options: Ch
       await examination.tryRound(example, agenda.retyped, dtype);
     }
   }
-  if (cases.length > 0) await examination.reachIdleKernels(cases);
-  await examination.tryGradients(cases, effort === 'quick' ? ['odd'] : ['same', 'odd', 'higher']);
+  const others = examination.otherConfigs(cases);
+  const chosen = others.slice(0, agenda.configs);
+  for (const other of chosen) await examination.tryRound(other, agenda.reconfigured);
+  if (cases.length > 0) await examination.reachIdleKernels([...cases, ...others]);
+  await examination.tryGradients([
+    ...cases.flatMap((example) => agenda.gradients.map((kind) => [example, kind] as const)),
+    ...chosen.map((other) => [other, 'odd'] as const),
+  ]);
 
   const { failures, notes, otherRuns } = examination;
   const runs = [...subject.runs.values()].reduce((sum, count) => sum + count, otherRuns);

@@ -15,6 +15,12 @@ export interface Agenda {
   readonly later: Round;
   /** For each other dtype. */
   readonly retyped: Round;
+  /** For each other config. */
+  readonly reconfigured: Round;
+  /** Where the gradients of each example are tried. */
+  readonly gradients: readonly ShapeKind[];
+  /** How many other configs. */
+  readonly configs: number;
   /** How many other dtypes. */
   readonly dtypes: number;
   /** Whether those go with every example, or each with one. */
@@ -45,6 +51,9 @@ export const AGENDAS: Record<Effort, Agenda> = {
     first: [['empty'], ['odd', 'stepped', 'add', 'in place'], ['medium']],
     later: [['odd']],
     retyped: [['odd']],
+    reconfigured: [['odd']],
+    gradients: ['odd'],
+    configs: 1,
     dtypes: 1,
     everyPair: false,
   },
@@ -52,6 +61,9 @@ export const AGENDAS: Record<Effort, Agenda> = {
     first: THOROUGH,
     later: [['empty'], ['odd', 'stepped', 'add', 'in place'], ['medium']],
     retyped: [['odd', 'stepped add']],
+    reconfigured: [['odd']],
+    gradients: ['same', 'odd', 'higher'],
+    configs: 12,
     dtypes: Infinity,
     everyPair: false,
   },
@@ -59,6 +71,9 @@ export const AGENDAS: Record<Effort, Agenda> = {
     first: [...THOROUGH, ['even', ...ALL], ['medium', ...ALL], ['long', 'stepped'], ['large', 'transposed', 'add']],
     later: THOROUGH,
     retyped: [['empty'], ['odd', 'stepped', 'shifted', 'add', 'in place'], ['medium']],
+    reconfigured: [['empty'], ['odd', 'stepped', 'add'], ['medium']],
+    gradients: ['same', 'single', 'odd', 'even', 'higher', 'lower'],
+    configs: Infinity,
     dtypes: Infinity,
     everyPair: true,
   },

@@ -1,21 +1,22 @@
 import { DTYPES, type DType } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
 import { typicalSize } from './comparison.js';
+import { reconfigured } from './configs.js';
 import type { Round } from './effort.js';
 import { judgeExample, type Promised } from './examples.js';
 import { gradientsOf, wiringOf } from './gradient-call.js';
 import { judgeGradient } from './gradient.js';
 import { formatThrown, hasCode, judge, runPlain, type Finding } from './judge.js';
-import { pick, randomFor, type Random } from './random.js';
+import { pick, randomFor, shuffled, type Random } from './random.js';
 import type { CheckFailure } from './report.js';
 import { shapesOfKind, smallerShapes, type ShapeKind } from './shapes.js';
 import { Subject, formatRunner, type Runner } from './subject.js';
-import { formatCase, isValues, type Case } from './values.js';
+import { formatCase, hasShape, type Case } from './values.js';
 import { caseOf, leadingDType, measure, shapesOf, type Fill, type Variant } from './variants.js';
 
 /** Bounds the search for a smaller failing case, and for a case that a choosy kernel takes. */
 const MOST_SHRINKS = 150;
-const MOST_SEARCHES = 24;
+const MOST_SEARCHES = 16;
 
 /** What is wrong at a variant; undefined if the Function refuses its values. */
 type Test = (variant: Variant, suspect?: Finding) => Promise<Finding[] | undefined>;
@@ -63,10 +64,18 @@ export class Examination {
   otherDTypes(example: Case): DType[] {
     const own = leadingDType(example);
     const taken = (dtype: DType) => measure(this.subject, this.#variant(example, dtype)) !== undefined;
-    const ranked = DTYPES.filter((dtype) => own && dtype !== own && taken(dtype)).map(
-      (d) => [this.#random(), d] as const,
+    return shuffled(
+      this.#random,
+      DTYPES.filter((dtype) => own && dtype !== own && taken(dtype)),
     );
-    return ranked.sort(([a], [b]) => a - b).map(([, dtype]) => dtype);
+  }
+
+  /** The examples under other configs, in a random order. */
+  otherConfigs(examples: readonly Case[]): Case[] {
+    return shuffled(
+      this.#random,
+      examples.flatMap((example) => reconfigured(this.subject, example)),
+    );
   }
 
   /** Tries variants of an example. */
@@ -84,10 +93,12 @@ export class Examination {
     const { subject } = this;
     for (const runner of subject.runners) {
       const idle = () => !subject.runs.has(runner) && !this.#found.some((found) => found.runner === runner);
-      for (let search = 0; search < MOST_SEARCHES && idle(); search++) {
+      for (let search = 0; search < examples.length + MOST_SEARCHES && idle(); search++) {
         const example = examples[search % examples.length]!;
-        const dtype = search % 2 ? pick(this.#random, this.otherDTypes(example)) : undefined;
-        const kind = pick(this.#random, ['even', 'medium', 'higher', 'lower', 'long', 'large'] as const);
+        // Each example is first tried with one more axis, which costs little.
+        const later = search >= examples.length;
+        const dtype = later && search % 2 ? pick(this.#random, this.otherDTypes(example)) : undefined;
+        const kind = later ? pick(this.#random, ['even', 'medium', 'lower', 'long', 'large'] as const) : 'higher';
         const variant = this.#variantOfKind(example, kind, dtype);
         if ((await runPlain(subject, caseOf(variant), [runner])).size === 0) continue;
         await this.#attempt(variant, ['wide', 'near', 'tiled'], this.#kernelTest(['stepped', 'add', 'in place']));
@@ -96,8 +107,8 @@ export class Examination {
     }
   }
 
-  /** Holds the Function's gradients to finite differences, at variants of each example. */
-  async tryGradients(examples: readonly Case[], kinds: readonly ShapeKind[]): Promise<void> {
+  /** Holds the Function's gradients to finite differences, at one variant of each example. */
+  async tryGradients(examples: readonly (readonly [Case, ShapeKind])[]): Promise<void> {
     const { rt, fn, devices } = this.subject;
     for (const name of gradientsOf(fn)) {
       if (!rt.functions().includes(name)) {
@@ -111,11 +122,9 @@ export class Examination {
         continue;
       }
       const test: Test = (variant) => judgeGradient(this.subject, gradient, wiring, caseOf(variant));
-      for (const example of examples) {
-        for (const kind of kinds) {
-          const fills = [kind === 'same' ? 'near' : 'wide', 'near', 'tiled'] as const;
-          await this.#attempt(this.#variantOfKind(example, kind, undefined), fills, test);
-        }
+      for (const [example, kind] of examples) {
+        const fills = [kind === 'same' ? 'near' : 'wide', 'near', 'tiled'] as const;
+        await this.#attempt(this.#variantOfKind(example, kind, undefined), fills, test);
       }
       if (gradient.runs.size === 0) this.notes.add(`No kernel of ${name} ran, so the gradient is unchecked.`);
       for (const runs of gradient.runs.values()) this.otherRuns += runs;
@@ -195,7 +204,7 @@ export class Examination {
       message: `${formatCase(this.subject.fn.name, call)}: the ${formatRunner(runner)} ${detail}.`,
       kernel: runner.kernel.name,
       device: runner.device,
-      inputs: call.inputs.map((input) => (isValues(input) ? { shape: [...input.shape], dtype: input.dtype } : null)),
+      inputs: call.inputs.map((input) => (hasShape(input) ? { shape: [...input.shape], dtype: input.dtype } : null)),
       config: call.config,
     });
   }

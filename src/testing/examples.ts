@@ -5,7 +5,7 @@ import { gradientCall, gradientsOf, wiringOf } from './gradient-call.js';
 import { referenceFor, type Finding } from './judge.js';
 import { Subject, type Runner } from './subject.js';
 import type { Outcome } from './trial.js';
-import { parseTensor, valuesFrom, type Case, type Values } from './values.js';
+import { parseSparse, parseTensor, valuesFrom, type Case, type Values } from './values.js';
 
 /** An example's call, and the outputs that it promises. */
 export interface Promised extends Case {
@@ -19,7 +19,9 @@ const EXAMPLE_TOLERANCE = 1e-4;
 export async function parseExample(subject: Subject, example: Example<unknown>): Promise<Promised> {
   const { rt, fn } = subject;
   const inputs = await Promise.all(
-    example.inputs.map(async (x) => (x === null || isScalar(x) ? x : parseTensor(rt, x))),
+    example.inputs.map(async (x) =>
+      x === null || isScalar(x) ? x : 'format' in x ? parseSparse(rt, x) : parseTensor(rt, x),
+    ),
   );
   const config = (example.config ?? {}) as object;
   const specs = rt.infer(fn, inputs, config);

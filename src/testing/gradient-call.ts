@@ -1,5 +1,6 @@
 // How a call of a Function becomes a call of its gradient: arguments match by name.
 import type { AnyFunction } from '@opyard/core';
+import { propertiesOf } from './configs.js';
 import { randomFor } from './random.js';
 import { bareName, type Subject } from './subject.js';
 import { isValues, valuesFrom, type Case, type Values } from './values.js';
@@ -48,10 +49,6 @@ export function weightsFor(outputs: readonly Values[]): Values[] {
   });
 }
 
-interface ObjectSchema {
-  readonly properties?: Record<string, { readonly default?: unknown }>;
-}
-
 /** The call of a gradient that goes with a forward call and its outputs. */
 export function gradientCall(
   forward: Subject,
@@ -62,9 +59,7 @@ export function gradientCall(
 ): Case {
   const sources = { weight: weightsFor(outputs), input: call.inputs, output: outputs };
   const inputs = wiring.inputs.map((wire) => (wire && sources[wire.from][wire.index]) ?? null);
-  const [theirs, ours] = [forward.fn, gradient].map(
-    (fn) => (forward.rt.describe(fn).config as ObjectSchema).properties ?? {},
-  );
+  const [theirs, ours] = [forward.fn, gradient].map(({ name }) => propertiesOf(forward, name));
   const entries = Object.keys(ours!).map((key): [string, unknown] => {
     if (key in theirs! || !key.endsWith('Shape')) {
       return [key, (call.config as Record<string, unknown>)[key] ?? theirs![key]?.default];

@@ -12,3 +12,8 @@ export function randomFor(...key: readonly (string | number)[]): Random {
 }
 
 export const pick = <Item>(random: Random, items: readonly Item[]): Item => items[Math.floor(random() * items.length)]!;
+
+export function shuffled<Item>(random: Random, items: readonly Item[]): Item[] {
+  const ranked = items.map((item) => ({ item, rank: random() }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}

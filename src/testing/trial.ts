@@ -5,7 +5,7 @@ import { Arena, roomFor, type Placement } from './arena.js';
 import { ARRANGEMENTS, type Arrangement, type Layouts } from './arrangements.js';
 import type { Check } from './report.js';
 import type { Runner, Subject } from './subject.js';
-import { formatIndex, isValues, valuesFrom, type Case, type Values } from './values.js';
+import { formatIndex, hasShape, isValues, valuesFrom, type Case, type Values } from './values.js';
 
 /** A mistake, and what shows it. */
 export type Fault = readonly [check: Check, detail: string];
@@ -43,7 +43,9 @@ export async function runTrial(
       const placed = [...inputs.filter((each) => each !== undefined), ...outputs];
       const arenas = [...new Set(placed.map(({ arena }) => arena))];
       for (const arena of arenas) arena.upload();
-      const args = call.inputs.map((input, i) => (isValues(input) ? inputs[i]!.view : input));
+      const args = call.inputs.map((input, i) =>
+        isValues(input) ? inputs[i]!.view : hasShape(input) ? scope.sparse({ ...input.options, device }) : input,
+      );
       const results = new BufferArgs();
       for (const { view } of outputs) results.addArg(view, 'add' in ARRANGEMENTS[arrangement] ? 'add' : 'assign');
       const leaked = countLeaks(rt, () => scope.calc(fn, args, results, call.config, { kernel: pin, device }));

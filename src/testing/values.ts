@@ -1,15 +1,20 @@
 // Tensors on the host, where the checks make and judge them without relying on any kernel.
 import { decodeArray, encodeArray, formatSpec, isScalar, partsOf, sizeOf } from '@opyard/core';
 import type { DType, Example, Runtime, Scalar, Shape, TensorOptions, TensorSpec, TypedArray } from '@opyard/core';
-import type { HostData } from '@opyard/core';
+import type { HostData, SparseOptions } from '@opyard/core';
 
 /** A tensor's elements, as `read` gives them. */
 export interface Values extends TensorSpec {
   readonly data: TypedArray;
 }
 
+/** A sparse input: its spec, and what `rt.sparse` makes it from. */
+export interface Sparse extends TensorSpec {
+  readonly options: SparseOptions;
+}
+
 /** An input of a case. A scalar, or the null of an omitted input, is passed as it is. */
-export type Input = Values | Scalar | null;
+export type Input = Values | Sparse | Scalar | null;
 
 /** One call to try. */
 export interface Case {
@@ -17,8 +22,9 @@ export interface Case {
   readonly config: object;
 }
 
-export const isValues = (input: Input | undefined): input is Values =>
-  typeof input === 'object' && input !== null && 'data' in input;
+export const hasShape = (input: Input | undefined): input is Values | Sparse =>
+  typeof input === 'object' && input !== null;
+export const isValues = (input: Input | undefined): input is Values => hasShape(input) && 'data' in input;
 
 /** Numbers, rounded to what a dtype holds. */
 export function valuesOf(numbers: Float64Array, dtype: DType, shape: Shape): Values {
@@ -46,12 +52,19 @@ export async function parseTensor(
   return { dtype: tensor.dtype, shape: tensor.shape, data: await tensor.read() };
 }
 
+/** A sparse matrix as an example writes it. */
+export function parseSparse(rt: Runtime, options: SparseOptions): Sparse {
+  using matrix = rt.sparse({ ...options, device: rt.devices[0]!.type });
+  const { dtype, shape } = matrix;
+  return { dtype, shape, sparse: { format: options.format, nnz: options.indices.length }, options };
+}
+
 const MOST_SHOWN = 12;
 
 /** A call as a message shows it, with the values of its small inputs. */
 export function formatCase(name: string, { inputs, config }: Case): string {
   const shown = inputs.map((input) => {
-    if (!isValues(input)) return String(input);
+    if (!isValues(input)) return hasShape(input) ? formatSpec(input) : String(input);
     const { data } = input;
     if (data.length === 0 || data.length > MOST_SHOWN) return formatSpec(input);
     return `${formatSpec(input)} [${Array.from(data as ArrayLike<number>, (value) => formatNumber(value, 4)).join(', ')}]`;

@@ -3,7 +3,16 @@ import { isInexact, kindOf, partsOf, sizeOf, type DType, type TensorSpec } from 
 import { randomFor, type Random } from './random.js';
 import type { Shapes } from './shapes.js';
 import type { Subject } from './subject.js';
-import { isValues, numbersOf, valuesFrom, type Case, type Values } from './values.js';
+import {
+  hasShape,
+  isValues,
+  numbersOf,
+  valuesFrom,
+  type Case,
+  type Input,
+  type Sparse,
+  type Values,
+} from './values.js';
 
 /**
  * Where values come from. 'wide' has both signs. 'near' stays within the example's range, and 'tiled' repeats the
@@ -27,7 +36,7 @@ const shapeKeys = (config: object) =>
 /** The shapes that a variant can change. */
 export function shapesOf({ inputs, config }: Case): Shapes {
   const inConfig = shapeKeys(config).map((key) => (config as Record<string, number[]>)[key]!);
-  return [...inputs.filter(isValues).map(({ shape }) => shape), ...inConfig];
+  return [...inputs.filter(hasShape).map(({ shape }) => shape), ...inConfig];
 }
 
 export const leadingDType = ({ inputs }: Case): DType | undefined => inputs.find(isValues)?.dtype;
@@ -36,9 +45,11 @@ export const leadingDType = ({ inputs }: Case): DType | undefined => inputs.find
 export function specsOf({ example, shapes, dtype }: Variant) {
   const leading = leadingDType(example);
   let next = 0;
-  const inputs = example.inputs.map((input) =>
-    isValues(input) ? { shape: shapes[next++]!, dtype: input.dtype === leading ? dtype! : input.dtype } : input,
-  );
+  const inputs = example.inputs.map((input) => {
+    if (!hasShape(input)) return input;
+    const spec = { shape: shapes[next++]!, dtype: input.dtype === leading ? dtype! : input.dtype };
+    return isValues(input) ? spec : sparseLike(input, spec);
+  });
   const reshaped = shapeKeys(example.config).map((key) => [key, shapes[next++]] as const);
   return { inputs, config: { ...example.config, ...Object.fromEntries(reshaped) } };
 }
@@ -46,7 +57,10 @@ export function specsOf({ example, shapes, dtype }: Variant) {
 /** How many elements a variant's arguments have, or undefined if the Function refuses it. */
 export function measure(subject: Subject, variant: Variant): number | undefined {
   const { inputs, config } = specsOf(variant);
-  const outputs = subject.outputsOf(inputs, config);
+  const isMatrix = inputs.every(
+    (input) => !(input as TensorSpec | null)?.sparse || (input as TensorSpec).shape.length === 2,
+  );
+  const outputs = isMatrix ? subject.outputsOf(inputs, config) : undefined;
   return (
     outputs && [...variant.shapes, ...outputs.map(({ shape }) => shape)].reduce((n, shape) => n + sizeOf(shape), 0)
   );
@@ -60,7 +74,7 @@ export function caseOf(variant: Variant): Case {
   return {
     config,
     inputs: example.inputs.map((model, i) => {
-      if (!isValues(model)) return model;
+      if (!isValues(model)) return inputs[i] as Input;
       const spec = inputs[i] as TensorSpec;
       const isData = isInexact(model.dtype) || model.dtype === 'bool' || model.dtype === leading;
       return isData ? dataLike(model, spec, fill, randomFor(seed, i)) : indicesLike(model, spec, variant);
@@ -99,4 +113,17 @@ function indicesLike(model: Values, spec: TensorSpec, { example, shapes, fill }:
   if (covered) return valuesFrom(spec, (i) => Math.round(covered.is * (i / Math.max(1, size - 1)) ** 2));
   const most = Math.min(...lengths.map(({ was, is }) => (is < was ? Math.max(0, is - 1) : Infinity)));
   return valuesFrom(spec, (i) => Math.max(-most - 1, Math.min(most, at(i))));
+}
+
+/** A sparse matrix whose lines have from 0 to 3 entries, in no order. */
+function sparseLike({ options: { format, values } }: Sparse, { shape, dtype }: TensorSpec): Sparse {
+  const [lines = 0, across = 0] = format === 'csr' ? shape : shape.toReversed();
+  const [indptr, indices] = [[0], [] as number[]];
+  for (let line = 0; line < lines; line++) {
+    for (let k = 0; k < Math.min(across, (line + 1) % 4); k++) indices.push((3 * line + 5 * (3 - k)) % across);
+    indptr.push(indices.length);
+  }
+  const given = values === undefined ? undefined : valuesFrom({ dtype, shape: [indices.length] }, (i) => 1 + (i % 5));
+  const options = { format, shape, dtype, indptr, indices, values: given?.data };
+  return { shape, dtype, sparse: { format, nnz: indices.length }, options };
 }

@@ -86,7 +86,7 @@ test.serial('a kernel that changes its input', async (t) => {
 });
 
 test.serial('a kernel that leaks a tensor, or raw memory', async (t) => {
-  await caught(t, 'leak', (x, y, factor, inputs) => (inputs.at(0).tensor.copy(), scaleAll(x, y, factor)));
+  await caught(t, 'leak', (x, y, factor) => (rt.zeros([3]), scaleAll(x, y, factor)));
   await caught(t, 'leak', (x, y, factor, _, __, { device }) => (device.allocate(8), scaleAll(x, y, factor)));
 });
 
@@ -147,4 +147,9 @@ test.serial("an override of a built-in's kernel, even under the same name", asyn
   t.deepEqual(rt.describe('Subtract').kernels, kernels);
   rt.unuse(plugin);
   t.deepEqual(culprits(report), ['disagreement: portable on cpu']);
+});
+
+test.serial('a kernel that is right only for the config of the example', async (t) => {
+  const failure = await caught(t, 'disagreement', (x, y) => scaleAll(x, y, 3));
+  t.not(failure.config.factor, 3);
 });

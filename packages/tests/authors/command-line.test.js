@@ -1,0 +1,56 @@
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import test from 'ava';
+import { ROOT, opyard, run } from '../support/cli.js';
+
+/** An empty project in which opyard is installed. */
+function project(t) {
+  const cwd = mkdtempSync(join(tmpdir(), 'opyard-authors-'));
+  t.teardown(() => rmSync(cwd, { recursive: true }));
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(ROOT, join(cwd, 'node_modules/opyard'), 'junction');
+  return cwd;
+}
+
+test('new writes a package whose test passes, and check catches a mistake made in it', async (t) => {
+  const cwd = project(t);
+  t.like(await opyard(['new', 'my-op'], { cwd }), { status: 0, stderr: '' });
+  const folder = join(cwd, 'my-op');
+  t.like(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')), { name: 'my-op', exports: './plugin.js' });
+  const tested = await run(process.execPath, ['--test'], { cwd: folder });
+  t.is(tested.status, 0, tested.stdout);
+  t.regex(tested.stdout, /MyOpGrad passes its checks on cpu/);
+
+  const check = (...flags) => opyard(['check', './plugin.js', '--devices', 'cpu', ...flags], { cwd: folder });
+  t.regex((await check()).stdout, /^ok +MyOp \(\d+ runs\)\nok +MyOpGrad/);
+  const source = readFileSync(join(folder, 'plugin.js'), 'utf8');
+  t.true(source.trimEnd().split('\n').length <= 40);
+  writeFileSync(join(folder, 'plugin.js'), source.replace('slope * dy', 'slope'));
+  const broken = await check();
+  t.is(broken.status, 1);
+  t.regex(broken.stdout, /^FAIL MyOp .*\n {2}gradient: MyOp\(float32\[\d\].*finite differences/);
+  const { MyOp, ...others } = JSON.parse((await check('--json', '--functions', 'MyOp')).stdout);
+  t.like(MyOp.failures[0], { check: 'gradient', kernel: 'portable', device: 'cpu' });
+  t.deepEqual(others, {});
+});
+
+test('new refuses a bad name or a folder in use, and writes nothing', async (t) => {
+  const cwd = project(t);
+  mkdirSync(join(cwd, 'taken'));
+  writeFileSync(join(cwd, 'taken/plugin.js'), 'mine');
+  const refusals = { taken: /not an empty folder/, "it's": /cannot name a Function/, 'mat-mul': /is a built-in/ };
+  for (const [name, message] of Object.entries(refusals)) {
+    const { status, stderr } = await opyard(['new', name], { cwd });
+    t.is(status, 1);
+    t.regex(stderr, message);
+  }
+  t.deepEqual(readdirSync(cwd).sort(), ['node_modules', 'taken']);
+  t.is(readFileSync(join(cwd, 'taken/plugin.js'), 'utf8'), 'mine');
+});
+
+test('check says what is wrong with its arguments', async (t) => {
+  t.regex((await opyard(['check', 'nowhere.js'])).stderr, /nowhere.js does not exist/);
+  const misspelt = await opyard(['check', 'examples/plugins/softplus.js', '--functions', 'Softplsu']);
+  t.regex(misspelt.stderr, /Did you mean 'Softplus'/);
+});

@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { OpyardError } from '@opyard/core';
+import * as builtIns from '@opyard/ops/handles';
+import type { Command } from 'commander';
+import { scaffold } from './scaffold.js';
+
+type Manifest = Partial<Record<'dependencies' | 'devDependencies', Record<string, string>>>;
+
+/** Where a package in `folder` can install this opyard from: where its own project did, or else this very copy. */
+function sourceOfOpyard(folder: string): string {
+  const root = fileURLToPath(new URL('../..', import.meta.url));
+  const project = resolve(root, '../..');
+  const manifest = join(project, 'package.json');
+  const installed = basename(dirname(root)) === 'node_modules' && existsSync(manifest);
+  const { dependencies, devDependencies }: Manifest = installed ? JSON.parse(readFileSync(manifest, 'utf8')) : {};
+  const source = dependencies?.opyard ?? devDependencies?.opyard ?? `file:${root}`;
+  if (!source.startsWith('file:')) return source;
+  return `file:${relative(folder, resolve(project, source.slice('file:'.length))).replaceAll(sep, '/')}`;
+}
+
+/** `opyard new` */
+export default (program: Command) =>
+  program
+    .command('new')
+    .description('write a plug-in package with a Function, its gradient and a test')
+    .argument('<folder>', 'a new folder; my-op gives the package my-op and the Function MyOp')
+    .action((path: string) => {
+      const folder = resolve(path);
+      const words = basename(folder).split(/[-_. ]+/);
+      const name = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+      const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', reason);
+      if (!/^[A-Za-z][A-Za-z\d]*$/.test(name)) {
+        throw refuse(
+          `'${basename(folder)}' cannot name a Function. Use ASCII letters, digits and dashes, as in my-op.`,
+        );
+      }
+      if (Object.keys(builtIns).includes(name)) {
+        throw refuse(`${name} is a built-in Function. Choose another name, such as my-${basename(folder)}.`);
+      }
+      if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
+        throw refuse(`${path} exists and is not an empty folder. Nothing was written.`);
+      }
+
+      const files = scaffold(words.filter(Boolean).join('-').toLowerCase(), name, sourceOfOpyard(folder));
+      mkdirSync(folder, { recursive: true });
+      for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
+      console.log(`Wrote ${name} and ${name}Grad to ${join(path, 'plugin.js')}. In that folder, run:`);
+      console.log('\n  npm install\n  npm test');
+    });
