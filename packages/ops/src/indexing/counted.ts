@@ -1,10 +1,11 @@
 // Results whose size depends on the data: each is cut or padded to `size`, and comes with its true count.
 import { OpyardError, defineFunction, kernel, rowMajorStrides, sizeOf, z } from '@opyard/core';
-import type { TensorSpec } from '@opyard/core';
+import type { Handles, TensorSpec } from '@opyard/core';
+import { Cast, Copy } from '../elementwise/copy.js';
 import type { Family } from '../family.js';
 import { SEARCH } from '../order/search.js';
 import { Sort } from '../order/sort.js';
-import { Generate, Scan } from '../primitives/index.js';
+import { Generate, Map, Scan } from '../primitives/index.js';
 
 const bounded = z.object({
   size: z
@@ -49,36 +50,45 @@ export const Unique = defineFunction({
   examples: [{ inputs: [[3, 1, 3, 2]], outputs: [[1, 2, 3, 0], { data: 3, dtype: 'int32' }] }],
 });
 
-const TOTAL = 'seen.at(seen.shape[0] - 1)';
-const RUNNING_COUNT = { load: '(x) => int32(bool(x))', code: '(a, b) => a + b', commutative: true };
+/** These kernels have read all of x before they write an output. */
+const IN_TURN: Handles = { strided: true, overlap: true, wholeOutput: true };
 
-// The running count rises at each element that is wanted, so a search in it finds the k-th.
-const nonZero = kernel(NonZero, 'any', {
-  handles: { strided: true, overlap: true, wholeOutput: true },
-  plan(inputs, outputs) {
-    const { shape } = inputs.at(0);
-    const strides = rowMajorStrides(shape);
-    const constants = Object.fromEntries(
-      shape.flatMap((length, axis) => [
-        [`stride${axis}`, strides[axis]!],
-        [`length${axis}`, length],
-      ]),
-    );
-    const pick = (name: string) => `[${shape.map((_, axis) => name + axis).join(', ')}][axis]`;
-    const code = `(flat, [k, axis]) => truncDivide(flat.at(k), ${pick('stride')}) % ${pick('length')}`;
-    return { shape: outputs.at(0).shape, dtype: 'int64', constants, code };
-  },
-  calc(inputs, outputs, { plan, call, calc }) {
-    const [seen] = call(Scan, [inputs.at(0).tensor], RUNNING_COUNT);
-    const [flat] = call(Generate, [seen], {
-      shape: plan.shape.slice(0, 1),
-      code: `(seen, [k]) => {
-        ${SEARCH}
-        return k < ${TOTAL} ? countWhile(seen.shape[0], (i) => seen.at(i) <= k) : 0;
-      }`,
-    });
-    if (outputs.at(0).size > 0) calc(Generate, [flat], [outputs.at(0)], plan);
+const TOTAL = 'seen.at(seen.shape[0] - 1)';
+const KTH_FLAG = `(seen, [k]) => {
+  ${SEARCH}
+  return k < ${TOTAL} ? countWhile(seen.shape[0], (i) => seen.at(i) <= k) : 0;
+}`;
+const RUNNING_COUNT = { load: '(x) => int32(x)', code: '(a, b) => a + b', commutative: true };
+
+const isFlags = ({ dtype, shape }: TensorSpec) => dtype === 'bool' && shape.length === 1;
+
+// The running count rises at each flag that is set, so a search in it finds the k-th.
+const nonZeroOfFlags = kernel(NonZero, 'any', {
+  handles: IN_TURN,
+  accepts: ([x]) => isFlags(x) || 'it needs a vector of bool',
+  calc(inputs, outputs, { call, calc }) {
+    const [seen] = call(Scan, [inputs.at(0)], RUNNING_COUNT);
+    calc(Generate, [seen], [outputs.at(0)], { shape: outputs.at(0).shape, dtype: 'int64', code: KTH_FLAG });
     calc(Generate, [seen], [outputs.at(1)], { shape: [], code: `(seen) => ${TOTAL}` });
+  },
+});
+
+const UNRAVEL = '(flat) => truncDivide(int32(flat), stride) % length';
+
+const nonZero = kernel(NonZero, 'any', {
+  name: 'flatten',
+  handles: IN_TURN,
+  accepts: ([x]) => !isFlags(x) || 'x is a vector of bool already',
+  calc(inputs, outputs, { config, call, calc }) {
+    const [x, indices] = [inputs.at(0), outputs.at(0).tensor];
+    const flags = (x.dtype === 'bool' ? x.tensor : call(Cast, [x], { dtype: 'bool' })[0]).reshape([x.size]);
+    if (x.shape.length === 1) return calc(NonZero, [flags], outputs, config);
+    const [flat, count] = call(NonZero, [flags], config);
+    rowMajorStrides(x.shape).forEach((stride, axis) => {
+      const constants = { stride, length: x.shape[axis]! };
+      calc(Map, [flat.slice(null, 0)], [indices.slice(null, axis)], { constants, dtype: 'int64', code: UNRAVEL });
+    });
+    calc(Copy, [count], [outputs.at(1)]);
   },
 });
 
@@ -88,7 +98,7 @@ const IS_FIRST = `(sorted, [i]) => {
 }`;
 
 const unique = kernel(Unique, 'any', {
-  handles: { strided: true, overlap: true, wholeOutput: true },
+  handles: IN_TURN,
   calc(inputs, outputs, { config, call, calc }) {
     const x = inputs.at(0).tensor;
     const { shape, dtype } = outputs.at(0);
@@ -97,8 +107,8 @@ const unique = kernel(Unique, 'any', {
     const [firsts, count] = call(NonZero, [isFirst], config);
     const code = '(sorted, firsts, count, [k]) => sorted.at(k < count.at() ? int32(firsts.at(k, 0)) : -1)';
     calc(Generate, [sorted, firsts, count], [outputs.at(0)], { shape, dtype, code });
-    calc('Copy', [count], [outputs.at(1)]);
+    calc(Copy, [count], [outputs.at(1)]);
   },
 });
 
-export const counted = { functions: { NonZero, Unique }, kernels: [nonZero, unique] } satisfies Family;
+export const counted = { functions: { NonZero, Unique }, kernels: [nonZeroOfFlags, nonZero, unique] } satisfies Family;

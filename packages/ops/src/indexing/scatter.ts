@@ -1,7 +1,7 @@
 import { broadcast, defineFunction, kernel, Layout, z } from '@opyard/core';
 import type { BufferArgs, KernelContext, Tensor } from '@opyard/core';
 import type { Family } from '../family.js';
-import { checkAssignable } from '../movement/parts.js';
+import { checkAssignable, copyInto } from '../movement/parts.js';
 import { SEARCH } from '../order/search.js';
 import { ArgSort } from '../order/sort.js';
 import { Generate, Map } from '../primitives/index.js';
@@ -94,6 +94,7 @@ const scatter = kernel(Scatter, 'any', {
     // A radix sort takes a pass for each byte of its keys.
     const narrowest = length <= 2 ** 8 ? 'uint8' : length <= 2 ** 16 ? 'uint16' : 'int32';
     const positions = positionsOf(call, inputs.at(1), length, narrowest).reshape([count]);
+    if (count === 0 || y.size === 0) return copyInto(calc, x, y);
     const updates = updatesOf(call, inputs, config.axis);
     // The low word of each int64 holds all of it.
     const order = call(ArgSort, [positions])[0].view({ dtype: 'int32' }).slice([0, null, 2]);
@@ -101,11 +102,12 @@ const scatter = kernel(Scatter, 'any', {
     if (config.combine === 'assign') return calc(Generate, [x, updates, order, starts], [y], { shape, code: ASSIGN });
 
     const combine = `(first, b) => { const a = ${workingDType(dtype)}(first); return ${COMBINERS[config.combine]}; }`;
-    const blocks = (items: Tensor, span: number, item: string) =>
-      call(Generate, [items, positions, order], {
-        shape: [outer, Math.floor(count / span), inner],
-        code: blocksCode(combine, span, item),
-      })[0];
+    const blocks = (items: Tensor, span: number, item: string) => {
+      // With no whole block nothing reads this level, and any tensor of its rank can stand for it.
+      if (count < span) return items;
+      const blocked = { shape: [outer, Math.floor(count / span), inner], code: blocksCode(combine, span, item) };
+      return call(Generate, [items, positions, order], blocked)[0];
+    };
     const small = blocks(updates, BLOCK, 'items.at(o, order.at(k), i)');
     const large = blocks(small, BLOCK ** 2, 'items.at(o, k, i)');
     calc(Generate, [x, updates, order, starts, small, large], [y], { shape, dtype, code: combineCode(combine) });

@@ -1,6 +1,7 @@
 // The sort for whatever a device has no radix sort for. Each pass merges neighbouring runs, and each element of its
 // result finds its source by a binary search, so all are independent.
-import type { KernelContext, Tensor } from '@opyard/core';
+import type { BufferArg, KernelContext, Tensor } from '@opyard/core';
+import { copyInto } from '../movement/parts.js';
 import { Generate } from '../primitives/index.js';
 import { SEARCH } from './search.js';
 
@@ -28,14 +29,21 @@ const MERGE = `(values, order, [row, i]) => {
   return [at(source), order.at(row, source)];
 }`;
 
-/** The rows of a matrix in stable ascending order, and the int32 column that each element came from. */
-export function mergeSort(call: KernelContext['call'], rows: Tensor): [values: Tensor, order: Tensor] {
+/** Sorts the last axis of `x` into `y`, or with `argSort` gives the indices that do. */
+export function mergeSortInto(
+  { call, calc }: Pick<KernelContext, 'call' | 'calc'>,
+  x: Tensor,
+  y: BufferArg,
+  argSort: boolean,
+): void {
+  if (x.size === 0) return;
+  const rows = x.reshape([-1, x.shape.at(-1)!]);
   const { shape } = rows;
   let sorted = [rows, ...call(Generate, [], { shape, code: '([row, i]) => i' })];
   for (let width = 1; width < shape[1]!; width *= 2) {
     const merged = call(Generate, sorted, { shape, constants: { width }, code: MERGE });
-    for (const tensor of sorted) if (tensor !== rows) tensor.dispose();
+    for (const tensor of sorted) tensor.dispose();
     sorted = merged;
   }
-  return sorted as [Tensor, Tensor];
+  copyInto(calc, sorted[Number(argSort)]!.reshape(x.shape), y);
 }

@@ -1,8 +1,7 @@
 import { BufferArg, OpyardError, defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { copyInto } from '../movement/parts.js';
-import { mergeSort } from './merge-sort.js';
+import { mergeSortInto } from './merge-sort.js';
 
 const alongAxis = z.object({ axis: z.int().default(-1).describe('The axis to sort along.') });
 
@@ -53,12 +52,7 @@ const kernels = [Sort, ArgSort].flatMap((fn) => [
   kernel(fn, 'any', {
     handles: FORWARDS,
     accepts: sortsRows,
-    calc(inputs, outputs, { call, calc }) {
-      const x = inputs.at(0).tensor;
-      if (x.size === 0) return;
-      const [values, order] = mergeSort(call, x.reshape([-1, x.shape.at(-1)!]));
-      copyInto(calc, (fn === Sort ? values : order).reshape(x.shape), outputs.at(0));
-    },
+    calc: (inputs, outputs, context) => mergeSortInto(context, inputs.at(0).tensor, outputs.at(0), fn === ArgSort),
   }),
 ]);
 

@@ -1,3 +1,6 @@
 import type { Kernel } from '@opyard/core';
+import { nonZero } from './non-zero.js';
+import { scatter } from './scatter.js';
+import { take } from './take.js';
 
-export default [] satisfies Kernel[];
+export default [take, scatter, nonZero] satisfies Kernel[];

@@ -1,0 +1,74 @@
+import { BufferArg, kernel } from '@opyard/core';
+import { NonZero } from '@opyard/ops/indexing/counted';
+import type { CpuDevice } from '../../device.js';
+import { add, less, load, mul, op, sub, v128, type Expr } from '../../wasm/expressions.js';
+import type { FunctionBuilder, Local } from '../../wasm/function-builder.js';
+import { addressOf, launch } from './launch.js';
+
+/** The flags of one task. */
+const BLOCK = 2 ** 14;
+const ZEROS = v128(new Uint8Array(16));
+
+/** Emits a loop over a task's flags, up to 16 at a time. `body` gets a bit for each, and the first one's position. */
+function eachMask(fn: FunctionBuilder, task: Expr, body: (mask: Local, first: Expr) => void): void {
+  const [flags, length] = [fn.word('flags'), fn.word('length')];
+  const [first, mask] = [fn.let(mul(task, BLOCK)), fn.local('i32')];
+  const end = fn.let(add(first, BLOCK));
+  fn.while(op('i32.and', less(first, end), less(first, length)), () => {
+    const rest = fn.let(sub(length, first));
+    const maskAt = (at: Expr) => op('i8x16.bitmask', op('i8x16.ne', load('v128.load', add(flags, at)), ZEROS));
+    // The last vector ends with the last flag: the memory may end there, but it never begins with a tensor.
+    fn.if(
+      less(rest, 16),
+      () => fn.set(mask, op('i32.shr_u', maskAt(sub(length, 16)), sub(16, rest))),
+      () => fn.set(mask, maskAt(first)),
+    );
+    body(mask, first);
+    fn.increment(first, 16);
+  });
+}
+
+const entryOf = (fn: FunctionBuilder, task: Expr) => add(fn.word('table'), mul(task, 4));
+
+function emitCount(fn: FunctionBuilder): void {
+  fn.for(fn.from, fn.to, 1, (task) => {
+    const count = fn.let(0);
+    eachMask(fn, task, (mask) => fn.increment(count, op('i32.popcnt', mask)));
+    fn.store('i32.store', entryOf(fn, task), count);
+  });
+}
+
+function emitList(fn: FunctionBuilder): void {
+  fn.for(fn.from, fn.to, 1, (task) => {
+    const place = fn.let(load('i32.load', entryOf(fn, task)));
+    eachMask(fn, task, (mask, first) =>
+      fn.while(op('i32.and', op('i32.ne', mask, 0), less(place, fn.word('size'))), () => {
+        fn.store('i32.store', add(fn.word('indices'), mul(place, 8)), add(first, op('i32.ctz', mask)));
+        fn.increment(place, 1);
+        fn.set(mask, op('i32.and', mask, sub(mask, 1)));
+      }),
+    );
+  });
+}
+
+/** NonZero of a vector of flags, to which the portable kernels bring every other: count each block, then list it. */
+export const nonZero = kernel(NonZero, 'cpu', {
+  name: 'compact',
+  accepts: ([x]) => (x.dtype === 'bool' && x.shape.length === 1) || 'it needs a vector of bool',
+  calc(inputs, outputs, { device, empty }) {
+    const [flags, indices] = [inputs.at(0).tensor, outputs.at(0).tensor];
+    const tasks = Math.ceil(flags.size / BLOCK);
+    const table = empty([tasks], 'int32');
+    const addresses = { flags: addressOf(flags), table: addressOf(table), indices: addressOf(indices) };
+    const words = { ...addresses, length: flags.size, size: indices.size };
+    launch(device as CpuDevice, 'nonzero count', emitCount, words, tasks, flags.size / 4);
+    const places = new BufferArg(table).array('cpu') as Int32Array;
+    let total = 0;
+    places.forEach((count, task) => {
+      places[task] = total;
+      total += count;
+    });
+    launch(device as CpuDevice, 'nonzero list', emitList, words, tasks, flags.size + 8 * total);
+    outputs.at(1).array('cpu')[0] = total;
+  },
+});
