@@ -1,3 +1,4 @@
 import type { Kernel } from '@opyard/core';
+import { sorts } from './sort.js';
 
-export default [] satisfies Kernel[];
+export default sorts satisfies Kernel[];

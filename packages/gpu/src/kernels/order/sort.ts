@@ -1,0 +1,94 @@
+import { bytesOf, kernel, kindOf, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
+import { mergeSortInto } from '@opyard/ops/order/merge-sort';
+import { ArgSort, Sort, sortsRows } from '@opyard/ops/order/sort';
+import { gridOf } from '../../commands/command.js';
+import { keysOf, type Keys } from './keys.js';
+import { DIGITS, TILE, countShader, distributeShader } from './long-rows.js';
+import { MAX_SHORT, shortRowsShader } from './short-rows.js';
+
+/** Enough to fill a large GPU. More would only lengthen the table of counts. */
+const MAX_SPANS = 2048;
+
+type Context = Omit<KernelContext, 'config' | 'plan'> & ContextTypes['gpu'];
+type Run = (context: Context, x: Tensor, y: Tensor) => void;
+
+const unsigned = (values: Record<string, number>) =>
+  Object.fromEntries(Object.entries(values).map(([name, u32]) => [name, { u32 }]));
+
+function planShortRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
+  const share = MAX_SHORT - (MAX_SHORT % length);
+  const workgroups = Math.ceil(size / share);
+  const grid = gridOf(workgroups);
+  const fixed = {
+    wgsl: shortRowsShader(keys, argSort),
+    types: { x: keys.type, y: argSort ? 'vec2u' : keys.type },
+    readOnly: ['x'],
+    uniforms: unsigned({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] }),
+    workgroups: grid,
+  };
+  return ({ dispatch }, x, y) => dispatch({ ...fixed, buffers: { x, y } });
+}
+
+function planLongRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
+  const [rows, tiles] = [size / length, Math.ceil(length / TILE)];
+  const span = TILE * Math.ceil(tiles / Math.ceil(MAX_SPANS / rows));
+  const spans = Math.ceil(length / span);
+  const grid = gridOf(rows * spans);
+  const [count, distribute] = [countShader(keys), distributeShader(keys, argSort)];
+  const sizes = { bias: keys.bias, length, span, spans, workgroups: rows * spans, gridWidth: grid[0] };
+  const passes = keys.shifts.map((shift, pass) => ({
+    types: { x: keys.type, y: keys.type },
+    readOnly: ['x', 'order', 'places'],
+    uniforms: unsigned({ ...sizes, shift, first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) }),
+    workgroups: grid,
+  }));
+
+  return ({ dispatch, calc, empty }, input, output) => {
+    const table = () => empty([rows, DIGITS * spans], 'uint32');
+    const [counts, places] = [table(), table()];
+    // Passes alternate between two sets of buffers, so that the last lands in the output.
+    const values: Tensor[] = argSort ? [] : [output];
+    const orders = [output];
+    // The tables stand in for what an ArgSort does not touch: the order in its first pass, and y in its last.
+    let [x, order] = [input, places];
+    passes.forEach((common, pass) => {
+      const left = passes.length - 1 - pass;
+      dispatch({ ...common, wgsl: count, buffers: { x, counts } });
+      calc('CumSum', [counts], [places], { axis: 1, exclusive: true, dtype: 'uint32' });
+      const y = argSort && left === 0 ? counts : (values[left % 2] ??= empty([size], keys.dtype));
+      const indices = argSort ? (orders[left % 2] ??= empty([size], 'uint32')) : order;
+      dispatch({ ...common, wgsl: distribute, buffers: { x, y, places, ...(argSort && { order, indices }) } });
+      [x, order] = [y, indices];
+    });
+  };
+}
+
+/** Sort and ArgSort: a merge sort within a workgroup for short rows, and a radix sort for long ones. */
+export const sorts = [Sort, ArgSort].map((target) =>
+  kernel(target, 'gpu', {
+    name: 'wgsl',
+    handles: { wholeOutput: true },
+    accepts: ([x], config) => (kindOf(x.dtype) === 'complex' ? 'complex numbers have no key' : sortsRows([x], config)),
+    plan(inputs, _, { gpu }) {
+      const { dtype, shape, size } = inputs.at(0);
+      const [keys, length, argSort] = [keysOf(dtype), shape.at(-1)!, target === ArgSort];
+      const bytes = size * (argSort ? 8 : bytesOf(keys.dtype));
+      if (size === 0 || bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
+      return {
+        dtype: keys.dtype,
+        run: (length <= MAX_SHORT ? planShortRows : planLongRows)(keys, argSort, size, length),
+      };
+    },
+    calc(inputs, outputs, context) {
+      const { plan, call, calc, empty } = context;
+      const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
+      // The primitives reach past the limit of one binding.
+      if (!plan) return mergeSortInto(context, x, outputs.at(0), target === ArgSort);
+      const widened = x.dtype === plan.dtype ? x : call('Cast', [x], { dtype: plan.dtype })[0];
+      if (widened === x || target === ArgSort) return plan.run(context, widened, y);
+      const sorted = empty(x.shape, plan.dtype);
+      plan.run(context, widened, sorted);
+      calc('Cast', [sorted], [y], { dtype: y.dtype });
+    },
+  }),
+);
