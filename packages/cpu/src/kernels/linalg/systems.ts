@@ -35,7 +35,7 @@ function isSingular(lu: LuDecomposition): boolean {
   const worst = losses.reduce((best, loss, j) => (loss > losses[best]! ? j : best), 0);
   const right = cancelledBy(upper, worst);
   const reach = cancelledBy(lower.transpose(), worst).reduce((sum, left, k) => sum + left * right[k]!, 0);
-  return Math.abs(upper.get(worst, worst)) < (Number.EPSILON / 2) * reach;
+  return Number.isFinite(reach) && Math.abs(upper.get(worst, worst)) < (Number.EPSILON / 2) * reach;
 }
 
 function solve(a: Matrix, b: Matrix): Matrix {

@@ -35,6 +35,7 @@ const maxPool: Pooling<'x' | 'y'> = {
 const maxPoolGrad: Pooling<'dy' | 'x' | 'dx'> = {
   key: 'max pool grad',
   arguments: { dy: 'pooled', x: 'images', dx: 'images' },
+  sums: 'dx',
   emit(fn, { dy, x, dx }, window) {
     const { offsets } = search(fn, x, window, true);
     const cells = dx.starts.map((start, i) => fn.let(add(start, lane('i32x4.extract_lane', i, offsets))));
@@ -62,6 +63,7 @@ const averagePool: Pooling<'x' | 'y'> = {
 const averagePoolGrad: Pooling<'dy' | 'dx'> = {
   key: 'average pool grad',
   arguments: { dy: 'pooled', dx: 'images' },
+  sums: 'dx',
   emit(fn, { dy, dx }, window) {
     const share = fn.let(op('f32x4.div', dy.load(window.result), window.area));
     window.eachPixel((offset) => dx.store(offset, fn.let(op('f32x4.add', dx.load(offset), share))));
@@ -70,21 +72,21 @@ const averagePoolGrad: Pooling<'dy' | 'dx'> = {
 
 type Config = Placement & { readonly inputShape?: readonly number[] };
 
-/** A gradient adds to its output, which the runtime has zeroed, or which is itself to be added to. */
-function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>, gradient: boolean): Kernel {
+function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>): Kernel {
+  const gradient = pooling.sums !== undefined;
   const windows = (inputs: readonly { shape: readonly number[] }[], config: Config) =>
     windowsOf(config.inputShape ?? inputs.at(-1)!.shape, config);
   return kernel(fn, 'cpu', {
     name: 'wasm',
-    handles: gradient ? { add: true } : { wholeOutput: true },
+    handles: { add: gradient, wholeOutput: true },
     accepts(inputs, config) {
       if (inputs.some(({ dtype }) => dtype !== 'float32')) return 'it needs float32';
       const at = windows(inputs, config as Config);
       if (Math.max(at.height * at.width, at.windowHeight, at.windowWidth) >= HUGE) return 'the planes are too large';
       return gradient || !suitsReduce(at) || 'Reduce is faster for large windows';
     },
-    plan: (inputs, _, { config, device }) =>
-      prepare(device as CpuDevice, launchOf(pooling, windows(inputs.all, config as Config))),
+    plan: (inputs, outputs, { config, device }) =>
+      prepare(device as CpuDevice, launchOf(pooling, windows(inputs.all, config as Config), outputs.at(0).mode)),
     calc(inputs, outputs, { plan }) {
       if (outputs.at(0).size > 0) plan(...[...inputs.all, outputs.at(0)].map(({ tensor }) => addressOf(tensor)));
     },
@@ -92,8 +94,8 @@ function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>
 }
 
 export const poolKernels = [
-  poolKernel(MaxPool, maxPool, false),
-  poolKernel(MaxPoolGrad, maxPoolGrad, true),
-  poolKernel(AveragePool, averagePool, false),
-  poolKernel(AveragePoolGrad, averagePoolGrad, true),
+  poolKernel(MaxPool, maxPool),
+  poolKernel(MaxPoolGrad, maxPoolGrad),
+  poolKernel(AveragePool, averagePool),
+  poolKernel(AveragePoolGrad, averagePoolGrad),
 ];

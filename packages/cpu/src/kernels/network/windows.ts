@@ -1,8 +1,9 @@
 // The walk over pooling windows. The lanes are four planes, so they share every bound and step, whatever the geometry.
+import type { ArgMode } from '@opyard/core';
 import type { Windows } from '@opyard/ops/network/windows';
 import type { Launch } from '../../launch.js';
 import { gather } from '../../loops/cells.js';
-import { add, less, min, mul, op, select, sub, v128, type Expr } from '../../wasm/expressions.js';
+import { add, atLeast, less, min, mul, op, select, sub, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../../wasm/function-builder.js';
 
 const LANES = [0, 1, 2, 3];
@@ -44,6 +45,8 @@ export interface Window {
 export interface Pooling<Name extends string> {
   readonly key: string;
   readonly arguments: Readonly<Record<Name, 'images' | 'pooled'>>;
+  /** The output that windows add to, if they do not each store their own result. */
+  readonly sums?: Name;
   emit(fn: FunctionBuilder, planes: Record<Name, Planes>, window: Window): void;
 }
 
@@ -59,18 +62,31 @@ function clipped(fn: FunctionBuilder, start: Expr, length: Expr, limit: Expr, pa
   return [fn.let(select(op('i32.lt_s', first, 0), 0, first)), fn.let(min(end, limit))];
 }
 
+/** Zeroes planes just before they are added to, which leaves them in this thread's cache. */
+function clear(fn: FunctionBuilder, { starts }: Planes): void {
+  const cell = fn.let(starts[0]!);
+  const end = fn.let(add(starts.at(-1)!, fn.word('images')));
+  fn.while(atLeast(sub(end, cell), 4 * BYTES), () => {
+    fn.store('v128.store', cell, splat(fn, 0));
+    fn.increment(cell, 4 * BYTES);
+  });
+  fn.for(cell, end, BYTES, (rest) => fn.store('i32.store', rest, 0));
+}
+
 function emitWalk<Name extends string>(fn: FunctionBuilder, pooling: Pooling<Name>, padded: boolean): void {
   const word = (name: string) => fn.word(name);
   fn.for(fn.from, fn.to, 1, (task) => {
     // Past the last plane the lanes repeat it. All lanes load before any stores, so they only store the same values again.
     const numbers = LANES.map((lane) => fn.let(min(add(mul(task, LANES.length), lane), word('lastPlane'))));
-    const planes = Object.entries<string>(pooling.arguments).map(([name, size]) => [
-      name,
-      new Planes(
+    const planes = {} as Record<Name, Planes>;
+    for (const [name, size] of Object.entries<string>(pooling.arguments)) {
+      planes[name as Name] = new Planes(
         fn,
         numbers.map((plane) => fn.let(add(word(name), mul(plane, word(size))))),
-      ),
-    ]);
+      );
+    }
+    const { sums } = pooling;
+    if (sums) fn.if(word('assigns'), () => clear(fn, planes[sums]));
     const result = fn.let(0);
     fn.for(0, word('outHeight'), 1, (row) => {
       const [top, bottom] = clipped(
@@ -90,7 +106,7 @@ function emitWalk<Name extends string>(fn: FunctionBuilder, pooling: Pooling<Nam
           padded,
         );
         const pixels = mul(sub(bottom, top), op('i32.shr_u', sub(right, left), Math.log2(BYTES)));
-        pooling.emit(fn, Object.fromEntries(planes), {
+        pooling.emit(fn, planes, {
           result,
           corner: fn.let(add(firstLine, left)),
           area: op('f32x4.convert_i32x4_s', op('i32x4.splat', pixels)),
@@ -116,7 +132,7 @@ function emitWalk<Name extends string>(fn: FunctionBuilder, pooling: Pooling<Nam
 }
 
 /** The launch of a pooling kernel. Its words measure across a row in bytes, and down a plane in rows. */
-export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Windows): Launch {
+export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Windows, mode: ArgMode): Launch {
   const { height, outHeight, outWidth, windowHeight, strideY, padTop } = at;
   const planes = at.batch * at.channels;
   const padded = at.padTop + at.padLeft + at.padBottom + at.padRight > 0;
@@ -136,6 +152,7 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
       padLeft: BYTES * at.padLeft,
       images: BYTES * height * at.width,
       pooled: BYTES * outHeight * outWidth,
+      assigns: Number(mode === 'assign'),
       lastPlane: planes - 1,
     },
     tasks: Math.ceil(planes / LANES.length),
