@@ -10,7 +10,7 @@ export const indicesOf = (shape) =>
 export function randomShape(random, most) {
   const shape = [];
   for (let rank = random.pick([0, 1, 1, 2, 2, 2, 3, 3, 4, 8]); rank > 0; rank--) {
-    const room = Math.max(1, Math.floor(most / Math.max(1, sizeOf(shape))));
+    const room = Math.max(1, Math.floor(most / sizeOf(shape.filter(Boolean))));
     const length = random() < 0.02 ? 0 : Math.ceil(room ** (random() / (rank > 3 ? 3 : 1)));
     shape.splice(random.int(0, shape.length), 0, length);
   }
