@@ -1,9 +1,9 @@
-import { POSITION, bytesOf, type Nest, type Operand } from '@opyard/core';
+import { POSITION, bytesOf, machineOfCell, type Nest, type Operand } from '@opyard/core';
 import { add, min, mul, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { gather, loadDense, loadSplat, scatter, storeDense } from './cells.js';
-import { LANES, assemble, type Lanes } from './lanes.js';
-import { laneNumbers } from './routine.js';
+import type { Value } from './hints.js';
+import { LANES, assemble, extract, kept, laneNumbers, type Lanes } from './lanes.js';
 
 /** An axis of a loop nest, or the one that a fold goes along. */
 export type Axis = number | 'step';
@@ -74,6 +74,25 @@ export class Cursor {
       op('i32x4.mul', laneNumbers(fn), op('i32x4.splat', this.stride(axis))),
     );
     return [op('i32x4.add', op('i32x4.splat', this.#at(axis, vector * LANES)), steps)];
+  }
+
+  /** The cells of `count` whole vectors along an axis, or of the partial one of a span, with what is known of them. */
+  value(span: Span, count: number): Value {
+    const { fn, operand } = this;
+    const type = machineOfCell(operand.cell);
+    const isPosition = operand.slot === POSITION;
+    if (walkOf(operand, span.axis) === 'same') {
+      const lanes = kept(fn, this.loadOne());
+      return {
+        type,
+        groups: Array<Lanes>(count).fill(lanes),
+        scalar: isPosition ? this.address : extract(type, lanes, 0),
+      };
+    }
+    const groups = Array.from({ length: count }, (_, i) => this.load({ ...span, vector: (span.vector ?? 0) + i }));
+    if (!isPosition || span.count) return { type, groups };
+    const step = walkOf(operand, span.axis) === 'dense' ? 1 : this.stride(span.axis);
+    return { type, groups, ramp: { first: this.#at(span.axis, LANES * (span.vector ?? 0)), step } };
   }
 
   /** In each lane, the cell at a point: so many steps along each of some axes. */

@@ -70,6 +70,10 @@ export function pick(a: Lanes, b: Lanes, lanes: readonly [number, number, number
   return [pair(lanes[0], lanes[1]), pair(lanes[2], lanes[3])];
 }
 
+/** The numbers 0 to 3, one in each lane. */
+export const laneNumbers = (fn: FunctionBuilder): Expr =>
+  fn.hoist('lane numbers', () => v128(Int32Array.from(EACH_LANE)));
+
 /** Zero in every lane. */
 export const zeros = (type: Machine): Lanes =>
   Array.from({ length: isWide(type) ? 2 : 1 }, () => v128(new Int32Array(4)));

@@ -1,4 +1,13 @@
-import { distance, operandsWith, sizeOf, withAxes, withInnermost, withRank, type MapLoop } from '@opyard/core';
+import {
+  distance,
+  operandsWith,
+  sizeOf,
+  statementsOf,
+  withAxes,
+  withInnermost,
+  withRank,
+  type MapLoop,
+} from '@opyard/core';
 import { isPacked } from './cursor.js';
 import { CACHE_LINE, SHORT_AXIS, TASK_WORK, costOfPoint, isNearer, lanesAxis, roundUp, tileOf } from './plan.js';
 import { stagedOperands, stagedSide, type Plan } from './plan.js';
@@ -22,6 +31,13 @@ function turningTile(loop: MapLoop): Pick<Plan, 'tile' | 'staged'> {
   return { staged, tile: tileOf(loop, Math.min(height, beside(width)), Math.min(roundUp(width, 16), beside(height))) };
 }
 
+/** Unrolling is limited by the size of the code, which a routine's loops do not add to. */
+function unrollOf({ lookups, routine }: MapLoop, cost: number): number {
+  if (lookups.length === 0) return cost <= 16 ? 4 : cost <= 64 ? 2 : 1;
+  const { length } = statementsOf(routine.body);
+  return length <= 250 ? 4 : length <= 600 ? 2 : 1;
+}
+
 /** Chooses how to walk a Map or a Generate. */
 export function planMap(given: MapLoop): Plan<MapLoop> {
   let loop = withRank(given, 2);
@@ -29,7 +45,7 @@ export function planMap(given: MapLoop): Plan<MapLoop> {
   const last = axes.length - 1;
   const cost = costOfPoint(loop);
   const points = Math.ceil(TASK_WORK / cost);
-  const unroll = cost <= 16 ? 4 : cost <= 64 ? 2 : 1;
+  const unroll = unrollOf(loop, cost);
   const rows = { strategy: 'rows', work: sizeOf(loop.shape) * cost, unroll, staged: [] } as const;
 
   const columns = lanesAxis(loop, axes);

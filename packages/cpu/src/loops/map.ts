@@ -14,13 +14,13 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   const [down, axis] = [loop.shape.length - 2, loop.shape.length - 1];
   const routines = new RoutineEmitter(fn, new Map(loop.lookups.map(({ input, cell }) => [input, cell])));
 
-  function apply(
-    cursors: readonly Cursor[],
-    span: Span,
-    load = (cursor: Cursor, _input: number) => cursor.load(span),
-  ): void {
-    const results = routines.call(loop.routine, operandsWith('input', cursors).map(load));
-    operandsWith('output', cursors).forEach((cursor, i) => cursor.store(span, results[i]!));
+  /** Runs the routine on `count` vectors in step, from the span's on. */
+  function apply(cursors: readonly Cursor[], span: Span, count: number): void {
+    const inputs = operandsWith('input', cursors).map((cursor) => cursor.value(span, count));
+    const results = routines.callOnGroups(loop.routine, inputs, count);
+    operandsWith('output', cursors).forEach((cursor, i) =>
+      results[i]!.forEach((lanes, group) => cursor.store({ ...span, vector: span.vector! + group }, lanes)),
+    );
   }
 
   /** Short rows, four at a time: `width` vectors, whose lanes run on from one row into the next. */
@@ -41,8 +41,11 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
       return pick(column, column, pointsOf(vector).map(([row]) => row) as [number, number, number, number]);
     }
     inSteps(fn, cursors, { axis: down, remaining, step: LANES }, () => {
-      for (const vector of vectors)
-        apply(cursors, { axis, vector }, (cursor, i) => repeated[i]?.[vector] ?? load(cursor, vector));
+      for (const vector of vectors) {
+        const inputs = operandsWith('input', cursors).map((cursor, i) => repeated[i]?.[vector] ?? load(cursor, vector));
+        const results = routines.call(loop.routine, inputs);
+        operandsWith('output', cursors).forEach((cursor, i) => cursor.store({ axis, vector }, results[i]!));
+      }
     });
   }
 
@@ -50,7 +53,9 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
     inSteps(fn, rows, { axis: down, remaining, step: 1 }, () => {
       const cursors = forked(rows);
       alongRow(fn, cursors, { axis, length, unroll }, (vectors, count) => {
-        for (let vector = 0; vector < vectors; vector++) apply(cursors, { axis, vector, count });
+        // Reads share their index arithmetic between vectors. All else is faster with fewer values alive at once.
+        const together = loop.lookups.length > 0 ? vectors : 1;
+        for (let vector = 0; vector < vectors; vector += together) apply(cursors, { axis, vector, count }, together);
       });
     });
   }

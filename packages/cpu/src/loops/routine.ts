@@ -1,155 +1,190 @@
-// Runs a routine of the IR on four lanes at once. Lanes that take different branches all run both, under a mask.
-import {
-  bytesOf,
-  storageArrayOf,
-  type Block,
-  type Cell,
-  type Machine,
-  type Register,
-  type Routine,
-  type Term,
-} from '@opyard/core';
-import { add, i32, i64, mul, op, v128, type Expr } from '../wasm/expressions.js';
+// Runs a routine of the IR on groups of four lanes at once. Lanes that take different branches all run both, under a
+// mask. What is the same in all lanes is computed once, and branches and loops on it are real ones.
+import { operandsOf, statementsOf } from '@opyard/core';
+import type { Block, Cell, Register, Routine, Statement, Term } from '@opyard/core';
+import { op, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
-import { gather, loadDense } from './cells.js';
-import { blend, compute, extract, isWide, type Input, type Lanes } from './lanes.js';
+import { loadSplat } from './cells.js';
+import { hintsOf, type Value } from './hints.js';
+import { blend, compute, kept, type Lanes } from './lanes.js';
+import { cellAddress, emitRead, type Guard } from './reads.js';
+import { Registers } from './registers.js';
+import { computeWord, isWord } from './scalars.js';
+import { varyingRegisters } from './uniformity.js';
 
-/** The lanes that are running; undefined for all. */
-type Mask = Local | undefined;
+/** The lanes of each group that are running; undefined for all. */
+type Mask = readonly Local[] | undefined;
+type Of<Op> = Extract<Statement, { op: Op }>;
 
-/** The numbers 0 to 3, one in each lane. */
-export const laneNumbers = (fn: FunctionBuilder): Expr =>
-  fn.hoist('lane numbers', () => v128(Int32Array.of(0, 1, 2, 3)));
+/** `failure` is the first word: a failed check leaves its message's number there, plus one. */
+const FAILURE_OFFSET = 0;
+
+const anyOf = (masks: readonly Expr[]) =>
+  op(
+    'v128.any_true',
+    masks.reduce((a, b) => op('v128.or', a, b)),
+  );
 
 /** Emits the routines of one kernel. It expects the words `failure`, `parameter<n>` and `lookup<n>`. */
 export class RoutineEmitter {
-  readonly #locals = new Map<Register, readonly Local[]>();
-  /** The registers whose lanes are all equal. */
-  readonly #uniform = new Set<Register>();
+  readonly #registers: Registers;
   /** The mask that each variable was declared under. Under that same mask, an assignment needs no blending. */
-  readonly #declared = new Map<Register, Mask>();
+  readonly #declared = new Map<Term, Mask>();
+  /** For a routine that reads: what computes each register, and how often each term is used. */
+  readonly #definitions = new Map<Term, Of<'compute'>>();
+  readonly #uses = new Map<Term, number>();
 
   constructor(
     readonly fn: FunctionBuilder,
     private readonly lookups: ReadonlyMap<number, Cell> = new Map(),
-  ) {}
+  ) {
+    this.#registers = new Registers(fn);
+  }
 
-  /** Emits a routine in place, and returns its results in locals of their own. */
+  /** Emits a routine in place on one group of lanes, and returns its results in locals of their own. */
   call(routine: Routine, args: readonly Lanes[]): Local[][] {
-    routine.inputs.forEach((register, i) => this.#set(register, args[i]!));
+    const values = routine.inputs.map(({ type }, i) => ({ type, groups: [args[i]!] }));
+    return this.callOnGroups(routine, values, 1).map(([first]) => first!);
+  }
+
+  /** The same on several groups in step, so that they share all that is computed once. Gives each result's groups. */
+  callOnGroups(routine: Routine, args: readonly Value[], groups: number): Local[][][] {
+    const registers = this.#registers;
+    registers.groups = groups;
+    registers.varying = varyingRegisters(
+      routine,
+      args.map(({ scalar }) => !scalar),
+    );
+    if (this.lookups.size > 0) this.#survey(routine);
+    routine.inputs.forEach((register, i) => registers.copy(register, args[i]!, args[i]));
     this.#block(routine.body, undefined);
-    return routine.outputs.map((term) => this.#input(term).lanes.map((each) => this.fn.let(each)));
+    return routine.outputs.map((term) => registers.get(term).groups.map((lanes) => kept(this.fn, lanes)));
+  }
+
+  #survey({ body, outputs }: Routine): void {
+    const statements = statementsOf(body);
+    this.#uses.clear();
+    for (const term of [...statements.flatMap(operandsOf), ...outputs])
+      this.#uses.set(term, 1 + (this.#uses.get(term) ?? 0));
+    for (const statement of statements) if (statement.op === 'compute') this.#definitions.set(statement.to, statement);
   }
 
   #block(block: Block, mask: Mask): void {
-    const { fn } = this;
-    const within = (condition: Expr) => (mask ? op('v128.and', mask, condition) : condition);
-    for (const statement of block) {
+    const registers = this.#registers;
+    for (let i = 0; i < block.length; i++) {
+      const statement = block[i]!;
       switch (statement.op) {
-        case 'compute': {
-          const args = statement.args.map((term) => this.#input(term));
-          if (args.every(({ scalar }) => scalar)) this.#uniform.add(statement.to);
-          this.#set(statement.to, compute(fn, statement.opcode, statement.to.type, args));
+        case 'compute':
+          this.#compute(statement);
           break;
-        }
         case 'read':
-          this.#read(statement.to, statement.input, this.#vector(statement.index));
+          if (this.#read(statement, block[i + 1])) i++;
           break;
         case 'declare':
           this.#declared.set(statement.to, mask);
-          this.#set(statement.to, this.#constant(statement.to.type, 0).lanes);
+          registers.copy(statement.to, registers.constant(statement.to.type, 0));
           break;
         case 'assign': {
-          const { to, from } = statement;
-          const { lanes } = this.#input(from);
-          this.#set(to, mask && mask !== this.#declared.get(to) ? blend(mask, lanes, this.#localsOf(to)) : lanes);
+          const { to } = statement;
+          const [value, old] = [registers.get(statement.from), registers.get(to)];
+          if (!mask || mask === this.#declared.get(to)) registers.copy(to, value);
+          else registers.set(to, (group) => blend(mask[group]!, value.groups[group]!, old.groups[group]!));
           break;
         }
-        case 'if': {
-          const condition = fn.let(this.#vector(statement.condition));
-          this.#under(within(condition), statement.yes);
-          this.#under(within(op('v128.not', condition)), statement.no);
+        case 'if':
+          this.#branch(statement, mask);
           break;
-        }
-        case 'loop': {
-          const running = fn.let(mask ?? this.#constant('bool', true).lanes[0]!);
-          fn.repeat(() => {
-            this.#block(statement.head, running);
-            fn.set(running, op('v128.and', running, this.#vector(statement.condition)));
-            const any = fn.let(op('v128.any_true', running));
-            fn.if(any, () => this.#block(statement.body, running));
-            return any;
-          });
+        case 'loop':
+          this.#loop(statement, mask);
           break;
-        }
         case 'check':
-          fn.if(op('v128.any_true', within(op('v128.not', this.#vector(statement.condition)))), () =>
-            fn.store('i32.store', fn.arguments, statement.message + 1, FAILURE_OFFSET),
+          this.fn.if(anyOf(this.#where(statement.condition, false, mask)), () =>
+            this.fn.store('i32.store', this.fn.arguments, statement.message + 1, FAILURE_OFFSET),
           );
       }
     }
   }
 
-  #under(mask: Expr, block: Block): void {
-    if (block.length === 0) return;
-    const running = this.fn.let(mask);
-    this.fn.if(op('v128.any_true', running), () => this.#block(block, running));
-  }
-
-  /** Neighbouring lanes mostly read neighbouring cells, and then one load serves all four. */
-  #read(to: Register, input: number, indices: Expr): void {
-    const { fn } = this;
-    const cell = this.lookups.get(input)!;
-    const index = (lane: number) => extract('int32', [indices], lane);
-    const address = (lane: number) => add(fn.word(`lookup${input}`), mul(index(lane), bytesOf(cell)));
-    const consecutive = op('i32x4.eq', indices, op('i32x4.add', op('i32x4.splat', index(0)), laneNumbers(fn)));
-    fn.if(
-      op('i32x4.all_true', consecutive),
-      () => this.#set(to, loadDense(fn, cell, address(0))),
-      () => this.#set(to, gather(fn, cell, [0, 1, 2, 3].map(address))),
-    );
-  }
-
-  #localsOf(register: Register): readonly Local[] {
-    if (!this.#locals.has(register)) {
-      this.#locals.set(
-        register,
-        Array.from({ length: isWide(register.type) ? 2 : 1 }, () => this.fn.local('v128')),
+  #compute({ to, opcode, args }: Of<'compute'>): void {
+    const registers = this.#registers;
+    const values = args.map((term) => registers.get(term));
+    const varies = registers.varying.has(to);
+    if (!varies && isWord(to.type) && args.every(({ type }) => isWord(type))) {
+      return registers.setWord(
+        to,
+        computeWord(
+          opcode,
+          args[0]!.type,
+          values.map(({ scalar }) => scalar!),
+        ),
       );
     }
-    return this.#locals.get(register)!;
+    const inputsOf = (group: number) =>
+      values.map(({ type, scalar, groups }) => ({ type, scalar, lanes: groups[group]! }));
+    const hints = varies && this.lookups.size > 0 ? hintsOf(opcode, to.type, values) : {};
+    registers.set(to, (group) => compute(this.fn, opcode, to.type, inputsOf(group)), hints);
   }
 
-  #set(register: Register, value: Lanes): void {
-    this.#localsOf(register).forEach((local, i) => this.fn.set(local, value[i]!));
-  }
-
-  #vector(term: Term): Expr {
-    return this.#input(term).lanes[0]!;
-  }
-
-  #input(term: Term): Input {
-    const { type } = term;
-    if (term.kind === 'constant') return this.#constant(type, term.value);
-    if (term.kind === 'register') {
-      const lanes = this.#localsOf(term);
-      return { type, lanes, scalar: this.#uniform.has(term) ? extract(type, lanes, 0) : undefined };
+  /** Returns whether it has taken care of the next statement too. */
+  #read(read: Of<'read'>, next: Statement | undefined): boolean {
+    const registers = this.#registers;
+    const { input } = read;
+    const [cell, index] = [this.lookups.get(input)!, registers.get(read.index)];
+    if (index.scalar) {
+      registers.set(read.to, () => loadSplat(this.fn, cell, cellAddress(this.fn, input, cell, index.scalar!)));
+      return false;
     }
-    const splat = this.fn.word(`parameter${term.index}`, isWide(type) ? 'v128.load64_splat' : 'v128.load32_splat');
-    const lanes = isWide(type) ? [splat, splat] : [splat];
-    return { type, lanes, scalar: extract(type, lanes, 0) };
+    const guard = this.#guardOf(read, next);
+    emitRead(this.fn, { input, cell, index, guard }, (group, lanes) =>
+      registers.setGroup(guard?.to ?? read.to, group, lanes),
+    );
+    return guard !== undefined;
   }
 
-  #constant(type: Machine, value: number | bigint | boolean): Input {
-    const cell = type === 'bool' ? 'int32' : type;
-    const number = type === 'bool' ? -Number(value) : cell.endsWith('int64') ? BigInt(value) : Number(value);
-    const filled = new (storageArrayOf(cell))(16 / bytesOf(cell)).fill(number as never);
-    const splat = this.fn.hoist(`constant ${new Int32Array(filled.buffer).join()}`, () => v128(filled));
-    const lanes = isWide(type) ? [splat, splat] : [splat];
-    if (cell.startsWith('float')) return { type, lanes, scalar: extract(type, lanes, 0) };
-    return { type, lanes, scalar: typeof number === 'bigint' ? i64(number) : i32(number) };
+  /** Recognises a bounded read: `select(inside, read(select(inside, index, ...)), otherwise)`. */
+  #guardOf({ to, index }: Of<'read'>, next: Statement | undefined): (Guard & { to: Register }) | undefined {
+    const chosen = this.#definitions.get(index);
+    if (chosen?.opcode !== 'select' || next?.op !== 'compute' || next.opcode !== 'select') return undefined;
+    const [inside, value, otherwise] = next.args as [Term, Term, Term];
+    if (inside !== chosen.args[0] || this.#declared.has(inside) || value !== to || this.#uses.get(to) !== 1)
+      return undefined;
+    const get = (term: Term) => this.#registers.get(term);
+    return { to: next.to, inside: get(inside), otherwise: get(otherwise), ramp: get(chosen.args[1]!).ramp };
+  }
+
+  /** The running lanes of each group in which a condition is as wanted. */
+  #where(condition: Term, wanted: boolean, mask: Mask): Expr[] {
+    return this.#registers.get(condition).groups.map(([lanes], group) => {
+      const matches = wanted ? lanes! : op('v128.not', lanes!);
+      return mask ? op('v128.and', mask[group]!, matches) : matches;
+    });
+  }
+
+  #branch({ condition, yes, no }: Of<'if'>, mask: Mask): void {
+    const { fn } = this;
+    const { scalar } = this.#registers.get(condition);
+    if (scalar)
+      return fn.if(
+        scalar,
+        () => this.#block(yes, mask),
+        () => this.#block(no, mask),
+      );
+    const masks = [true, false].map((wanted) => kept(fn, this.#where(condition, wanted, mask)));
+    [yes, no].forEach((block, i) => {
+      if (block.length > 0) fn.if(anyOf(masks[i]!), () => this.#block(block, masks[i]));
+    });
+  }
+
+  #loop({ head, condition, body }: Of<'loop'>, mask: Mask): void {
+    const { fn } = this;
+    const registers = this.#registers;
+    const everywhere = registers.constant('bool', true).groups.flat();
+    const running = registers.varying.has(condition) ? kept(fn, mask ?? everywhere) : undefined;
+    fn.loop((leaveUnless) => {
+      this.#block(head, running ?? mask);
+      running?.forEach((lanes, group) => fn.set(lanes, this.#where(condition, true, running)[group]!));
+      leaveUnless(running ? anyOf(running) : registers.get(condition).scalar!);
+      this.#block(body, running ?? mask);
+    });
   }
 }
-
-/** `failure` is the first word: a failed check leaves its message's number there, plus one. */
-const FAILURE_OFFSET = 0;

@@ -10,8 +10,8 @@ export interface CpuMemory {
 const PAGE = 65_536;
 /** A cache line, so that threads that write different tensors never share one. */
 const ALIGNMENT = 64;
-/** A kernel may load a whole vector across the end of an allocation, and use the part inside. */
-const SLACK = 64;
+/** A kernel may load a few vectors across either end of an allocation, and use the part inside. */
+const SLACK = 256;
 const MIN_GROWTH_PAGES = 256;
 /** Blocks up to this size are kept for reuse by size, which is faster than merging them. */
 const SMALL_BYTES = 4096;
@@ -27,7 +27,7 @@ export class Heap {
   readonly memory = spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
   buffer = this.memory.buffer;
   /** The free ranges, in order of address and never adjacent. The last one reaches to the end of the address space. */
-  readonly #free = [{ start: ALIGNMENT, end: MAX_PAGES * PAGE }];
+  readonly #free = [{ start: SLACK, end: MAX_PAGES * PAGE }];
   readonly #small = Array.from({ length: SMALL_BYTES / ALIGNMENT + 1 }, (): number[] => []);
 
   allocate(bytes: number): CpuMemory {

@@ -87,6 +87,13 @@ export class FunctionBuilder {
     this.#body.push(again.code, CONTROL.brIf, 0, CONTROL.end);
   }
 
+  /** Repeats `body` until it leaves, which it may do only outside of any branch or loop of its own. */
+  loop(body: (leaveUnless: (condition: Expr) => void) => void): void {
+    this.#body.push(CONTROL.block, CONTROL.noResult, CONTROL.loop, CONTROL.noResult);
+    body((condition) => this.#body.push(op('i32.eqz', condition).code, CONTROL.brIf, 1));
+    this.#body.push(CONTROL.br, 0, CONTROL.end, CONTROL.end);
+  }
+
   while(condition: Expr, body: () => void): void {
     this.if(condition, () => this.repeat(() => (body(), condition)));
   }

@@ -101,6 +101,7 @@ export const CONTROL = {
   if: 0x04,
   else: 0x05,
   end: 0x0b,
+  br: 0x0c,
   brIf: 0x0d,
   select: 0x1b,
   localGet: 0x20,

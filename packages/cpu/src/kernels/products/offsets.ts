@@ -1,6 +1,5 @@
 // Tables of byte offsets, one entry for each index of a block. They hide how many axes an index runs over.
-import { EACH_LANE, LANES } from '../../loops/lanes.js';
-import { laneNumbers } from '../../loops/routine.js';
+import { EACH_LANE, LANES, laneNumbers } from '../../loops/lanes.js';
 import { add, less, load, min, mul, op, sub, v128, type Arg, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
 
