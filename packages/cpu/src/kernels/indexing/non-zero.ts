@@ -1,9 +1,9 @@
 import { BufferArg, kernel } from '@opyard/core';
 import { NonZero } from '@opyard/ops/indexing/counted';
 import type { CpuDevice } from '../../device.js';
+import { addressOf, prepare } from '../../launch.js';
 import { add, less, load, mul, op, sub, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../../wasm/function-builder.js';
-import { addressOf, launch } from './launch.js';
 
 /** The flags of one task. */
 const BLOCK = 2 ** 14;
@@ -55,20 +55,27 @@ function emitList(fn: FunctionBuilder): void {
 export const nonZero = kernel(NonZero, 'cpu', {
   name: 'compact',
   accepts: ([x]) => (x.dtype === 'bool' && x.shape.length === 1) || 'it needs a vector of bool',
-  calc(inputs, outputs, { device, empty }) {
-    const [flags, indices] = [inputs.at(0).tensor, outputs.at(0).tensor];
-    const tasks = Math.ceil(flags.size / BLOCK);
-    const table = empty([tasks], 'int32');
-    const addresses = { flags: addressOf(flags), table: addressOf(table), indices: addressOf(indices) };
-    const words = { ...addresses, length: flags.size, size: indices.size };
-    launch(device as CpuDevice, 'nonzero count', emitCount, words, tasks, flags.size / 4);
+  plan(inputs, outputs, { device }) {
+    const [length, size] = [inputs.at(0).size, outputs.at(0).size];
+    const tasks = Math.ceil(length / BLOCK);
+    const common = { addresses: ['flags', 'table', 'indices'], words: { length, size }, tasks };
+    return {
+      tasks,
+      count: prepare(device as CpuDevice, { ...common, key: 'nonzero count', work: length / 4, emit: emitCount }),
+      list: prepare(device as CpuDevice, { ...common, key: 'nonzero list', work: 4 * length, emit: emitList }),
+    };
+  },
+  calc(inputs, outputs, { plan, empty }) {
+    const table = empty([plan.tasks], 'int32');
+    const addresses = [inputs.at(0).tensor, table, outputs.at(0).tensor].map(addressOf);
+    plan.count(...addresses);
     const places = new BufferArg(table).array('cpu') as Int32Array;
     let total = 0;
     places.forEach((count, task) => {
       places[task] = total;
       total += count;
     });
-    launch(device as CpuDevice, 'nonzero list', emitList, words, tasks, flags.size + 8 * total);
+    plan.list(...addresses);
     outputs.at(1).array('cpu')[0] = total;
   },
 });

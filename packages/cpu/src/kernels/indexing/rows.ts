@@ -10,6 +10,9 @@ const PIECES = {
   16: ['v128.load', 'v128.store'],
 } as const;
 
+/** Roughly the simple operations that finding a row takes. */
+export const ROW_WORK = 16;
+
 type Piece = keyof typeof PIECES;
 
 /** What the code for a row depends on: the bytes of its smallest piece, and whether that is all of it. */
@@ -20,7 +23,8 @@ export interface RowKind {
 
 /** The kind of a row of so many bytes. */
 export function rowKindOf(bytes: number): RowKind {
-  const piece = Math.min(16, bytes & -bytes) as Piece;
+  // The lowest bit that is set.
+  const piece = ((bytes | 16) & -(bytes | 16)) as Piece;
   return { piece, single: piece === bytes };
 }
 

@@ -2,11 +2,11 @@ import { bytesOf, kernel, kindOf, realOf, type ConfigOutput, type DType } from '
 import { around, positionsOf } from '@opyard/ops/indexing/indices';
 import { Scatter, updatesOf } from '@opyard/ops/indexing/scatter';
 import type { CpuDevice } from '../../device.js';
+import { addressOf, prepare } from '../../launch.js';
 import { add, less, load, mul, op, sub, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
 import { ENCODING, type Instruction } from '../../wasm/opcodes.js';
-import { addressOf, launch } from './launch.js';
-import { moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
+import { ROW_WORK, moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
 
 type Combine = ConfigOutput<typeof Scatter.config>['combine'];
 
@@ -48,24 +48,30 @@ export const scatter = kernel(Scatter, 'cpu', {
   handles: { wholeOutput: true, overlap: 'elementwise' },
   accepts: ([{ dtype }], { combine }) =>
     combine === 'assign' || Boolean(instructionOf(dtype, combine)) || `WebAssembly has no ${combine} of ${dtype}`,
-  calc(inputs, outputs, context) {
-    const { config, call, calc } = context;
-    const [x, y, device] = [inputs.at(0).tensor, outputs.at(0).tensor, context.device as CpuDevice];
-    const [outer, length, inner] = around(x.shape, config.axis);
-    const positions = positionsOf(call, inputs.at(1), length, 'int32');
+  plan(inputs, _, { config, device }) {
+    const [{ shape, dtype }, count] = [inputs.at(0), inputs.at(1).size];
+    const [outer, length, inner] = around(shape, config.axis);
+    const rowBytes = inner * bytesOf(dtype);
+    const kind = rowKindOf(rowBytes);
+    const combine = config.combine === 'assign' ? undefined : instructionOf(dtype, config.combine);
+    const parts = rowBytes < SHARED_ROW_BYTES ? 1 : Math.ceil((device as CpuDevice).threads / outer);
+    const run = prepare(device as CpuDevice, {
+      key: `scatter ${kind.piece} ${kind.single} ${combine}`,
+      addresses: ['updates', 'positions', 'y'],
+      words: { length, count, rowBytes, parts, share: Math.ceil(length / parts) },
+      tasks: outer * parts,
+      work: outer * count * (ROW_WORK + rowBytes),
+      emit: (fn) => emitScatter(fn, kind, combine),
+    });
+    return { length, run };
+  },
+  calc(inputs, outputs, { plan, config, call, calc }) {
+    const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
+    const positions = positionsOf(call, inputs.at(1), plan.length, 'int32');
     if (y.size === 0) return;
     const given = updatesOf(call, inputs, config.axis);
     const updates = given.layout.contiguous && !given.sharesStorage(y) ? given : call('Copy', [given])[0];
     if (!x.sharesStorage(y)) calc('Copy', [x], [y]);
-
-    const rowBytes = inner * bytesOf(x.dtype);
-    const kind = rowKindOf(rowBytes);
-    const combine = config.combine === 'assign' ? undefined : instructionOf(x.dtype, config.combine);
-    const parts = rowBytes < SHARED_ROW_BYTES ? 1 : Math.ceil(device.threads / outer);
-    const count = positions.size;
-    const addresses = { y: addressOf(y), updates: addressOf(updates), positions: addressOf(positions) };
-    const words = { ...addresses, length, count, rowBytes, parts, share: Math.ceil(length / parts) };
-    const key = `scatter ${kind.piece} ${kind.single} ${combine}`;
-    launch(device, key, (fn) => emitScatter(fn, kind, combine), words, outer * parts, outer * count * (16 + rowBytes));
+    plan.run(addressOf(updates), addressOf(positions), addressOf(y));
   },
 });

@@ -2,10 +2,10 @@ import { bytesOf, kernel } from '@opyard/core';
 import { around, positionsOf } from '@opyard/ops/indexing/indices';
 import { Take } from '@opyard/ops/indexing/take';
 import type { CpuDevice } from '../../device.js';
+import { addressOf, prepare } from '../../launch.js';
 import { add, less, load, min, mul, sub } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { addressOf, launch } from './launch.js';
-import { moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
+import { ROW_WORK, moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
 
 /** A task is one row of the result. */
 function emitTake(fn: FunctionBuilder, kind: RowKind): void {
@@ -28,16 +28,23 @@ export const take = kernel(Take, 'cpu', {
   name: 'rows',
   handles: { wholeOutput: true },
   accepts: ([x]) => x.layout.contiguous || 'x is strided, and may be far larger than the result',
-  calc(inputs, outputs, { config, device, call }) {
-    const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
-    const [outer, length, inner] = around(x.shape, config.axis);
-    const positions = positionsOf(call, inputs.at(1), length, 'int32');
-    if (y.size === 0) return;
-    const rowBytes = inner * bytesOf(x.dtype);
+  plan(inputs, _, { config, device }) {
+    const [outer, length, inner] = around(inputs.at(0).shape, config.axis);
+    const [count, rowBytes] = [inputs.at(1).size, inner * bytesOf(inputs.at(0).dtype)];
     const kind = rowKindOf(rowBytes);
-    const count = positions.size;
-    const words = { x: addressOf(x), y: addressOf(y), positions: addressOf(positions), length, count, rowBytes };
-    const [key, tasks] = [`take ${kind.piece} ${kind.single}`, outer * count];
-    launch(device as CpuDevice, key, (fn) => emitTake(fn, kind), words, tasks, tasks * (16 + rowBytes));
+    const run = prepare(device as CpuDevice, {
+      key: `take ${kind.piece} ${kind.single}`,
+      addresses: ['x', 'positions', 'y'],
+      words: { length, count, rowBytes },
+      tasks: outer * count,
+      work: outer * count * (ROW_WORK + rowBytes),
+      emit: (fn) => emitTake(fn, kind),
+    });
+    return { length, run };
+  },
+  calc(inputs, outputs, { plan, call }) {
+    const positions = positionsOf(call, inputs.at(1), plan.length, 'int32');
+    const y = outputs.at(0).tensor;
+    if (y.size > 0) plan.run(addressOf(inputs.at(0).tensor), addressOf(positions), addressOf(y));
   },
 });

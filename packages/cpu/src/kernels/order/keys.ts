@@ -15,6 +15,14 @@ const ELEMENT = {
   8: ['i64.load', 'i64.store'],
 } as const;
 
+/** A call of Sort or ArgSort, as rows. */
+export interface Sorting {
+  readonly dtype: DType;
+  readonly rows: number;
+  readonly length: number;
+  readonly argSort: boolean;
+}
+
 /** Emits the code that depends on the dtype that is sorted. */
 export class Keys {
   /** The bytes of an element, and of its key. */

@@ -1,11 +1,11 @@
 // Rows that all threads sort together. A row is cut into blocks, and each pass counts the digits of every block, turns
 // the counts into places, and then lets every block move its elements to its own places.
-import { bytesOf, type Tensor } from '@opyard/core';
+import { bytesOf } from '@opyard/core';
 import type { CpuDevice } from '../../device.js';
+import { prepare } from '../../launch.js';
 import type { CpuMemory } from '../../memory/heap.js';
 import { add, min, mul, select, sub, type Expr } from '../../wasm/expressions.js';
-import { addressOf, launch } from '../indexing/launch.js';
-import { Keys } from './keys.js';
+import { Keys, type Sorting } from './keys.js';
 import { MAX_DIGIT_BITS, countDigits, distribute, survey, type Digit, type Run } from './radix.js';
 
 /** A block is long enough that its counters are a small part of the work. */
@@ -84,8 +84,8 @@ function digitsOf(surveys: Int32Array | BigInt64Array) {
   const span = bitLength(greatest - least) - low;
   const passes = Math.ceil(span / MAX_DIGIT_BITS);
   const bits = Math.ceil(span / passes);
-  const words = { least: Number(BigInt.asIntN(32, least)), leastHigh: Number(least >> 32n) };
-  return Array.from({ length: passes }, (_, pass) => ({ ...words, shift: low + pass * bits, bits }));
+  const leastWords = [Number(BigInt.asIntN(32, least)), Number(least >> 32n)];
+  return Array.from({ length: passes }, (_, pass) => ({ bits, words: [...leastWords, low + pass * bits, bits] }));
 }
 
 /** Replaces each count by the place of its first element: smaller digits come first, then earlier blocks. */
@@ -102,50 +102,60 @@ function placesFromCounts(table: Int32Array, blocks: number, bits: number): void
   }
 }
 
-/** Sorts the rows of `x` into `y`, or with `argSort` gives their indices. */
-export function sortLongRows(device: CpuDevice, x: Tensor, y: Tensor, argSort: boolean): void {
-  const length = x.shape.at(-1)!;
-  const rows = x.size / length;
+/** The words that each step is called with. It takes as many of them as it needs. */
+const STEP_WORDS = ['table', 'from', 'least', 'leastHigh', 'shift', 'bits', 'to', 'indicesFrom', 'indicesTo', 'last'];
+
+/** The function that sorts the rows at one address into another. */
+export function planLongRows(
+  device: CpuDevice,
+  { dtype, rows, length, argSort }: Sorting,
+): (x: number, y: number) => void {
   const wanted = Math.min(Math.ceil((BLOCKS_PER_THREAD * device.threads) / rows), Math.floor(length / MIN_BLOCK));
   const block = Math.ceil(length / wanted);
   const blocks = Math.ceil(length / block);
-  const tasks = rows * blocks;
+  const [tasks, size, bytes] = [rows * blocks, rows * length, bytesOf(dtype)];
+  const step = (name: string, emit: (keys: Keys) => void) =>
+    prepare(device, {
+      key: `sort ${name} ${dtype}`,
+      addresses: STEP_WORDS,
+      words: { length, block, blocks },
+      tasks,
+      work: size * STEP_WORK,
+      emit: (fn) => emit(new Keys(fn, dtype)),
+    });
+  const [runSurvey, runCount] = [step('survey', emitSurvey), step('count', emitCount)];
+  const runDistribute = step(`distribute ${argSort}`, (keys) => emitDistribute(keys, argSort));
 
-  const held: CpuMemory[] = [];
-  const allocate = (bytes: number) => held[held.push(device.allocate(bytes)) - 1]!;
-  try {
+  function sort(x: number, y: number, allocate: (bytes: number) => CpuMemory): void {
     const { buffer, byteOffset: table } = device.bytes(allocate(tasks * (4 << MAX_DIGIT_BITS)));
-    const step = (name: string, emit: (keys: Keys) => void, words: Record<string, number>) =>
-      launch(
-        device,
-        `sort ${name} ${x.dtype}`,
-        (fn) => emit(new Keys(fn, x.dtype)),
-        { length, block, blocks, table, ...words },
-        tasks,
-        x.size * STEP_WORK,
-      );
-
-    let [from, indicesFrom] = [addressOf(x), 0];
-    step('survey', emitSurvey, { from });
-    const wide = bytesOf(x.dtype) === 8;
+    runSurvey(table, x);
     const digits = digitsOf(
-      wide ? new BigInt64Array(buffer, table, 3 * tasks) : new Int32Array(buffer, table, 3 * tasks),
+      bytes === 8 ? new BigInt64Array(buffer, table, 3 * tasks) : new Int32Array(buffer, table, 3 * tasks),
     );
 
     // Passes alternate between two sets of buffers, so that the last lands in y.
-    const spare = (bytes: number, passes: number) => (digits.length >= passes ? allocate(x.size * bytes).address : 0);
-    const values = [argSort ? spare(bytesOf(x.dtype), 3) : addressOf(y), spare(bytesOf(x.dtype), 2)];
-    const indices = [addressOf(y), argSort ? spare(4, 2) : 0];
-    digits.forEach((digit, pass) => {
+    const spare = (width: number, fromPasses: number) =>
+      digits.length >= fromPasses ? allocate(size * width).address : 0;
+    const values = [argSort ? spare(bytes, 3) : y, spare(bytes, 2)];
+    const indices = [y, argSort ? spare(4, 2) : 0];
+    let [from, indicesFrom] = [x, 0];
+    digits.forEach(({ bits, words }, pass) => {
       const left = digits.length - 1 - pass;
       const [to, indicesTo] = [values[left % 2]!, indices[left % 2]!];
-      step('count', emitCount, { from, ...digit });
-      placesFromCounts(new Int32Array(buffer, table, tasks << MAX_DIGIT_BITS), blocks, digit.bits);
-      const words = { from, ...digit, to, indicesFrom, indicesTo, last: Number(left === 0) };
-      step(`distribute ${argSort}`, (keys) => emitDistribute(keys, argSort), words);
+      runCount(table, from, ...words);
+      placesFromCounts(new Int32Array(buffer, table, tasks << MAX_DIGIT_BITS), blocks, bits);
+      runDistribute(table, from, ...words, to, indicesFrom, indicesTo, Number(left === 0));
       [from, indicesFrom] = [to, indicesTo];
     });
-  } finally {
-    for (const memory of held) device.free(memory);
   }
+
+  // These buffers are written before they are read, so they are spared the zeroing that a temporary tensor gets.
+  return (x, y) => {
+    const held: CpuMemory[] = [];
+    try {
+      sort(x, y, (needed) => held[held.push(device.allocate(needed)) - 1]!);
+    } finally {
+      for (const memory of held) device.free(memory);
+    }
+  };
 }

@@ -1,13 +1,17 @@
 // Rows that one thread sorts alone, a row for each task, within its own scratch memory.
+import type { CpuDevice } from '../../device.js';
+import { prepare } from '../../launch.js';
 import { add, load, min, mul, op, select, sub, v128, type Expr } from '../../wasm/expressions.js';
 import type { Local } from '../../wasm/function-builder.js';
-import type { Keys } from './keys.js';
+import { Keys, type Sorting } from './keys.js';
 import { FREE_SCRATCH, MAX_DIGIT_BITS, countDigits, distribute, storeIndex, survey } from './radix.js';
 
 /** Up to this length, comparing every pair beats a radix sort's counters. */
-export const MAX_RANKED = 128;
+const MAX_RANKED = 128;
 /** Two copies of a row with its indices fit the scratch memory. */
 export const MAX_SHORT = 2 ** 15;
+/** Roughly the simple operations that sorting takes for an element. */
+const SORT_WORK = 64;
 
 function eachRow(keys: Keys, argSort: boolean, body: (x: Local, y: Local, length: Local) => void): void {
   const { fn } = keys;
@@ -19,7 +23,7 @@ function eachRow(keys: Keys, argSort: boolean, body: (x: Local, y: Local, length
 }
 
 /** An element's place is the number of smaller keys plus that of the equal ones before it. No branch depends on data. */
-export function emitRankSort(keys: Keys, argSort: boolean): void {
+function emitRankSort(keys: Keys, argSort: boolean): void {
   const { fn, keyBytes } = keys;
   const [KEYS, RANKS, TIES] = [16, 2048, 4096];
   const offsets = [0, 16, 32, 48];
@@ -51,7 +55,7 @@ export function emitRankSort(keys: Keys, argSort: boolean): void {
 }
 
 /** A radix sort of the bits in which a row's keys differ, with no more counters than the row has elements. */
-export function emitRowRadixSort(keys: Keys, argSort: boolean): void {
+function emitRowRadixSort(keys: Keys, argSort: boolean): void {
   const { fn } = keys;
   const bitCount = (name: 'clz' | 'ctz', value: Expr) =>
     keys.keyBytes === 4 ? op(`i32.${name}`, value) : op('i32.wrap_i64', op(`i64.${name}`, value));
@@ -88,5 +92,21 @@ export function emitRowRadixSort(keys: Keys, argSort: boolean): void {
       fn.increment(shift, digit.bits);
       return passes;
     });
+  });
+}
+
+/** The function that sorts the rows at one address into another. */
+export function planShortRows(
+  device: CpuDevice,
+  { dtype, rows, length, argSort }: Sorting,
+): (x: number, y: number) => void {
+  const ranked = length <= MAX_RANKED;
+  return prepare(device, {
+    key: `sort rows ${dtype} ${ranked} ${argSort}`,
+    addresses: ['x', 'y'],
+    words: { length },
+    tasks: rows,
+    work: rows * length * SORT_WORK,
+    emit: (fn) => (ranked ? emitRankSort : emitRowRadixSort)(new Keys(fn, dtype), argSort),
   });
 }

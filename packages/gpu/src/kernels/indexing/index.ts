@@ -1,3 +1,4 @@
 import type { Kernel } from '@opyard/core';
+import { take } from './take.js';
 
-export default [] satisfies Kernel[];
+export default [take] satisfies Kernel[];

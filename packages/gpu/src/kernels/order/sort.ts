@@ -2,6 +2,7 @@ import { bytesOf, kernel, kindOf, type ContextTypes, type KernelContext, type Te
 import { mergeSortInto } from '@opyard/ops/order/merge-sort';
 import { ArgSort, Sort, sortsRows } from '@opyard/ops/order/sort';
 import { gridOf } from '../../commands/command.js';
+import { wordUniforms } from '../products/launch.js';
 import { keysOf, type Keys } from './keys.js';
 import { DIGITS, TILE, countShader, distributeShader } from './long-rows.js';
 import { MAX_SHORT, shortRowsShader } from './short-rows.js';
@@ -12,9 +13,6 @@ const MAX_SPANS = 2048;
 type Context = Omit<KernelContext, 'config' | 'plan'> & ContextTypes['gpu'];
 type Run = (context: Context, x: Tensor, y: Tensor) => void;
 
-const unsigned = (values: Record<string, number>) =>
-  Object.fromEntries(Object.entries(values).map(([name, u32]) => [name, { u32 }]));
-
 function planShortRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
   const share = MAX_SHORT - (MAX_SHORT % length);
   const workgroups = Math.ceil(size / share);
@@ -23,7 +21,7 @@ function planShortRows(keys: Keys, argSort: boolean, size: number, length: numbe
     wgsl: shortRowsShader(keys, argSort),
     types: { x: keys.type, y: argSort ? 'vec2u' : keys.type },
     readOnly: ['x'],
-    uniforms: unsigned({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] }),
+    uniforms: wordUniforms({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] }),
     workgroups: grid,
   };
   return ({ dispatch }, x, y) => dispatch({ ...fixed, buffers: { x, y } });
@@ -39,7 +37,12 @@ function planLongRows(keys: Keys, argSort: boolean, size: number, length: number
   const passes = keys.shifts.map((shift, pass) => ({
     types: { x: keys.type, y: keys.type },
     readOnly: ['x', 'order', 'places'],
-    uniforms: unsigned({ ...sizes, shift, first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) }),
+    uniforms: wordUniforms({
+      ...sizes,
+      shift,
+      first: Number(pass === 0),
+      last: Number(pass === keys.shifts.length - 1),
+    }),
     workgroups: grid,
   }));
 
