@@ -1,7 +1,7 @@
 import * as zod from 'zod';
 import { isScalar } from '../dtype/scalars.js';
 import { DTYPES, type DType, type Scalar } from '../dtype/table.js';
-import { OpyardError, suggestion } from '../errors.js';
+import { OpyardError, messageOf, suggestion } from '../errors.js';
 import type { Code } from '../language/source.js';
 
 /** The schema of a Function's config: any zod 4 schema of an object. */
@@ -85,7 +85,7 @@ export const z = {
 
 /** Validates a config. Keys that the schema does not name are refused. */
 export function parseConfig(schema: ConfigSchema, config: unknown): object {
-  const parsed = schema.safeParse(config, { jitless: true });
+  const parsed = tryParse(schema, config);
   const known = Object.keys((schema as Partial<zod.ZodObject>).shape ?? parsed.data ?? config ?? {});
   const unknown = Object.keys(typeof config === 'object' ? (config ?? {}) : {}).find((key) => !known.includes(key));
   if (unknown !== undefined) {
@@ -95,6 +95,20 @@ export function parseConfig(schema: ConfigSchema, config: unknown): object {
   if (parsed.success) return Object.freeze(parsed.data);
   const issues = parsed.error.issues.map(({ path, message }) => `${['config', ...path].join('.')}: ${message}`);
   throw new OpyardError('BAD_CONFIG', `${issues.join('; ')}.`);
+}
+
+/** zod freezes what it is given for a read-only array even when it refuses it, so it gets a copy, and may throw. */
+function tryParse(schema: ConfigSchema, config: unknown) {
+  try {
+    return schema.safeParse(copyOfConfig(config), { jitless: true });
+  } catch (error) {
+    const typed = Object.entries(config as object).find(([, value]) =>
+      [value].flat(2).some((each) => ArrayBuffer.isView(each)),
+    );
+    if (typed)
+      throw new OpyardError('BAD_CONFIG', `config.${typed[0]}: expected a plain array. Convert it with Array.from.`);
+    throw new OpyardError('BAD_CONFIG', messageOf(error), { cause: error });
+  }
 }
 
 /** A config schema as JSON Schema, from the caller's side. */
