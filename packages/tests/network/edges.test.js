@@ -20,6 +20,32 @@ for (const device of DEVICES) {
     t.true(Math.abs(tiny / Math.exp(-80) - 1) < 1e-5);
   });
 
+  test(`a NaN, an infinity or a wholly masked row spoils only its own softmax on ${device}`, async (t) => {
+    const logits = tensor([1, NaN, NaN, 1, Infinity, 1, -Infinity, -Infinity, 2, 2], [5, 2]);
+    t.deepEqual(await values('Softmax', [logits]), [...Array(8).fill(NaN), 0.5, 0.5]);
+    t.deepEqual((await values('SoftmaxCrossEntropy', [logits, integers([0, 1, 1, 0, 0])])).map(Number.isNaN), [
+      true,
+      true,
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  test(`Softmax is right for long rows and for many on ${device}`, async (t) => {
+    for (const shape of [
+      [3, 5001],
+      [700, 9],
+    ]) {
+      const data = Float32Array.from({ length: shape[0] * shape[1] }, (_, i) => 5 * Math.sin(i));
+      const found = await values('Softmax', [tensor(data, shape)]);
+      const sums = Array.from({ length: shape[0] }, (_, row) =>
+        data.subarray(row * shape[1], (row + 1) * shape[1]).reduce((sum, x) => sum + Math.exp(x), 0),
+      );
+      t.true(found.every((y, i) => Math.abs((y * sums[Math.floor(i / shape[1])]) / Math.exp(data[i]) - 1) < 1e-5));
+    }
+  });
+
   test(`a NaN passes through Relu and wins a pool on ${device}`, async (t) => {
     t.deepEqual(await values('Relu', [tensor([NaN, -Infinity, Infinity])]), [NaN, 0, Infinity]);
     const rows = [
@@ -70,8 +96,18 @@ for (const device of DEVICES) {
       [-1, 0],
       [2n ** 32n, 0n],
     ].flatMap((labels) => [
-      ['SoftmaxCrossEntropy', () => [zeros(2, 3), integers(labels, 'int64')], {}, /label/],
-      ['SoftmaxCrossEntropyGrad', () => [zeros(2), zeros(2, 3), integers(labels, 'int64')], {}, /label/],
+      [
+        'SoftmaxCrossEntropy',
+        () => [zeros(2, 3), rt.tensor(labels, { dtype: labels[0] > 3 ? 'int64' : 'int32', device })],
+        {},
+        /label/,
+      ],
+      [
+        'SoftmaxCrossEntropyGrad',
+        () => [zeros(2), zeros(2, 3), rt.tensor(labels, { dtype: labels[0] > 3 ? 'int64' : 'int32', device })],
+        {},
+        /label/,
+      ],
     ]),
     ...[[1, 4], [0, 3], [0, 2 ** 31 - 1], [0, 3, 2, 4], [0, -(2 ** 31), 4], [0]].flatMap((offsets) => [
       ['RowConv', () => [zeros(4, 2), integers(offsets), zeros(2, 2)], {}, /offsets/],

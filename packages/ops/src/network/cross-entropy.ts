@@ -5,6 +5,9 @@ import { Generate, Map, Reduce } from '../primitives/index.js';
 import { FLOATS, expectIntegers, expectShape, promoted, wide } from './arguments.js';
 import { normalisers } from './softmax.js';
 
+/** What every kernel reports for a label outside the classes. */
+export const BAD_LABEL = 'A label is negative, or not less than the number of classes.';
+
 function checkLabels(logits: TensorSpec, labels: TensorSpec): void {
   if (!logits.shape.at(-1)) {
     throw new OpyardError('SHAPE_MISMATCH', `'logits' needs a last axis of classes, but is ${formatSpec(logits)}.`);
@@ -57,7 +60,7 @@ export const SoftmaxCrossEntropyGrad = defineFunction({
 function planRows({ shape }: TensorSpec, T: DType) {
   const { top, sum } = normalisers(T, -1);
   const load = `(x, label) => {
-    check(label >= 0 && int64(label) < classes, 'A label is negative, or not less than the number of classes.');
+    check(label >= 0 && int64(label) < classes, '${BAD_LABEL}');
     return ${T}(x);
   }`;
   return { top: { ...top, load, constants: { classes: shape.at(-1)! } }, sum };

@@ -1,3 +1,5 @@
 import type { Kernel } from '@opyard/core';
+import { poolKernels } from './pools.js';
+import { softmaxKernels } from './softmax.js';
 
-export default [] satisfies Kernel[];
+export default [...poolKernels, ...softmaxKernels] satisfies Kernel[];

@@ -1,0 +1,38 @@
+import { kernel } from '@opyard/core';
+import type { AnyFunction, BufferArg, ConfigOutput, ContextTypes, Kernel, KernelContext } from '@opyard/core';
+
+type Config<Fn extends AnyFunction> = ConfigOutput<Fn['config']>;
+
+/** Runs a planned call on its inputs and then its output. */
+export type Run = (context: Pick<KernelContext, 'empty'> & ContextTypes['gpu'], args: readonly BufferArg[]) => void;
+
+/** A hand-written kernel of a layer with one output. Its labels, if it has any, must be int32, and the rest float32. */
+export function layerKernel<Fn extends AnyFunction>(
+  fn: Fn,
+  suits: (inputs: readonly BufferArg[], config: Config<Fn>) => true | string,
+  plan: (inputs: readonly BufferArg[], config: Config<Fn>) => Run,
+): Kernel {
+  return kernel(fn as AnyFunction, 'gpu', {
+    name: 'wgsl',
+    handles: { wholeOutput: true },
+    accepts(inputs, config) {
+      const typed = ({ dtype, isScalar }: BufferArg, i: number) =>
+        !isScalar && dtype === (fn.inputs[i] === 'labels' ? 'int32' : 'float32');
+      if (!inputs.every(typed)) return 'it needs float32 tensors, and int32 labels';
+      return inputs.every(({ size }) => size > 0)
+        ? suits(inputs, config as never)
+        : 'it needs inputs that are not empty';
+    },
+    plan(inputs, outputs, { config, gpu }) {
+      const fits = [...inputs.all, ...outputs.all].every(
+        ({ size }) => 4 * size <= gpu.limits.maxStorageBufferBindingSize,
+      );
+      return fits ? plan(inputs.all, config as never) : undefined;
+    },
+    calc(inputs, outputs, context) {
+      if (context.plan) return context.plan(context, [...inputs.all, outputs.at(0)]);
+      // The primitives reach past the limit of one binding.
+      context.calc('Copy', context.call(fn.name, inputs, context.config, { kernel: 'portable' }), outputs);
+    },
+  });
+}
