@@ -104,3 +104,8 @@ test('a map with more inputs than there are bindings on gpu', async (t) => {
     samples[0][1].map((_, at) => samples.reduce((sum, [, data], i) => sum + data[at] * (i % 7), 0)),
   );
 });
+
+test('an empty input with long other axes reads as zeros on gpu', async (t) => {
+  const empty = rt.zeros([1, 0, 960], { device: 'gpu' });
+  await holds(t, rt.call('Generate', [empty], { shape: [3], code: '(x, [i]) => 1 + x.at(0, i, 0)' })[0], [1, 1, 1]);
+});

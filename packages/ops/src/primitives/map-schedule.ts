@@ -30,7 +30,7 @@ export function scheduleMap(call: Call, program: ElementwiseProgram, variant = '
   const lookups = Array.from(read, (input): Lookup => {
     const { layout } = call.inputs[input]!;
     const { cell, offset, strides } = operandOf('input', input, layout, 0);
-    const [low, high] = extentOf(offset, layout.shape, strides);
+    const [low, high] = layout.size > 0 ? extentOf(offset, layout.shape, strides) : [0, 0];
     return { input, slot: input, cell, offset, extent: [low, high + partsOf(layout.dtype) - 1] };
   });
   const loop: Loop = { kind: 'map', key: `${program.id} ${variant}`, program, routine, lookups, shape, operands };
