@@ -173,8 +173,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
     };
     try {
       this.listen((command) => {
-        // A plan reuses its words for the next call.
-        commands.push(command.kind === 'dispatch' ? { ...command, words: command.words.slice() } : command);
+        commands.push(command);
         for (const memory of command.memories) memory.holders++;
       }, work);
     } catch (error) {

@@ -42,6 +42,7 @@ const NAME = /^[A-Za-z]\w*$/;
 /** A string remembers its hash, so a kernel that keeps its text never pays for that text's length again. */
 const textIds = new BoundedCache<string, number>(2048);
 let nextTextId = 0;
+const knownWords = new BoundedCache<string, Uint32Array>(2048);
 
 const bits = new DataView(new ArrayBuffer(4));
 const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', `dispatch: ${reason}`);
@@ -66,7 +67,7 @@ function windowOf(device: GpuDevice, name: string, tensor: Tensor, element: stri
     throw refuse(`'${name}' is a strided or unaligned view. Copy it, or pass strided: true and index it yourself.`);
   }
   const grain = 4 * Number(lanes[1] ?? 1);
-  const end = (extentOf(tensor.offset, tensor.shape, tensor.strides)[1] + 1) * unit;
+  const end = (tensor.size > 0 ? extentOf(tensor.offset, tensor.shape, tensor.strides)[1] + 1 : 1) * unit;
   const size = Math.min(grain * Math.ceil((end - offset) / grain), (tensor.memory as GpuMemory).size - offset);
   if (size < end - offset || size % grain !== 0)
     throw refuse(`the borrowed buffer '${name}' ends within a ${element}.`);
@@ -126,13 +127,14 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
       return { wgsl, buffers: declared, uniforms: fields.map(([field]) => field), checks: Boolean(checks) };
     },
   );
+  const words = fields.map(([, word]) => word);
   device.enqueue({
     kind: 'dispatch',
     shader,
     grid,
     memories: bound.map(({ memory }) => memory),
     windows: bound.map(({ window }) => window),
-    words: Uint32Array.from(fields, ([, word]) => word),
+    words: knownWords.get(words.join(), () => Uint32Array.from(words)),
     messages: checks,
   });
 }

@@ -1,11 +1,11 @@
 import { OpyardError, Verdict } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
-import { USAGE, type GpuMemory } from '../memory/buffer.js';
+import type { GpuMemory } from '../memory/buffer.js';
 import { BindGroups } from './bind-groups.js';
 import { Checks } from './checks.js';
 import type { Command, Dispatch } from './command.js';
+import { Uniforms } from './uniforms.js';
 
-const UNIFORM_BYTES = 2 ** 18;
 /** Commands that may be enqueued without the event loop ever learning that one is done. */
 const MAX_BACKLOG = 500_000;
 const BACKLOG_MARK = 4096;
@@ -26,8 +26,7 @@ export class Batch {
   judged: Promise<unknown> = Promise.resolve();
   /** While true, weight alone submits nothing. */
   held = false;
-  readonly #uniforms: GPUBuffer;
-  readonly #words = new Uint32Array(UNIFORM_BYTES / 4);
+  readonly #uniforms: Uniforms;
   readonly #offsets = [0];
   readonly #checks: Checks;
   readonly #groups: BindGroups;
@@ -36,9 +35,9 @@ export class Batch {
   #encoder: GPUCommandEncoder | undefined;
   #pass: GPUComputePassEncoder | undefined;
   #pipeline: GPUComputePipeline | undefined;
-  #used = 0;
+  #group: GPUBindGroup | undefined;
   #doubts: readonly unknown[] = [];
-  /** For a batch that uses a borrowed buffer: whether its submission was accepted. */
+  /** For a batch with doubts: whether its submission was accepted. */
   #acceptance: { verdict: Verdict; settle: (failure: OpyardError | undefined) => void } | undefined;
   #doomed: GpuMemory[] = [];
   #weight = 0;
@@ -51,9 +50,9 @@ export class Batch {
     private readonly health: Health,
   ) {
     this.#queue = gpu.queue;
-    this.#uniforms = gpu.createBuffer({ size: UNIFORM_BYTES, usage: USAGE.uniform | USAGE.copyTo });
+    this.#uniforms = new Uniforms(gpu);
     this.#checks = new Checks(gpu, health);
-    this.#groups = new BindGroups(gpu, health, this.#uniforms, this.#checks.status);
+    this.#groups = new BindGroups(gpu, health, this.#uniforms.buffer, this.#checks.status);
   }
 
   /** Enqueues a command. What it depends on is appended to `verdicts`. */
@@ -84,7 +83,7 @@ export class Batch {
   /** The batch's encoder, outside any pass. */
   get encoder(): GPUCommandEncoder {
     this.#pass?.end();
-    this.#pass = this.#pipeline = undefined;
+    this.#pass = this.#pipeline = this.#group = undefined;
     if (!this.#scheduled) queueMicrotask(this.#endBurst);
     this.#scheduled = true;
     return (this.#encoder ??= this.gpu.createCommandEncoder());
@@ -99,22 +98,22 @@ export class Batch {
   flush(): void {
     if (!this.#encoder) return;
     const { encoder } = this;
-    const [acceptance, doubted] = [this.#acceptance, this.#doubts.length > 0];
+    const acceptance = this.#acceptance;
     const readChecks = this.#checks.close(encoder);
     const [, error] = this.health.watch(['validation'], () => {
-      if (this.#used) this.#queue.writeBuffer(this.#uniforms, 0, this.#words, 0, this.#used);
+      this.#uniforms.upload(this.#queue);
       this.#queue.submit([encoder.finish()]);
     });
     this.judged = error.then((message) => {
       const reason = `The GPU refused a submission: ${message?.split('\n')[0]}`;
       acceptance?.settle(message ? new OpyardError('KERNEL_FAILED', reason) : undefined);
       // With no doubt to explain it, nothing says which results were lost.
-      if (message && !doubted) this.health.fail(reason);
+      if (message && !acceptance) this.health.fail(reason);
     });
     void readChecks?.();
     for (const memory of this.#doomed.splice(0)) memory.buffer.destroy();
     this.#encoder = this.#acceptance = undefined;
-    this.#used = this.#weight = 0;
+    this.#weight = 0;
     this.#id++;
     if (this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) this.#mark().catch(() => {});
   }
@@ -126,7 +125,7 @@ export class Batch {
   }
 
   dispose(): void {
-    this.#uniforms.destroy();
+    this.#uniforms.buffer.destroy();
     this.#checks.dispose();
   }
 
@@ -148,20 +147,19 @@ export class Batch {
     if (command.kind === 'dispatch') {
       const { pipeline, verdict, signature } = command.shader;
       if (pipeline && verdict && !verdict.passed) doubts.push(verdict);
-      if (4 * this.#used + signature.uniformBytes > UNIFORM_BYTES || this.#checks.full) this.flush();
+      const full = !this.#uniforms.hasRoom(signature.uniformBytes);
+      if (full || this.#checks.full) this.flush();
+      if (full) this.#uniforms.reset();
     }
     for (const memory of command.memories) {
       if (memory.borrowed || memory.exposed) doubts.push(memory);
       if (memory.verdict && !memory.verdict.passed) doubts.push(memory.verdict);
     }
-    if (command.kind !== 'write') {
-      if (doubts.length !== this.#doubts.length || doubts.some((doubt) => !this.#doubts.includes(doubt))) this.flush();
-      this.#doubts = doubts;
-    }
-    for (const doubt of doubts) {
-      if (doubt instanceof Verdict) verdicts.push(doubt);
-      else if (command.kind !== 'write') verdicts.push(this.#accepted());
-    }
+    for (const doubt of doubts) if (doubt instanceof Verdict) verdicts.push(doubt);
+    if (command.kind === 'write' || doubts.length + this.#doubts.length === 0) return;
+    if (doubts.length !== this.#doubts.length || doubts.some((doubt) => !this.#doubts.includes(doubt))) this.flush();
+    this.#doubts = doubts;
+    if (doubts.length > 0) verdicts.push(this.#accepted());
   }
 
   #accepted(): Verdict {
@@ -176,13 +174,15 @@ export class Batch {
     const { shader, windows, words, grid } = dispatch;
     const group = this.#groups.get(dispatch, this.#doubts.length > 0);
     const pass = (this.#pass ??= this.encoder.beginComputePass());
-    this.#words[this.#used] = this.#checks.next;
-    this.#words.set(words, this.#used + 1);
-    this.#offsets[0] = 4 * this.#used;
-    this.#used += shader.signature.uniformBytes / 4;
-    if (shader.signature.checks) verdicts.push(this.#checks.add(dispatch.messages ?? []));
+    const { checks, uniformBytes } = shader.signature;
+    const offset = this.#uniforms.place(words, uniformBytes, checks ? this.#checks.next : undefined);
+    if (checks) verdicts.push(this.#checks.add(dispatch.messages ?? []));
+    // Each call into WebGPU costs about a microsecond, so state that is set already is not set again.
     if (this.#pipeline !== shader.pipeline) pass.setPipeline((this.#pipeline = shader.pipeline));
-    pass.setBindGroup(0, group, this.#offsets);
+    if (this.#group !== group || this.#offsets[0] !== offset) {
+      this.#offsets[0] = offset;
+      pass.setBindGroup(0, (this.#group = group), this.#offsets);
+    }
     pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
     for (const { size } of windows) this.#weight += size / WEIGHT.bytes;
   }

@@ -13,7 +13,7 @@ export interface Dispatch {
   readonly shader: Shader;
   readonly memories: readonly GpuMemory[];
   readonly windows: readonly Window[];
-  /** The bits of its uniforms, in order. */
+  /** The bits of its uniforms, in order. Never changed, so that the same array is uploaded only once. */
   readonly words: Uint32Array;
   readonly grid: readonly [number, number, number];
   /** What its calls of `fail` mean. */

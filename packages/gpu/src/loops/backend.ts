@@ -1,5 +1,5 @@
 import { POSITION, bytesOf, operandsWith, writeParameter } from '@opyard/core';
-import type { Cell, FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop } from '@opyard/core';
+import type { Cell, FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop, Scalar } from '@opyard/core';
 import { gridOf, type Window } from '../commands/command.js';
 import type { ShaderSource } from '../commands/shader.js';
 import type { GpuDevice } from '../device.js';
@@ -74,15 +74,19 @@ function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity): Ru
 
   const slots = pages.flatMap(([slot, each]) => each.map(() => slot));
   const planned = pages.flatMap(([, each]) => each);
-  const fixed = Uint32Array.from(uniforms, ([, value]) => value);
+  let words = Uint32Array.from(uniforms, ([, value]) => value);
+  let written: readonly Scalar[] = [];
   const { parameters, checks: messages } = loop.program;
   return (all, values) => {
     const memories = slots.map((slot) => (slot === GATHERED ? all.at(-1)! : all[slot]!));
     const windows = capacity.vectors
       ? planned
       : planned.map(({ offset, size }, i) => ({ offset, size: Math.min(size, memories[i]!.size - offset) }));
-    for (let i = 0; i < values.length; i++) writeParameter(fixed, 2 * i, parameters[i]!.type, values[i]!);
-    device.enqueue({ kind: 'dispatch', shader, memories, windows, words: fixed, grid, messages });
+    if (values.some((value, i) => !Object.is(value, written[i]))) {
+      [words, written] = [words.slice(), [...values]];
+      values.forEach((value, i) => writeParameter(words, 2 * i, parameters[i]!.type, value));
+    }
+    device.enqueue({ kind: 'dispatch', shader, memories, windows, words, grid, messages });
   };
 }
 
