@@ -102,8 +102,10 @@ function placesFromCounts(table: Int32Array, blocks: number, bits: number): void
   }
 }
 
-/** The words that each step is called with. It takes as many of them as it needs. */
-const STEP_WORDS = ['table', 'from', 'least', 'leastHigh', 'shift', 'bits', 'to', 'indicesFrom', 'indicesTo', 'last'];
+/** The words that each step is called with. */
+const SURVEY_WORDS = ['table', 'from'];
+const COUNT_WORDS = [...SURVEY_WORDS, 'least', 'leastHigh', 'shift', 'bits'];
+const DISTRIBUTE_WORDS = [...COUNT_WORDS, 'to', 'indicesFrom', 'indicesTo', 'last'];
 
 /** The function that sorts the rows at one address into another. */
 export function planLongRows(
@@ -114,17 +116,17 @@ export function planLongRows(
   const block = Math.ceil(length / wanted);
   const blocks = Math.ceil(length / block);
   const [tasks, size, bytes] = [rows * blocks, rows * length, bytesOf(dtype)];
-  const step = (name: string, emit: (keys: Keys) => void) =>
+  const step = (name: string, addresses: readonly string[], emit: (keys: Keys) => void) =>
     prepare(device, {
       key: `sort ${name} ${dtype}`,
-      addresses: STEP_WORDS,
+      addresses,
       words: { length, block, blocks },
       tasks,
       work: size * STEP_WORK,
       emit: (fn) => emit(new Keys(fn, dtype)),
     });
-  const [runSurvey, runCount] = [step('survey', emitSurvey), step('count', emitCount)];
-  const runDistribute = step(`distribute ${argSort}`, (keys) => emitDistribute(keys, argSort));
+  const [runSurvey, runCount] = [step('survey', SURVEY_WORDS, emitSurvey), step('count', COUNT_WORDS, emitCount)];
+  const runDistribute = step(`distribute ${argSort}`, DISTRIBUTE_WORDS, (keys) => emitDistribute(keys, argSort));
 
   function sort(x: number, y: number, allocate: (bytes: number) => CpuMemory): void {
     const { buffer, byteOffset: table } = device.bytes(allocate(tasks * (4 << MAX_DIGIT_BITS)));
