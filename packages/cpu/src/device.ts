@@ -2,20 +2,17 @@ import { BoundedCache, OpyardError, type Device, type DeviceInfo, type Tensor } 
 import { host } from '#host';
 import { CpuMatrix } from './matrix/cpu-matrix.js';
 import { Heap, type CpuMemory } from './memory/heap.js';
+import { ZEROED_BYTES, emitZeroing } from './memory/zeroing.js';
 import { ThreadPool, type Executable } from './threads/pool.js';
 import { FunctionBuilder } from './wasm/function-builder.js';
-
-declare module '@opyard/core' {
-  interface MatrixTypes {
-    cpu: CpuMatrix;
-  }
-}
 
 const MAX_KERNELS = 1024;
 const MAX_THREADS = 256;
 /** Memory, not arithmetic, limits most kernels, so more threads than this gain nothing unless asked for. */
 const DEFAULT_MAX_THREADS = 16;
 const ARGUMENT_WORDS = 2 ** 16;
+/** Up to this, zeroing is not worth a kernel. */
+const FEW_BYTES = 2 ** 13;
 
 /** The CPU: tensors in one shared WebAssembly memory, and kernels that run over it on a pool of threads. */
 export class CpuDevice implements Device<CpuMemory> {
@@ -27,6 +24,8 @@ export class CpuDevice implements Device<CpuMemory> {
   compilations = 0;
   readonly #heap: Heap;
   readonly #pool: ThreadPool;
+  /** A tensor is zeroed on first use, which may be while a caller is filling in {@link words}. */
+  readonly #zeroingWords: Int32Array;
   readonly #kernels = new BoundedCache<string, Executable>(MAX_KERNELS);
   /** A kernel that plans still hold outlives the cache, so the copies for workers are bounded apart. */
   readonly #shared = new BoundedCache<number, Executable>(MAX_KERNELS, (kernel) => this.#unshare(kernel));
@@ -35,16 +34,18 @@ export class CpuDevice implements Device<CpuMemory> {
     if (!Number.isInteger(wanted) || wanted < 1 || wanted > MAX_THREADS) {
       throw new OpyardError('BAD_CONFIG', `'threads' must be a whole number from 1 to ${MAX_THREADS}, not ${wanted}.`);
     }
-    const threads = host.limitation ? 1 : wanted;
     this.#heap = new Heap();
+    const limitation = this.#heap.limitation ?? host.limitation;
+    const threads = limitation ? 1 : wanted;
     this.#pool = new ThreadPool(this.#heap, threads);
     const { address } = this.#heap.allocate(4 * ARGUMENT_WORDS);
     this.words = new Int32Array(this.#heap.buffer, address, ARGUMENT_WORDS);
+    this.#zeroingWords = new Int32Array(this.#heap.buffer, this.#heap.allocate(8).address, 2);
     this.info = {
       type: 'cpu',
       name: host.processor(),
       threads,
-      ...(host.limitation && { limitation: host.limitation }),
+      ...(limitation && { limitation }),
     };
   }
 
@@ -61,8 +62,17 @@ export class CpuDevice implements Device<CpuMemory> {
   bytes(memory: CpuMemory): Uint8Array {
     return this.#heap.bytesOf(memory);
   }
-  clear(memory: CpuMemory): void {
-    this.bytes(memory).fill(0);
+  clear({ address, bytes }: CpuMemory): void {
+    // An allocation is whole cache lines, so it can be filled by words.
+    if (bytes <= FEW_BYTES) return void new Int32Array(this.#heap.buffer, address, Math.ceil(bytes / 4)).fill(0);
+    const words = this.#zeroingWords;
+    [words[0], words[1]] = [address, bytes];
+    this.#run(
+      this.kernel('zeroing', ['address', 'bytes'], emitZeroing),
+      words,
+      Math.ceil(bytes / ZEROED_BYTES),
+      bytes / 2,
+    );
   }
   write(memory: CpuMemory, byteOffset: number, bytes: Uint8Array): void {
     this.bytes(memory).set(bytes, byteOffset);
@@ -77,9 +87,11 @@ export class CpuDevice implements Device<CpuMemory> {
   /** The kernel under `key`, built now if there is none. `names` are those of its words, in order. */
   kernel(key: string, names: readonly string[], build: (fn: FunctionBuilder) => void): Executable {
     return this.#kernels.get(key, () => {
+      if (names.length > ARGUMENT_WORDS)
+        throw new OpyardError('LIMIT', 'The call has too many arguments and axes for the CPU.');
       const fn = new FunctionBuilder(names);
       build(fn);
-      const code = fn.finish();
+      const code = fn.finish(!this.#heap.limitation);
       const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code), {
         env: { memory: this.#heap.memory },
       });
@@ -89,14 +101,18 @@ export class CpuDevice implements Device<CpuMemory> {
 
   /** Runs a kernel's tasks with the current {@link words}. `work` is roughly its count of simple operations. */
   run(kernel: Executable, tasks: number, work: number): void {
-    const shares = work / WORK_PER_SHARE;
-    if (shares >= 2 && !kernel.shared) this.#shared.get(kernel.id, () => kernel);
-    this.#pool.run(kernel, this.words.byteOffset, tasks, shares);
+    this.#run(kernel, this.words, tasks, work);
   }
 
   async dispose(): Promise<void> {
     await this.#pool.dispose();
     this.#heap.dispose();
+  }
+
+  #run(kernel: Executable, words: Int32Array, tasks: number, work: number): void {
+    const shares = work / WORK_PER_SHARE;
+    if (shares >= 2 && !kernel.shared) this.#shared.get(kernel.id, () => kernel);
+    this.#pool.run(kernel, words.byteOffset, tasks, shares);
   }
 
   #unshare(kernel: Executable): void {

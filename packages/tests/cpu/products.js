@@ -202,7 +202,7 @@ export async function testProducts(test, { fused }) {
         await checkInto(t, rt, random, { ...call, dtype });
       }
     }
-    t.is([...kernels].filter((name) => name.includes('wasm')).length, 6);
+    t.is([...kernels].filter((name) => name.includes('wasm')).length, 7);
   });
 
   test.serial('an infinity reaches only the sums that it is a term of', async (t) => {

@@ -2,6 +2,12 @@ import { OpyardError, castScalar, formatSpec, isInteger, kindOf, storageArrayOf 
 import { decodeArray, encodeArray, type Tensor, type TypedArray } from '@opyard/core';
 import { AbstractMatrix } from 'ml-matrix';
 
+declare module '@opyard/core' {
+  interface MatrixTypes {
+    cpu: CpuMatrix;
+  }
+}
+
 // ml-matrix declares the size as constructor arguments of a class whose real constructor takes none.
 const Base = AbstractMatrix as unknown as abstract new () => AbstractMatrix;
 

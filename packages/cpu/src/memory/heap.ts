@@ -1,5 +1,5 @@
 import { OpyardError } from '@opyard/core';
-import { MAX_PAGES } from '../wasm/function-builder.js';
+import { release, reserve } from './reservation.js';
 
 /** One allocation in the shared memory. */
 export interface CpuMemory {
@@ -17,17 +17,18 @@ const MIN_GROWTH_PAGES = 256;
 const SMALL_BYTES = 4096;
 const SMALL_BLOCKS_PER_SIZE = 32;
 
-/** Engines are slow to collect shared memories, so the next runtime takes over those of disposed ones. */
-const spareMemories: WebAssembly.Memory[] = [];
-
 const blockSize = (bytes: number) => Math.max(1, Math.ceil(bytes / ALIGNMENT)) * ALIGNMENT;
 
-/** Allocates in one shared WebAssembly memory. Growing a shared memory moves nothing, so views of it stay valid. */
+/** Allocates in one WebAssembly memory. Growing a shared memory moves nothing, so views of it stay valid. */
 export class Heap {
-  readonly memory = spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
+  readonly #reservation = reserve();
+  readonly memory = this.#reservation.memory;
+  /** Why no other thread can use the memory, if so. */
+  readonly limitation = this.#reservation.limitation;
+  readonly #capacity = this.#reservation.pages * PAGE;
   buffer = this.memory.buffer;
   /** The free ranges, in order of address and never adjacent. The last one reaches to the end of the address space. */
-  readonly #free = [{ start: SLACK, end: MAX_PAGES * PAGE }];
+  readonly #free = [{ start: SLACK, end: this.#capacity }];
   readonly #small = Array.from({ length: SMALL_BYTES / ALIGNMENT + 1 }, (): number[] => []);
 
   allocate(bytes: number): CpuMemory {
@@ -49,12 +50,12 @@ export class Heap {
 
   /** Hands the memory on. No thread may use it any more. */
   dispose(): void {
-    spareMemories.push(this.memory);
+    release(this.#reservation);
   }
 
   #take(size: number): number {
     // The lowest range that fits is the likeliest to have been touched before, and fresh pages are slow.
-    const index = this.#free.findIndex(({ start, end }) => start + size <= Math.min(end, MAX_PAGES * PAGE - SLACK));
+    const index = this.#free.findIndex(({ start, end }) => start + size <= Math.min(end, this.#capacity - SLACK));
     if (index < 0 && this.#small.some((kept) => kept.length > 0)) {
       this.#small.forEach((kept, i) =>
         kept.splice(0).forEach((address) => this.#release(address, address + i * ALIGNMENT)),
@@ -63,7 +64,11 @@ export class Heap {
     }
     const range = this.#free[index];
     if (!range || !this.#reach(range.start + size + SLACK)) {
-      throw new OpyardError('OUT_OF_MEMORY', `There is no room for ${size} bytes in the 4 GiB that CPU tensors share.`);
+      const capacity = `${this.#capacity / 2 ** 30} GiB`;
+      throw new OpyardError(
+        'OUT_OF_MEMORY',
+        `There is no room for ${size} bytes in the ${capacity} that CPU tensors share.`,
+      );
     }
     range.start += size;
     if (range.start === range.end) this.#free.splice(index, 1);
@@ -75,7 +80,7 @@ export class Heap {
     const missing = Math.ceil(end / PAGE) - pages;
     if (missing <= 0) return true;
     try {
-      this.memory.grow(Math.min(MAX_PAGES - pages, Math.max(missing, MIN_GROWTH_PAGES)));
+      this.memory.grow(Math.min(this.#reservation.pages - pages, Math.max(missing, MIN_GROWTH_PAGES)));
     } catch {
       return false;
     }

@@ -14,6 +14,6 @@ export const host: ThreadHost = {
     const worker = new Worker(url);
     URL.revokeObjectURL(url);
     worker.postMessage(data);
-    return worker;
+    return { isAlive: () => true, stop: async () => worker.terminate() };
   },
 };

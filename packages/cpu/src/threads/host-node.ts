@@ -1,17 +1,24 @@
 import { availableParallelism, cpus } from 'node:os';
-import { Worker } from 'node:worker_threads';
+import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import type { ThreadHost } from './protocol.js';
 
 export const host: ThreadHost = {
   parallelism: availableParallelism(),
+  ...(process.permission?.has('worker') === false && { limitation: 'Node runs without --allow-worker' }),
   canWait: true,
   processor: () => cpus()[0]?.model.trim() ?? 'CPU',
-  start(source, workerData) {
+  start(source, data) {
+    // A caller that waits for a worker gets no events. But a port closes when the thread at its other end does, and
+    // from then on posting to it gives another answer.
+    const { port1: ours, port2: theirs } = new MessageChannel();
+    const probe = (): unknown => (receiveMessageOnPort(ours), ours.postMessage(0));
+    const whileOpen = probe();
     const program = `(${source})(require('node:worker_threads').workerData)`;
-    const worker = new Worker(program, { eval: true, workerData, execArgv: [], env: {} });
+    const workerData = { ...data, theirs };
+    const worker = new Worker(program, { eval: true, workerData, transferList: [theirs], execArgv: [], env: {} });
     // A worker that cannot start claims nothing, and the caller does its share.
     worker.on('error', () => {});
     worker.unref();
-    return worker;
+    return { isAlive: () => probe() === whileOpen, stop: () => worker.terminate() };
   },
 };

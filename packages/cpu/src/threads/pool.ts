@@ -1,12 +1,14 @@
 import { OpyardError } from '@opyard/core';
 import { host } from '#host';
 import type { CpuMemory, Heap } from '../memory/heap.js';
-import { CONTROL_WORDS, SPIN_MILLISECONDS, WORD, WORKER_SOURCE } from './protocol.js';
+import { SPIN_MILLISECONDS, WORD, WORKER_SOURCE, busyWord, type Thread } from './protocol.js';
 
 /** The bytes that each thread has for itself while it runs a kernel. */
 export const SCRATCH_BYTES = 2 ** 20;
 /** More chunks than threads even out threads that start late or run slowly. */
 const CHUNKS_PER_THREAD = 16;
+/** How long the caller waits for the workers before it asks whether they are alive. */
+const PATIENCE_MILLISECONDS = 250;
 
 /** A compiled kernel. */
 export interface Executable {
@@ -17,27 +19,40 @@ export interface Executable {
   shared?: CpuMemory | undefined;
 }
 
+const stop = (workers: Thread[]) => Promise.all(workers.splice(0).map((worker) => worker.stop()));
+
+/** Ends the workers of a runtime that was never disposed. */
+const forgotten = new FinalizationRegistry<Thread[]>((workers) => void stop(workers));
+
 /** Runs a kernel's tasks on the calling thread and on workers, and returns when all are done. */
 export class ThreadPool {
-  readonly #control: CpuMemory;
   readonly #words: Int32Array;
   readonly #scratch: number;
-  #workers: { terminate(): unknown }[] | undefined;
+  #workers: Thread[] | undefined;
 
   constructor(
     private readonly heap: Heap,
     readonly threads: number,
   ) {
-    this.#control = heap.allocate(4 * CONTROL_WORDS);
+    const words = busyWord(threads);
+    const { address } = heap.allocate(4 * words);
     this.#scratch = heap.allocate(threads * SCRATCH_BYTES).address;
-    this.#words = new Int32Array(heap.buffer, this.#control.address, CONTROL_WORDS).fill(0);
+    this.#words = new Int32Array(heap.buffer, address, words).fill(0);
   }
 
   /** `shares` is how many pieces the work is worth cutting into; with fewer than two it stays on this thread. */
   run(kernel: Executable, argumentsAddress: number, tasks: number, shares: number): void {
-    // Even one thread works in chunks: an engine switches to its optimised code only between calls.
     const chunks = Math.min(tasks, Math.floor(shares), this.threads * CHUNKS_PER_THREAD);
     if (chunks < 2) return kernel.run(argumentsAddress, 0, tasks, this.#scratch);
+    const runChunk = (chunk: number) => {
+      const [from, to] = [Math.floor((tasks * chunk) / chunks), Math.floor((tasks * (chunk + 1)) / chunks)];
+      kernel.run(argumentsAddress, from, to, this.#scratch);
+    };
+    if (this.threads === 1) {
+      // Even one thread works in chunks: an engine switches to its optimised code only between calls.
+      for (let chunk = 0; chunk < chunks; chunk++) runChunk(chunk);
+      return;
+    }
     const words = this.#words;
     this.#describe(kernel, argumentsAddress, tasks, chunks);
     Atomics.store(words, WORD.unclaimed, chunks);
@@ -46,30 +61,33 @@ export class ThreadPool {
     let trap: unknown;
     for (let unclaimed; (unclaimed = Atomics.load(words, WORD.unclaimed)) > 0;) {
       if (Atomics.compareExchange(words, WORD.unclaimed, unclaimed, unclaimed - 1) !== unclaimed) continue;
-      const chunk = chunks - unclaimed;
       try {
-        kernel.run(
-          argumentsAddress,
-          Math.floor((tasks * chunk) / chunks),
-          Math.floor((tasks * (chunk + 1)) / chunks),
-          this.#scratch,
-        );
+        runChunk(chunks - unclaimed);
       } catch (error) {
         trap = error;
       }
       Atomics.add(words, WORD.finished, 1);
     }
-    const since = performance.now();
-    for (let finished; (finished = Atomics.load(words, WORD.finished)) < chunks;) {
-      if (host.canWait && performance.now() - since > SPIN_MILLISECONDS)
-        Atomics.wait(words, WORD.finished, finished, 100);
-    }
+    this.#join(chunks);
     if (trap || words[WORD.trapped])
       throw new OpyardError('KERNEL_FAILED', 'A WebAssembly kernel trapped.', { cause: trap });
   }
 
   async dispose(): Promise<void> {
-    await Promise.all((this.#workers ?? []).map(async (worker) => worker.terminate()));
+    await stop(this.#workers ?? []);
+  }
+
+  /** Waits until all chunks are finished, or no thread is left that could finish them. */
+  #join(chunks: number): void {
+    const words = this.#words;
+    const since = performance.now();
+    for (let finished; (finished = Atomics.load(words, WORD.finished)) < chunks;) {
+      if (!host.canWait || performance.now() - since < SPIN_MILLISECONDS) continue;
+      if (Atomics.wait(words, WORD.finished, finished, PATIENCE_MILLISECONDS) !== 'timed-out') continue;
+      if (this.#workers!.some((worker, i) => Atomics.load(words, busyWord(i + 1)) && worker.isAlive())) continue;
+      if (Atomics.load(words, WORD.finished) === chunks) return;
+      throw new OpyardError('KERNEL_FAILED', 'A worker thread ended during the call. Later calls run on the others.');
+    }
   }
 
   #describe(kernel: Executable, argumentsAddress: number, tasks: number, chunks: number): void {
@@ -89,16 +107,14 @@ export class ThreadPool {
     words[WORD.arguments] = argumentsAddress;
   }
 
-  #start(): { terminate(): unknown }[] {
-    const workers = [];
+  #start(): Thread[] {
+    const workers: Thread[] = [];
+    forgotten.register(this, workers);
+    const shared = { memory: this.heap.memory, control: this.#words.byteOffset };
     try {
       for (let thread = 1; thread < this.threads; thread++) {
-        const data = {
-          memory: this.heap.memory,
-          control: this.#control.address,
-          scratch: this.#scratch + thread * SCRATCH_BYTES,
-        };
-        workers.push(host.start(WORKER_SOURCE, data));
+        const scratch = this.#scratch + thread * SCRATCH_BYTES;
+        workers.push(host.start(WORKER_SOURCE, { ...shared, scratch, busy: busyWord(thread) }));
       }
     } catch {
       // Where a policy forbids workers, the calling thread claims every chunk.

@@ -15,7 +15,8 @@ export const WORD = {
   trapped: 38,
 } as const;
 
-export const CONTROL_WORDS = 48;
+/** Then each thread has a line, whose first word is 1 from before it claims a chunk until it has finished it. */
+export const busyWord = (thread: number) => 48 + 16 * thread;
 
 /** How long an idle thread polls before it sleeps. Waking one costs more than many a call takes. */
 export const SPIN_MILLISECONDS = 0.2;
@@ -25,6 +26,14 @@ export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly control: number;
   readonly scratch: number;
+  readonly busy: number;
+}
+
+/** A worker that has been started. */
+export interface Thread {
+  /** False only if it has certainly ended. It must answer without the event loop's help. */
+  isAlive(): boolean;
+  stop(): Promise<unknown>;
 }
 
 /** What a platform offers for threads. */
@@ -37,16 +46,16 @@ export interface ThreadHost {
   readonly canWait: boolean;
   readonly processor: () => string;
   /** Starts a worker that calls the function whose text is `source`. It must not keep the process alive. */
-  start(source: string, data: WorkerData): { terminate(): unknown };
+  start(source: string, data: WorkerData): Thread;
 }
 
 /**
  * The worker's program. It is text, so that it needs no file and no bundler can rewrite it. A worker compiles a kernel
  * from its bytes in the shared memory; engines recognise equal bytes, and share the machine code between threads.
  */
-export const WORKER_SOURCE = /* js */ `function serve({ memory, control, scratch }) {
+export const WORKER_SOURCE = /* js */ `function serve({ memory, control, scratch, busy }) {
   memory.grow(0);
-  const words = new Int32Array(memory.buffer, control, ${CONTROL_WORDS});
+  const words = new Int32Array(memory.buffer, control, busy + 1);
   const kernels = new Map();
 
   function kernel() {
@@ -60,20 +69,26 @@ export const WORKER_SOURCE = /* js */ `function serve({ memory, control, scratch
     return kernels.get(id);
   }
 
+  function work(unclaimed) {
+    const chunks = words[${WORD.chunks}], tasks = words[${WORD.tasks}], chunk = chunks - unclaimed;
+    try {
+      const from = Math.floor((tasks * chunk) / chunks), to = Math.floor((tasks * (chunk + 1)) / chunks);
+      kernel()(words[${WORD.arguments}], from, to, scratch);
+    } catch {
+      Atomics.store(words, ${WORD.trapped}, 1);
+    }
+    if (Atomics.add(words, ${WORD.finished}, 1) + 1 === chunks) Atomics.notify(words, ${WORD.finished});
+  }
+
   for (let idleSince = performance.now(); ; ) {
     const unclaimed = Atomics.load(words, ${WORD.unclaimed});
     if (unclaimed === 0) {
       if (performance.now() - idleSince < ${SPIN_MILLISECONDS}) continue;
       Atomics.wait(words, ${WORD.unclaimed}, 0);
-    } else if (Atomics.compareExchange(words, ${WORD.unclaimed}, unclaimed, unclaimed - 1) === unclaimed) {
-      const chunks = words[${WORD.chunks}], tasks = words[${WORD.tasks}], chunk = chunks - unclaimed;
-      try {
-        const from = Math.floor((tasks * chunk) / chunks), to = Math.floor((tasks * (chunk + 1)) / chunks);
-        kernel()(words[${WORD.arguments}], from, to, scratch);
-      } catch {
-        Atomics.store(words, ${WORD.trapped}, 1);
-      }
-      if (Atomics.add(words, ${WORD.finished}, 1) + 1 === chunks) Atomics.notify(words, ${WORD.finished});
+    } else {
+      Atomics.store(words, busy, 1);
+      if (Atomics.compareExchange(words, ${WORD.unclaimed}, unclaimed, unclaimed - 1) === unclaimed) work(unclaimed);
+      Atomics.store(words, busy, 0);
     }
     idleSince = performance.now();
   }

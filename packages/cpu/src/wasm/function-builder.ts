@@ -24,9 +24,12 @@ export class FunctionBuilder {
   readonly #prologue: Bytes[] = [];
   readonly #body: Bytes[] = [];
   readonly #hoisted = new Map<string, Local>();
+  readonly #words: ReadonlyMap<string, number>;
 
   /** `names` are those of the 32-bit words that the call passes, in order. */
-  constructor(private readonly names: readonly string[]) {}
+  constructor(names: readonly string[]) {
+    this.#words = new Map(names.map((name, i) => [name, i] as const).reverse());
+  }
 
   local(type: ValueType): Local {
     const index = this.#types.push(type) - 1;
@@ -63,13 +66,19 @@ export class FunctionBuilder {
 
   /** One of the call's words, by name; or with another load, whatever starts at that word. */
   word(name: string, instruction: Instruction = 'i32.load'): Local {
-    if (!this.names.includes(name)) throw new Error(`The kernel has no word named '${name}'.`);
-    return this.hoist(`${instruction} ${name}`, () => load(instruction, this.arguments, 4 * this.names.indexOf(name)));
+    const index = this.#words.get(name);
+    if (index === undefined) throw new Error(`The kernel has no word named '${name}'.`);
+    return this.hoist(`${instruction} ${name}`, () => load(instruction, this.arguments, 4 * index));
   }
 
   /** A store to `address + offset`. `store_lane` also takes the lane. */
   store(name: Instruction, address: Arg, value: Arg, offset = 0, lane?: number): void {
     this.#body.push(codeOf(address), codeOf(value), ENCODING[name], 0, leb128(offset), lane ?? []);
+  }
+
+  /** Sets a range of memory to zero. It is a call into the engine, so it pays only for long ones. */
+  zero(address: Arg, bytes: Arg): void {
+    this.#body.push(codeOf(address), codeOf(0), codeOf(bytes), CONTROL.memoryFill);
   }
 
   if(condition: Expr, yes: () => void, no?: () => void): void {
@@ -121,8 +130,8 @@ export class FunctionBuilder {
     return [rest, ...inner.reverse()];
   }
 
-  /** The module: it imports a shared memory as `env.memory`, and exports `run`. */
-  finish(): Uint8Array<ArrayBuffer> {
+  /** The module: it imports a memory as `env.memory`, and exports `run`. */
+  finish(shared = false): Uint8Array<ArrayBuffer> {
     const flat = (bytes: Bytes, into: number[] = []): number[] => {
       if (typeof bytes === 'number') into.push(bytes);
       else for (const each of bytes) flat(each, into);
@@ -140,7 +149,14 @@ export class FunctionBuilder {
       flat([
         PREAMBLE,
         section(SECTION.type, [FUNCTION_TYPE, vector(parameters.map((type) => TYPE_CODES[type])), vector([])]),
-        section(SECTION.import, [name('env'), name('memory'), SHARED_MEMORY, leb128(1), leb128(MAX_PAGES)]),
+        section(SECTION.import, [
+          name('env'),
+          name('memory'),
+          MEMORY,
+          shared ? LIMITS.shared : LIMITS.bounded,
+          leb128(1),
+          leb128(MAX_PAGES),
+        ]),
         section(SECTION.function, 0),
         section(SECTION.export, [name('run'), FIRST_FUNCTION]),
         section(
@@ -158,5 +174,6 @@ export const MAX_PAGES = 65_536;
 const PREAMBLE = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
 const FUNCTION_TYPE = 0x60;
-const SHARED_MEMORY = [0x02, 0x03];
+const MEMORY = 0x02;
+const LIMITS = { bounded: 0x01, shared: 0x03 };
 const FIRST_FUNCTION = [0x00, 0];

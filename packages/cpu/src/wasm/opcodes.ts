@@ -108,5 +108,6 @@ export const CONTROL = {
   localSet: 0x21,
   i32Const: 0x41,
   i64Const: 0x42,
+  memoryFill: [0xfc, 0x0b, 0],
   noResult: 0x40,
 } as const;

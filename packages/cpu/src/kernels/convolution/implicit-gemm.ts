@@ -11,8 +11,9 @@ import { acceptsFactors } from '../products/widening.js';
 
 type Side = 'a' | 'b' | 'c';
 
-/** The gradient of the images is computed for at most about this many taps in one task. */
-const MAX_TASK_TAPS = 256;
+/** The gradient of the images is shared out by image and by runs of channels, which have about this many taps. */
+const TASK_TAPS = { least: 32, most: 256 };
+const ENOUGH_TASKS = 32;
 
 const paddedShape = (g: Geometry): Shape => [
   g.batch,
@@ -109,7 +110,9 @@ const convGradInput = kernel(ConvGradInput, 'cpu', {
     const geometry = geometryOf(config.inputShape, inputs.at(1).shape, config);
     const { group, filter, taps, pixels } = axesOf(geometry, 'c', 'a', 'b');
     const [channel, down, across] = taps;
-    const [runs, run] = inRuns(channel, MAX_TASK_TAPS / (down.length * across.length));
+    const perChannel = down.length * across.length;
+    const forEnoughTasks = Math.max(TASK_TAPS.least / perChannel, (geometry.batch * geometry.channels) / ENOUGH_TASKS);
+    const [runs, run] = inRuns(channel, Math.min(TASK_TAPS.most / perChannel, forEnoughTasks));
     const gemm = prepareGemm(device as CpuDevice, {
       element: elementOf(outputs.at(0).dtype),
       batch: [group, runs],
@@ -130,5 +133,30 @@ const convGradInput = kernel(ConvGradInput, 'cpu', {
   },
 });
 
+/** With one tap, and neither strides nor padding, each pixel's gradient is a plain sum over the filters. */
+const pointwiseGradInput = kernel(ConvGradInput, 'cpu', {
+  ...common,
+  name: 'wasm-1x1',
+  accepts([dy, w], config) {
+    const g = geometryOf(config.inputShape, w.shape, config);
+    const isPointwise = g.filterHeight * g.filterWidth * g.strideY * g.strideX === 1 && !isPadded(g);
+    return isPointwise ? accepts([dy, w], g) : 'it needs 1x1 filters, and no strides or padding';
+  },
+  plan(inputs, outputs, { config, device }) {
+    const { group, filter, taps, pixels } = axesOf(
+      geometryOf(config.inputShape, inputs.at(1).shape, config),
+      'c',
+      'a',
+      'b',
+    );
+    return planSummation(
+      device as CpuDevice,
+      { batch: [group], rows: taps, columns: pixels, depth: [filter] },
+      outputs.at(0),
+    );
+  },
+  calc: (inputs, outputs, context) => context.plan(inputs.at(1).tensor, inputs.at(0).tensor, outputs.at(0), context),
+});
+
 /** The kernels for convolutions in general. A 1x1 one has a single axis of taps and of pixels, and runs as a MatMul does. */
-export const implicitGemmKernels = [conv, convGradInput, convGradFilter];
+export const implicitGemmKernels = [conv, convGradInput, pointwiseGradInput, convGradFilter];
