@@ -18,11 +18,22 @@ const specifier = (from, to) =>
     .replaceAll(sep, '/')
     .replace(/^(?!\.\.\/)/, './');
 
+/** The licences of the packages that these files belong to, which ask to go with every copy. */
+function licencesOf(files) {
+  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const notice = (folder) => {
+    const name = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `==== ${folder.split('node_modules/').at(-1)} ====\n\n${readFileSync(join(folder, name), 'utf8')}`;
+  };
+  return Array.from(folders, notice).join('\n');
+}
+
 /** Node opens a few large files much sooner than many small ones, so it gets bundles. */
-function forNode() {
+async function forNode() {
   rmSync('dist/node', { recursive: true, force: true });
-  return build({
+  const { metafile } = await build({
     ...COMMON,
+    metafile: true,
     entryPoints: [...entries, 'src/cli.ts'],
     platform: 'node',
     outdir: 'dist/node',
@@ -33,6 +44,7 @@ function forNode() {
     // native or CommonJS.
     external: ['inversify', 'ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
   });
+  writeFileSync('dist/node/LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
 }
 
 /** A browser gets one file for each module, so that the application's bundler can leave out those it does not use. */

@@ -16,3 +16,13 @@ export async function kilobytesOf(...entries) {
   const { outputFiles } = await build({ stdin: { contents, resolveDir: ROOT }, ...options });
   return gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000;
 }
+
+/** The sizes, as a Markdown table. */
+export async function sizeTable() {
+  const [core, all] = [await kilobytesOf('opyard/core'), await kilobytesOf('opyard')];
+  const rows = [`| \`opyard\` | ${Math.round(all)} |`, `| \`opyard/core\` | ${Math.round(core)} |`];
+  const added = async (entry, to, size) => `| \`${entry}\` | +${Math.round((await kilobytesOf(to, entry)) - size)} |`;
+  for (const family of FAMILIES) rows.push(await added(`opyard/ops/${family}`, 'opyard/core', core));
+  for (const entry of ['opyard/io', 'opyard/testing']) rows.push(await added(entry, 'opyard', all));
+  return `| Imports | kB, gzipped |\n| --- | ---: |\n${rows.join('\n')}\n`;
+}

@@ -1,0 +1,96 @@
+// The text of docs/functions.md, from the declarations in the registry.
+import { readFileSync } from 'node:fs';
+import { inspect } from 'node:util';
+import { DTYPES, createRuntime } from 'opyard';
+import * as handles from 'opyard/ops';
+import { FAMILIES } from './sizes.js';
+
+const INTRODUCTION = `# Functions
+
+<!-- Written by \`pnpm docs:generate\` from the declarations. Change those, not this page. -->
+
+Call a Function as \`rt.call('Name', inputs, config)\`, or by its typed handle from \`opyard/ops\`. An input \`x?\` is
+optional, and \`...xs\` stands for several. A Function runs on both devices unless it is marked CPU only, for every
+dtype that makes sense for it. In the examples plain numbers are float32. \`opyard describe NAME\` also lists a Function's kernels.`;
+
+const source = (path) => readFileSync(new URL(`../packages/ops/src/${path}`, import.meta.url), 'utf8');
+const literal = (value) =>
+  inspect(value, { depth: null, breakLength: Infinity, compact: true, maxArrayLength: null })
+    .replace(/\[ /g, '[')
+    .replace(/ \]/g, ']');
+/** Prose stays prose: outside code spans, what Markdown would read as emphasis or HTML is escaped. */
+const prose = (text) => text.replace(/`[^`]*`|[*<]/g, (found) => (found.length > 1 ? found : `\\${found}`));
+
+function typeOf(schema) {
+  if (schema.enum) return schema.enum.length === DTYPES.length ? 'a dtype' : schema.enum.map(literal).join(' or ');
+  if ('const' in schema) return literal(schema.const);
+  if (schema.anyOf?.some(({ properties }) => properties?.kernel)) return 'kernel code';
+  if (schema.anyOf) return schema.anyOf.map(typeOf).join(' or ');
+  if (schema.prefixItems) return `[${schema.prefixItems.map(typeOf).join(', ')}]`;
+  if (schema.type === 'array') return `${typeOf(schema.items).replace(/^.* or .*$/, '($&)')}[]`;
+  // JSON Schema has no type for a bigint.
+  return [schema.type ?? 'bigint'].flat().join(' or ');
+}
+
+function configTable({ properties = {}, required = [] }) {
+  const rows = Object.entries(properties).map(([key, schema]) => {
+    const fallback = 'default' in schema ? `\`${literal(schema.default)}\`` : required.includes(key) ? 'required' : '';
+    const cells = [`\`${key}\``, typeOf(schema), fallback, prose(schema.description ?? '')];
+    return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  });
+  return rows.length > 0 && ['| Config | Type | Default | Meaning |', '| --- | --- | --- | --- |', ...rows].join('\n');
+}
+
+function exampleOf(name) {
+  const { inputs, config, outputs } = handles[name].examples?.[0] ?? {};
+  if (!outputs) return undefined;
+  const value = (x) =>
+    x?.data === undefined
+      ? literal(x)
+      : `${x.dtype ?? (x.shape ? 'float32' : '')}${x.shape ? `[${x.shape}]` : ''}(${literal(x.data)})`;
+  const call = `${name}(${[...inputs.map(value), ...(config ? [literal(config)] : [])].join(', ')})`;
+  const result = outputs.map(value).join(', ');
+  return `\`\`\`text\n${call}${call.length + result.length > 100 ? '\n  ' : ' '}-> ${result}\n\`\`\``;
+}
+
+function entryOf({ name, doc, inputs, outputs, dtypes, gradient, config, kernels }, folder) {
+  const notes = [
+    prose(doc),
+    dtypes && `Takes ${dtypes.join(', ')}.`,
+    // This runtime has no GPU, so that the page is the same on every machine.
+    folder !== 'primitives' && kernels.every(({ device }) => device === 'cpu') && 'CPU only.',
+    gradient && `Gradient: ${[gradient].flat().map(linkTo).join(', ')}.`,
+  ];
+  const signature = `\`${name}(${inputs.join(', ')}) -> ${outputs.join(', ')}\``;
+  const parts = [`### ${name}`, signature, notes.filter(Boolean).join(' '), configTable(config), exampleOf(name)];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+const linkTo = (name) => `[${name}](#${name.toLowerCase()})`;
+
+/** The whole page. */
+export async function functionReference() {
+  const rt = await createRuntime({ devices: ['cpu'] });
+  const unplaced = new Set(rt.functions());
+  const families = Array.from(source('handles.ts').matchAll(/'\.\/(\w+)\/index\.js'/g), ([, folder]) => {
+    const exported = source(`${folder}/index.ts`)
+      .match(/^export .*?;/gms)
+      .join()
+      .match(/\w+/g);
+    return { folder, names: exported.filter((name) => unplaced.delete(name)).sort() };
+  });
+  if (unplaced.size > 0) throw new Error(`No family's index.ts exports ${[...unplaced].join(', ')} by name.`);
+  const index = families.map(({ folder, names }) => {
+    const entry = FAMILIES.includes(folder) ? `opyard/ops/${folder}` : 'opyard/core';
+    return `| ${folder} | \`${entry}\` | ${names.map(linkTo).join(', ')} |`;
+  });
+  const table = ['| Family | [Smallest import](browser.md#size) | Functions |', '| --- | --- | --- |', ...index].join(
+    '\n',
+  );
+  const sections = families.flatMap(({ folder, names }) => [
+    `## Family: ${folder}`,
+    ...names.map((name) => entryOf(rt.describe(name), folder)),
+  ]);
+  await rt.dispose();
+  return `${[INTRODUCTION, table, ...sections].join('\n\n')}\n`;
+}
