@@ -13,6 +13,8 @@ Call a Function as \`rt.call('Name', inputs, config)\`, or by its typed handle f
 optional, and \`...xs\` stands for several. A Function runs on both devices unless it is marked CPU only, for every
 dtype that makes sense for it. In the examples plain numbers are float32. \`opyard describe NAME\` also lists a Function's kernels.`;
 
+const HANDLES = new Map(Object.entries(handles));
+
 const source = (path) => readFileSync(new URL(`../packages/ops/src/${path}`, import.meta.url), 'utf8');
 const literal = (value) =>
   inspect(value, { depth: null, breakLength: Infinity, compact: true, maxArrayLength: null })
@@ -42,7 +44,7 @@ function configTable({ properties = {}, required = [] }) {
 }
 
 function exampleOf(name) {
-  const { inputs, config, outputs } = handles[name].examples?.[0] ?? {};
+  const { inputs, config, outputs } = HANDLES.get(name).examples?.[0] ?? {};
   if (!outputs) return undefined;
   const value = (x) =>
     x?.data === undefined

@@ -65,5 +65,5 @@ export async function surface() {
 export const recorded = () => readFileSync(RECORD, 'utf8').split(/\r?\n/).filter(Boolean);
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  writeFileSync(RECORD, `${[...new Set([...recorded(), ...(await surface())])].sort().join('\n')}\n`);
+  writeFileSync(RECORD, `${[...new Set([...recorded(), ...(await surface())])].map(String).sort().join('\n')}\n`);
 }
