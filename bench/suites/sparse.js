@@ -22,7 +22,7 @@ function multiply(n, width, transposed, values, indices, dense) {
 export default {
   title: `Sparse products, with ${PER_ROW} entries a row`,
   jobs({ scale }) {
-    const n = { cpu: 2 ** 15, gpu: 2 ** 18, smoke: 100 }[scale];
+    const n = { cpu: 2 ** 15, gpu: 2 ** 17, smoke: 100 }[scale];
     const entries = [input([n * PER_ROW]), input([n * PER_ROW], { dtype: 'int32', data: () => scattered(n) })];
 
     /** Runs `call` with the first two inputs made into a matrix beforehand. */

@@ -68,6 +68,28 @@ for (const device of DEVICES) {
     step.dispose();
   });
 
+  test.serial(`a recording reuses the memory of what is disposed in it on ${device}`, async (t) => {
+    const x = tensor([0, 0]);
+    const { tensors } = rt.memory()[device];
+    const step = rt.record(() => {
+      let y = x.add(0);
+      for (let i = 0; i < 50; i++) {
+        const [view, zeros] = [y.slice(), rt.zeros([2], { device })];
+        const next = y.add(1);
+        rt.calc('Copy', [zeros], new BufferArgs().addArg(next, 'add'));
+        for (const each of [y, zeros]) each.dispose();
+        t.throws(() => view.add(1), { code: 'DISPOSED' });
+        y = next;
+      }
+      return y;
+    });
+    t.is(rt.memory()[device].tensors, tensors + 3);
+    x.write([1, 2]);
+    step.replay();
+    t.deepEqual(await step.result.toArray(), [51, 52]);
+    step.dispose();
+  });
+
   test.serial(`replays keep their place among writes, calls and reads on ${device}`, async (t) => {
     const x = tensor([0]);
     const step = rt.record(() => x.add(1));

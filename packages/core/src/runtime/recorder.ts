@@ -1,41 +1,12 @@
 import { BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
 import type { Resolution } from '../dispatch/dispatcher.js';
 import { Verdict } from '../dispatch/verdict.js';
+import { OpyardError } from '../errors.js';
 import type { Residence, Storage } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';
+import { Track } from './track.js';
 import type { Workspace } from './workspace.js';
-
-/** What a recording did on one device. */
-export class Track {
-  /** The storages that it made, and keeps. */
-  readonly made = new Set<Storage>();
-  /** The older storages that it uses, each with a tensor to name in a message. */
-  readonly borrowed = new Map<Storage, Tensor>();
-  /** Those of them whose earlier content matters. */
-  readonly sources = new Set<Storage>();
-  readonly targets = new Set<Storage>();
-  /** The calls and writes, where the device cannot capture its own commands. */
-  readonly steps: (() => void)[] = [];
-  /** Failures that any data would meet again, such as a shader that does not compile. */
-  lasting: Verdict | undefined;
-
-  constructor(readonly residence: Residence) {}
-
-  read(tensor: Tensor): void {
-    const { storage } = tensor;
-    if (this.made.has(storage)) return;
-    this.borrowed.set(storage, tensor);
-    if (!this.targets.has(storage)) this.sources.add(storage);
-  }
-
-  write(tensor: Tensor, overwrites: boolean): void {
-    const { storage } = tensor;
-    if (!overwrites || !tensor.whole) this.read(tensor);
-    else if (!this.made.has(storage)) this.borrowed.set(storage, tensor);
-    this.targets.add(storage);
-  }
-}
 
 /** Notes what happens while the function given to `rt.record` runs. */
 export class Recorder {
@@ -45,11 +16,9 @@ export class Recorder {
     for (const residence of root.dispatcher.residences.values()) this.tracks.set(residence, new Track(residence));
   }
 
-  made(storage: Storage): void {
-    // A kernel that is replayed on the host makes its temporaries again.
-    if (this.root.executor.running && !storage.residence.device.capture) return;
-    storage.recorded = true;
-    this.#track(storage.residence).made.add(storage);
+  /** A storage that the recording keeps, unless it is for a kernel that will be run again, and so make its own. */
+  lend(residence: Residence, bytes: number): Storage | undefined {
+    return this.root.executor.running && !residence.device.capture ? undefined : this.#track(residence).lend(bytes);
   }
 
   called(resolution: Resolution, inputs: BufferArgs, outputs: BufferArgs): void {
@@ -80,7 +49,9 @@ export class Recorder {
   }
 
   #track(residence: Residence): Track {
-    return this.tracks.get(residence)!;
+    const track = this.tracks.get(residence);
+    if (track) return track;
+    throw new OpyardError('BAD_ARGUMENT', `The ${residence.type} device was added while recording. Add it before.`);
   }
 
   /** The same arguments under handles of their own, since the caller may dispose the ones that it gave. */

@@ -2,8 +2,8 @@ import type { Device } from '../device.js';
 import { attributed } from '../dispatch/execution.js';
 import { Verdict } from '../dispatch/verdict.js';
 import { OpyardError, blame, describeValue } from '../errors.js';
-import { formatSpec } from '../tensor/shapes.js';
-import { Recorder, type Track } from './recorder.js';
+import { Recorder } from './recorder.js';
+import type { Track } from './track.js';
 import type { Workspace } from './workspace.js';
 
 type Capture = ReturnType<NonNullable<Device['capture']>>;
@@ -32,7 +32,7 @@ export class Recording<Result> implements Disposable {
     try {
       this.#capture(tracks, () => {
         result = work();
-        for (const { residence, made } of tracks) for (const { allocation } of made) residence.settle(allocation);
+        for (const track of tracks) track.settle();
       });
       if (result instanceof Promise) {
         result.catch(() => {});
@@ -45,7 +45,7 @@ export class Recording<Result> implements Disposable {
       root.executor.recorder = undefined;
     }
     this.result = result;
-    this.#tracks = tracks.filter(({ made, targets }) => made.size + targets.size > 0);
+    this.#tracks = tracks.filter(({ idle }) => !idle);
   }
 
   /** Runs the recorded calls and writes again. On a GPU it only enqueues them. */
@@ -53,11 +53,11 @@ export class Recording<Result> implements Disposable {
     const tracks = this.#tracks;
     if (!tracks) throw new OpyardError('DISPOSED', 'This recording has been disposed.');
     this.#checkIdle('replay');
-    for (const track of tracks) checkLive(track);
+    for (const track of tracks) track.checkLive();
     const { profiler } = this.#root.executor;
     for (const track of tracks) {
       const capture = this.#captures.get(track);
-      if (!capture) replaySteps(track);
+      if (!capture) track.runSteps();
       else if (!profiler) replayCapture(track, capture);
       else profiler.time(REPLAY, track.residence, () => replayCapture(track, capture));
     }
@@ -67,10 +67,7 @@ export class Recording<Result> implements Disposable {
   dispose(): void {
     for (const [{ residence }, capture] of this.#captures) if (residence.open) capture.dispose();
     this.#captures.clear();
-    for (const storage of (this.#tracks ?? []).flatMap(({ made }) => [...made])) {
-      storage.recorded = false;
-      storage.free();
-    }
+    for (const track of this.#tracks ?? []) track.dispose();
     this.#tracks = undefined;
   }
   [Symbol.dispose](): void {
@@ -98,24 +95,6 @@ export class Recording<Result> implements Disposable {
 }
 
 const REPLAY = { name: 'replay', inputs: [], kernel: 'recorded' };
-
-function checkLive({ residence, borrowed }: Track): void {
-  if (!residence.open) throw new OpyardError('DISPOSED', `This recording's ${residence.type} device has been closed.`);
-  for (const storage of borrowed.keys()) {
-    if (storage.live) continue;
-    const reason = `A ${formatSpec(borrowed.get(storage)!)} tensor that this recording uses has been disposed.`;
-    throw new OpyardError('DISPOSED', reason);
-  }
-}
-
-function replaySteps({ residence, made, steps }: Track): void {
-  for (const storage of made) {
-    storage.blank = true;
-    storage.verdict = undefined;
-  }
-  for (const step of steps) step();
-  for (const { allocation } of made) residence.settle(allocation);
-}
 
 /** The device cannot tell which command failed, so every result depends on every source. */
 function replayCapture({ residence, sources, targets, lasting }: Track, capture: Capture): void {

@@ -181,8 +181,7 @@ export class Workspace {
     residence: Residence,
     layout: Layout,
   ): Made {
-    const storage = residence.allocate(layout.bytes);
-    this.executor.recorder?.made(storage);
+    const storage = this.executor.recorder?.lend(residence, layout.bytes) ?? residence.allocate(layout.bytes);
     const tensor = new Class(this, storage, layout, true);
     this.adopt(tensor);
     return tensor;

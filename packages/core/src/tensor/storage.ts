@@ -52,7 +52,7 @@ export class Residence {
 
   /** Takes charge of some of the device's memory. Unless it is `blank`, its content stays. */
   hold(memory: unknown, bytes: number, blank: boolean): Storage {
-    const storage = new Storage(this, { memory, bytes, blank }, this.#young.length);
+    const storage = new Storage(this, { memory, bytes, blank }, this, this.#young.length);
     this.#young.push(storage);
     this.#timer ??= setTimeout(() => this.#watch());
     this.use.tensors++;
@@ -114,15 +114,15 @@ const WATCHED = -1;
 export class Storage {
   /** Whether the calls that produced the content have failed, while that may not be known yet. */
   verdict: Verdict | undefined;
-  /** True while a recording needs the memory, which disposing the tensor then leaves alone. */
-  recorded = false;
-  #freed = false;
+  freed = false;
 
   constructor(
     readonly residence: Residence,
     readonly allocation: Allocation,
+    /** Who gets the memory back: the residence, or a recording that has lent it. */
+    private readonly lender: { release(storage: Storage): void } = residence,
     /** Its index among the residence's young storages. */
-    public place: number,
+    public place = WATCHED,
   ) {}
 
   get bytes(): number {
@@ -138,7 +138,7 @@ export class Storage {
   }
 
   get live(): boolean {
-    return !this.#freed && this.residence.open;
+    return !this.freed && this.residence.open;
   }
 
   get memory(): unknown {
@@ -146,8 +146,8 @@ export class Storage {
   }
 
   free(): void {
-    if (this.#freed || this.recorded) return;
-    this.#freed = true;
-    this.residence.release(this);
+    if (this.freed) return;
+    this.freed = true;
+    this.lender.release(this);
   }
 }
