@@ -39,10 +39,13 @@ function load(file, shape) {
   return rt.tensor(bytes.subarray(start, start + shape.reduce((a, b) => a * b)), { shape, device });
 }
 
+const consecutive = (first, size) => Int32Array.from({ length: batch }, (_, i) => (first + i) % size);
+
 /** Records `work` on a batch of a data set. The function that it returns runs it on the items of these indices. */
 function overBatches(set, size, work) {
   const data = [load(`${set}-images-idx3-ubyte`, [size, 1, 28, 28]), load(`${set}-labels-idx1-ubyte`, [size])];
-  const picks = rt.zeros([batch], { dtype: 'int32', device });
+  // Recording runs the work once, so even this first batch must be a fair one.
+  const picks = rt.tensor(consecutive(0, size), { device });
   const recording = rt.record(() => {
     const [pixels, labels] = data.map((all) => rt.call('Take', [all, picks])[0]);
     return work(rt.call('Map', [pixels], { code: '(pixel) => float32(pixel) / 255' })[0], labels);
@@ -81,7 +84,7 @@ for (let epoch = 0; epoch < epochs; epoch++) {
 const judge = overBatches('t10k', tested, (x, labels) => rt.call('Equal', [network.predict(rt, x), labels])[0]);
 let correct = 0;
 for (let first = 0; first < tested; first += batch) {
-  const hits = await judge(Int32Array.from({ length: batch }, (_, i) => (first + i) % tested)).read();
+  const hits = await judge(consecutive(first, tested)).read();
   correct += hits.subarray(0, tested - first).filter(Boolean).length;
 }
 console.log(`Accuracy: ${((100 * correct) / tested).toFixed(2)}% of ${tested} test images`);

@@ -82,12 +82,8 @@ const crossEntropy = kernel(SoftmaxCrossEntropy, 'any', {
     return { rows: planRows(inputs.at(0), wide(dtype)), y: { shape, dtype, code } };
   },
   calc(inputs, outputs, { plan, call, calc }) {
-    calc(
-      Generate,
-      [...inputs, ...normalise(call, inputs.at(0).tensor, inputs.at(1).tensor, plan.rows)],
-      outputs,
-      plan.y,
-    );
+    const [logits, labels] = [inputs.at(0).tensor, inputs.at(1).tensor];
+    calc(Generate, [logits, labels, ...normalise(call, logits, labels, plan.rows)], outputs, plan.y);
   },
 });
 
