@@ -9,7 +9,15 @@ export const FORMATS = {
 
 /** Where results overflow or underflow, where algorithms change course, and the worst cases of range reduction. */
 const EDGES = [0, 0.5, 1, 2, 3, 9, 1000, 1e6, 1e-10, 87.2, 88.7, 89.4, 103, 708.2, 709.7, 710.4, 744, 252.89821];
-const EXTREMES = [1e-40, 1e-310, 3.4028234e38, Number.MAX_VALUE, 16367173 * 2 ** 72, 6381956970095103 * 2 ** 797];
+const EXTREMES = [
+  1.2e-38,
+  1e-40,
+  1e-310,
+  3.4028234e38,
+  Number.MAX_VALUE,
+  16367173 * 2 ** 72,
+  6381956970095103 * 2 ** 797,
+];
 const SPECIAL = [...[...EDGES, ...EXTREMES, Infinity].flatMap((x) => [x, -x]), NaN];
 
 /** Arguments for a function: every combination of special values, then `count` drawn from the whole range. */

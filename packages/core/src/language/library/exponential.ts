@@ -71,7 +71,8 @@ function tanh_float(x) {
 
 function erf_float(x) {
   const a = abs(x);
-  let y = a + a * polynomial('erf', a * a);
+  // Not a + a P: near the least normal number that product is subnormal, and a GPU may drop it.
+  let y = a * (1 + polynomial('erf', a * a));
   if (a > 1) {
     const { k, m } = expSplit(polynomial('erfc', a - 1));
     y = a > byWidth(x, 4, 6) ? 1 : 1 - m * twoTo(k);
