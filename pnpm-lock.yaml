@@ -188,9 +188,6 @@ importers:
       '@petamoriken/float16':
         specifier: ^3.9.3
         version: 3.9.3
-      '@webgpu/types':
-        specifier: ^0.1.74
-        version: 0.1.74
       acorn:
         specifier: ^8.19.2
         version: 8.19.2
@@ -231,6 +228,9 @@ importers:
       '@types/write-file-atomic':
         specifier: ^4.0.3
         version: 4.0.3
+      '@webgpu/types':
+        specifier: ^0.1.74
+        version: 0.1.74
       ava:
         specifier: ^7.0.0
         version: 7.0.0

@@ -1,9 +1,10 @@
 // Builds the workspace into dist/: once for Node, once for browsers, and the type declarations.
 // With --no-types it skips the declarations, and so the type check.
-import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { build } from 'esbuild';
+import { writeDeclarations } from './declarations.js';
+import { specifier } from './specifier.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const entries = Object.values(manifest.exports).flatMap((entry) =>
@@ -11,12 +12,6 @@ const entries = Object.values(manifest.exports).flatMap((entry) =>
 );
 
 const COMMON = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning' };
-
-/** A specifier for one file of dist/ in another. */
-const specifier = (from, to) =>
-  relative(dirname(from), to)
-    .replaceAll(sep, '/')
-    .replace(/^(?!\.\.\/)/, './');
 
 /** The licences of the packages that these files belong to, which ask to go with every copy. */
 function licencesOf(files) {
@@ -63,19 +58,5 @@ async function forBrowsers() {
   await build({ ...options, entryPoints: Object.keys(metafile.inputs), plugins });
 }
 
-function declarations() {
-  rmSync('dist/types', { recursive: true, force: true });
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' });
-  // The workspace packages are not published, so their names become paths inside dist/types.
-  for (const name of readdirSync('dist/types', { recursive: true }).filter((file) => file.endsWith('.d.ts'))) {
-    const file = join('dist/types', name);
-    const text = readFileSync(file, 'utf8').replace(
-      /(['"])@opyard\/(\w+)(\/[\w/-]+)?\1/g,
-      (_, __, pack, module = '/index') => `'${specifier(file, `dist/types/packages/${pack}/src${module}.js`)}'`,
-    );
-    writeFileSync(file, text);
-  }
-}
-
 await Promise.all([forNode(), forBrowsers()]);
-if (!process.argv.includes('--no-types')) declarations();
+if (!process.argv.includes('--no-types')) writeDeclarations();
