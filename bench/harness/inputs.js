@@ -23,15 +23,15 @@ export function input(shape, { dtype = 'float32', order, data } = {}) {
   return { shape, dtype, order, data };
 }
 
-/** The last values made for each argument position, since neighbouring jobs mostly share theirs. */
-const made = [];
+/** The longest values made for each dtype and argument position. Shorter inputs are their start. */
+const made = new Map();
 
 /** An input's flat values. They depend only on its description and its position, so every contender gets the same. */
 export function dataOf(spec, position) {
   if (spec.data) return spec.data();
-  const key = `${spec.dtype} ${lengthOf(spec)}`;
-  if (made[position]?.key !== key) made[position] = { key, values: random(spec, position) };
-  return made[position].values;
+  const key = `${spec.dtype} ${position}`;
+  if (!(made.get(key)?.length >= lengthOf(spec))) made.set(key, random(spec, position));
+  return made.get(key).subarray(0, lengthOf(spec));
 }
 
 function random(spec, seed) {

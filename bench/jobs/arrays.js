@@ -100,11 +100,20 @@ export function transpose(x) {
   };
 }
 
+/** Along an axis up to this long, summing each checked prefix afresh is quicker than summing them all. */
+const SHORT_AXIS = 2 ** 14;
+
 /** The running sum along an axis. */
 export function cumSum(x, axis = 0) {
   const [length, inner] = [x.shape[axis], sizeOf(x.shape.slice(axis + 1))];
+  const prefixOf = (a) => (i) => {
+    let total = 0;
+    for (let back = Math.floor(i / inner) % length; back >= 0; back--) total += a[i - back * inner];
+    return total;
+  };
   function expected(a) {
-    const totals = Float64Array.from(a);
+    if (length <= SHORT_AXIS) return lazily(a.length, prefixOf(a));
+    const totals = new Float64Array(a);
     for (let start = 0; start < a.length; start += length * inner) {
       for (let i = start + inner; i < start + length * inner; i++) totals[i] += totals[i - inner];
     }

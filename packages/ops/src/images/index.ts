@@ -5,9 +5,9 @@ import { Histogram } from './histogram.js';
 import { Label } from './label.js';
 import { MedianFilter, medianKernel } from './median.js';
 import { OtsuThreshold } from './otsu.js';
-import { portablePass } from './passes.js';
+import { inStages, portablePass } from './passes.js';
 import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel } from './separable.js';
-import { inStages, separableKernels } from './separable.js';
+import { separableKernels } from './separable.js';
 import { LabelStatistics, statisticsKernel } from './statistics.js';
 import { Convolve, Laplace, stencilKernels } from './stencils.js';
 

@@ -1,6 +1,6 @@
 import { defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
 import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
-import type { KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import type { Tensor, TensorSpec } from '@opyard/core';
 import { Cast } from '../elementwise/index.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
@@ -129,8 +129,8 @@ export const Sobel = defineFilter({
 /** How a device runs passes. */
 export interface PassRunner<Type> {
   readonly name: string;
-  /** True, or why it declines passes that give this dtype. */
-  readonly accepts?: (passes: readonly Pass[], dtype: DType) => true | string;
+  /** True, or why it declines passes that give this stack. */
+  readonly accepts?: (passes: readonly Pass[], result: TensorSpec) => true | string;
   /** Runs at least one pass between non-empty stacks of one dtype. */
   readonly run: (passes: readonly Pass[], from: Tensor, to: Tensor, context: DeviceContext<Type>) => void;
 }
@@ -143,7 +143,9 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
       handles: { wholeOutput: true },
       accepts([x], config) {
         if (fn === Sobel && (config as { axis?: number }).axis === undefined) return 'needs an axis';
-        return accepts?.(passes(x!, config), dtype(x!.dtype)) ?? true;
+        return (
+          (x!.size > 0 && accepts?.(passes(x!, config), { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) })) || true
+        );
       },
       plan: (inputs, _, { config }) => passes(inputs.at(0), config),
       calc(inputs, outputs, context) {
@@ -155,18 +157,4 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
       },
     }),
   );
-}
-
-/** Runs `step` for each of `count` stages from one stack to another. They alternate between `to` and one temporary. */
-export function inStages(
-  count: number,
-  { from, to, empty }: { from: Tensor; to: Tensor; empty: KernelContext['empty'] },
-  step: (stage: number, from: Tensor, to: Tensor) => void,
-): void {
-  const targets = [to, count > 1 ? empty(to.shape, to.dtype) : to];
-  for (let stage = 0, source = from; stage < count; stage++) {
-    const target = targets[(count - 1 - stage) % 2]!;
-    step(stage, source, target);
-    source = target;
-  }
 }

@@ -3,19 +3,18 @@
 import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import type { Border } from '@opyard/ops/images/image';
 import type { Pass } from '@opyard/ops/images/passes';
-import { inStages, separableKernels } from '@opyard/ops/images/separable';
+import { separableKernels } from '@opyard/ops/images/separable';
 import type { CpuDevice } from '../../device.js';
-import { addressOf, prepare, type Launch } from '../../launch.js';
+import { addressOf, prepare } from '../../launch.js';
 import { SCRATCH_BYTES } from '../../threads/pool.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, less, load, min, mul, op, select, sub, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
 import { UNROLL, VECTOR, lanewise, writeRun } from './vectors.js';
 
-const TILE_WIDTH = 2048;
-const TILE_BYTES = 2 ** 17;
-/** With one vector to a row, a window of this radius fills half of the scratch. */
-const MAX_RADIUS = SCRATCH_BYTES / VECTOR / 4 - 1;
+/** In bytes: wide enough for the prefetcher to follow a row, and narrow enough for a window to stay in the cache. */
+const TILE_WIDTH = { least: 1024, most: 4096 };
+const TILE_BYTES = 2 ** 19;
 
 /** The position inside an axis that one outside it stands for. It may lie at most one length outside. */
 function inside(border: Border, position: Expr, length: Expr): Expr {
@@ -24,35 +23,42 @@ function inside(border: Border, position: Expr, length: Expr): Expr {
   return select(before, sub(-1, position), min(position, sub(sub(mul(length, 2), 1), position)));
 }
 
-/** Emits some vectors of results, whose taps start at `origin` and are `step` bytes apart. */
-function filtered(fn: FunctionBuilder, pass: Pass, dtype: DType, origin: Expr, step: Expr, vectors: number): Expr[] {
-  const [size, sums] = [bytesOf(dtype), pass.combine === 'sum'];
-  const [tap, offset] = [fn.let(origin), fn.let(0)];
-  const value = (vector: number) => load('v128.load', tap, VECTOR * vector);
-  const weight = () =>
-    fn.let(load(size === 8 ? 'v128.load64_splat' : 'v128.load32_splat', add(fn.word('weights'), offset)));
-  const extreme = lanewise(
-    dtype,
-    `${pass.combine}${kindOf(dtype) === 'float' ? '' : kindOf(dtype) === 'int' ? '_s' : '_u'}`,
-  );
+type Results = (origin: Expr, vectors: number) => Expr[];
 
-  const first = sums && weight();
-  const totals = Array.from({ length: vectors }, (_, i) =>
-    fn.let(first ? op(lanewise(dtype, 'mul'), first, value(i)) : value(i)),
-  );
+/** Weighted sums of taps that are `step` bytes apart. */
+function sums(fn: FunctionBuilder, dtype: DType, step: Expr): Results {
+  const [shape, splat] =
+    dtype === 'float64' ? (['f64x2', 'v128.load64_splat'] as const) : (['f32x4', 'v128.load32_splat'] as const);
+  return (origin, vectors) => {
+    const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(mul(fn.word('radius'), 2))];
+    const value = (vector: number) => load('v128.load', tap, VECTOR * vector);
+    const factor = fn.let(load(splat, weight));
+    const totals = Array.from({ length: vectors }, (_, i) => fn.let(op(`${shape}.mul`, factor, value(i))));
+    fn.repeat(() => {
+      fn.increment(tap, step);
+      fn.increment(weight, bytesOf(dtype));
+      fn.set(factor, load(splat, weight));
+      totals.forEach((total, i) => fn.set(total, multiplyAdd(shape, factor, value(i), total)));
+      fn.increment(left, -1);
+      return left;
+    });
+    return totals;
+  };
+}
+
+/** Doubles the window that each place of the scratch stands for, until two that overlap make up the whole window. */
+function extremes(fn: FunctionBuilder, combine: string, dtype: DType, step: Expr, end: Expr): Results {
+  const suffix = kindOf(dtype) === 'float' ? '' : kindOf(dtype) === 'int' ? '_s' : '_u';
+  const pair = (at: Expr, apart: Expr, offset = 0) =>
+    op(lanewise(dtype, combine + suffix), load('v128.load', at, offset), load('v128.load', add(at, apart), offset));
+  const [span, window] = [fn.let(step), fn.let(mul(add(mul(fn.word('radius'), 2), 1), step))];
   fn.repeat(() => {
-    fn.increment(tap, step);
-    fn.increment(offset, size);
-    const factor = sums && weight();
-    totals.forEach((total, i) =>
-      fn.set(
-        total,
-        factor ? multiplyAdd(size === 8 ? 'f64x2' : 'f32x4', factor, value(i), total) : op(extreme, total, value(i)),
-      ),
-    );
-    return less(offset, fn.word('lastWeight'));
+    fn.for(fn.scratch, sub(end, span), VECTOR, (at) => fn.store('v128.store', at, pair(at, span)));
+    fn.increment(span, span);
+    return less(add(span, span), window);
   });
-  return totals;
+  const rest = fn.let(sub(window, span));
+  return (origin, vectors) => Array.from({ length: vectors }, (_, i) => pair(origin, rest, VECTOR * i));
 }
 
 function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
@@ -83,49 +89,56 @@ function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
       return op('i32.lt_s', row, end);
     });
 
+    const results = pass.combine === 'sum' ? sums(fn, dtype, width) : extremes(fn, pass.combine, dtype, width, cursor);
     const rows = fn.let(select(whole, sub(bottom, top), 1));
     fn.for(top, bottom, rows, (first) => {
       const source = fn.let(add(fn.scratch, mul(sub(first, top), width)));
       const target = fn.let(add(add(fn.word('to'), origin), mul(first, rowBytes)));
-      writeRun(fn, { target, bytes: fn.let(mul(rows, width)), unroll: UNROLL }, (vectors, done) =>
-        filtered(fn, pass, dtype, add(source, done), width, vectors),
-      );
+      const run = { target, bytes: fn.let(mul(rows, width)), unroll: UNROLL };
+      writeRun(fn, run, (vectors, done) => results(add(source, done), vectors));
     });
   });
 }
 
-function launchOf(pass: Pass, shape: Shape, dtype: DType): Launch {
-  const { axis, radius, border, combine } = pass;
+/**
+ * Cuts a pass into tiles, unless none fits the scratch. Every pass but the first works in place, so its tiles span
+ * the whole axis: none then reads what another has written.
+ */
+function tilingOf({ axis, radius }: Pass, shape: Shape, dtype: DType, inPlace: boolean) {
   const [length, rowBytes] = [shape[axis]!, sizeOf(shape.slice(axis + 1)) * bytesOf(dtype)];
   // A tile is at least as tall as its border, so copying at most doubles.
-  const widest = VECTOR * Math.floor((SCRATCH_BYTES - 2 * VECTOR) / (4 * radius) / VECTOR);
-  const tileWidth = Math.min(rowBytes, TILE_WIDTH, widest);
-  const tileRows = Math.min(length, Math.max(2 * radius, Math.floor(TILE_BYTES / tileWidth)));
+  const usual = Math.max(2 * radius, Math.floor(TILE_BYTES / Math.min(rowBytes, TILE_WIDTH.most)));
+  const tileRows = inPlace ? length : Math.min(length, usual);
+  const widthIn = (bytes: number) => Math.floor(bytes / (tileRows + 2 * radius));
+  const wanted = Math.min(TILE_WIDTH.most, Math.max(TILE_WIDTH.least, 2 ** Math.ceil(Math.log2(widthIn(TILE_BYTES)))));
+  const room = widthIn(SCRATCH_BYTES - 2 * VECTOR);
+  const tileWidth = Math.min(rowBytes, wanted, room - (room % bytesOf(dtype)));
+  if (tileWidth === 0) return undefined;
   const [bands, strips] = [Math.ceil(length / tileRows), Math.ceil(rowBytes / tileWidth)];
-  const lastWeight = 2 * radius * bytesOf(dtype);
-  return {
-    key: `pass ${combine} ${border} ${dtype}`,
-    addresses: ['from', 'to', 'weights'],
-    words: { length, radius, rowBytes, tileWidth, tileRows, bands, strips, lastWeight },
-    tasks: sizeOf(shape.slice(0, axis)) * bands * strips,
-    work: (sizeOf(shape) * lastWeight) / 4,
-    emit: (fn) => emitPass(fn, pass, dtype),
-  };
+  return { length, radius, rowBytes, tileWidth, tileRows, bands, strips };
 }
 
-/** The kernels of the separable filters, at each dtype's own vector width. */
+/** The kernels of the separable filters, at each dtype's own vector width and with no temporary image. */
 export const passKernels = separableKernels('cpu', {
   name: 'wasm-passes',
-  accepts(passes, dtype) {
+  accepts(passes, { shape, dtype }) {
     if (dtype === 'float16' || dtype.endsWith('int64')) return `wasm has no vector minimum of ${dtype}`;
-    return passes.every(({ radius }) => radius <= MAX_RADIUS) || `it needs a radius of at most ${MAX_RADIUS}`;
+    return passes.every((pass, i) => tilingOf(pass, shape, dtype, i > 0)) || 'an axis or a window is too long';
   },
-  run(passes, from, y, { device, empty, tensor }) {
-    const { shape, dtype } = y;
-    inStages(passes.length, { from, to: y, empty }, (stage, from, to) => {
-      const pass = passes[stage]!;
+  run(passes, from, to, { device, tensor }) {
+    const { shape, dtype, size } = to;
+    passes.forEach((pass, i) => {
+      const words = tilingOf(pass, shape, dtype, i > 0)!;
+      const run = prepare(device as CpuDevice, {
+        key: `pass ${pass.combine} ${pass.border} ${dtype}`,
+        addresses: ['from', 'to', 'weights'],
+        words,
+        tasks: sizeOf(shape.slice(0, pass.axis)) * words.bands * words.strips,
+        work: size * pass.radius,
+        emit: (fn) => emitPass(fn, pass, dtype),
+      });
       const weights = pass.combine === 'sum' ? addressOf(tensor(pass.weights, { dtype })) : 0;
-      prepare(device as CpuDevice, launchOf(pass, shape, dtype))(addressOf(from), addressOf(to), weights);
+      run(addressOf(i > 0 ? to : from), addressOf(to), weights);
     });
   },
 });

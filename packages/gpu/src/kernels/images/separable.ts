@@ -2,41 +2,63 @@
 // Threads side by side take neighbouring columns, and a workgroup's overlapping windows meet in the cache.
 import { BoundedCache, sizeOf } from '@opyard/core';
 import type { Border } from '@opyard/ops/images/image';
-import { portablePass } from '@opyard/ops/images/passes';
-import { inStages, separableKernels } from '@opyard/ops/images/separable';
-import { times } from '../../wgsl/text.js';
+import { inStages, portablePass } from '@opyard/ops/images/passes';
+import { separableKernels } from '@opyard/ops/images/separable';
+import { listed, times } from '../../wgsl/text.js';
 import { perThread, spread } from './threads.js';
 
 /** A shader is unrolled for its radius, with the weights as uniforms. This bounds how many there are. */
 const MAX_RADIUS = 48;
-/** Along the last axis a thread's run is its own stretch of memory, and a long one scatters a warp's accesses. */
+/** How many places along the axis a thread computes. Along the last axis, a long run would scatter a warp's accesses. */
 const RUN = { along: 4, across: 8 };
 
-/** A run that passes the axis's end loads more than a length outside it, hence the clamp. */
-const PIXEL: Readonly<Record<Border, string>> = {
-  nearest: 'source[line + u32(clamp(i, 0, last)) * uniforms.inner]',
-  reflect: 'source[line + u32(clamp(min(max(i, -1 - i), 2 * last + 1 - i), 0, last)) * uniforms.inner]',
-  constant: 'select(0.0, source[line + u32(clamp(i, 0, last)) * uniforms.inner], u32(i) <= u32(last))',
-};
-
-function shaderOf(radius: number, run: number, border: Border): string {
-  const taps = 2 * radius + 1;
-  const use = (load: number) => (result: number) => {
-    const tap = load - result;
-    if (tap < 0 || tap >= taps) return '';
-    return `${tap === 0 ? `var sum${result} =` : `sum${result} +=`} uniforms.weight${tap} * value${load};`;
-  };
-  return /* wgsl */ `
-fn pixel(line: u32, i: i32) -> f32 {
-  let last = i32(uniforms.length) - 1;
-  return ${PIXEL[border]};
+/** All that a shader depends on. Where rows are multiples of four long, its elements are vectors. */
+interface Variant {
+  readonly radius: number;
+  readonly border: Border;
+  readonly run: number;
+  /** Whether the lanes of a vector lie along the filtered axis, lie across it, or an element is one pixel. */
+  readonly lanes: 'along' | 'across' | 'none';
 }
+
+/** The body of a function that gives element `i` of a line. A run past the end may ask for more than one mirror image. */
+function elementOf({ border, lanes }: Variant): string {
+  const place = border === 'reflect' ? 'min(max(i, -1 - i), 2 * last + 1 - i)' : 'i';
+  const turned = { nearest: 'select(value.wwww, value.xxxx, i < 0)', reflect: 'value.wzyx' };
+  const outside = border === 'constant' ? 'Element()' : lanes === 'along' ? turned[border] : 'value';
+  return /* wgsl */ `
+  let last = i32(uniforms.length) - 1;
+  let value = source[line + u32(clamp(${place}, 0, last)) * uniforms.inner];
+  return select(${outside}, value, u32(i) <= u32(last));`;
+}
+
+function shaderOf(variant: Variant): string {
+  const { radius, run, lanes } = variant;
+  const width = lanes === 'along' ? 4 : 1;
+  const margin = Math.ceil(radius / width);
+  // Each value is used up as soon as it is loaded, so only the sums stay in registers.
+  const use = (position: number, value: string) =>
+    times(run * width, (result) => {
+      const tap = position - margin * width - result + radius;
+      if (tap < 0 || tap > 2 * radius) return '';
+      return `${tap === 0 ? `var sum${result} =` : `sum${result} +=`} uniforms.weight${tap} * ${value};`;
+    });
+  const load = (i: number) => /* wgsl */ `
+  let value${i} = element(line, i32(first) + ${i - margin});
+  ${times(width, (lane) => use(i * width + lane, width > 1 ? `value${i}[${lane}]` : `value${i}`))}`;
+  const store = (i: number) => /* wgsl */ `
+  if (first + ${i} < uniforms.length) {
+    results[line + (first + ${i}) * uniforms.inner] = Element(${listed(width, (lane) => `sum${i * width + lane}`)});
+  }`;
+  return /* wgsl */ `
+alias Element = ${lanes === 'none' ? 'f32' : 'vec4f'};
+fn element(line: u32, i: i32) -> Element { ${elementOf(variant)} }
 ${perThread(`
   let rest = thread / uniforms.inner;
   let first = (rest % uniforms.runs) * ${run};
   let line = (rest / uniforms.runs) * uniforms.length * uniforms.inner + thread % uniforms.inner;
-  ${times(taps + run - 1, (load) => `let value${load} = pixel(line, i32(first) + ${load - radius});\n${times(run, use(load))}`)}
-  ${times(run, (i) => `if (first + ${i} < uniforms.length) { results[line + (first + ${i}) * uniforms.inner] = sum${i}; }`)}`)}`;
+  ${times(run + 2 * margin, load)}
+  ${times(run, store)}`)}`;
 }
 
 const shaders = new BoundedCache<string, string>(64);
@@ -44,7 +66,7 @@ const shaders = new BoundedCache<string, string>(64);
 /** The kernels of the separable filters that average. */
 export const passKernels = separableKernels('gpu', {
   name: 'wgsl-passes',
-  accepts(passes, dtype) {
+  accepts(passes, { dtype }) {
     if (dtype !== 'float32' || passes.some(({ combine }) => combine !== 'sum')) return 'it needs a float32 average';
     return passes.every(({ radius }) => radius <= MAX_RADIUS) || `it needs a radius of at most ${MAX_RADIUS}`;
   },
@@ -57,14 +79,18 @@ export const passKernels = separableKernels('gpu', {
         return portablePass(pass, source, results, context);
       }
       const { axis, radius, border } = pass;
-      const [length, inner] = [to.shape[axis]!, sizeOf(to.shape.slice(axis + 1))];
-      const run = inner === 1 ? RUN.along : RUN.across;
+      const [pixels, stride] = [to.shape[axis]!, sizeOf(to.shape.slice(axis + 1))];
+      const lanes = stride % 4 === 0 ? 'across' : stride === 1 && pixels % 4 === 0 ? 'along' : 'none';
+      const [length, inner] = [pixels / (lanes === 'along' ? 4 : 1), stride / (lanes === 'across' ? 4 : 1)];
+      const run = stride > 1 ? RUN.across : RUN.along / (lanes === 'along' ? 4 : 1);
+      const variant: Variant = { radius, border, lanes, run };
       const runs = Math.ceil(length / run);
-      const { workgroups, uniforms } = spread((to.size / length) * runs, { length, inner, runs });
+      const { workgroups, uniforms } = spread((to.size / pixels / stride) * inner * runs, { length, inner, runs });
       const weights = Object.fromEntries(pass.weights.map((f32, tap) => [`weight${tap}`, { f32 }]));
       dispatch({
-        wgsl: shaders.get(`${radius} ${run} ${border}`, () => shaderOf(radius, run, border)),
+        wgsl: shaders.get(Object.values(variant).join(), () => shaderOf(variant)),
         buffers: { source, results },
+        types: lanes === 'none' ? {} : { source: 'vec4f', results: 'vec4f' },
         readOnly: ['source'],
         uniforms: { ...uniforms, ...weights },
         workgroups,
