@@ -1,5 +1,5 @@
 // Roots of unity. Each is within about an ulp, since its angle is reduced in whole numbers: no recurrence builds up error.
-import type { DType, KernelContext, Tensor } from '@opyard/core';
+import { BoundedCache, type DType, type KernelContext, type Tensor } from '@opyard/core';
 
 /** exp(-2πi k / n), as its real and imaginary part. It is exact on the axes. */
 export function rootOf(k: number, n: number): [real: number, imaginary: number] {
@@ -19,46 +19,49 @@ export function rootOf(k: number, n: number): [real: number, imaginary: number] 
 export interface SplitRoots {
   readonly shift: number;
   /** Interleaved, as complex data is. */
-  readonly coarse: readonly number[];
-  readonly fine: readonly number[];
+  readonly coarse: Float64Array;
+  readonly fine: Float64Array;
 }
 
 /** Up to this many bits of `k`, a root comes from one table and is not a product. */
 const FEWEST_FINE_BITS = 8;
 
+const splits = new BoundedCache<number, SplitRoots>(32);
+
 export function splitRoots(n: number): SplitRoots {
-  const shift = Math.max(FEWEST_FINE_BITS, Math.ceil(Math.log2(n) / 2));
-  const table = (length: number, step: number) => Array.from({ length }, (_, k) => rootOf(k * step, n)).flat();
-  return { shift, coarse: table(Math.ceil(n / 2 ** shift), 2 ** shift), fine: table(Math.min(n, 2 ** shift), 1) };
+  return splits.get(n, () => {
+    const shift = Math.max(FEWEST_FINE_BITS, Math.ceil(Math.log2(n) / 2));
+    const table = (length: number, step: number) => {
+      const parts = new Float64Array(2 * length);
+      for (let k = 0; k < length; k++) parts.set(rootOf(k * step, n), 2 * k);
+      return parts;
+    };
+    return { shift, coarse: table(Math.ceil(n / 2 ** shift), 2 ** shift), fine: table(Math.min(n, 2 ** shift), 1) };
+  });
 }
 
 /** The part of a kernel's context that a transform needs, whatever its config. */
 export type Calls = Pick<KernelContext, 'call' | 'calc' | 'tensor'>;
 
-/**
- * A table of `count` roots of order `n`, conjugated for an inverse transform. `exponent` is kernel code that gives
- * entry i's power, below `n`.
- */
-export function rootTable(
-  { call, tensor }: Calls,
-  {
-    n,
-    count,
-    exponent,
-    dtype,
-    inverse,
-  }: { n: number; count: number; exponent: string; dtype: DType; inverse: boolean },
-): Tensor {
+/** Which roots a table holds. */
+export interface RootSequence {
+  readonly n: number;
+  readonly count: number;
+  /** Kernel code that gives the power of entry `i`, below `n`. */
+  readonly exponent: string;
+  readonly dtype: DType;
+  /** Conjugates them. */
+  readonly inverse: boolean;
+}
+
+/** A table of roots of order `n`, made on the device. */
+export function rootTable({ call, tensor }: Calls, { n, count, exponent, dtype, inverse }: RootSequence): Tensor {
   const { shift, coarse, fine } = splitRoots(n);
-  const tables = [coarse, fine].map((parts) =>
-    tensor(
-      Float64Array.from(parts, (part, i) => (inverse && i % 2 ? -part : part)),
-      { dtype },
-    ),
-  );
   const code = `(coarse, fine, [i]) => {
     const k = ${exponent};
-    return coarse.at(k >> shift) * fine.at(k & ((1 << shift) - 1));
+    const root = coarse.at(k >> shift) * fine.at(k & ((1 << shift) - 1));
+    return inverse ? conj(root) : root;
   }`;
-  return call('Generate', tables, { shape: [count], code, constants: { n, shift } })[0];
+  const tables = [tensor(coarse, { dtype }), tensor(fine, { dtype })];
+  return call('Generate', tables, { shape: [count], code, constants: { n, shift, inverse } })[0];
 }

@@ -1,15 +1,31 @@
 import { bytesOf, kernel, type Kernel, type Tensor } from '@opyard/core';
 import { Fft } from '@opyard/ops';
+import type { Step } from '@opyard/ops/fourier/factors';
 import { extentOfFft, isOneSmoothAxis } from '@opyard/ops/fourier/fft';
 import type { CpuDevice } from '../../device.js';
 import type { CpuMemory } from '../../memory/heap.js';
-import { planTiles } from './plan.js';
+import { planTiles, type Tile } from './plan.js';
 import { WORDS, emitStep } from './step.js';
-import { lineTables, rootTables } from './tables.js';
+import { tablesFor } from './tables.js';
 
 const DTYPES = ['complex64', 'complex128', 'float32', 'float64'];
 
 const addressOf = (tensor: Tensor) => (tensor.memory as CpuMemory).address + tensor.offset * bytesOf(tensor.dtype);
+
+/** A step as a function of the addresses that it reads and writes. */
+function compileStep(device: CpuDevice, tile: Tile, step: Step): (source: number, target: number) => void {
+  const code = device.kernel(`fft ${JSON.stringify(tile)}`, WORDS, (fn) => emitStep(fn, tile));
+  const tables = tablesFor(device, tile, step);
+  const { length, lines, columns, done, inner } = step;
+  const tasks = Math.ceil(lines / ((tile.groups * 16) / tile.bytes));
+  const work = lines * length * tile.bytes * (1 + Math.log2(length) / 2);
+  return (source, target) => {
+    const { twiddles, order, coarse, fine, shift } = tables();
+    const words = { source, target, lines, columns, done, inner, twiddles, order, coarse, fine, shift };
+    WORDS.forEach((name, i) => (device.words[i] = words[name]));
+    device.run(code, tasks, work);
+  };
+}
 
 const fft = kernel(Fft, 'cpu', {
   name: 'wasm',
@@ -19,33 +35,25 @@ const fft = kernel(Fft, 'cpu', {
     const x = inputs.at(0);
     const extent = extentOfFft(x, config);
     const real = x.dtype !== outputs.at(0).dtype;
-    return planTiles(extent, { bytes: bytesOf(outputs.at(0).dtype) / 2, real, inverse: config.inverse }).map(
-      ({ tile, step }) => {
-        const code = (device as CpuDevice).kernel(`fft ${JSON.stringify(tile)}`, WORDS, (fn) => emitStep(fn, tile));
-        const tasks = Math.ceil(step.lines / ((tile.groups * 16) / tile.bytes));
-        return { tile, step, code, tasks, work: x.size * tile.bytes * (1 + Math.log2(step.length) / 2) };
-      },
-    );
+    const tiles = planTiles(extent, { bytes: bytesOf(outputs.at(0).dtype) / 2, real, inverse: config.inverse });
+    return tiles.map(({ tile, step }) => compileStep(device as CpuDevice, tile, step));
   },
   calc(inputs, outputs, { plan, device }) {
-    const cpu = device as CpuDevice;
     const { tensor, size, dtype } = outputs.at(0);
     // The last step works in place. Those before it go back and forth, so that they end in the result.
-    const spare = plan.length > 2 ? cpu.allocate(size * bytesOf(dtype)) : undefined;
+    const spare = plan.length > 2 ? (device as CpuDevice).allocate(size * bytesOf(dtype)) : undefined;
     try {
-      let source = addressOf(inputs.at(0).tensor);
-      plan.forEach(({ tile, step, code, tasks, work }, i) => {
-        const left = plan.length - 1 - i;
-        const target = spare && left > 0 && left % 2 === 0 ? spare.address : addressOf(tensor);
-        const { lines, columns, done, inner, length } = step;
-        const roots = done > 1 ? rootTables(cpu, done * length, tile.bytes) : { coarse: 0, fine: 0, shift: 0 };
-        const words = { source, target, lines, columns, done, inner, ...roots, ...lineTables(cpu, tile) };
-        WORDS.forEach((name, word) => (cpu.words[word] = words[name]));
-        cpu.run(code, tasks, work);
-        source = target;
-      });
+      plan.reduce(
+        (source, run, i) => {
+          const left = plan.length - 1 - i;
+          const target = spare && left > 0 && left % 2 === 0 ? spare.address : addressOf(tensor);
+          run(source, target);
+          return target;
+        },
+        addressOf(inputs.at(0).tensor),
+      );
     } finally {
-      if (spare) cpu.free(spare);
+      if (spare) device.free(spare);
     }
   },
 });

@@ -2,9 +2,6 @@ import type { Arithmetic, Complex } from '@opyard/ops/fourier/butterfly';
 import { load, op, shuffle, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
 
-/** A point of a tile is a vector of real parts, then one of imaginary parts. */
-export const POINT_BYTES = 32;
-
 /** Complex arithmetic on vectors whose lanes belong to different lines. */
 export class Lanes implements Arithmetic<Expr> {
   readonly count: number;
@@ -53,32 +50,35 @@ export class Lanes implements Arithmetic<Expr> {
     return [part(offset), part(offset + this.bytes)];
   }
 
-  /** A complex number from each address. */
+  /** A complex number from each address, or from one address all of them in a row. */
   gather(addresses: readonly Expr[], offset = 0): Complex<Expr> {
-    const half = (i: number) =>
-      this.fn.let(
-        this.bytes === 4
-          ? this.#packed(addresses.slice(2 * i, 2 * i + 2), offset, 64)
-          : load('v128.load', addresses[i]!, offset),
-      );
-    const [low, high] = [half(0), half(1)];
+    const half = (i: number) => {
+      if (addresses.length === 1) return load('v128.load', addresses[0]!, offset + 16 * i);
+      if (this.bytes === 8) return load('v128.load', addresses[i]!, offset);
+      return this.#packed(addresses.slice(2 * i, 2 * i + 2), offset, 64);
+    };
+    const [low, high] = [this.fn.let(half(0)), this.fn.let(half(1))];
     const part = (i: number) => this.fn.let(shuffle(low, high, [i, i + 2, i + 4, i + 6].slice(0, this.count)));
     return [part(0), part(1)];
   }
 
-  /** A real number from each address. */
+  /** As `gather`, for real numbers. */
   gatherReal(addresses: readonly Expr[], offset: number): Complex<Expr> {
-    return [this.fn.let(this.#packed(addresses, offset, this.bytes === 4 ? 32 : 64)), this.constant(0)];
+    const real =
+      addresses.length === 1
+        ? load('v128.load', addresses[0]!, offset)
+        : this.#packed(addresses, offset, this.bytes === 4 ? 32 : 64);
+    return [this.fn.let(real), this.constant(0)];
   }
 
-  /** Stores each lane's complex number at its address. */
+  /** The opposite of `gather`. */
   scatter(addresses: readonly Expr[], offset: number, [re, im]: Complex<Expr>): void {
+    const { fn } = this;
     for (const i of [0, 1]) {
-      const half = this.fn.let(
-        shuffle(re, im, this.bytes === 4 ? [2 * i, 2 * i + 4, 2 * i + 1, 2 * i + 5] : [i, i + 2]),
-      );
-      if (this.bytes === 8) this.fn.store('v128.store', addresses[i]!, half, offset);
-      else for (const lane of [0, 1]) this.fn.store('v128.store64_lane', addresses[2 * i + lane]!, half, offset, lane);
+      const half = fn.let(shuffle(re, im, this.bytes === 4 ? [2 * i, 2 * i + 4, 2 * i + 1, 2 * i + 5] : [i, i + 2]));
+      if (addresses.length === 1) fn.store('v128.store', addresses[0]!, half, offset + 16 * i);
+      else if (this.bytes === 8) fn.store('v128.store', addresses[i]!, half, offset);
+      else for (const lane of [0, 1]) fn.store('v128.store64_lane', addresses[2 * i + lane]!, half, offset, lane);
     }
   }
 

@@ -1,5 +1,8 @@
 import { factorsOf, stepsOf, type Extent, type Step } from '@opyard/ops/fourier/factors';
 
+/** What lies next to a point in a tensor: the next of its line, the same of each next line of the tile, or neither. */
+export type Lie = 'along' | 'adjacent' | 'apart';
+
 /** All that the code of a step depends on. Each lane of a vector transforms a line of its own, so no butterfly shuffles. */
 export interface Tile {
   /** Of one real number: 4 or 8. */
@@ -8,9 +11,8 @@ export interface Tile {
   readonly radices: readonly number[];
   /** How many vectors of lines one task takes. */
   readonly groups: number;
-  /** Whether a line's points, and not its neighbours, are adjacent in the source; and in the result. */
-  readonly readsAlong: boolean;
-  readonly writesAlong: boolean;
+  readonly source: Lie;
+  readonly target: Lie;
   /** The source has no imaginary parts. */
   readonly real: boolean;
   /** It follows another step, so its points are turned as they are loaded. */
@@ -20,13 +22,13 @@ export interface Tile {
   readonly swapsOut: boolean;
 }
 
-/** Its 16 real numbers just about fit in the registers of x86. */
-const RADIX = 8;
+/** The 16 real numbers of a butterfly of 8 do not fit in the registers of x86. */
+const RADIX = 4;
 /** A tile takes 32 bytes for each point of each group, and should stay in the second-level cache. */
 const LONGEST_ROW = 8192;
 const LONGEST_COLUMN = 1024;
-/** Where points lie far apart, adjacent lines go together, so that whole cache lines are used. */
-const ADJACENT_GROUPS = 4;
+/** Where points lie far apart, this many vectors of adjacent lines make a whole cache line. */
+const ADJACENT_GROUPS = 2;
 /** A transform shorter than this is not worth cutting in two to fill the lanes. */
 const SHORTEST_CUT = 256;
 
@@ -40,19 +42,23 @@ export function planTiles(
   const idle = outer * inner < lanes && total >= SHORTEST_CUT;
   const whole = inner === 1 && total <= LONGEST_ROW && !idle;
   const factors = whole ? [total] : factorsOf(total, Math.min(LONGEST_COLUMN, idle ? total - 1 : total));
-  return stepsOf(extent, factors).map((step, i) => ({
-    step,
-    tile: {
+  return stepsOf(extent, factors).map((step, i) => {
+    const { length, columns, done } = step;
+    const groups = !whole && columns % (ADJACENT_GROUPS * lanes) === 0 ? ADJACENT_GROUPS : 1;
+    const lieOf = (apart: number): Lie =>
+      apart === 1 ? 'along' : apart % (groups * lanes) === 0 ? 'adjacent' : 'apart';
+    const tile = {
       bytes,
-      length: step.length,
-      radices: factorsOf(step.length, RADIX),
-      groups: whole || step.lines < ADJACENT_GROUPS * lanes ? 1 : ADJACENT_GROUPS,
-      readsAlong: step.columns === 1,
-      writesAlong: step.done * inner === 1,
+      length,
+      radices: factorsOf(length, RADIX),
+      groups,
+      source: lieOf(columns),
+      target: lieOf(done * inner),
       real: real && i === 0,
       turns: i > 0,
       swapsIn: inverse && i === 0,
       swapsOut: inverse && i === factors.length - 1,
-    },
-  }));
+    };
+    return { tile, step };
+  });
 }

@@ -1,22 +1,18 @@
-// One step of a transform. A task gathers some lines into its thread's scratch in digit-reversed order, runs each
-// stage of butterflies over them in place, and scatters them to the result.
+// One step of a transform. A task gathers some lines into its thread's scratch, runs each stage of butterflies over
+// them in place, and scatters them to the result from the digit-reversed order that this leaves.
 import { butterfly, product, type Complex } from '@opyard/ops/fourier/butterfly';
 import { add, load, min, mul, op, sub, type Arg, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { Lanes, POINT_BYTES } from './lanes.js';
+import { Lanes } from './lanes.js';
 import type { Tile } from './plan.js';
+import { POINT_BYTES, Scratch } from './scratch.js';
+import { runOf, walk } from './walk.js';
 
 /** The words that a step is called with. */
 export const WORDS = [
   ...(['source', 'target', 'lines', 'columns', 'done', 'inner'] as const),
   ...(['twiddles', 'order', 'coarse', 'fine', 'shift'] as const),
 ];
-
-/** The early stages run block by block, each of at most this many bytes, to stay in the first-level cache. */
-const BLOCK_BYTES = 16_384;
-const LONGEST_RUN = 8;
-
-const swapped = ([re, im]: Complex<Expr>, swap: boolean): Complex<Expr> => (swap ? [im, re] : [re, im]);
 
 /** Each group's lines. Past the last line, lanes repeat it, and so store the same values again. */
 type Lines = readonly (readonly Expr[])[];
@@ -25,10 +21,9 @@ export function emitStep(fn: FunctionBuilder, tile: Tile): void {
   const lanes = new Lanes(fn, tile.bytes);
   fn.for(fn.from, fn.to, 1, (task) => {
     const first = fn.let(mul(task, tile.groups * lanes.count));
+    const line = (index: number) => fn.let(min(add(first, index), sub(fn.word('lines'), 1)));
     const lines = Array.from({ length: tile.groups }, (_, group) =>
-      Array.from({ length: lanes.count }, (_, lane) =>
-        fn.let(min(add(first, group * lanes.count + lane), sub(fn.word('lines'), 1))),
-      ),
+      Array.from({ length: lanes.count }, (_, lane) => line(group * lanes.count + lane)),
     );
     gatherLines(fn, lanes, tile, lines);
     transformTile(fn, lanes, tile);
@@ -36,50 +31,9 @@ export function emitStep(fn: FunctionBuilder, tile: Tile): void {
   });
 }
 
-/** Where each line starts, and the bytes between its points. */
-function walkOf(
-  fn: FunctionBuilder,
-  lines: Lines,
-  base: Expr,
-  length: number,
-  unit: number,
-  columns: Expr | undefined,
-) {
-  const startOf = (line: Expr) =>
-    columns ? add(line, mul(mul(op('i32.div_u', line, columns), length - 1), columns)) : mul(line, length);
-  const starts = lines.map((group) => group.map((line) => fn.let(add(base, mul(startOf(line), unit)))));
-  return { starts, stride: (columns ? fn.let(mul(columns, unit)) : unit) as Arg };
-}
-
-/** Visits a line's points in unrolled runs. `start` is called for each run, and gives what visits its points. */
-function inRuns(
-  fn: FunctionBuilder,
-  length: number,
-  { starts, stride }: ReturnType<typeof walkOf>,
-  start: (first: Expr, run: number) => (m: number, group: number, addresses: readonly Expr[], offset: number) => void,
-): void {
-  fn.for(0, length, runOf(length), (first) => {
-    const visit = start(first, runOf(length));
-    const moved = (by: Arg) => starts.map((group) => group.map((address) => add(address, by)));
-    const base = fn.let(mul(first, stride));
-    for (let m = 0; m < runOf(length); m++) {
-      const fixed = typeof stride === 'number';
-      if (!fixed && m > 0) fn.increment(base, stride);
-      moved(base).forEach((addresses, group) => visit(m, group, addresses, fixed ? m * stride : 0));
-    }
-  });
-}
-
-function runOf(length: number): number {
-  let run = LONGEST_RUN;
-  while (length % run !== 0) run--;
-  return run;
-}
-
 function gatherLines(fn: FunctionBuilder, lanes: Lanes, tile: Tile, lines: Lines): void {
-  const { length, bytes, real, turns } = tile;
-  const columns = tile.readsAlong ? undefined : fn.word('columns');
-  const walk = walkOf(fn, lines, fn.word('source'), length, real ? bytes : 2 * bytes, columns);
+  const { length, real, turns } = tile;
+  const { block, gap, pitch } = new Scratch(tile);
   // Point p of a line is turned by root k to the power p: one factor for the run, and one for the place within it.
   const ks = (turns ? lines : []).map((group) =>
     group.map((line) => fn.let(op('i32.rem_u', op('i32.div_u', line, fn.word('inner')), fn.word('done')))),
@@ -93,14 +47,15 @@ function gatherLines(fn: FunctionBuilder, lanes: Lanes, tile: Tile, lines: Lines
       ),
     );
   const within = Array.from({ length: runOf(length) }, (_, m) => (m ? powers(m) : []));
-  inRuns(fn, length, walk, (first) => {
+  const side = { base: fn.word('source'), lie: tile.source, columns: fn.word('columns'), real };
+  walk(fn, lanes, tile, lines, side, (first) => {
     const ofRun = powers(first);
-    const order = fn.let(add(fn.word('order'), mul(first, 4)));
-    return (m, group, addresses, offset) => {
-      let point = real ? lanes.gatherReal(addresses, offset) : lanes.gather(addresses, offset);
-      if (turns) point = product(lanes, point, m ? product(lanes, ofRun[group]!, within[m]![group]!) : ofRun[group]!);
-      const place = fn.let(add(fn.scratch, load('i32.load', order, 4 * m)));
-      lanes.set(place, group * length * POINT_BYTES, swapped(point, tile.swapsIn));
+    const gaps = gap && mul(op('i32.div_u', first, block), gap);
+    const at = fn.let(add(add(fn.scratch, mul(first, POINT_BYTES)), gaps));
+    return ({ m, group, read }) => {
+      const turn = turns && (m ? product(lanes, ofRun[group]!, within[m]![group]!) : ofRun[group]!);
+      const [re, im] = turn ? product(lanes, read(), turn) : read();
+      lanes.set(at, group * pitch + m * POINT_BYTES, tile.swapsIn ? [im, re] : [re, im]);
     };
   });
 }
@@ -116,48 +71,58 @@ function rootsAt(fn: FunctionBuilder, lanes: Lanes, exponents: readonly Expr[]):
   );
 }
 
-function transformTile(fn: FunctionBuilder, lanes: Lanes, { length, radices, groups, bytes }: Tile): void {
-  let [done, table] = [1, 0];
+/** Decimation in frequency: a twiddle is needed only once its point is ready to store, which spares registers. */
+function transformTile(fn: FunctionBuilder, lanes: Lanes, tile: Tile): void {
+  const { length, radices, groups, bytes } = tile;
+  const scratch = new Scratch(tile);
+  /** Runs `body` at every `step` points of the `count` from an address. */
+  const each = (from: Expr, count: number, step: number, body: (at: Expr) => void) => {
+    const end = count > scratch.block ? scratch.offsetOf(count) : count * POINT_BYTES;
+    return count === step ? body(from) : fn.for(from, add(from, end), scratch.offsetOf(step), body);
+  };
+
+  let [span, table] = [1, 0];
   const stages = radices.map((radix) => {
-    const stage = { radix, done, table, size: done * radix * POINT_BYTES };
-    if (done > 1) table += 2 * bytes * done * (radix - 1);
-    done *= radix;
+    const stage = { radix, span, table };
+    if (span > 1) table += 2 * bytes * span * (radix - 1);
+    span *= radix;
     return stage;
   });
-  const early = stages.filter(({ size }) => size <= BLOCK_BYTES);
-  const run = (from: Expr, extent: number, { radix, done, table, size }: (typeof stages)[number]) =>
-    fn.for(from, add(from, extent), size, (block) => {
+  const run = (from: Expr, count: number, { radix, span, table }: (typeof stages)[number]) =>
+    each(from, count, span * radix, (part) => {
       const twiddles = fn.let(add(fn.word('twiddles'), table));
-      const apart = done * POINT_BYTES;
-      const merge = (at: Expr) => {
-        const points = Array.from({ length: radix }, (_, m) => {
-          const point = lanes.get(at, m * apart);
-          return m > 0 && done > 1 ? product(lanes, point, lanes.splat(twiddles, 2 * bytes * (m - 1))) : point;
+      const split = (at: Expr) => {
+        const points = Array.from({ length: radix }, (_, m) => lanes.get(at, scratch.offsetOf(m * span)));
+        butterfly(lanes, points).forEach((point, m) => {
+          const twiddle = m > 0 && span > 1 && lanes.splat(twiddles, 2 * bytes * (m - 1));
+          lanes.set(at, scratch.offsetOf(m * span), twiddle ? product(lanes, point, twiddle) : point);
         });
-        butterfly(lanes, points).forEach((point, m) => lanes.set(at, m * apart, point));
         fn.increment(twiddles, 2 * bytes * (radix - 1));
       };
-      if (done === 1) merge(block);
-      else fn.for(block, add(block, apart), POINT_BYTES, merge);
+      const unbroken = Math.min(span, scratch.block);
+      each(part, span, unbroken, (first) => each(first, unbroken, 1, split));
     });
 
-  const [whole, blockBytes] = [groups * length * POINT_BYTES, early.at(-1)!.size];
-  fn.for(fn.scratch, add(fn.scratch, whole), blockBytes, (block) =>
-    early.forEach((stage) => run(block, blockBytes, stage)),
-  );
-  for (const stage of stages.slice(early.length)) run(fn.scratch, whole, stage);
+  const early = stages.filter(({ span }) => span >= scratch.block).reverse();
+  const late = stages.filter(({ span }) => span < scratch.block).reverse();
+  fn.for(fn.scratch, add(fn.scratch, groups * scratch.pitch), scratch.pitch, (group) => {
+    for (const stage of early) run(group, length, stage);
+    each(group, length, scratch.block, (block) => late.forEach((stage) => run(block, scratch.block, stage)));
+  });
 }
 
 function scatterLines(fn: FunctionBuilder, lanes: Lanes, tile: Tile, lines: Lines): void {
-  const { length, bytes, swapsOut } = tile;
-  const span = tile.writesAlong ? undefined : fn.let(mul(fn.word('done'), fn.word('inner')));
-  const walk = walkOf(fn, lines, fn.word('target'), length, 2 * bytes, span);
-  const scale = swapsOut && lanes.reciprocal(mul(fn.word('done'), length));
-  inRuns(fn, length, walk, (first) => {
-    const place = fn.let(add(fn.scratch, mul(first, POINT_BYTES)));
-    return (m, group, addresses, offset) => {
-      const [re, im] = lanes.get(place, (group * length + m) * POINT_BYTES);
-      lanes.scatter(addresses, offset, scale ? [lanes.mul(im, scale), lanes.mul(re, scale)] : [re, im]);
+  const { length } = tile;
+  const { pitch } = new Scratch(tile);
+  const columns = fn.let(mul(fn.word('done'), fn.word('inner')));
+  const scale = tile.swapsOut && lanes.reciprocal(mul(fn.word('done'), length));
+  walk(fn, lanes, tile, lines, { base: fn.word('target'), lie: tile.target, columns, real: false }, (first) => {
+    const order = fn.let(add(fn.word('order'), mul(first, 4)));
+    const at = fn.local('i32');
+    return ({ m, group, write }) => {
+      if (group === 0) fn.set(at, add(fn.scratch, load('i32.load', order, 4 * m)));
+      const [re, im] = lanes.get(at, group * pitch);
+      write(scale ? [lanes.mul(im, scale), lanes.mul(re, scale)] : [re, im]);
     };
   });
 }

@@ -1,65 +1,57 @@
 // The tables that steps read. They are the device's own, like its compiled code, and count as no tensor's memory.
 import { BoundedCache, bytesOfArray } from '@opyard/core';
+import type { Step } from '@opyard/ops/fourier/factors';
 import { rootOf, splitRoots } from '@opyard/ops/fourier/roots';
 import type { CpuDevice } from '../../device.js';
 import type { CpuMemory } from '../../memory/heap.js';
-import { POINT_BYTES } from './lanes.js';
 import type { Tile } from './plan.js';
+import { Scratch } from './scratch.js';
 
-/** None is larger than half a megabyte. */
+/** None is larger than a megabyte. */
 const MAX_TABLES = 64;
 
-interface Stored {
+/** The addresses of a step's tables. `coarse`, `fine` and `shift` are as `splitRoots` gives them. */
+export interface Tables {
   readonly memory: CpuMemory;
-  readonly words: unknown;
+  /** Those of each stage, in the order that it reads them. */
+  readonly twiddles: number;
+  /** Where in a tile each point of the result is. */
+  readonly order: number;
+  readonly coarse: number;
+  readonly fine: number;
+  readonly shift: number;
 }
 
-const caches = new WeakMap<CpuDevice, BoundedCache<string, Stored>>();
+const caches = new WeakMap<CpuDevice, BoundedCache<string, Tables>>();
 
-/** Two arrays in one allocation, and the words that `describe` makes of their addresses. */
-function stored<Words>(
-  device: CpuDevice,
-  key: string,
-  make: () => { arrays: readonly [Uint8Array, Uint8Array]; describe: (first: number, second: number) => Words },
-): Words {
-  if (!caches.has(device)) caches.set(device, new BoundedCache(MAX_TABLES, ({ memory }) => device.free(memory)));
-  return caches.get(device)!.get(key, () => {
-    const { arrays, describe } = make();
-    const memory = device.allocate(arrays[0].length + arrays[1].length);
-    device.write(memory, 0, arrays[0]);
-    device.write(memory, arrays[0].length, arrays[1]);
-    return { memory, words: describe(memory.address, memory.address + arrays[0].length) };
-  }).words as Words;
+/** Gives a step's tables, and makes them again if others have displaced them. They last until the next such call. */
+export function tablesFor(device: CpuDevice, tile: Tile, step: Step): () => Tables {
+  const cache = caches.get(device) ?? new BoundedCache<string, Tables>(MAX_TABLES, ({ memory }) => device.free(memory));
+  caches.set(device, cache);
+  const key = [step.length, step.done, tile.bytes].join();
+  const make = () => makeTables(device, tile, step);
+  return () => cache.get(key, make);
 }
 
-const floats = (parts: readonly number[], bytes: number) =>
-  bytesOfArray(bytes === 4 ? new Float32Array(parts) : new Float64Array(parts));
-
-/** The roots of order `n`, as `splitRoots` gives them. */
-export function rootTables(device: CpuDevice, n: number, bytes: number) {
-  return stored(device, `roots ${n} ${bytes}`, () => {
-    const { shift, coarse, fine } = splitRoots(n);
-    return {
-      arrays: [floats(coarse, bytes), floats(fine, bytes)],
-      describe: (coarse, fine) => ({ coarse, fine, shift }),
-    };
-  });
-}
-
-/** `twiddles`: those of each stage after the first, as it reads them. `order`: where each point starts in a tile. */
-export function lineTables(device: CpuDevice, { length, radices, bytes }: Tile) {
-  return stored(device, `line ${length} ${bytes}`, () => {
-    const twiddles: number[] = [];
-    let order = [0];
-    for (const radix of radices) {
-      const done = order.length;
-      for (let k = 0; k < done && done > 1; k++)
-        for (let m = 1; m < radix; m++) twiddles.push(...rootOf(k * m, done * radix));
-      order = order.flatMap((place) => Array.from({ length: radix }, (_, m) => place + m * done * POINT_BYTES));
-    }
-    return {
-      arrays: [floats(twiddles, bytes), bytesOfArray(new Int32Array(order))],
-      describe: (twiddles, order) => ({ twiddles, order }),
-    };
-  });
+function makeTables(device: CpuDevice, tile: Tile, { length, done }: Step): Tables {
+  const { radices, bytes } = tile;
+  const scratch = new Scratch(tile);
+  const turns: number[] = [];
+  let places = [0];
+  for (const radix of radices) {
+    const span = places.length;
+    for (let k = 0; k < span && span > 1; k++)
+      for (let m = 1; m < radix; m++) turns.push(...rootOf(k * m, span * radix));
+    places = places.flatMap((place) => Array.from({ length: radix }, (_, m) => place + scratch.offsetOf(m * span)));
+  }
+  const roots = splitRoots(done > 1 ? done * length : 1);
+  const Floats = bytes === 4 ? Float32Array : Float64Array;
+  const arrays = [...[turns, roots.coarse, roots.fine].map((parts) => new Floats(parts)), new Int32Array(places)];
+  const memory = device.allocate(arrays.reduce((sum, array) => sum + array.byteLength, 0));
+  let next = 0;
+  const [twiddles, coarse, fine, order] = arrays.map((array) => {
+    device.write(memory, next, bytesOfArray(array));
+    return memory.address + (next += array.byteLength) - array.byteLength;
+  }) as [number, number, number, number];
+  return { memory, twiddles, order, coarse, fine, shift: roots.shift };
 }
