@@ -1,4 +1,4 @@
-import { DTYPES, type DType } from '@opyard/core';
+import { DTYPES, bytesOf, type DType } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
 import { typicalSize } from './comparison.js';
 import { reconfigured } from './configs.js';
@@ -12,7 +12,7 @@ import type { CheckFailure } from './report.js';
 import { shapesOfKind, smallerShapes, type ShapeKind } from './shapes.js';
 import { Subject, formatRunner, type Runner } from './subject.js';
 import { formatCase, hasShape, type Case } from './values.js';
-import { caseOf, leadingDType, measure, shapesOf, type Fill, type Variant } from './variants.js';
+import { caseOf, leadingDType, measure, shapesOf, specsOf, type Fill, type Variant } from './variants.js';
 
 /** Bounds the search for a smaller failing case, and for a case that a choosy kernel takes. */
 const MOST_SHRINKS = 150;
@@ -60,14 +60,20 @@ export class Examination {
     await this.#pursue(findings, example, this.#variant(example, undefined), this.#kernelTest([]));
   }
 
-  /** The dtypes other than an example's own that the declaration allows for it, in a random order. */
+  /** The dtypes other than an example's own that the declaration allows for it, in a random order, but the wide ones last. */
   otherDTypes(example: Case): DType[] {
     const own = leadingDType(example);
     const taken = (dtype: DType) => measure(this.subject, this.#variant(example, dtype)) !== undefined;
-    return shuffled(
+    const others = shuffled(
       this.#random,
       DTYPES.filter((dtype) => own && dtype !== own && taken(dtype)),
     );
+    // A GPU computes in 64 bits in software, which takes far longer to compile. Integers often give float64.
+    const isWide = (dtype: DType) => {
+      const { inputs, config } = specsOf(this.#variant(example, dtype));
+      return [{ dtype }, ...this.subject.outputsOf(inputs, config)!].some((each) => bytesOf(each.dtype) > 4);
+    };
+    return [...others.filter((dtype) => !isWide(dtype)), ...others.filter(isWide)];
   }
 
   /** The examples under other configs, in a random order. */

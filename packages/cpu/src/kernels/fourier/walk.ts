@@ -19,8 +19,8 @@ export interface Place {
   /** Its position within the run. */
   readonly m: number;
   readonly group: number;
-  read(): Complex<Expr>;
-  write(point: Complex<Expr>): void;
+  readonly read: () => Complex<Expr>;
+  readonly write: (point: Complex<Expr>) => void;
 }
 
 /** One side of a step. Point p of a line is `p * columns` elements from its first. */
