@@ -129,6 +129,21 @@ for (const device of DEVICES) {
     },
   );
 
+  balanced('a scope that never waits frees at once', (t, added) => {
+    for (let i = 0; i < 3; i++) void rt.scope((s) => s.zeros([2], { device }).add(1).size);
+    t.is(added(), 0);
+  });
+
+  balanced('callAnywhere leaves nothing but its outputs, which belong to its scope', async (t) => {
+    const before = rt.memory();
+    await rt.scope(async (s) => {
+      const [inverse] = await s.callAnywhere('Inverse', [s.tensor([[4]], { device })]);
+      t.deepEqual(await inverse.toArray(), [[0.25]]);
+      await t.throwsAsync(s.callAnywhere('Inverse', [s.tensor([[0]], { device })]), { name: 'OpyardError' });
+    });
+    t.deepEqual(rt.memory(), before);
+  });
+
   balanced("interleaved scopes never free each other's tensors", async (t) => {
     const task = (n) =>
       rt.scope(async (s) => {

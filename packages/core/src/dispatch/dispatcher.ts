@@ -144,8 +144,8 @@ export class Dispatcher {
 }
 
 /** The device of the first tensor among some arguments. */
-export function deviceOf({ args }: BufferArgs): string | undefined {
-  for (const arg of args) if (arg?.value instanceof Tensor) return arg.value.device;
+export function deviceOf(given: BufferArgs): string | undefined {
+  for (const arg of given.args) if (arg?.value instanceof Tensor) return arg.value.device;
   return undefined;
 }
 

@@ -30,20 +30,20 @@ function devicesFor(
 
 /** Runs a call on the first device that can, with copies of the inputs, and brings the outputs home. */
 export async function callAnywhere(
-  root: Workspace,
+  workspace: Workspace,
   target: string | AnyFunction,
   inputs: Arguments,
   config: unknown,
   options: CallOptions,
 ): Promise<Tensor[]> {
   const args = BufferArgs.from(inputs);
-  const fn = root.dispatcher.function(target);
+  const fn = workspace.dispatcher.function(target);
   const home = options.device ?? deviceOf(args) ?? 'cpu';
   const values = args.args.map((arg) => arg?.sparse ?? arg?.value);
   let refusal: unknown;
-  for (const device of devicesFor(root, fn, args, config, home, options.kernel)) {
+  for (const device of devicesFor(workspace, fn, args, config, home, options.kernel)) {
     try {
-      return await root.scope(async (scope) => {
+      return await workspace.scope(async (scope) => {
         const copies = BufferArgs.from(await moved(scope, values, device));
         const outputs: Tensor[] = scope.call(fn, copies, config as object, { ...options, device });
         return moved(scope, outputs, home);

@@ -13,8 +13,7 @@ import { Registry } from '../registry/registry.js';
 import { copyOfConfig, jsonSchemaOf, parseConfig } from '../registry/schema.js';
 import { checkShape, formatSpec, type TensorSpec } from '../tensor/shapes.js';
 import { Residence, type MemoryUse } from '../tensor/storage.js';
-import { callAnywhere } from './call-anywhere.js';
-import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
+import type { CallTarget, ConfigFor } from './call-types.js';
 import { ConfiguredFunction } from './configured-function.js';
 import { Profile } from './profile.js';
 import { Profiler } from './profiler.js';
@@ -169,16 +168,6 @@ export class Runtime extends Workspace implements AsyncDisposable {
       throw blame(error, name, 'BAD_CONFIG');
     }
     return new ConfiguredFunction(this, name, copyOfConfig(config) as object | undefined, { ...options, device });
-  }
-
-  /** As `call`, but copies the inputs to a device that has a kernel, and the outputs back to the first input's. */
-  async callAnywhere<const Target extends CallTarget>(
-    target: Target,
-    inputs: InputsFor<Target>,
-    config?: ConfigFor<Target>,
-    options: CallOptions = {},
-  ): Promise<OutputsFor<Target>> {
-    return (await callAnywhere(this, target, inputs as Arguments, config, options)) as OutputsFor<Target>;
   }
 
   /** Runs `work` once, and keeps its calls and writes so that they can be replayed on new data, with no resolving. */

@@ -14,6 +14,7 @@ import { checkShape, formatSpec, sizeOf, type Shape } from '../tensor/shapes.js'
 import type { Residence } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';
+import { callAnywhere } from './call-anywhere.js';
 import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
 import { checkOptions, layoutOf, type StorageOptions, type TensorOptions } from './options.js';
 import { handlesByStorage, tensorsIn } from './returned-tensors.js';
@@ -103,6 +104,16 @@ export class Workspace {
     return tensors as OutputsFor<Target>;
   }
 
+  /** As `call`, but copies the inputs to a device that has a kernel, and the outputs back to the first input's. */
+  async callAnywhere<const Target extends CallTarget>(
+    target: Target,
+    inputs: InputsFor<Target>,
+    config?: ConfigFor<Target>,
+    options: CallOptions = {},
+  ): Promise<OutputsFor<Target>> {
+    return (await callAnywhere(this, target, inputs as Arguments, config, options)) as OutputsFor<Target>;
+  }
+
   /** Calls a Function into given outputs, where null stands for an unwanted one. */
   calc(
     target: string | AnyFunction,
@@ -124,7 +135,9 @@ export class Workspace {
     }
     const scope = this.open(this.#device);
     try {
-      const result = await work(scope);
+      // Work that never waits is cleaned up at once, so a scope also serves in a busy loop or a recording.
+      const returned = work(scope);
+      const result = isThenable(returned) ? await returned : returned;
       scope.close(tensorsIn(result));
       return result;
     } finally {
@@ -187,6 +200,9 @@ export class Workspace {
     return tensor;
   }
 }
+
+const isThenable = (value: unknown): value is Promise<unknown> =>
+  typeof (value as Promise<unknown>)?.then === 'function';
 
 /** Complex data is flat and interleaved, or nested with [real, imaginary] pairs innermost. */
 function complexShape(found: Shape): Shape {
