@@ -17,11 +17,11 @@ export function flatOf(shape, index) {
 /** The array whose value at each index is `valueAt(index, flat)`. */
 export function tabulate(dtype, shape, valueAt) {
   const index = shape.map(() => 0);
-  const values = Array.from({ length: sizeOf(shape) }, (_, flat) => {
-    const value = valueAt(index, flat);
+  const values = [];
+  for (let flat = 0, size = sizeOf(shape); flat < size; flat++) {
+    values.push(valueAt(index, flat));
     for (let axis = shape.length - 1; axis >= 0 && ++index[axis] === shape[axis]; axis--) index[axis] = 0;
-    return value;
-  });
+  }
   return { dtype, shape, values };
 }
 
@@ -62,7 +62,7 @@ export function wildValues(random, dtype, shape) {
 /** A row-major tensor with an array's values. */
 export function upload({ dtype, shape, values }, device) {
   const Flat = dtype === 'int64' ? BigInt64Array : dtype === 'uint64' ? BigUint64Array : Float64Array;
-  return rt.tensor(Flat.from(isComplex(dtype) ? values.flat() : values), { dtype, shape, device });
+  return rt.tensor(new Flat(isComplex(dtype) ? values.flat() : values), { dtype, shape, device });
 }
 
 /** A view with an array's values, in a larger tensor: its axes lie in any order, with gaps, and some run backwards. */
@@ -76,15 +76,11 @@ export function uploadAsView(random, array, device) {
   const steps = shape.map(() => random.pick(roomy ? [1, -1, 2] : [1, -1]));
   const starts = shape.map(() => (roomy ? random.int(0, 1) : 0));
   const stored = order.map((axis) => starts[axis] + shape[axis] * Math.abs(steps[axis]));
-  const values = Array.from({ length: sizeOf(stored) }, () => valueOf(dtype, 77));
+  const values = Array(sizeOf(stored)).fill(valueOf(dtype, 77));
   const placeOf = (axis, i) => starts[axis] + (steps[axis] > 0 ? i * steps[axis] : shape[axis] - 1 - i);
   tabulate(dtype, shape, (index, flat) => {
-    values[
-      flatOf(
-        stored,
-        order.map((axis) => placeOf(axis, index[axis])),
-      )
-    ] = array.values[flat];
+    const place = order.reduce((sum, axis, k) => sum * stored[k] + placeOf(axis, index[axis]), 0);
+    values[place] = array.values[flat];
   });
   return upload({ dtype, shape: stored, values }, device)
     .transpose(shape.map((_, axis) => order.indexOf(axis)))
@@ -95,7 +91,8 @@ export function uploadAsView(random, array, device) {
 export async function download(tensor) {
   const { dtype, shape } = tensor;
   const flat = await tensor.read();
-  return tabulate(dtype, [...shape], (_, i) => (isComplex(dtype) ? [flat[2 * i], flat[2 * i + 1]] : flat[i]));
+  const complex = isComplex(dtype);
+  return tabulate(dtype, [...shape], (_, i) => (complex ? [flat[2 * i], flat[2 * i + 1]] : flat[i]));
 }
 
 /** Asserts that a tensor is an array: exactly, or within `tolerance` times the larger of 1 and each value. */

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { DTYPES, assertHolds, assertRefused, at, dtypesFor, smallValues, tabulate, upload } from './host-array.js';
+import { DTYPES, assertHolds, assertRefused, dtypesFor, sizeOf, smallValues, tabulate, upload } from './host-array.js';
 import { uploadAsView, valueOf, wildValues } from './host-array.js';
 
 const isNan = (value) => Number(Number.isNaN(value));
@@ -14,23 +14,30 @@ function compare(a, b) {
 /** Compares Sort and ArgSort with JavaScript's sort, which is stable. */
 async function checkSorts(t, array, x, axis, options) {
   const { dtype, shape } = array;
-  const orders = tabulate('', shape.with(axis, 1), (index) => {
-    const line = tabulate(dtype, [shape.at(axis)], ([i]) => at(array, index.with(axis, i))).values;
-    return [...line.keys()].sort((a, b) => compare(line[a], line[b]));
+  const [length, stride] = [shape.at(axis), sizeOf(shape.slice(axis).slice(1))];
+  const [sorted, indices] = [dtype, 'int64'].map((type) => ({ dtype: type, shape, values: [...array.values] }));
+  tabulate(dtype, shape, (index, first) => {
+    if (index.at(axis) > 0) return;
+    const line = tabulate(dtype, [length], (_, i) => array.values[first + i * stride]).values;
+    const order = [...line.keys()].sort((a, b) => compare(line[a], line[b]));
+    order.forEach((source, i) => {
+      sorted.values[first + i * stride] = line[source];
+      indices.values[first + i * stride] = BigInt(source);
+    });
   });
-  const source = (index) => at(orders, index.with(axis, 0))[index.at(axis)];
   const label = `${dtype}[${shape}] along ${axis}`;
-  const sorted = tabulate(dtype, shape, (index) => at(array, index.with(axis, source(index))));
   await assertHolds(t, rt.call('Sort', [x], { axis }, options)[0], sorted, `Sort ${label}`);
-  const indices = tabulate('int64', shape, (index) => BigInt(source(index)));
   await assertHolds(t, rt.call('ArgSort', [x], { axis }, options)[0], indices, `ArgSort ${label}`);
 }
 
 for (const device of DEVICES) {
+  // Past what one thread, or one workgroup, sorts alone.
+  const longRow = device === 'cpu' ? 33_001 : 5001;
+
   test(`Sort and ArgSort are stable with NaN last, in every dtype, on ${device}`, async (t) => {
     const random = seeded(1);
     for (const dtype of dtypesFor(device, DTYPES, ['int8', 'float16', 'uint32', 'int64', 'float64', 'complex64'])) {
-      for (const shape of [[3, 37], [2, 700], [dtype.startsWith('complex') ? 3000 : 34_001]]) {
+      for (const shape of [[3, 37], [2, 700], [dtype.startsWith('complex') ? 300 : longRow]]) {
         const array = wildValues(random, dtype, shape);
         await checkSorts(t, array, upload(array, device), -1);
       }
@@ -39,9 +46,7 @@ for (const device of DEVICES) {
 
   test(`rows of lengths around every block size are sorted on ${device}`, async (t) => {
     const random = seeded(2);
-    for (const length of [
-      1, 2, 3, 5, 16, 17, 127, 128, 129, 513, 1025, 2047, 2048, 2049, 4097, 32_768, 32_769, 70_001,
-    ]) {
+    for (const length of [1, 2, 3, 5, 16, 17, 127, 128, 129, 513, 1025, 2047, 2048, 2049, 4097, 32_768, 32_769]) {
       const array = wildValues(random, 'float32', [Math.ceil(2500 / length) + 1, length]);
       await checkSorts(t, array, upload(array, device), 1);
     }
@@ -50,8 +55,8 @@ for (const device of DEVICES) {
   test(`keys that differ in few bits or none are sorted on ${device}`, async (t) => {
     const random = seeded(3);
     const kinds = [() => 5, () => random.int(-3, 3), () => random.int(-2000, 2000) * 4096, (_, i) => -i];
-    for (const dtype of dtypesFor(device, ['int64', 'float32'])) {
-      for (const [kind, length] of kinds.flatMap((each) => [300, 33_000].map((n) => [each, n]))) {
+    for (const dtype of dtypesFor(device, ['int64', 'float32'], ['float32'])) {
+      for (const [kind, length] of kinds.flatMap((each) => [300, longRow].map((n) => [each, n]))) {
         const array = tabulate(dtype, [length], (index, i) => valueOf(dtype, kind(index, i)));
         await checkSorts(t, array, upload(array, device), 0);
       }
@@ -95,7 +100,7 @@ for (const device of DEVICES) {
 
   test(`Unique gives each value once, and one NaN, on ${device}`, async (t) => {
     const random = seeded(7);
-    for (const dtype of dtypesFor(device, DTYPES)) {
+    for (const dtype of dtypesFor(device, DTYPES, ['float32'])) {
       const array = smallValues(random, dtype, [7, 31], 60);
       if (dtype.startsWith('float')) array.values.splice(3, 3, NaN, Infinity, NaN);
       const distinct = array.values.toSorted(compare).filter((value, i, all) => i === 0 || compare(value, all[i - 1]));

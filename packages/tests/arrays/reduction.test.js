@@ -142,6 +142,7 @@ for (const device of DEVICES) {
   });
 
   test(`NaN and the infinities give NumPy's answers on ${device}`, async (t) => {
+    t.is(await of('Sum', [-0, -0]), 0);
     t.is(await of('Max', [NaN, NaN, NaN, 17]), NaN);
     t.is(await of('Min', [1, NaN, -Infinity]), NaN);
     t.is(await of('Max', [-Infinity, -Infinity]), -Infinity);

@@ -1,4 +1,4 @@
-import { bytesOf, isInexact, z } from '@opyard/core';
+import { bytesOf, isInexact, kindOf, z } from '@opyard/core';
 import type { Family } from '../family.js';
 import { defineReduction, loadAs, meanDType, overAxes, totalDType } from './define.js';
 
@@ -6,12 +6,20 @@ const withDType = overAxes.extend({
   dtype: z.dtype().optional().describe('The dtype to accumulate in, and of the result.'),
 });
 
+const ADDING = { code: '(a, b) => a + b', identity: 0 };
+/** NumPy starts a sum from +0, so a sum of negative zeros is +0. */
+const TOTAL = '(sum + 0)';
+
 const [Sum, sum] = defineReduction({
   name: 'Sum',
   doc: 'The sum over axes. Integers accumulate in 64 bits, and floats in blocks.',
   config: withDType,
   dtype: (x, { dtype }) => dtype ?? totalDType(x.dtype),
-  reduce: (_, __, { dtype }) => ({ load: loadAs(dtype), code: '(a, b) => a + b', identity: 0 }),
+  reduce: (_, __, { dtype }) => ({
+    ...ADDING,
+    load: loadAs(dtype),
+    ...(isInexact(dtype) && { store: `(sum) => ${TOTAL}` }),
+  }),
   examples: [
     {
       inputs: [
@@ -42,9 +50,9 @@ const [Mean, mean] = defineReduction({
   dtype: (x, { dtype }) => dtype ?? meanDType(x.dtype),
   reduce(x, _, { dtype, count }) {
     // 64 bits hold the sum of narrower integers exactly, and adding them is cheaper than adding floats.
-    const exact = isInexact(dtype) && !isInexact(x.dtype) && bytesOf(x.dtype) < 8;
+    const exact = kindOf(dtype) === 'float' && !isInexact(x.dtype) && bytesOf(x.dtype) < 8;
     const load = loadAs(exact ? totalDType(x.dtype) : dtype);
-    return { load, code: '(a, b) => a + b', store: '(sum) => sum / count', constants: { count }, identity: 0 };
+    return { ...ADDING, load, store: `(sum) => ${TOTAL} / count`, constants: { count } };
   },
   examples: [
     {
