@@ -120,3 +120,24 @@ test.serial('Min and Max let a NaN win and order the zeros, wherever they lie', 
     }
   }
 });
+
+test.serial('long sums and extremes of narrow integers are exact at the ends of their range', async (t) => {
+  const random = seeded(6);
+  const ranges = { uint8: [0, 255], int8: [-128, 127], uint16: [0, 65_535], int16: [-32_768, 32_767] };
+  for (const [dtype, [low, high]] of Object.entries(ranges)) {
+    for (const [shape, common] of [
+      [[1300, 87], high],
+      [[300, 347], low],
+      [[9, 4203], high],
+    ]) {
+      const { tensor, values } = sample(rt, { shape, dtype }, () =>
+        random() < 0.003 ? random.int(low, high) : common,
+      );
+      for (const axis of [0, 1]) {
+        for (const [name, combine] of Object.entries({ sum: (a, b) => a + b, min: Math.min, max: Math.max })) {
+          await holds(t, tensor[name]({ axis }), fold(values, shape, axis, combine).totals, `${name} ${dtype} ${axis}`);
+        }
+      }
+    }
+  }
+});

@@ -6,7 +6,13 @@ export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1
 /** A CPU runtime whose workers have had the time to start, so that they take their share of the next call. */
 export async function runtimeWith(threads) {
   const rt = await createRuntime({ devices: ['cpu'], threads });
-  await rt.scope((s) => void s.zeros([2 ** 20]).add(1));
+  await rt.scope(
+    (s) =>
+      void s
+        .zeros([256])
+        .broadcastTo([2 ** 17, 256])
+        .sum(),
+  );
   await setTimeout(200);
   return rt;
 }

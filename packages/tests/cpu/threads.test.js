@@ -129,6 +129,9 @@ async function manyRuntimes() {
   const use = async () => {
     const rt = await createRuntime({ devices: ['cpu'], threads: 2 });
     rt.zeros([2 ** 21]).add(1);
+    rt.zeros([2 ** 12])
+      .broadcastTo([2 ** 12, 2 ** 12])
+      .sum();
     return rt;
   };
   const resident = [];

@@ -1,11 +1,12 @@
 // Folds in which each lane has an output of its own. A few rows at a time are swept across the tile, so that memory is
 // read in long runs, and between sweeps the accumulators wait in the thread's scratch.
 import type { FoldLoop } from '@opyard/core';
-import { add, load, min, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
+import { add, less, load, min, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { advance, forked, type Cursor, type Span } from './cursor.js';
 import { Folding, stepping } from './folding.js';
-import type { Plan } from './plan.js';
+import { narrowFold, type NarrowFold } from './narrow-fold.js';
+import { ACCUMULATOR_SCRATCH, type Plan } from './plan.js';
 import { FETCHED_RUNS, fetchRows, withStaged } from './staging.js';
 import { alongRow, eachTile } from './tasks.js';
 
@@ -15,7 +16,7 @@ interface Strip {
   readonly running: Local[][];
 }
 
-/** A sweep of `rows` rows that are `gap` steps apart. `done` and `left` are zero for the first and for the last. */
+/** A sweep of `rows` rows that are `gap` steps apart. `done` counts the sweeps before; `left` is zero for the last. */
 interface Sweep {
   readonly rows: Expr;
   readonly gap: Arg;
@@ -23,43 +24,83 @@ interface Sweep {
   readonly left: Expr;
 }
 
+/** So many sweeps have at most the 128 rows that a narrow fold may take. */
+const NARROW_SWEEPS = 16;
+
 const quotientUp = (a: Expr, b: Expr) => op('i32.div_u', add(a, sub(b, 1)), b);
 
 export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
-  const { loop, unroll } = plan;
+  const { loop } = plan;
   const axis = loop.shape.length - 1;
   const fold = new Folding(fn, loop);
+  const narrow = narrowFold(fn, loop, axis);
+  const unroll = narrow ? 4 * narrow.perLine : plan.unroll;
   const vectorsOf = (strips: readonly Strip[]) => strips.flatMap(({ running }) => running.flat());
   /** Where the accumulators of the current strips wait. */
   const waiting = fn.local('i32');
 
-  function save(strips: readonly Strip[]): void {
-    vectorsOf(strips).forEach((local, i) => fn.store('v128.store', waiting, local, 16 * i));
+  function save(vectors: readonly Local[], offset = 0): void {
+    vectors.forEach((local, i) => fn.store('v128.store', waiting, local, offset + 16 * i));
   }
+
+  const saved = (vectors: readonly Local[], offset = 0) =>
+    vectors.map((_, i) => load('v128.load', waiting, offset + 16 * i));
 
   function restore(strips: readonly Strip[]): void {
-    vectorsOf(strips).forEach((local, i) => fn.set(local, load('v128.load', waiting, 16 * i)));
+    fold.assign([vectorsOf(strips)], [saved(vectorsOf(strips))]);
   }
 
-  function reduce(columns: readonly Cursor[], strips: readonly Strip[], sweep: Sweep): void {
-    const cursors = forked(stepping(columns, loop));
-    const { few } = fold;
-    const sums = strips.map(({ span }) => few.load(cursors, span));
+  function laterRows(cursors: readonly Cursor[], sweep: Sweep, body: () => void): void {
     fn.for(1, sweep.rows, 1, () => {
       advance(cursors, 'step', sweep.gap);
-      strips.forEach(({ span }, i) => fold.assign(sums[i]!, few.combine(sums[i]!, few.load(cursors, span))));
+      body();
     });
-    strips.forEach(({ running }, i) => fold.assign(running, few.finish(sums[i]!)));
-    fn.if(sweep.done, () => {
+  }
+
+  /** Combines the strips with what earlier sweeps left, and leaves them for the next, or stores them. */
+  function settle(
+    columns: readonly Cursor[],
+    strips: readonly Strip[],
+    { done, left }: Pick<Sweep, 'done' | 'left'>,
+  ): void {
+    fn.if(done, () => {
       const earlier = strips.map(({ span }) => ({ span, running: fold.variable() }));
       restore(earlier);
       strips.forEach(({ running }, i) => fold.assign(running, fold.combine(earlier[i]!.running, running)));
     });
     fn.if(
-      sweep.left,
-      () => save(strips),
+      left,
+      () => save(vectorsOf(strips)),
       () => strips.forEach(({ span, running }) => fold.store(columns, running, span)),
     );
+  }
+
+  /** Narrow partial results wait apart, and are widened only after many sweeps. */
+  function reduceNarrow(by: NarrowFold, columns: readonly Cursor[], strips: readonly Strip[], sweep: Sweep): void {
+    const cursors = forked(stepping(columns, loop));
+    const row = () => strips.flatMap((_, i) => (i % 4 ? [] : by.load(cursors[0]!.address, i / 4)));
+    const sums = row();
+    laterRows(cursors, sweep, () => fold.assign([sums], [by.combine(sums, row())]));
+    const turn = op('i32.rem_u', sweep.done, NARROW_SWEEPS);
+    fn.if(turn, () => fold.assign([sums], [by.combine(saved(sums, ACCUMULATOR_SCRATCH), sums)]));
+    fn.if(
+      op('i32.and', less(turn, NARROW_SWEEPS - 1), less(0, sweep.left)),
+      () => save(sums, ACCUMULATOR_SCRATCH),
+      () => {
+        by.widen(sums).forEach((lanes, i) => fold.assign(strips[i]!.running, [lanes]));
+        settle(columns, strips, { ...sweep, done: sub(sweep.done, turn) });
+      },
+    );
+  }
+
+  function reduce(columns: readonly Cursor[], strips: readonly Strip[], sweep: Sweep): void {
+    if (narrow && strips.length % 4 === 0) return reduceNarrow(narrow, columns, strips, sweep);
+    const cursors = forked(stepping(columns, loop));
+    for (const { span, running } of strips) fold.assign(running, fold.load(cursors, span));
+    laterRows(cursors, sweep, () => {
+      for (const { span, running } of strips) fold.assign(running, fold.combine(running, fold.load(cursors, span)));
+    });
+    settle(columns, strips, sweep);
   }
 
   function scan(columns: readonly Cursor[], strips: readonly Strip[], sweep: Sweep): void {
@@ -83,7 +124,7 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
       fn.set(started, 1);
       advance(cursors, 'step', 1);
     });
-    save(strips);
+    save(vectorsOf(strips));
   }
 
   function sweepAcross(first: readonly Cursor[], width: Expr, sweep: Sweep): void {
@@ -121,8 +162,11 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
     const length = fn.let(fold.length(first));
     const across = { axis, length: lengths[axis]! };
     if (plan.strategy === 'scattered') return scattered(first, across.length, length);
-    const sweepRows = (cursors: readonly Cursor[], rows: Expr, done: Expr) =>
-      sweepAcross(cursors, across.length, { rows, gap: 1, done, left: fn.let(sub(sub(length, done), rows)) });
+    const sweeps = fn.let(0);
+    const sweepRows = (cursors: readonly Cursor[], rows: Expr, done: Expr) => {
+      sweepAcross(cursors, across.length, { rows, gap: 1, done: sweeps, left: fn.let(sub(sub(length, done), rows)) });
+      fn.increment(sweeps, 1);
+    };
     inOrder(first, length, fn.word('sweep'), (rows, done) => {
       if (plan.staged.length === 0) return sweepRows(first, rows, done);
       withStaged(fn, plan, first, { down: { axis: 'step', length: rows }, across }, (cursors) =>

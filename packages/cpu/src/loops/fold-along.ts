@@ -1,11 +1,23 @@
 // Folds whose lanes hold neighbouring elements of the folded axis.
-import type { FoldLoop } from '@opyard/core';
+import { operandsWith, type FoldLoop } from '@opyard/core';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
 import { forked, type Cursor } from './cursor.js';
 import { Folding, stepping, type Folded } from './folding.js';
-import { LANES } from './lanes.js';
+import { LANES, kept, type Lanes } from './lanes.js';
+import { narrowFold } from './narrow-fold.js';
 import type { Plan } from './plan.js';
 import { eachTile, inSteps } from './tasks.js';
+
+/** Combines `count` leaves, a power of two, in pairs and in order. */
+function tree<Value>(
+  count: number,
+  leaf: (index: number) => Value,
+  combine: (a: Value, b: Value) => Value,
+  first = 0,
+): Value {
+  if (count === 1) return leaf(first);
+  return combine(tree(count / 2, leaf, combine, first), tree(count / 2, leaf, combine, first + count / 2));
+}
 
 export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   const { loop } = plan;
@@ -25,8 +37,7 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   }
 
   /** Combines each lane with its neighbour, so that two vectors become one and the order is kept. */
-  const pairs = (a: Folded, b: Folded, by: Pick<Folding, 'combine'> = fold) =>
-    by.combine(fold.pick(a, b, [0, 2, 4, 6]), fold.pick(a, b, [1, 3, 5, 7]));
+  const pairs = (a: Folded, b: Folded) => fold.combine(fold.pick(a, b, [0, 2, 4, 6]), fold.pick(a, b, [1, 3, 5, 7]));
 
   /** All four lanes combined, in every lane. */
   function total(value: Folded): Folded {
@@ -35,19 +46,28 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   }
 
   function reduce(cursors: readonly Cursor[], steps: (step: number, body: () => void) => void): void {
-    const tree = (vector: number, count: number): Folded => {
-      if (count === 1) return fold.few.load(cursors, { axis: 'step', vector });
-      const [a, b] = [tree(vector, count / 2), tree(vector + count / 2, count / 2)];
-      return loop.commutative ? fold.few.combine(a, b) : pairs(a, b, fold.few);
-    };
+    const narrow = narrowFold(fn, loop, 'step');
+    const anyOrder = loop.commutative || narrow !== undefined;
+    const vector = (index: number) => fold.load(cursors, { axis: 'step', vector: index });
+    const combine = (a: Folded, b: Folded) => fold.combine(a, b);
     fn.set(started, 0);
-    for (const count of new Set([plan.unroll, 1])) {
-      steps(LANES * count, () => {
-        const lanes = fold.few.finish(tree(0, count));
-        absorb(loop.commutative ? lanes : total(lanes));
-      });
+    if (narrow) {
+      const [input] = operandsWith('input', cursors) as [Cursor];
+      const merge = (a: Lanes, b: Lanes) => narrow.combine(a, b);
+      const pair = ({ address }: Cursor) => merge(narrow.load(address, 0), narrow.load(address, 1));
+      for (const turns of [32, 4, 1]) {
+        steps(32 * turns, () => {
+          const [cursor, sums] = [input.fork('step'), kept(fn, pair(input))];
+          fn.for(1, turns, 1, () => (cursor.advance('step', 32), fold.assign([sums], [merge(sums, pair(cursor))])));
+          const groups = narrow.widen(sums);
+          absorb(tree<Folded>(groups.length, (i) => [groups[i]!], combine));
+        });
+      }
     }
-    if (loop.commutative) fn.if(started, () => fold.assign(running, total(running)));
+    for (const count of new Set([narrow ? 1 : plan.unroll, 1])) {
+      steps(LANES * count, () => absorb(anyOrder ? tree(count, vector, combine) : total(tree(count, vector, pairs))));
+    }
+    if (anyOrder) fn.if(started, () => fold.assign(running, total(running)));
     steps(1, () => absorb(fold.load(cursors)));
     fold.store(cursors, running);
   }

@@ -60,9 +60,11 @@ export function planFold(given: FoldLoop): Plan<FoldLoop> {
   const along = width < SHORT_AXIS ? given.segment >= width : nearer && long;
   if (staged.length > 0 || !along) return { ...planAcross(loop, cost, staged), work };
 
+  // Engines issue all the loads of a turn first, so those must fit in the registers.
+  const unroll = cost <= 12 && inputBytes(given) <= 4 ? 8 : cost <= 48 ? 4 : 1;
   const lines = withRank(given, 1);
   const tile = tileOf(lines, Math.ceil(TASK_WORK / cost / given.segment));
-  return { loop: lines, work, tile, staged, strategy: 'along', unroll: cost <= 12 ? 8 : cost <= 48 ? 4 : 1 };
+  return { loop: lines, work, tile, staged, strategy: 'along', unroll };
 }
 
 /** How long the segments of a fold should be. It depends on the shapes alone, and so do the bits of the result. */

@@ -3,35 +3,20 @@ import { min, sub, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { Cursor, Span } from './cursor.js';
 import { pick, type Lanes } from './lanes.js';
-import { narrowSum } from './narrow-sum.js';
 import { RoutineEmitter } from './routine.js';
 
 /** An accumulator in each of the four lanes: the lanes of each of its cells. */
 export type Folded = readonly Lanes[];
 
-/** How to fold a few dozen elements, and make an accumulator of the result. */
-export interface FewFolding {
-  load(cursors: readonly Cursor[], span?: Span): Local[][];
-  combine(earlier: Folded, later: Folded): Folded;
-  finish(value: Folded): Folded;
-}
-
 /** The routines of a fold, as operations on accumulators. Where no span is given, all lanes hold one element. */
 export class Folding {
-  readonly few: FewFolding;
   readonly #routines: RoutineEmitter;
 
   constructor(
     private readonly fn: FunctionBuilder,
     private readonly loop: FoldLoop,
   ) {
-    const routines = (this.#routines = new RoutineEmitter(fn));
-    const { load, combine, finish } = narrowSum(loop) ?? { ...loop, finish: undefined };
-    this.few = {
-      load: (cursors, span) => routines.call(load, read(operandsWith('input', cursors), span)),
-      combine: (earlier, later) => routines.call(combine, [...earlier, ...later]),
-      finish: (value) => (finish ? routines.call(finish, value) : value),
-    };
+    this.#routines = new RoutineEmitter(fn);
   }
 
   /** Locals for an accumulator. */

@@ -29,6 +29,8 @@ export const SHORT_AXIS = 8;
 /** A task is about this many simple operations. */
 export const TASK_WORK = 2 ** 16;
 export const CACHE_LINE = 64;
+/** The start of a thread's scratch that is for the accumulators of a fold. */
+export const ACCUMULATOR_SCRATCH = 2 ** 18;
 /** The staged copies of a tile stay in the second-level cache. */
 const STAGED_BYTES = 2 ** 18;
 const MAX_STAGED = 8;

@@ -5,13 +5,11 @@ import { less, load, min, mul, op, shuffle, type Expr } from '../wasm/expression
 import type { FunctionBuilder } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
 import { Cursor, walkOf, type Axis } from './cursor.js';
-import { CACHE_LINE, type Plan } from './plan.js';
+import { ACCUMULATOR_SCRATCH, CACHE_LINE, type Plan } from './plan.js';
 import { inSteps } from './tasks.js';
 
 /** How many runs are fetched together. */
 export const FETCHED_RUNS = 16;
-/** The scratch before this is for the accumulators of a fold. */
-const FIRST_BYTE = 2 ** 18;
 
 /** A tile's length along one of its two axes. */
 export interface Side {
@@ -23,7 +21,7 @@ export interface Side {
 export function stagingWords({ loop, tile, staged, sweep }: Plan): [string, number][] {
   const axis = tile.length - 1;
   const [down, rows] = loop.kind === 'map' ? [axis - 1, tile[axis - 1]!] : ['step', sweep!];
-  let end = FIRST_BYTE;
+  let end = ACCUMULATOR_SCRATCH;
   return staged.flatMap((i): [string, number][] => {
     const bytes = bytesOf(loop.operands[i]!.cell);
     const pitch = tile[axis]! * bytes + CACHE_LINE;

@@ -48,7 +48,7 @@ export function alongRow(
   body: (vectors: number, count?: Expr) => void,
 ): void {
   const remaining = fn.let(length);
-  for (const vectors of new Set([unroll, 1]))
+  for (const vectors of new Set([unroll, Math.min(unroll, 4), 1]))
     inSteps(fn, cursors, { axis, remaining, step: 4 * vectors }, () => body(vectors));
   fn.if(remaining, () => body(1, remaining));
 }

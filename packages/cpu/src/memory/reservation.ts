@@ -1,5 +1,5 @@
 import { OpyardError, messageOf } from '@opyard/core';
-import { MAX_PAGES } from '../wasm/function-builder.js';
+import { MAX_PAGES } from '../wasm/module.js';
 
 /** A WebAssembly memory, and how far it may grow. */
 export interface Reservation {

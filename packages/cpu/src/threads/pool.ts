@@ -7,6 +7,8 @@ import { SPIN_MILLISECONDS, WORD, WORKER_SOURCE, busyWord, type Thread } from '.
 export const SCRATCH_BYTES = 2 ** 20;
 /** More chunks than threads even out threads that start late or run slowly. */
 const CHUNKS_PER_THREAD = 16;
+/** Starting workers takes milliseconds, so it waits until there has been about as much work to share. */
+const STARTING_SHARES = 256;
 /** How long the caller waits for the workers before it asks whether they are alive. */
 const PATIENCE_MILLISECONDS = 250;
 
@@ -29,6 +31,7 @@ export class ThreadPool {
   readonly #words: Int32Array;
   readonly #scratch: number;
   #workers: Thread[] | undefined;
+  #sharesAlone = 0;
 
   constructor(
     private readonly heap: Heap,
@@ -48,7 +51,7 @@ export class ThreadPool {
       const [from, to] = [Math.floor((tasks * chunk) / chunks), Math.floor((tasks * (chunk + 1)) / chunks)];
       kernel.run(argumentsAddress, from, to, this.#scratch);
     };
-    if (this.threads === 1) {
+    if (this.threads === 1 || (!this.#workers && (this.#sharesAlone += shares) < STARTING_SHARES)) {
       // Even one thread works in chunks: an engine switches to its optimised code only between calls.
       for (let chunk = 0; chunk < chunks; chunk++) runChunk(chunk);
       return;

@@ -1,5 +1,5 @@
 // WebAssembly expressions, as trees that are encoded when they are built.
-import { CONTROL, ENCODING, leb128, type Instruction } from './opcodes.js';
+import { CONTROL, ENCODING, leb128, signedLeb128, type Instruction } from './opcodes.js';
 
 export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128';
 /** Bytes in nested arrays, flattened once at the end. */
@@ -14,10 +14,10 @@ export interface Expr {
 /** An expression, or a number that stands for an i32 constant. */
 export type Arg = Expr | number;
 
-export const i32 = (value: number): Expr => ({ type: 'i32', code: [CONTROL.i32Const, leb128(value | 0, true)] });
+export const i32 = (value: number): Expr => ({ type: 'i32', code: [CONTROL.i32Const, signedLeb128(value | 0)] });
 export const i64 = (value: bigint): Expr => ({
   type: 'i64',
-  code: [CONTROL.i64Const, leb128(BigInt.asIntN(64, value), true)],
+  code: [CONTROL.i64Const, signedLeb128(BigInt.asIntN(64, value))],
 });
 /** A vector constant with the 16 bytes of a typed array. */
 export const v128 = ({ buffer }: { buffer: ArrayBufferLike }): Expr => ({
@@ -28,15 +28,22 @@ export const v128 = ({ buffer }: { buffer: ArrayBufferLike }): Expr => ({
 export const exprOf = (arg: Arg): Expr => (typeof arg === 'number' ? i32(arg) : arg);
 export const codeOf = (arg: Arg): Bytes => exprOf(arg).code;
 
+const results = new Map<Instruction, ValueType>();
+
 function resultOf(name: Instruction): ValueType {
-  if (/^...\.(eqz?|ne|[lg][te](_.)?)$/.test(name)) return 'i32';
-  if (name[3] === '.' || name.endsWith('extract_lane')) return name.slice(0, 3) as ValueType;
-  return name.endsWith('_true') || name.endsWith('bitmask') ? 'i32' : 'v128';
+  let type = results.get(name);
+  if (type) return type;
+  if (/^...\.(eqz?|ne|[lg][te](_.)?)$|_true$|bitmask$/.test(name)) type = 'i32';
+  else type = name[3] === '.' || name.endsWith('extract_lane') ? (name.slice(0, 3) as ValueType) : 'v128';
+  results.set(name, type);
+  return type;
 }
 
 /** An instruction with no immediates. */
 export function op(name: Instruction, ...args: Arg[]): Expr {
-  return { type: resultOf(name), code: [args.map(codeOf), ENCODING[name]] };
+  const code = args.map(codeOf);
+  code.push(ENCODING[name]);
+  return { type: resultOf(name), code };
 }
 
 /** An instruction on one lane: `extract_lane` or `replace_lane`. */
@@ -52,10 +59,12 @@ export function load(name: Instruction, address: Arg, offset = 0, into?: [vector
   };
 }
 
+const BYTES = Array.from({ length: 16 }, (_, i) => i);
+
 /** Picks lanes of equal width from two vectors: 2, 4, 8 or 16 of them, numbered through `a` and then `b`. */
 export function shuffle(a: Expr, b: Expr, lanes: readonly number[]): Expr {
   const width = 16 / lanes.length;
-  const bytes = Array.from({ length: 16 }, (_, i) => lanes[Math.floor(i / width)]! * width + (i % width));
+  const bytes = BYTES.map((i) => lanes[Math.floor(i / width)]! * width + (i % width));
   return { type: 'v128', code: [op('i8x16.shuffle', a, b).code, bytes] };
 }
 

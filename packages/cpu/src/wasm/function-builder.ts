@@ -1,5 +1,6 @@
 import { OpyardError } from '@opyard/core';
 import { add, codeOf, exprOf, less, load, op, type Arg, type Bytes, type Expr, type ValueType } from './expressions.js';
+import { encodeModule } from './module.js';
 import { CONTROL, ENCODING, leb128, type Instruction } from './opcodes.js';
 
 /** A local variable. As an expression it is its current value. */
@@ -7,7 +8,6 @@ export interface Local extends Expr {
   readonly index: number;
 }
 
-const TYPE_CODES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
 /** Engines refuse a function with more locals. */
 const MAX_LOCALS = 50_000;
 
@@ -132,48 +132,7 @@ export class FunctionBuilder {
 
   /** The module: it imports a memory as `env.memory`, and exports `run`. */
   finish(shared = false): Uint8Array<ArrayBuffer> {
-    const flat = (bytes: Bytes, into: number[] = []): number[] => {
-      if (typeof bytes === 'number') into.push(bytes);
-      else for (const each of bytes) flat(each, into);
-      return into;
-    };
-    const sized = (...bytes: Bytes[]): Bytes => {
-      const content = flat(bytes);
-      return [leb128(content.length), content];
-    };
-    const name = (text: string) => sized([...new TextEncoder().encode(text)]);
-    const vector = (items: readonly Bytes[]): Bytes => [leb128(items.length), items];
-    const section = (id: number, entry: Bytes): Bytes => [id, sized(vector([entry]))];
     const [parameters, locals] = [this.#types.slice(0, 4), this.#types.slice(4)];
-    return new Uint8Array(
-      flat([
-        PREAMBLE,
-        section(SECTION.type, [FUNCTION_TYPE, vector(parameters.map((type) => TYPE_CODES[type])), vector([])]),
-        section(SECTION.import, [
-          name('env'),
-          name('memory'),
-          MEMORY,
-          shared ? LIMITS.shared : LIMITS.bounded,
-          leb128(1),
-          leb128(MAX_PAGES),
-        ]),
-        section(SECTION.function, 0),
-        section(SECTION.export, [name('run'), FIRST_FUNCTION]),
-        section(
-          SECTION.code,
-          sized(vector(locals.map((type) => [1, TYPE_CODES[type]])), this.#prologue, this.#body, CONTROL.end),
-        ),
-      ]),
-    );
+    return encodeModule({ parameters, locals, body: [this.#prologue, this.#body], shared });
   }
 }
-
-/** The most pages of 64 KiB that a 32-bit memory can have. */
-export const MAX_PAGES = 65_536;
-
-const PREAMBLE = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
-const FUNCTION_TYPE = 0x60;
-const MEMORY = 0x02;
-const LIMITS = { bounded: 0x01, shared: 0x03 };
-const FIRST_FUNCTION = [0x00, 0];

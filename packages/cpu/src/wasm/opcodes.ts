@@ -70,13 +70,16 @@ type Words<Text extends string> = Text extends `${infer Word} ${infer Rest}` ? W
 /** The name of an instruction, as in the text format. */
 export type Instruction = Words<(typeof SCALAR | typeof SATURATING | typeof VECTOR)[number][1]>;
 
-/** An integer in the LEB128 encoding, signed so that it suits constants as well as sizes. */
-export function leb128(value: number | bigint, signed = false): number[] {
-  if (value >= 0 && value < 64) return [Number(value)];
-  const low = Number(BigInt(value) & 0x7fn);
-  const rest = BigInt(value) >> 7n;
-  const done = rest === (signed && low & 0x40 ? -1n : 0n);
-  return done ? [low] : [low | 0x80, ...leb128(rest, signed)];
+/** An unsigned 32-bit integer in the LEB128 encoding. */
+export function leb128(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...leb128(value >>> 7)];
+}
+
+/** A signed integer in the LEB128 encoding. */
+export function signedLeb128(value: number | bigint): number[] {
+  if (value >= 0 && value < 0x40) return [Number(value)];
+  const [low, rest] = typeof value === 'number' ? [value & 0x7f, value >> 7] : [Number(value & 0x7fn), value >> 7n];
+  return Number(rest) === (low & 0x40 ? -1 : 0) ? [low] : [low | 0x80, ...signedLeb128(rest)];
 }
 
 function encodings(runs: readonly (readonly [number, string])[], ...prefix: number[]): [string, number[]][] {
