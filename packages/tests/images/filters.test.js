@@ -125,6 +125,16 @@ for (const device of DEVICES) {
     }
   });
 
+  test(`a window too large for the adapter's loops is refused, never cut short, on ${device}`, async (t) => {
+    const image = randomImage(seeded(9), [2, 3]);
+    try {
+      await matches(t, device, 'MedianFilter', [image], { radius: 70 });
+    } catch (error) {
+      t.regex(error.message, /long loop short/);
+      t.true(device === 'gpu' && rt.device(device).info.software);
+    }
+  });
+
   test(`a NaN reaches only the windows that hold it on ${device}`, async (t) => {
     const line = { shape: [9], dtype: 'float32', data: [3, 3, 3, 9, NaN, 6, 0, 0, Infinity] };
     const filtered = async (name, config, ...more) => (await compute(device, name, [line, ...more], config))[0];
