@@ -1,5 +1,5 @@
 import { OpyardError, type Argument, type DType, type Runtime, type Shape } from 'opyard';
-import type { TypedArray, Workspace } from 'opyard';
+import type { Tensor, TypedArray, Workspace } from 'opyard';
 import { wgslOf } from 'opyard/gpu';
 
 /** A call to make on each device. `inputs` makes its arguments there, in a scope that frees them. */
@@ -19,7 +19,23 @@ export interface Result {
 /** What one device made of a job, or why it could not run it. */
 export type Run = { results: Result[]; kernel: string; milliseconds: number; wgsl: string[] } | { absent: string };
 
-/** Runs a job twice, and times the second call, which compiles nothing. */
+/** A call is repeated for about this long, since an engine optimises its code only after the first runs. */
+const TIMING_MILLISECONDS = 30;
+
+async function fastest(rt: Runtime, call: () => Tensor[]): Promise<number> {
+  await rt.sync();
+  let best = Infinity;
+  for (const end = performance.now() + TIMING_MILLISECONDS; best === Infinity || performance.now() < end;) {
+    const start = performance.now();
+    const outputs = call();
+    await rt.sync();
+    best = Math.min(best, performance.now() - start);
+    for (const output of outputs) output.dispose();
+  }
+  return best;
+}
+
+/** Runs a job for its results, and then for its time. */
 export async function runOn(rt: Runtime, device: string, job: Job): Promise<Run> {
   const missing = rt.missingDevices[device];
   if (missing) return { absent: missing };
@@ -27,12 +43,10 @@ export async function runOn(rt: Runtime, device: string, job: Job): Promise<Run>
     return await rt.scope(async (scope) => {
       const inputs = await job.inputs(scope, device);
       const call = () => scope.call(job.name, inputs, job.config, { device });
-      const wgsl = device === 'gpu' ? wgslOf(rt, call) : (call(), []);
-      await rt.sync();
-      const start = performance.now();
-      const outputs = call();
-      await rt.sync();
-      const milliseconds = performance.now() - start;
+      let outputs: Tensor[] = [];
+      const first = () => (outputs = call());
+      const wgsl = device === 'gpu' ? wgslOf(rt, first) : (first(), []);
+      const milliseconds = await fastest(rt, call);
       const results = await Promise.all(
         outputs.map(async (y) => ({ dtype: y.dtype, shape: y.shape, values: await y.read() })),
       );

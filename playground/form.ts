@@ -30,7 +30,7 @@ export class CallForm {
     private readonly image: () => Tensor,
   ) {
     this.#select.append(...optionsOf(rt.functions()));
-    this.#select.value = 'Transpose';
+    this.#select.value = 'GaussianBlur';
     this.#select.addEventListener('input', () => this.#build());
     this.#build();
   }

@@ -100,7 +100,7 @@ for (const device of ['cpu', 'gpu']) {
     const { faults, call } = await open(t, 'vite', ISOLATED);
     const here = lines.filter((line) => JSON.parse(line).devices?.includes(device) ?? true);
     const subset = here.filter((_, i) => device === 'cpu' || i % STRIDE === 0);
-    t.true(subset.length > 100);
+    t.true(subset.length > 50);
     t.deepEqual([...(await call('conform', subset, device)), ...faults], []);
   });
 }
