@@ -102,6 +102,8 @@ for (const device of DEVICES) {
       [() => sum([x], { axis: 0 }, [y], { kernl: 'portable' }), 'BAD_ARGUMENT', /Did you mean 'kernel'/],
       [() => sum([x], { axes: 0 }), 'BAD_CONFIG', /'axes'. Did you mean 'axis'/],
       [() => sum([x], { axis: 'rows' }), 'BAD_CONFIG', /config\.axis/],
+      [() => sum([x], { axis: Int32Array.of(0) }), 'BAD_CONFIG', /config\.axis.*Array\.from/],
+      [() => sum([x], { axis: Object.assign([], { length: 2 ** 30 }) }), 'LIMIT', /100000 values/],
       [() => sum([x], 0), 'BAD_CONFIG', /object/],
       [() => sum([x], { axis: 2 }), 'OUT_OF_RANGE', /Axis 2.*-2 to 1/],
       [() => sum(x, { axis: 0 }), 'BAD_ARGUMENT', /\[x\]/],

@@ -1,7 +1,7 @@
 import { checkDType } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { isOptional, isVariadic, type AnyFunction } from '../registry/function.js';
-import { parseConfig } from '../registry/schema.js';
+import { parseConfig } from '../registry/config.js';
 import { Layout } from '../tensor/layout.js';
 import { checkShape, formatSpec, sameShape, type TensorSpec } from '../tensor/shapes.js';
 import { Tensor } from '../tensor/tensor.js';

@@ -1,4 +1,4 @@
-import { MAX_CONFIG_DEPTH } from '../registry/schema.js';
+import { MAX_CONFIG_DEPTH, checkConfigSize, isRecord } from '../registry/config.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { BufferArg, BufferArgs } from './buffer-args.js';
 
@@ -26,6 +26,7 @@ export class SignatureCache<Value> {
   #root = new Signature<Value>();
   #nodes = 0;
   #values = 0;
+  #configSize = 0;
 
   clear(): void {
     this.#root = new Signature();
@@ -80,6 +81,7 @@ export class SignatureCache<Value> {
   }
 
   #config(node: Signature<Value>, value: unknown, depth: number): Signature<Value> {
+    checkConfigSize((this.#configSize = depth === 0 ? 1 : this.#configSize + 1));
     // A function is kernel source, and a new closure with the same text is the same source.
     if (typeof value === 'function') return this.#step(this.#step(node, Function), String(value));
     if (typeof value !== 'object' || value === null)
@@ -87,7 +89,7 @@ export class SignatureCache<Value> {
     if (depth < MAX_CONFIG_DEPTH && Array.isArray(value)) {
       node = this.#step(node, OPEN_LIST);
       for (const item of value) node = this.#config(node, item, depth + 1);
-    } else if (depth < MAX_CONFIG_DEPTH && Object.getPrototypeOf(value) === Object.prototype) {
+    } else if (depth < MAX_CONFIG_DEPTH && isRecord(value)) {
       node = this.#step(node, OPEN_RECORD);
       for (const key in value) node = this.#config(this.#step(node, key), value[key as keyof object], depth + 1);
     } else {
