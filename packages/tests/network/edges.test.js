@@ -32,6 +32,20 @@ for (const device of DEVICES) {
     ]);
   });
 
+  test(`special values count wherever they are in a row of Softmax on ${device}`, async (t) => {
+    const [rows, length] = [11, 11];
+    const withDiagonal = (value, others) =>
+      tensor(
+        Array.from({ length: rows * length }, (_, i) => (i % (length + 1) ? others : value)),
+        [rows, length],
+      );
+    for (const value of [NaN, Infinity])
+      t.true((await values('Softmax', [withDiagonal(value, 1)])).every(Number.isNaN));
+    for (const others of [-Infinity, -3e38, -200]) {
+      t.deepEqual(await values('Softmax', [withDiagonal(3, others)]), Array.from(await withDiagonal(1, 0).read()));
+    }
+  });
+
   test(`Softmax is right for long rows and for many on ${device}`, async (t) => {
     for (const shape of [
       [3, 5001],
@@ -143,6 +157,13 @@ for (const device of DEVICES) {
   });
 
   if (device === 'cpu') {
+    test('Softmax keeps its digits down to subnormal results on cpu', async (t) => {
+      const logits = Array.from({ length: 881 }, (_, i) => -i / 8);
+      const sum = logits.reduce((total, x) => total + Math.exp(x), 0);
+      const found = await values('Softmax', [tensor(logits)]);
+      t.true(found.every((y, i) => Math.abs(y - Math.exp(logits[i]) / sum) <= 6e-7 * y + 2 ** -149));
+    });
+
     test('bad labels, offsets and boxes leave the outputs as they were on cpu', async (t) => {
       for (const [name, inputsOf, config] of BAD_DATA) {
         const inputs = inputsOf();
