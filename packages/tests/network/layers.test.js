@@ -27,13 +27,13 @@ const CASES = {
   ],
   MaxPool: [
     [[floats(2, 1, 5, 11)], { window: [2, 2] }],
-    [[floats(1, 3, 4, 6)], { window: [2, 2] }],
+    [[floats(3, 3, 4, 6)], { window: [2, 2] }],
     [[floats(1, 2, 5, 6)], { window: [3, 3], strides: [2, 1], paddings: [2, 1, 0, 2] }],
     [[floats(1, 2, 6, 7)], { window: [1, 2], strides: [3, 4] }],
     [[floats(1, 1, 17, 19)], { window: [8, 9] }],
   ],
   AveragePool: [
-    [[floats(2, 2, 5, 7)], { window: [2, 3] }],
+    [[floats(2, 3, 5, 7)], { window: [2, 3] }],
     [[floats(1, 2, 5, 6)], { window: [3, 3], strides: [2, 1], paddings: [2, 1, 0, 2] }],
     [[floats(1, 1, 17, 19)], { window: [8, 9] }],
   ],

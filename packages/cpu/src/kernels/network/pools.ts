@@ -7,29 +7,24 @@ import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare } from '../../launch.js';
 import { gather } from '../../loops/cells.js';
 import { add, lane, op } from '../../wasm/expressions.js';
-import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { launchOf, splat, type Planes, type Pooling, type Window } from './windows.js';
+import { launchOf, splat, type Pooling } from './windows.js';
 
 /** Sizes from here up could overflow the kernels' signed words. */
 const HUGE = 2 ** 27;
 
-/** Emits the search for a window's first maximum, or its first NaN. */
-function search(fn: FunctionBuilder, x: Planes, window: Window, located: boolean) {
-  const best = fn.let(splat(fn, -Infinity));
-  const offsets = fn.let(op('i32x4.splat', window.corner));
-  window.eachPixel((offset) => {
-    const value = fn.let(x.load(offset));
-    const wins = fn.let(op('v128.andnot', op('f32x4.eq', best, best), op('f32x4.le', value, best)));
-    fn.set(best, op('v128.bitselect', value, best, wins));
-    if (located) fn.set(offsets, op('v128.bitselect', op('i32x4.splat', offset), offsets, wins));
-  });
-  return { best, offsets };
-}
-
 const maxPool: Pooling<'x' | 'y'> = {
   key: 'max pool',
   arguments: { x: 'images', y: 'pooled' },
-  emit: (fn, { x, y }, window) => y.store(window.result, search(fn, x, window, false).best),
+  emit(fn, { x, y }, window) {
+    // pmax passes over a NaN, but the mask of a comparison is a NaN itself.
+    const [best, nan] = [fn.let(splat(fn, -Infinity)), fn.let(splat(fn, 0))];
+    window.eachPixel((pixel) => {
+      const value = fn.let(x.load(pixel));
+      fn.set(best, op('f32x4.pmax', best, value));
+      fn.set(nan, op('v128.or', nan, op('f32x4.ne', value, value)));
+    });
+    y.store(window.result, fn.let(op('v128.or', best, nan)));
+  },
 };
 
 const maxPoolGrad: Pooling<'dy' | 'x' | 'dx'> = {
@@ -37,7 +32,14 @@ const maxPoolGrad: Pooling<'dy' | 'x' | 'dx'> = {
   arguments: { dy: 'pooled', x: 'images', dx: 'images' },
   sums: 'dx',
   emit(fn, { dy, x, dx }, window) {
-    const { offsets } = search(fn, x, window, true);
+    const best = fn.let(splat(fn, -Infinity));
+    const offsets = fn.let(op('i32x4.splat', window.corner));
+    window.eachPixel((pixel) => {
+      const value = fn.let(x.load(pixel));
+      const wins = fn.let(op('v128.andnot', op('f32x4.eq', best, best), op('f32x4.le', value, best)));
+      fn.set(best, op('v128.bitselect', value, best, wins));
+      fn.set(offsets, op('v128.bitselect', op('i32x4.splat', add(pixel.offset, pixel.shift)), offsets, wins));
+    });
     const cells = dx.starts.map((start, i) => fn.let(add(start, lane('i32x4.extract_lane', i, offsets))));
     const sums = fn.let(op('f32x4.add', gather(fn, 'float32', cells)[0]!, dy.load(window.result)));
     cells.forEach((cell, i) => fn.store('v128.store32_lane', cell, sums, 0, i));
@@ -50,7 +52,7 @@ const averagePool: Pooling<'x' | 'y'> = {
   emit(fn, { x, y }, window) {
     const [total, sum] = [fn.let(splat(fn, 0)), fn.let(splat(fn, 0))];
     window.eachPixel(
-      (offset) => fn.set(sum, op('f32x4.add', sum, x.load(offset))),
+      (pixel) => fn.set(sum, op('f32x4.add', sum, x.load(pixel))),
       () => {
         fn.set(total, op('f32x4.add', total, sum));
         fn.set(sum, splat(fn, 0));
@@ -66,7 +68,7 @@ const averagePoolGrad: Pooling<'dy' | 'dx'> = {
   sums: 'dx',
   emit(fn, { dy, dx }, window) {
     const share = fn.let(op('f32x4.div', dy.load(window.result), window.area));
-    window.eachPixel((offset) => dx.store(offset, fn.let(op('f32x4.add', dx.load(offset), share))));
+    window.eachPixel((pixel) => dx.store(pixel, fn.let(op('f32x4.add', dx.load(pixel), share))));
   },
 };
 

@@ -2,43 +2,50 @@
 import type { ArgMode } from '@opyard/core';
 import type { Windows } from '@opyard/ops/network/windows';
 import type { Launch } from '../../launch.js';
-import { gather } from '../../loops/cells.js';
-import { add, atLeast, less, min, mul, op, select, sub, v128, type Expr } from '../../wasm/expressions.js';
+import { add, atLeast, less, load, min, mul, op, select, sub, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../../wasm/function-builder.js';
 
 const LANES = [0, 1, 2, 3];
 const BYTES = 4;
+/** A window's rows are unrolled up to this width, if no padding shortens them. */
+const UNROLLED = 8;
 
-/** The same cell of four planes of a float32 tensor. Offsets are in bytes. */
+/** A place in a plane, in bytes. Cells that differ only in `shift` share their address arithmetic. */
+export interface Cell {
+  readonly offset: Local;
+  readonly shift: number;
+}
+
+/** The same cell of four planes of a float32 tensor. */
 export class Planes {
   constructor(
     private readonly fn: FunctionBuilder,
     readonly starts: readonly Local[],
   ) {}
 
-  load(offset: Expr): Expr {
-    return gather(
-      this.fn,
-      'float32',
-      this.starts.map((start) => add(start, offset)),
-    )[0]!;
+  load({ offset, shift }: Cell): Expr {
+    const [first, ...others] = this.starts.map((start) => add(start, offset));
+    return others.reduce(
+      (built, address, i) => load('v128.load32_lane', address, shift, [built, i + 1]),
+      load('v128.load32_zero', first!, shift),
+    );
   }
 
-  store(offset: Expr, values: Local): void {
-    for (const lane of LANES) this.fn.store('v128.store32_lane', add(this.starts[lane]!, offset), values, 0, lane);
+  store({ offset, shift }: Cell, values: Local): void {
+    for (const lane of LANES) this.fn.store('v128.store32_lane', add(this.starts[lane]!, offset), values, shift, lane);
   }
 }
 
 /** One window, without its padding. */
 export interface Window {
-  /** The offset of its result in a pooled plane. */
-  readonly result: Local;
+  /** Where its result is in a pooled plane. */
+  readonly result: Cell;
   /** The offset of its first pixel. */
   readonly corner: Local;
   /** How many pixels it covers, in each lane. */
   readonly area: Expr;
   /** Emits the loops over its pixels, in row-major order. `afterRow` ends each row. */
-  eachPixel(body: (offset: Local) => void, afterRow?: () => void): void;
+  eachPixel(body: (pixel: Cell) => void, afterRow?: () => void): void;
 }
 
 /** A pooling kernel: its arguments in order, each the size of the images or of the result, and what a window does. */
@@ -73,7 +80,12 @@ function clear(fn: FunctionBuilder, { starts }: Planes): void {
   fn.for(cell, end, BYTES, (rest) => fn.store('i32.store', rest, 0));
 }
 
-function emitWalk<Name extends string>(fn: FunctionBuilder, pooling: Pooling<Name>, padded: boolean): void {
+function emitWalk<Name extends string>(
+  fn: FunctionBuilder,
+  pooling: Pooling<Name>,
+  padded: boolean,
+  columns: number,
+): void {
   const word = (name: string) => fn.word(name);
   fn.for(fn.from, fn.to, 1, (task) => {
     // Past the last plane the lanes repeat it. All lanes load before any stores, so they only store the same values again.
@@ -107,18 +119,15 @@ function emitWalk<Name extends string>(fn: FunctionBuilder, pooling: Pooling<Nam
         );
         const pixels = mul(sub(bottom, top), op('i32.shr_u', sub(right, left), Math.log2(BYTES)));
         pooling.emit(fn, planes, {
-          result,
+          result: { offset: result, shift: 0 },
           corner: fn.let(add(firstLine, left)),
           area: op('f32x4.convert_i32x4_s', op('i32x4.splat', pixels)),
           eachPixel(body, afterRow) {
             const line = fn.let(firstLine);
             fn.repeat(() => {
-              const [offset, end] = [fn.let(add(line, left)), fn.let(add(line, right))];
-              fn.repeat(() => {
-                body(offset);
-                fn.increment(offset, BYTES);
-                return less(offset, end);
-              });
+              const offset = fn.let(add(line, left));
+              if (columns) for (let j = 0; j < columns; j++) body({ offset, shift: BYTES * j });
+              else fn.for(offset, add(line, right), BYTES, (each) => body({ offset: each, shift: 0 }));
               afterRow?.();
               fn.increment(line, word('width'));
               return less(line, endLine);
@@ -136,8 +145,9 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
   const { height, outHeight, outWidth, windowHeight, strideY, padTop } = at;
   const planes = at.batch * at.channels;
   const padded = at.padTop + at.padLeft + at.padBottom + at.padRight > 0;
+  const columns = padded || at.windowWidth > UNROLLED ? 0 : at.windowWidth;
   return {
-    key: `${pooling.key} ${padded}`,
+    key: `${pooling.key} ${padded} ${columns}`,
     addresses: Object.keys(pooling.arguments),
     words: {
       height,
@@ -157,6 +167,6 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
     },
     tasks: Math.ceil(planes / LANES.length),
     work: 8 * planes * outHeight * outWidth * windowHeight * at.windowWidth,
-    emit: (fn) => emitWalk(fn, pooling, padded),
+    emit: (fn) => emitWalk(fn, pooling, padded, columns),
   };
 }
