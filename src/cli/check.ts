@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { OpyardError, suggestion } from '@opyard/core';
 import { Option, type Command } from 'commander';
 import { checkFunction, type CheckOptions, type CheckReport } from '../testing.js';
@@ -25,7 +27,7 @@ export default (program: Command) =>
   program
     .command('check')
     .description("try a plug-in's kernels on every device, over shapes, dtypes, views and gradients")
-    .argument('<plugin>', 'a module that exports the plug-in by default')
+    .argument('<plugin>', 'a module that exports the plug-in by default, or a folder with a plugin.js')
     .addOption(new Option('--effort <level>', 'how much to try').choices(Object.keys(AGENDAS)).default('normal'))
     .option('--functions <names>', 'check only these, separated by commas', list)
     .option('--devices <types>', 'check only on these, separated by commas', list)
@@ -33,7 +35,8 @@ export default (program: Command) =>
     .option('--seed <integer>', 'pick other shapes and values', Number)
     .option('--json', "print each Function's report as JSON")
     .action(async (path: string, { functions, json, ...options }: Flags, command: Command) => {
-      const plugin = await importPlugin(path);
+      const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+      const plugin = await importPlugin(isFolder ? join(path, 'plugin.js') : path);
       const own = new Set([
         ...plugin.functions.map(({ name }) => name),
         ...plugin.kernels.map((each) => each.function),

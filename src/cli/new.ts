@@ -20,6 +20,13 @@ function sourceOfOpyard(folder: string): string {
   return `file:${relative(folder, resolve(project, source.slice('file:'.length))).replaceAll(sep, '/')}`;
 }
 
+/** Whether an import of opyard from a folder finds one that is installed around it. */
+function findsOpyard(folder: string): boolean {
+  return (
+    existsSync(join(folder, 'node_modules/opyard')) || (dirname(folder) !== folder && findsOpyard(dirname(folder)))
+  );
+}
+
 /** `opyard new` */
 export default (program: Command) =>
   program
@@ -47,5 +54,6 @@ export default (program: Command) =>
       mkdirSync(folder, { recursive: true });
       for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
       console.log(`Wrote ${name} and ${name}Grad to ${join(path, 'plugin.js')}. In that folder, run:`);
-      console.log('\n  npm install\n  npm test');
+      // An install would give the folder a second copy of opyard, whose plug-ins the project's copy cannot load.
+      console.log(findsOpyard(folder) ? '\n  npm test' : '\n  npm install\n  npm test');
     });

@@ -15,7 +15,9 @@ function project(t) {
 
 test('new writes a package whose test passes, and check catches a mistake made in it', async (t) => {
   const cwd = project(t);
-  t.like(await opyard(['new', 'my-op'], { cwd }), { status: 0, stderr: '' });
+  const made = await opyard(['new', 'my-op'], { cwd });
+  t.like(made, { status: 0, stderr: '' });
+  t.notRegex(made.stdout, /npm install/, 'the project has opyard already');
   const folder = join(cwd, 'my-op');
   t.like(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')), { name: 'my-op', exports: './plugin.js' });
   const tested = await run(process.execPath, ['--test'], { cwd: folder });
@@ -23,7 +25,10 @@ test('new writes a package whose test passes, and check catches a mistake made i
   t.regex(tested.stdout, /MyOpGrad passes its checks on cpu/);
 
   const check = (...flags) => opyard(['check', './plugin.js', '--devices', 'cpu', ...flags], { cwd: folder });
-  t.regex((await check()).stdout, /^ok +MyOp \(\d+ runs\)\nok +MyOpGrad/);
+  t.regex(
+    (await opyard(['check', 'my-op', '--devices', 'cpu'], { cwd })).stdout,
+    /^ok +MyOp \(\d+ runs\)\nok +MyOpGrad/,
+  );
   const source = readFileSync(join(folder, 'plugin.js'), 'utf8');
   t.true(source.trimEnd().split('\n').length <= 40);
   writeFileSync(join(folder, 'plugin.js'), source.replace('slope * dy', 'slope'));
