@@ -10,7 +10,7 @@ const USAGE = `pnpm bench [flags]
   --peers A,B      ${Object.keys(CONTENDERS).slice(1).join(', ')}, all (default) or none
   --scale S        the sizes meant for a cpu or a gpu, or tiny ones: smoke (default: the device's)
   --threads N      for opyard and each peer that can be told (default: every core)
-  --limit SECONDS  for one contender's job, start-up included (default: 40 on the CPU, 15 on the GPU)
+  --limit SECONDS  for one contender's job (default: 40 on the CPU, 15 on the GPU)
   --json FILE      also write the results there
   --list           print the jobs and run nothing`;
 

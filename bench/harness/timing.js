@@ -1,4 +1,6 @@
 const SAMPLE_MS = 40;
+/** Time for threads to start, for engines to optimise, and for a GPU to raise its clock. */
+const WARM_UP_MS = 200;
 const MOST_CALLS = 20;
 const SLOW_MS = 400;
 
@@ -15,13 +17,12 @@ export function stopwatch({ run, sync }) {
   };
 }
 
-/** The median of several samples, after one that warms up. A slow job gets one sample, since noise matters less. */
+/** The median of several samples, after a warm-up. A slow job gets one sample, since noise matters less. */
 export async function medianTime(time, repeat, sampleCount) {
   const once = await time(1);
   if (once > SLOW_MS) return Math.min(once, await time(1));
   const count = repeat ?? Math.max(1, Math.min(MOST_CALLS, Math.floor(SAMPLE_MS / once)));
-  // Short calls are repeated until the engine has optimised their path.
-  const warm = performance.now() + (repeat ? 200 : SAMPLE_MS);
+  const warm = performance.now() + WARM_UP_MS;
   do await time(count);
   while (performance.now() < warm);
   const samples = [];

@@ -1,4 +1,5 @@
-// One contender's process: prepares, checks and times the jobs it is given, and sends each result to its parent.
+// One contender's process: prepares, checks and times each job when its parent asks, and sends the result.
+import { on } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
 import { CONTENDERS } from './contenders.js';
@@ -12,15 +13,17 @@ const { device, scale, threads = availableParallelism() } = order;
 const { key, adapter, module } = CONTENDERS[order.contender];
 const send = promisify(process.send.bind(process));
 
+// Some peers' threads would keep an orphan alive.
+process.on('disconnect', () => process.exit(1));
+
 const { jobs } = await loadSuite(order);
 const { open } = await import(adapter);
 const library = await open({ name: order.contender, module, device, threads });
-if (library.absent) await send({ absent: library.absent });
-else {
-  for (const name of order.jobs) {
-    const result = await attempt(jobs.find((job) => job.name === name));
-    await send({ job: name, version: library.version, ...result });
-  }
+const requests = on(process, 'message');
+await send({ version: library.version, absent: library.absent });
+for (let left = library.absent ? 0 : order.jobs.length; left > 0; left--) {
+  const [name] = (await requests.next()).value;
+  await send(await attempt(jobs.find((job) => job.name === name)));
 }
 // Some peers leave threads behind.
 process.exit(0);
