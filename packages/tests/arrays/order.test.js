@@ -88,9 +88,9 @@ for (const device of DEVICES) {
     await assertRefused(t, 'OUT_OF_RANGE', device, 'ArgSort', [x.slice(0)]);
   });
 
-  test(`a million values are sorted as a typed array sorts them on ${device}`, async (t) => {
+  test(`two million values are sorted as a typed array sorts them on ${device}`, async (t) => {
     const random = seeded(6);
-    const values = Float32Array.from({ length: 2 ** 20 + 77 }, () => random() - 0.3);
+    const values = Float32Array.from({ length: 2 ** 21 + 77 }, () => random() - 0.3);
     const sorted = await rt.call('Sort', [rt.tensor(values, { device })])[0].read();
     t.is(
       values.sort().findIndex((value, i) => value !== sorted[i]),

@@ -1,6 +1,6 @@
 // A pass of a stable radix sort, by one byte. A row is cut into spans, a workgroup for each. One shader counts the
-// digits of every span; a scan turns the counts into places; a second shader moves the span there, a tile at a time.
-// No workgroup waits for another, and nothing depends on the size of a subgroup.
+// digits of every span, and of every group of spans. From those counts a second shader works out where its span's
+// elements go, and moves them a tile at a time. No workgroup waits for another, and none relies on subgroups.
 import { times } from '../../wgsl/text.js';
 import type { Keys } from './keys.js';
 
@@ -10,6 +10,8 @@ const THREADS = 128;
 const ITEMS = 16;
 /** The elements that a workgroup moves at a time. */
 export const TILE = THREADS * ITEMS;
+/** The spans of a group. A workgroup reads the counts of its own group's spans, and of all its row's groups. */
+export const GROUP = 32;
 /** Threads rank in teams of this many, so that a word holds a bit for each and a count besides. */
 const TEAM = 16;
 const TEAMS = THREADS / TEAM;
@@ -22,8 +24,7 @@ const SPAN = /* wgsl */ `
   let rowStart = row * uniforms.length;
   let start = span * uniforms.span;
   let end = min(start + uniforms.span, uniforms.length);
-  // The entry of digit d is 'uniforms.spans * d' further on.
-  let entry = row * uniforms.spans * ${DIGITS} + span;`;
+  let firstGroup = uniforms.passStart + row * uniforms.groups;`;
 
 const MAIN = 'fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32)';
 
@@ -40,7 +41,9 @@ ${MAIN} {
     ${times(TILE / DIGITS, (k) => `if (i + ${k * DIGITS} < end) { atomicAdd(&tally[digitOf(bits${k}, uniforms.shift)], 1); }`)}
   }
   workgroupBarrier();
-  counts[entry + uniforms.spans * thread] = atomicLoad(&tally[thread]);
+  let count = atomicLoad(&tally[thread]);
+  spanCounts[workgroup * ${DIGITS} + thread] = count;
+  atomicAdd(&groupCounts[(firstGroup + span / ${GROUP}) * ${DIGITS} + thread], count);
 }`;
 
 const EACH_ITEM = `for (var k = 0u; k < ${ITEMS}; k++)`;
@@ -75,7 +78,7 @@ const MOVE_VALUES = /* wgsl */ `
     if (at < end - tile) { y[offsets[digitOf(bits[k], uniforms.shift)] + at] = bits[k]; }
   }`;
 
-/** The shader that moves each span's elements to the places that the scan gave their digits. */
+/** The shader that moves each span's elements. It reads the counts as vec2u. */
 export const distributeShader = (keys: Keys, argSort: boolean): string => /* wgsl */ `
 ${keys.wgsl}
 // First a counter for each team and digit, then the tile in its new order.
@@ -95,8 +98,9 @@ fn rankInTeam(counter: u32, bit: u32) -> u32 {
   return (word >> 16) + countOneBits(word & (bit - 1));
 }
 
-// The sum of 'own' over the threads before this one.
-fn sumBefore(thread: u32, own: u32) -> u32 {
+// Where this thread's two digits start, given how many there are of each.
+fn startsOf(thread: u32, counts: vec2u) -> vec2u {
+  let own = counts.x + counts.y;
   sums[thread] = own;
   workgroupBarrier();
   let lane = thread % ${TEAM};
@@ -105,7 +109,7 @@ fn sumBefore(thread: u32, own: u32) -> u32 {
   if (lane == ${TEAM - 1}) { sums[${THREADS} + thread / ${TEAM}] = sum + own; }
   workgroupBarrier();
   ${times(TEAMS - 1, (k) => `sum += select(0, sums[${THREADS + k}], ${k} < thread / ${TEAM});`)}
-  return sum;
+  return vec2u(sum, sum + counts.x);
 }
 
 @compute @workgroup_size(${THREADS})
@@ -115,7 +119,17 @@ ${MAIN} {
   let lane = thread % ${TEAM};
   // Each thread keeps the books of two digits.
   let digit = 2 * thread;
-  var next = rowStart + vec2u(places[entry + uniforms.spans * digit], places[entry + uniforms.spans * (digit + 1)]);
+  var inRow = vec2u(0);
+  var earlier = vec2u(0);
+  for (var group = 0u; group < uniforms.groups; group++) {
+    let counts = groupCounts[(firstGroup + group) * ${THREADS} + thread];
+    inRow += counts;
+    earlier += select(vec2u(0), counts, group < span / ${GROUP});
+  }
+  for (var other = workgroup - span % ${GROUP}; other < workgroup; other++) {
+    earlier += spanCounts[other * ${THREADS} + thread];
+  }
+  var next = rowStart + earlier + startsOf(thread, inRow);
 
   for (var tile = start; tile < end; tile += ${TILE}) {
     let item = tile + team * ${TEAM * ITEMS} + lane;
@@ -138,7 +152,7 @@ ${MAIN} {
       (t) => `let before${t} = total;
       total += vec2u(atomicLoad(&cells[${t * DIGITS} + digit]), atomicLoad(&cells[${t * DIGITS + 1} + digit])) >> vec2u(16);`,
     )}
-    let starts = sumBefore(thread, total.x + total.y) + vec2u(0, total.x);
+    let starts = startsOf(thread, total);
     ${times(
       TEAMS,
       (t) => `atomicStore(&cells[${t * DIGITS} + digit], starts.x + before${t}.x);

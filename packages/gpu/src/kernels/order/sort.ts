@@ -4,17 +4,17 @@ import { ArgSort, Sort, sortsRows } from '@opyard/ops/order/sort';
 import { gridOf } from '../../commands/command.js';
 import { wordUniforms } from '../products/launch.js';
 import { keysOf, type Keys } from './keys.js';
-import { DIGITS, TILE, countShader, distributeShader } from './long-rows.js';
-import { MAX_SHORT, shortRowsShader } from './short-rows.js';
+import { DIGITS, GROUP, TILE, countShader, distributeShader } from './long-rows.js';
+import { MAX_SHORT, rowsPerWorkgroup, shortRowsShader } from './short-rows.js';
 
-/** Enough to fill a large GPU. More would only lengthen the table of counts. */
-const MAX_SPANS = 2048;
+/** Enough to fill a large GPU. More would only give each workgroup more counts to read. */
+const MAX_SPANS = GROUP * GROUP;
 
 type Context = Omit<KernelContext, 'config' | 'plan'> & ContextTypes['gpu'];
 type Run = (context: Context, x: Tensor, y: Tensor) => void;
 
 function planShortRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
-  const share = MAX_SHORT - (MAX_SHORT % length);
+  const share = length * rowsPerWorkgroup(length);
   const workgroups = Math.ceil(size / share);
   const grid = gridOf(workgroups);
   const fixed = {
@@ -32,35 +32,36 @@ function planLongRows(keys: Keys, argSort: boolean, size: number, length: number
   const span = TILE * Math.ceil(tiles / Math.ceil(MAX_SPANS / rows));
   const spans = Math.ceil(length / span);
   const grid = gridOf(rows * spans);
-  const [count, distribute] = [countShader(keys), distributeShader(keys, argSort)];
-  const sizes = { bias: keys.bias, length, span, spans, workgroups: rows * spans, gridWidth: grid[0] };
-  const passes = keys.shifts.map((shift, pass) => ({
-    types: { x: keys.type, y: keys.type },
-    readOnly: ['x', 'order', 'places'],
-    uniforms: wordUniforms({
-      ...sizes,
-      shift,
-      first: Number(pass === 0),
-      last: Number(pass === keys.shifts.length - 1),
-    }),
-    workgroups: grid,
-  }));
+  const groups = Math.ceil(spans / GROUP);
+  const count = { wgsl: countShader(keys), types: { x: keys.type, groupCounts: 'atomic<u32>' }, readOnly: ['x'] };
+  const distribute = {
+    wgsl: distributeShader(keys, argSort),
+    types: { x: keys.type, y: keys.type, order: 'u32', spanCounts: 'vec2u', groupCounts: 'vec2u' },
+    readOnly: ['x', 'order', 'spanCounts', 'groupCounts'],
+  };
+  const sizes = { bias: keys.bias, length, span, spans, groups, workgroups: rows * spans, gridWidth: grid[0] };
+  const passes = keys.shifts.map((shift, pass) => {
+    const place = { first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) };
+    return { uniforms: wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups }), workgroups: grid };
+  });
 
-  return ({ dispatch, calc, empty }, input, output) => {
-    const table = () => empty([rows, DIGITS * spans], 'uint32');
-    const [counts, places] = [table(), table()];
+  return ({ dispatch, empty }, input, output) => {
+    // Counts are added to the groups, so each pass has its own part of that table, which starts as zeros.
+    const tables = {
+      spanCounts: empty([rows, spans, DIGITS], 'uint32'),
+      groupCounts: empty([passes.length, rows, groups, DIGITS], 'uint32'),
+    };
     // Passes alternate between two sets of buffers, so that the last lands in the output.
     const values: Tensor[] = argSort ? [] : [output];
     const orders = [output];
-    // The tables stand in for what an ArgSort does not touch: the order in its first pass, and y in its last.
-    let [x, order] = [input, places];
+    // An ArgSort reads no order in its first pass and writes no y in its last, but both must be bound to something.
+    let [x, order] = [input, input];
     passes.forEach((common, pass) => {
       const left = passes.length - 1 - pass;
-      dispatch({ ...common, wgsl: count, buffers: { x, counts } });
-      calc('CumSum', [counts], [places], { axis: 1, exclusive: true, dtype: 'uint32' });
-      const y = argSort && left === 0 ? counts : (values[left % 2] ??= empty([size], keys.dtype));
+      dispatch({ ...common, ...count, buffers: { x, ...tables } });
+      const y = argSort && left === 0 ? empty([1], keys.dtype) : (values[left % 2] ??= empty([size], keys.dtype));
       const indices = argSort ? (orders[left % 2] ??= empty([size], 'uint32')) : order;
-      dispatch({ ...common, wgsl: distribute, buffers: { x, y, places, ...(argSort && { order, indices }) } });
+      dispatch({ ...common, ...distribute, buffers: { x, y, ...tables, ...(argSort && { order, indices }) } });
       [x, order] = [y, indices];
     });
   };
