@@ -1,6 +1,7 @@
 import { OpyardError } from '@opyard/core';
 import type { BufferArgs, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
 import { Health } from './adapter/health.js';
+import { traitsOf, type GpuTraits } from './adapter/traits.js';
 import { Batch } from './commands/batch.js';
 import type { Command } from './commands/command.js';
 import { ShaderCache } from './commands/shader.js';
@@ -25,20 +26,8 @@ declare module '@opyard/core' {
   }
 }
 
-/** What a kernel may choose its variant by. */
-export interface GpuTraits {
-  readonly features: ReadonlySet<string>;
-  readonly limits: Readonly<Record<(typeof LIMITS)[number], number>>;
-}
+export type { GpuTraits };
 
-const LIMITS = [
-  'maxBufferSize',
-  'maxStorageBufferBindingSize',
-  'maxStorageBuffersPerShaderStage',
-  'maxComputeWorkgroupStorageSize',
-  'maxComputeInvocationsPerWorkgroup',
-  'maxComputeWorkgroupsPerDimension',
-] as const;
 /** Kernels count words in 32 bits. */
 const MAX_BYTES = 2 ** 34;
 const IDLE = { idleBytes: 2 ** 31, idleCount: 4096 };
@@ -50,6 +39,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   readonly verdicts: Verdict[];
   readonly features: GpuTraits['features'];
   readonly limits: GpuTraits['limits'];
+  readonly matrixUnits: GpuTraits['matrixUnits'];
   readonly shaders: ShaderCache;
   readonly #largest: number;
   readonly #health: Health;
@@ -64,11 +54,11 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
     readonly gpu: GPUDevice,
     private readonly shared: boolean,
   ) {
-    this.features = new Set(gpu.features);
-    this.limits = Object.fromEntries(LIMITS.map((limit) => [limit, gpu.limits[limit]])) as GpuTraits['limits'];
+    ({ features: this.features, limits: this.limits, matrixUnits: this.matrixUnits } = traitsOf(gpu));
     const { vendor, architecture, device, description, isFallbackAdapter } = gpu.adapterInfo;
-    const name = [device || vendor, description || architecture].filter(Boolean).join(', ') || 'WebGPU adapter';
-    const software = isFallbackAdapter || /llvmpipe|swiftshader|software|warp/i.test(`${name} ${architecture}`);
+    const name = device.replace(/-$/, '') || description || `${vendor} ${architecture}`.trim() || 'WebGPU adapter';
+    const software =
+      isFallbackAdapter || /llvmpipe|swiftshader|software|warp/i.test(`${name} ${description} ${architecture}`);
     this.info = { type: 'gpu', name, software, features: [...this.features].sort(), limits: this.limits };
 
     this.#largest = this.alignment * Math.floor(Math.min(this.limits.maxBufferSize, MAX_BYTES) / this.alignment);

@@ -22,7 +22,7 @@ export interface DispatchOptions {
   readonly wgsl: string;
   /** Each is an array of f32 or i32 for those dtypes, and of u32 for the rest. The call's inputs are read-only. */
   readonly buffers: Readonly<Record<string, Tensor | { readonly tensor: Tensor }>>;
-  /** The fields of `uniforms`. A new value never recompiles. */
+  /** The fields of `uniforms`. A new value never recompiles. A frozen object is read only once. */
   readonly uniforms?: Readonly<Record<string, Uniform>>;
   readonly workgroups: readonly number[];
   /** Another element type for some buffers, such as `vec4f` or `atomic<u32>`. The last element may be padding. */
@@ -42,6 +42,8 @@ const NAME = /^[A-Za-z]\w*$/;
 /** A string remembers its hash, so a kernel that keeps its text never pays for that text's length again. */
 const textIds = new BoundedCache<string, number>(2048);
 let nextTextId = 0;
+const idOf = (text: string) => textIds.get(text, () => nextTextId++);
+/** Equal words are one array, which is uploaded once. */
 const knownWords = new BoundedCache<string, Uint32Array>(2048);
 
 const bits = new DataView(new ArrayBuffer(4));
@@ -56,6 +58,28 @@ function wordOf(name: string, uniform: Uniform): [field: string, word: number] {
   else if (value === (type === 'u32' ? value >>> 0 : value | 0)) bits.setInt32(0, value);
   else throw new OpyardError('OUT_OF_RANGE', `dispatch: the uniform '${name}' is ${value}, which is no ${type}.`);
   return [`${name}: ${type}`, bits.getUint32(0)];
+}
+
+interface Packed {
+  readonly fields: readonly string[];
+  readonly key: string;
+  readonly words: Uint32Array;
+}
+
+const packedOnce = new WeakMap<object, Packed>();
+
+function pack(uniforms: Readonly<Record<string, Uniform>>): Packed {
+  const known = packedOnce.get(uniforms);
+  if (known) return known;
+  const pairs = Object.entries(uniforms).map(([name, uniform]) => wordOf(name, uniform));
+  const [fields, words] = [pairs.map(([field]) => field), pairs.map(([, word]) => word)];
+  const packed = {
+    fields,
+    key: String(idOf(fields.join())),
+    words: knownWords.get(words.join(), () => Uint32Array.from(words)),
+  };
+  if (Object.isFrozen(uniforms)) packedOnce.set(uniforms, packed);
+  return packed;
 }
 
 function windowOf(device: GpuDevice, name: string, tensor: Tensor, element: string, strided: boolean): Window {
@@ -97,7 +121,7 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
   const { wgsl, buffers, uniforms = {}, types, readOnly, strided = false, checks } = options;
   if (typeof wgsl !== 'string' || !buffers) throw refuse('it needs { wgsl, buffers, workgroups }.');
   const grid = gridFrom(device, options.workgroups);
-  const fields = Object.entries(uniforms).map(([name, uniform]) => wordOf(name, uniform));
+  const { fields, key, words } = pack(uniforms);
   const bound = Object.entries(buffers).map(([name, given]) => {
     const tensor = given instanceof Tensor ? given : given?.tensor;
     if (!(tensor instanceof Tensor) || tensor.storage.residence.device !== device) {
@@ -114,27 +138,20 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
   });
   if (grid.includes(0)) return;
 
-  const head = [
-    ...bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`),
-    ...fields.map(([field]) => field),
-  ];
-  const shader = device.shaders.get(
-    `${head.join()} ${Boolean(checks)} ${textIds.get(wgsl, () => nextTextId++)}`,
-    () => {
-      const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
-      if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
-      const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
-      return { wgsl, buffers: declared, uniforms: fields.map(([field]) => field), checks: Boolean(checks) };
-    },
-  );
-  const words = fields.map(([, word]) => word);
+  const head = bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`).join();
+  const shader = device.shaders.get(`${head} ${key} ${Boolean(checks)} ${idOf(wgsl)}`, () => {
+    const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
+    if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
+    const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
+    return { wgsl, buffers: declared, uniforms: fields, checks: Boolean(checks) };
+  });
   device.enqueue({
     kind: 'dispatch',
     shader,
     grid,
     memories: bound.map(({ memory }) => memory),
     windows: bound.map(({ window }) => window),
-    words: knownWords.get(words.join(), () => Uint32Array.from(words)),
+    words,
     messages: checks,
   });
 }

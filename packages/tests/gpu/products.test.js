@@ -1,17 +1,7 @@
 import test from 'ava';
 import { BufferArgs } from 'opyard';
 import { rt } from '../support/runtime.js';
-import { eachIndex, elementsOf, holds, sample, sizeOf, wholeNumbers } from './samples.js';
-
-/** The product of two stacks with the same batch axes, by a plain loop. */
-function product(a, b, batches, [m, k, n]) {
-  const y = new Float64Array(batches * m * n);
-  for (let s = 0; s < batches; s++)
-    for (let i = 0; i < m; i++)
-      for (let p = 0; p < k; p++)
-        for (let j = 0; j < n; j++) y[(s * m + i) * n + j] += a[(s * m + i) * k + p] * b[(s * k + p) * n + j];
-  return y;
-}
+import { eachIndex, elementsOf, holds, product, sample, sizeOf, wholeNumbers } from './samples.js';
 
 const PRODUCTS = [
   { sizes: [64, 48, 32] },
@@ -81,6 +71,7 @@ const CONVOLUTIONS = {
     paddings: [2, 0, 1, 3],
     groups: 2,
   },
+  'many positions': { inputShape: [3, 16, 56, 52], filterShape: [16, 16, 2, 3], paddings: [1, 1] },
   'long sums': { inputShape: [2, 600, 5, 5], filterShape: [8, 600, 3, 3], strides: [2, 1] },
   'one channel': { inputShape: [40, 1, 14, 14], filterShape: [16, 1, 5, 5] },
   depthwise: { inputShape: [9, 6, 13, 11], filterShape: [6, 1, 3, 3], paddings: [1, 1], groups: 6 },

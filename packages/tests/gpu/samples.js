@@ -41,3 +41,13 @@ export function elementsOf({ shape, strides, offset }, data) {
   );
   return values;
 }
+
+/** The product of two stacks with the same batch axes, by a plain loop. */
+export function product(a, b, batches, [m, k, n]) {
+  const y = new Float64Array(batches * m * n);
+  for (let s = 0; s < batches; s++)
+    for (let i = 0; i < m; i++)
+      for (let p = 0; p < k; p++)
+        for (let j = 0; j < n; j++) y[(s * m + i) * n + j] += a[(s * m + i) * k + p] * b[(s * k + p) * n + j];
+  return y;
+}

@@ -5,7 +5,7 @@ import { openWebGpu } from '#host';
 export interface GpuOptions {
   /** The application's own device. The runtime shares it, and never destroys it. */
   readonly device?: GPUDevice | undefined;
-  /** Opts in to the adapter's matrix units for float16 products. They are an experimental feature of WebGPU. */
+  /** Opts in to the adapter's matrix units, an experimental feature, for float16 products. Not for a shared device. */
   readonly subgroupMatrices?: boolean | undefined;
 }
 
@@ -22,6 +22,11 @@ const LIMITS = [
   'maxComputeWorkgroupSizeY',
 ] as const;
 
+const adapterInfos = new WeakMap<GPUDevice, GPUAdapterInfo>();
+
+/** What the adapter says of itself, where it is known: a device's own copy lacks the experimental parts. */
+export const adapterInfoOf = (device: GPUDevice): GPUAdapterInfo => adapterInfos.get(device) ?? device.adapterInfo;
+
 /** A device on the fastest adapter, with that adapter's own limits. */
 export async function requestDevice({ subgroupMatrices = false }: GpuOptions): Promise<GPUDevice> {
   try {
@@ -29,10 +34,12 @@ export async function requestDevice({ subgroupMatrices = false }: GpuOptions): P
     const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
     if (!adapter) throw new Error('WebGPU found no adapter: there is no GPU, or no driver for it.');
     const wanted = [...FEATURES, ...(subgroupMatrices ? [SUBGROUP_MATRICES] : [])];
-    return await adapter.requestDevice({
+    const device = await adapter.requestDevice({
       requiredFeatures: wanted.filter((feature) => adapter.features.has(feature)) as GPUFeatureName[],
       requiredLimits: Object.fromEntries(LIMITS.map((limit) => [limit, adapter.limits[limit]])),
     });
+    adapterInfos.set(device, adapter.info);
+    return device;
   } catch (cause) {
     throw new OpyardError('NO_DEVICE', messageOf(cause), { cause });
   }

@@ -40,27 +40,24 @@ function flat(plan: Plan<MapLoop>): string {
     }`;
 }
 
-/** A warp covers 8 x 4 threads, so that it touches whole sectors of memory in both directions. */
+/** A warp is a few threads deep and several wide, so that it touches whole sectors of memory in both directions. */
 function tiles(plan: Plan<MapLoop>): string {
   const { wide, deep, vectors } = plan.variant;
   const [down, across] = [plan.loop.shape.length - 2, plan.loop.shape.length - 1];
-  const [rowGap, columnGap] = (['rows', 'columns'] as const).map((axis) => (vectors.includes(axis) ? 1 : TILE)) as [
-    number,
-    number,
-  ];
+  const [warp, columnGap] = vectors.includes('columns') ? [8, 1] : [TILE, TILE];
   const block: Block = {
     rows: 'rows',
     columns: 'columns',
     address: (i, row, column) =>
-      `at[${i}] + (row + ${row * rowGap}u) * uniforms.stride${i}_${down} + (column + ${column * columnGap}u) * uniforms.stride${i}_${across}`,
+      `at[${i}] + (row + ${row}u) * uniforms.stride${i}_${down} + (column + ${column * columnGap}u) * uniforms.stride${i}_${across}`,
   };
   return `${locator(plan.loop, down)}
     ${entryPoint(plan)}
       let band = group / uniforms.tiles_across;
-      let row = band % uniforms.tiles_down * ${TILE * deep}u + thread / 8u % ${TILE}u * ${rowGap === 1 ? deep : 1}u;
-      let column = group % uniforms.tiles_across * ${TILE * wide}u + (thread / ${8 * TILE}u * 8u + thread % 8u) * ${columnGap === 1 ? wide : 1}u;
+      let row = band % uniforms.tiles_down * ${TILE * deep}u + thread / ${warp}u % ${TILE}u * ${deep}u;
+      let column = group % uniforms.tiles_across * ${TILE * wide}u + (thread / ${warp * TILE}u * ${warp}u + thread % ${warp}u) * ${columnGap === 1 ? wide : 1}u;
       if (group >= uniforms.tiles || row >= uniforms.length${down} || column >= uniforms.length${across}) { return; }
-      let rows = (uniforms.length${down} - row + ${rowGap - 1}u) / ${rowGap}u;
+      let rows = uniforms.length${down} - row;
       let columns = (uniforms.length${across} - column + ${columnGap - 1}u) / ${columnGap}u;
       let at = locate(band / uniforms.tiles_down);
       ${applyTo(plan, block)}

@@ -60,13 +60,13 @@ function correlationShader(correlation: Correlation): string {
 }
 
 export function directCorrelations(all: readonly Correlation[]): Planned {
-  const launches = all.map((correlation) => {
+  const steps = all.map((correlation) => {
     const { images, groups, outputs, rows, columns } = correlation;
     const strips = Math.ceil(rows / STRIP);
     const count = Math.ceil((images * groups * outputs * strips * columns) / THREADS.correlation);
     return launchOf(correlationShader(correlation), { ...correlation, strips }, count);
   });
-  return { parts: 1, launches };
+  return { parts: 1, steps };
 }
 
 /** A workgroup sums all taps of one filter and channel, over one part of the positions. `a` is dy. */
@@ -103,5 +103,5 @@ export function directFilterGradient(forward: Correlation): Planned {
   const terms = THREADS.gradient * Math.min(PER_THREAD.most, Math.max(PER_THREAD.least, wanted));
   const parts = Math.ceil(positions / terms);
   const wgsl = gradientShader(forward);
-  return { parts, launches: [launchOf(wgsl, { ...forward, positions, terms, parts }, parts * filters)] };
+  return { parts, steps: [launchOf(wgsl, { ...forward, positions, terms, parts }, parts * filters)] };
 }

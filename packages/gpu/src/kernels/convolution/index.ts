@@ -47,7 +47,11 @@ function convolutionKernel(
       computeIn('float32', fn, inputs, outputs, context, (first, second, result) => {
         const [a, b] = images === 0 ? [second, first] : [first, second];
         runInParts(context, planned.parts, result, (c) => {
-          for (const launch of planned.launches) dispatch({ ...launch, buffers: { a, b, c } });
+          for (const { packing, ...launch } of planned.steps) {
+            const weights = packing ? context.empty([packing.size], 'float32') : a;
+            if (packing) dispatch({ ...packing.launch, buffers: { a, c: weights } });
+            dispatch({ ...launch, buffers: { a: weights, b, c } });
+          }
         });
       });
     },

@@ -1,35 +1,52 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
+import { gridOf } from '../../commands/command.js';
 import type { GpuTraits } from '../../device.js';
-import { planProduct, type Launch } from '../products/launch.js';
-import { STRIDED_RESULT } from '../products/matmul.js';
+import { planProduct, wordUniforms, type Launch } from '../products/launch.js';
+import { STRIDED_RESULT, stridedFactor } from '../products/matmul.js';
 import type { Factor } from '../products/shader.js';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';
 
-/** The launches of one call, and how many parts their sums come in. */
+/** One dispatch of a call. With `packing`, that launch first writes `size` rearranged weights for it to read. */
+export type Step = Launch & { readonly packing?: { readonly launch: Launch; readonly size: number } };
+
+/** The steps of one call, and how many parts their sums come in. */
 export interface Planned {
   readonly parts: number;
-  readonly launches: readonly Launch[];
+  readonly steps: readonly Step[];
 }
 
-const TAP = 'split(index, uniforms.taps_down, uniforms.taps_across)';
+/** From this many positions on, it pays to rearrange the weights first. */
+const PACK_FROM = 8192;
+
+const tapAt = (index: string) => `split(${index}, uniforms.taps_down, uniforms.taps_across)`;
+/** With the channel as the fastest part of a term, a whole step has one tap, and tests the image's edges only once. */
+const channelFirst = (first: string, within: string) =>
+  `split(${first}, uniforms.taps_across, uniforms.channels).zxy + vec3u(${within}, 0u, 0u)`;
 
 const WEIGHTS: Factor = {
   dense: 'terms',
   vector: false,
   wgsl: `
     fn a_line(index: u32, group: u32) -> u32 { return uniforms.w_offset + group * uniforms.w_group + index * uniforms.w_m; }
-    fn a_term(index: u32) -> u32 { return weight_of(${TAP}); }
+    fn a_term(first: u32, within: u32) -> u32 { return weight_of(${tapAt('first + within')}); }
     fn a_at(line: u32, term: u32) -> f32 { return a[line + term]; }`,
 };
 
-/** The images as a factor: lines are positions and terms are taps, or, for the filters' gradient, the reverse. */
-function patches(dense: Factor['dense'], vector: boolean): Factor {
-  const [line, term] =
-    dense === 'lines' ? ['position(index, group)', `tap(${TAP}, 0u)`] : [`tap(${TAP}, group)`, 'position(index, 0u)'];
+/** Writes the weights as [group, term, output], with the channel fastest in a term. */
+const PACKING = /* wgsl */ `${PLACES}
+  @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = id.y * uniforms.grid_width * 256u + id.x;
+    let at = split(index, uniforms.k, uniforms.outputs);
+    if (at.x >= uniforms.groups) { return; }
+    c[index] = a[uniforms.w_offset + at.x * uniforms.w_group + at.z * uniforms.w_m + weight_of(${channelFirst('at.y', '0u')})];
+  }`;
+
+/** The images as a factor, given the places of a line and of a term. */
+function patches(dense: Factor['dense'], vector: boolean, line: string, term: string): Factor {
   const wgsl = `${PLACES}
     ${vector ? '' : PIXEL}
     fn b_line(index: u32, group: u32) -> Place { return ${line}; }
-    fn b_term(index: u32) -> Place { return ${term}; }
+    fn b_term(first: u32, within: u32) -> Place { return ${term}; }
     fn b_at(line: Place, term: Place) -> ${vector ? 'vec4f' : 'f32'} {
       return ${vector ? 'b[(line.address + term.address) / 4u]' : 'pixel(line, term)'};
     }`;
@@ -53,18 +70,37 @@ const sizesOf = (c: Correlation) => ({
 export function tiledCorrelations(all: readonly Correlation[], gpu: GpuTraits): Planned {
   const plans = all.map((correlation) => planProduct(sizesOf(correlation), gpu));
   const parts = Math.max(...plans.map((plan) => plan.parts));
-  const launches = all.map((correlation, i) => {
-    const { rows, columns, c_row, c_image, images } = correlation;
-    const vector = all.length === 1 && rows * columns === c_row && c_row % 4 === 0;
+  const steps = all.map((correlation, i): Step => {
+    const { c_row, c_image, images, channels } = correlation;
+    const { batches, m, n, k } = sizesOf(correlation);
+    const { depth, launch } = plans[i]!;
+    const pointwise = isPointwise(correlation);
+    const packs = n >= PACK_FROM && k > 0 && channels % depth === 0;
+    const term = packs ? channelFirst('first', 'within') : tapAt('first + within');
+    const b = patches('lines', pointwise, 'position(index, group)', `tap(${term}, 0u)`);
+    const vector = pointwise && n === images * c_row;
     const c = {
       vector,
       add: false,
       wgsl: 'fn c_column(index: u32, group: u32) -> u32 { return result_of(index, group); }',
     };
-    const b = patches('lines', isPointwise(correlation));
-    return plans[i]!.launch({ element: 'f32', a: WEIGHTS, b, c }, { ...correlation, c_part: images * c_image });
+    const uniforms = { ...correlation, c_part: images * c_image };
+    if (!packs) return launch({ element: 'f32', a: WEIGHTS, b, c }, uniforms);
+
+    const [a, strides] = stridedFactor('a', 'f32', { offset: 0, batch: k * m, line: 1, term: m }, [m, k]);
+    const workgroups = gridOf(Math.ceil((batches * k * m) / 256));
+    const packing = {
+      wgsl: PACKING,
+      workgroups,
+      readOnly: ['a'],
+      uniforms: wordUniforms({ ...correlation, k, grid_width: workgroups[0] }),
+    };
+    return {
+      ...launch({ element: 'f32', a, b, c }, { ...uniforms, ...strides }),
+      packing: { launch: packing, size: batches * k * m },
+    };
   });
-  return { parts, launches };
+  return { parts, steps };
 }
 
 /** [filters, positions] by [positions, taps], where `a` is dy: the results of the `forward` correlation. */
@@ -78,7 +114,10 @@ export function tiledFilterGradient(forward: Correlation, gpu: GpuTraits): Plann
     vector,
     wgsl: `
       fn a_line(index: u32, group: u32) -> u32 { return (group * uniforms.outputs + index) * uniforms.plane / ${unit}u; }
-      fn a_term(index: u32) -> u32 { return (index / uniforms.plane * uniforms.c_image + index % uniforms.plane) / ${unit}u; }
+      fn a_term(first: u32, within: u32) -> u32 {
+        let index = first + within;
+        return (index / uniforms.plane * uniforms.c_image + index % uniforms.plane) / ${unit}u;
+      }
       fn a_at(line: u32, term: u32) -> ${vector ? 'vec4f' : 'f32'} { return a[line + term]; }`,
   };
   const c = { wgsl: STRIDED_RESULT, vector: false, add: false };
@@ -90,5 +129,6 @@ export function tiledFilterGradient(forward: Correlation, gpu: GpuTraits): Plann
     c_column: 1,
     c_part: batches * m * taps,
   };
-  return { parts, launches: [launch({ element: 'f32', a, b: patches('terms', isPointwise(forward)), c }, uniforms)] };
+  const b = patches('terms', isPointwise(forward), `tap(${tapAt('index')}, group)`, 'position(first + within, 0u)');
+  return { parts, steps: [launch({ element: 'f32', a, b, c }, uniforms)] };
 }

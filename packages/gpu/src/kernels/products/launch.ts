@@ -14,7 +14,7 @@ export type Launch = Omit<DispatchOptions, 'buffers'>;
 
 /** Whole numbers as uniforms. A negative one wraps, as the shader's arithmetic does. */
 export function wordUniforms(values: Readonly<Record<string, number>>): NonNullable<Launch['uniforms']> {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { u32: value >>> 0 }]));
+  return Object.freeze(Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { u32: value >>> 0 }])));
 }
 
 /** Whether one binding reaches all of an argument, once it is widened to 4 bytes an element. */
@@ -65,7 +65,7 @@ export function planProduct(sizes: Sizes, gpu: GpuTraits) {
       workgroups,
     };
   }
-  return { parts, launch };
+  return { parts, depth: tiling.depth, launch };
 }
 
 /** Runs launches that write `output`, or, with several parts, a stack of partial results that is then summed into it. */

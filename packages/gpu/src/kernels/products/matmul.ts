@@ -12,6 +12,7 @@ import {
 import { MatMul, asMatrices } from '@opyard/ops/products/matmul';
 import type { GpuTraits } from '../../device.js';
 import { computeIn, planProduct, runInParts, type Context, type Launch } from './launch.js';
+import { multiplyOnUnits } from './matrix-units.js';
 import type { Factor, Product } from './shader.js';
 
 /** A smaller product is bound by memory and would leave most of a tile empty: the portable reduction is the faster. */
@@ -55,7 +56,7 @@ export function stridedFactor(
     fn ${name}_line(index: u32, batch: u32) -> u32 {
       return (uniforms.${name}_offset + batch * uniforms.${name}_batch + index * uniforms.${name}_line)${vector ? ' / 4u' : ''};
     }
-    fn ${name}_term(index: u32) -> u32 { return ${vector ? `u32(i32(index * uniforms.${name}_term) >> 2u)` : `index * uniforms.${name}_term`}; }
+    fn ${name}_term(first: u32, within: u32) -> u32 { return ${vector ? `u32(i32((first + within) * uniforms.${name}_term) >> 2u)` : `(first + within) * uniforms.${name}_term`}; }
     fn ${name}_at(line: u32, term: u32) -> ${vector ? `vec4<${element}>` : element} { return ${name}[line + term]; }`;
   return [
     { wgsl, dense, vector },
@@ -88,17 +89,21 @@ function plan(a: Layout, b: Layout, y: Layout, add: boolean, gpu: GpuTraits): { 
 /** What a kernel works out on its first run for one set of layouts. */
 interface Memo {
   planned?: ReturnType<typeof plan>;
+  /** True if the launch reads and writes the arguments where they are, so no views need be made for it. */
+  inPlace?: boolean;
+}
+
+function run(context: Context, { parts, launch }: ReturnType<typeof plan>, a: Tensor, b: Tensor, y: BufferArg): void {
+  runInParts(context, parts, y, (c) => context.dispatch({ ...launch, buffers: { a, b, c }, strided: true }));
 }
 
 function multiply(context: Context, memo: Memo, given: readonly [Tensor, Tensor], y: BufferArg): void {
-  if (!stackOf(y.layout)) {
-    const packed = new BufferArg(context.empty(y.shape, y.dtype));
-    multiply(context, memo, given, packed);
-    return context.calc('Copy', [packed], [y]);
-  }
   const [a, b] = given.map((x) => (stackOf(x.layout) ? x : context.call('Copy', [x])[0])) as [Tensor, Tensor];
-  const { parts, launch } = (memo.planned ??= plan(a.layout, b.layout, y.layout, y.mode === 'add', context.gpu));
-  runInParts(context, parts, y, (c) => context.dispatch({ ...launch, buffers: { a, b, c }, strided: true }));
+  const c = stackOf(y.layout) ? y : new BufferArg(context.empty(y.shape, y.dtype));
+  memo.planned ??= plan(a.layout, b.layout, c.layout, c.mode === 'add', context.gpu);
+  memo.inPlace = a === given[0] && b === given[1] && c === y;
+  run(context, memo.planned, a, b, c);
+  if (c !== y) context.calc('Copy', [c], [y]);
 }
 
 /** True, or why the tiled product is not for a MatMul of these shapes. */
@@ -120,7 +125,13 @@ export const tiledMatMul = kernel(MatMul, 'gpu', {
     COMPUTED_IN[resultType(...inputs)] ? suitsTiles(inputs, config) : 'it computes in 32 bits',
   plan: (): Memo => ({}),
   calc(inputs, outputs, context) {
+    if (inputs.all.every(({ dtype }) => dtype === 'float16')) {
+      const { tensor, mode } = outputs.at(0);
+      const [left, right, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, context.config);
+      if (multiplyOnUnits(context, left, right, new BufferArg(y, mode))) return;
+    }
     computeIn(COMPUTED_IN[outputs.at(0).dtype]!, MatMul, inputs, outputs, context, (a, b, result) => {
+      if (context.plan.inPlace) return run(context, context.plan.planned!, a, b, result);
       const [left, right, y] = asMatrices(a, b, result.tensor, context.config);
       multiply(context, context.plan, [left, right], new BufferArg(y, result.mode));
     });

@@ -5,7 +5,8 @@ import { threadsOf, type Tiling } from './tiling.js';
 
 /**
  * One factor, `a` or `b`. A line is a row of a or a column of b, and a term is a place in the sum. Its WGSL defines
- * `<name>_line(index, batch)`, `<name>_term(index)` and, from what those return, `<name>_at(line, term)`.
+ * `<name>_line(index, batch)`, `<name>_term(first, within)` and, from what those return, `<name>_at(line, term)`.
+ * `first` is a multiple of the tiling's depth, and the same for a whole workgroup, which makes work on it nearly free.
  */
 export interface Factor {
   readonly wgsl: string;
@@ -51,7 +52,7 @@ function tileMoves(name: 'a' | 'b', { element, ...product }: Product, tiling: Ti
   const held = (piece: number, k: number) => `${name}_held${piece}_${k}`;
 
   // A line past the edge reads the last one instead: its results are never stored.
-  const before = `var<workgroup> ${name}_tile: array<vec4<${element}>, ${tiling.copies * tiling.depth * (quads + 1)}>;`;
+  const before = `var<workgroup> ${name}_tile: array<vec4<${element}>, ${tiling.depth * (quads + 1)}>;`;
   const setUp = `${times(dense === 'lines' ? 1 : pieces, (piece) =>
     times(lanes, (lane) => {
       const index = spread ? `${quadOf(piece)} + ${lane * quads}u` : `${quadOf(piece)} * 4u + ${lane}u`;
@@ -64,7 +65,7 @@ function tileMoves(name: 'a' | 'b', { element, ...product }: Product, tiling: Ti
       const at = (lane: number) => `${name}_at(${line(piece, lane)}, term)`;
       return `${times(terms, (k) => `${held(piece, k)} = vec4<${element}>();`)}
         if (${busy} && ${first} + ${termOf(piece)} < end) {
-          let term = ${name}_term(${first} + ${termOf(piece)});
+          let term = ${name}_term(${first}, ${termOf(piece)});
           ${terms === 1 ? `${held(piece, 0)} = vec4(${listed(lanes, at)});` : times(4, (lane) => `${held(piece, lane)} = ${at(lane)};`)}
         }`;
     });
@@ -72,7 +73,7 @@ function tileMoves(name: 'a' | 'b', { element, ...product }: Product, tiling: Ti
     ${times(pieces, (piece) =>
       times(terms, (k) => {
         const value = terms === 1 ? held(piece, 0) : `vec4(${listed(4, (lane) => `${held(piece, lane)}[${k}]`)})`;
-        return `${name}_tile[(copy + ${termOf(piece)} + ${k}u) * ${quads + 1}u + ${quadOf(piece)}] = ${value};`;
+        return `${name}_tile[(${termOf(piece)} + ${k}u) * ${quads + 1}u + ${quadOf(piece)}] = ${value};`;
       }),
     )}
   }`;
@@ -100,7 +101,7 @@ function storeResults({ c }: Product, tiling: Tiling, spread: boolean): string {
 /** The shader. While a tile is multiplied out of workgroup memory, the next is on its way to the registers. */
 export function productShader(product: Product, tiling: Tiling): string {
   const { element, a, b, c } = product;
-  const { rows, columns, depth, threadRows, threadColumns, copies } = tiling;
+  const { rows, columns, depth, threadRows, threadColumns } = tiling;
   const [down, across] = [rows / threadRows, columns / threadColumns];
   // With no vector to keep whole, a thread's four columns lie apart, so that neighbouring threads touch neighbours.
   const spread = !c.vector && !(b.vector && b.dense === 'lines');
@@ -111,6 +112,11 @@ export function productShader(product: Product, tiling: Tiling): string {
     const left = `a${i >> 2}[${i & 3}]`;
     return element === 'f32' ? `${sum} = fma(vec4(${left}), b${j}, ${sum});` : `${sum} += ${left} * b${j};`;
   };
+  const multiplyTerm = (k: number) => `{
+    ${times(threadRows / 4, (i) => `let a${i} = a_tile[${k * (rows / 4 + 1) + i * down}u + y];`)}
+    ${times(threadColumns / 4, (j) => `let b${j} = b_tile[${k * (columns / 4 + 1) + j * across}u + x];`)}
+    ${eachSum(multiplyAdd)}
+  }`;
   return `${[a.wgsl, b.wgsl, c.wgsl, ...moves.map(({ before }) => before)].join('\n')}
     @compute @workgroup_size(${down * across})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -135,19 +141,11 @@ export function productShader(product: Product, tiling: Tiling): string {
       ${eachSum((sum) => `var ${sum}: vec4<${element}>;`)}
       ${moves.map(({ fetch }) => fetch('begin')).join('\n')}
       for (var first = begin; first < end; first += ${depth}u) {
-        let copy = ${copies === 2 ? `first & ${depth}u` : '0u'};
         ${moves.map(({ stash }) => stash).join('\n')}
         workgroupBarrier();
         ${moves.map(({ fetch }) => fetch(`first + ${depth}u`)).join('\n')}
-        ${times(
-          depth,
-          (k) => `{
-          ${times(threadRows / 4, (i) => `let a${i} = a_tile[(copy + ${k}u) * ${rows / 4 + 1}u + y + ${i * down}u];`)}
-          ${times(threadColumns / 4, (j) => `let b${j} = b_tile[(copy + ${k}u) * ${columns / 4 + 1}u + x + ${j * across}u];`)}
-          ${eachSum(multiplyAdd)}
-        }`,
-        )}
-        ${copies === 1 ? 'workgroupBarrier();' : ''}
+        ${times(depth, multiplyTerm)}
+        workgroupBarrier();
       }
       ${storeResults(product, tiling, spread)}
     }`;

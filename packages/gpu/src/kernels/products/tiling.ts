@@ -9,8 +9,6 @@ export interface Tiling {
   /** Each thread keeps this many results in registers, in multiples of 4. */
   readonly threadRows: number;
   readonly threadColumns: number;
-  /** With two copies of the tiles in workgroup memory, a step needs one barrier, not two. */
-  readonly copies: 1 | 2;
   /** The rate of a full GPU, relative to the best tiling's. */
   readonly speed: number;
 }
@@ -23,12 +21,12 @@ export interface Sizes {
   readonly k: number;
 }
 
-export const TILINGS: Tiling[] = [
-  { rows: 128, columns: 128, depth: 16, threadRows: 8, threadColumns: 8, copies: 2, speed: 1 },
-  { rows: 64, columns: 128, depth: 8, threadRows: 8, threadColumns: 8, copies: 2, speed: 0.9 },
-  { rows: 64, columns: 64, depth: 16, threadRows: 4, threadColumns: 4, copies: 1, speed: 0.6 },
-  { rows: 32, columns: 32, depth: 16, threadRows: 4, threadColumns: 4, copies: 1, speed: 0.4 },
-  { rows: 16, columns: 64, depth: 16, threadRows: 4, threadColumns: 4, copies: 1, speed: 0.35 },
+/** The fastest of those measured on an H100. All fit WebGPU's default limits. */
+const TILINGS: readonly Tiling[] = [
+  { rows: 64, columns: 128, depth: 16, threadRows: 8, threadColumns: 8, speed: 1 },
+  { rows: 64, columns: 64, depth: 16, threadRows: 8, threadColumns: 8, speed: 0.93 },
+  { rows: 32, columns: 32, depth: 16, threadRows: 4, threadColumns: 4, speed: 0.55 },
+  { rows: 16, columns: 64, depth: 16, threadRows: 4, threadColumns: 4, speed: 0.45 },
 ];
 
 /** The compute units of a large GPU, and the threads that each needs to hide its latencies. */
@@ -44,11 +42,7 @@ export const threadsOf = (tiling: Tiling): number =>
 
 /** The tiling, and the terms in each part of a sum, that take the least time by a simple model. */
 export function chooseTiling({ batches, m, n, k }: Sizes, { limits }: GpuTraits): { tiling: Tiling; terms: number } {
-  const fitting = TILINGS.filter(
-    ({ rows, columns, depth, copies }) =>
-      4 * copies * depth * (rows + columns + 8) <= limits.maxComputeWorkgroupStorageSize,
-  );
-  const options = fitting.flatMap((tiling) => {
+  const options = TILINGS.flatMap((tiling) => {
     const { rows, columns, depth, speed } = tiling;
     const tiles = batches * Math.ceil(m / rows) * Math.ceil(n / columns);
     const room = Math.floor(limits.maxStorageBufferBindingSize / (4 * batches * m * n));
