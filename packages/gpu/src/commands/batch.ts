@@ -172,7 +172,7 @@ export class Batch {
 
   #dispatch(dispatch: Dispatch, verdicts: Verdict[]): void {
     const { shader, windows, words, grid } = dispatch;
-    const group = this.#groups.get(dispatch, this.#doubts.length > 0);
+    const group = (dispatch.group ??= this.#groups.get(dispatch, this.#doubts.length > 0));
     const pass = (this.#pass ??= this.encoder.beginComputePass());
     const { checks, uniformBytes } = shader.signature;
     const offset = this.#uniforms.place(words, uniformBytes, checks ? this.#checks.next : undefined);

@@ -1,3 +1,4 @@
+import type { OpyardError } from '@opyard/core';
 import type { GpuMemory } from '../memory/buffer.js';
 import type { Shader } from './shader.js';
 
@@ -6,6 +7,8 @@ export interface Window {
   readonly offset: number;
   readonly size: number;
 }
+
+export type Messages = readonly (string | OpyardError)[];
 
 /** One run of a shader. `memories` and `windows` are in the order of its buffers. */
 export interface Dispatch {
@@ -16,8 +19,10 @@ export interface Dispatch {
   /** The bits of its uniforms, in order. Never changed, so that the same array is uploaded only once. */
   readonly words: Uint32Array;
   readonly grid: readonly [number, number, number];
-  /** What its calls of `fail` mean. */
-  readonly messages?: readonly string[] | undefined;
+  /** What its calls of `fail` mean. A string is the message of an OUT_OF_RANGE. */
+  readonly messages?: Messages | undefined;
+  /** Set on its first run, so that enqueueing it again looks nothing up. */
+  group?: GPUBindGroup | undefined;
 }
 
 /** Everything that changes a buffer. A recording is a list of these. */

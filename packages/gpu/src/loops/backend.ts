@@ -1,6 +1,6 @@
 import { POSITION, bytesOf, operandsWith, writeParameter } from '@opyard/core';
 import type { Cell, FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop, Scalar } from '@opyard/core';
-import { gridOf, type Window } from '../commands/command.js';
+import { gridOf, type Dispatch, type Messages, type Window } from '../commands/command.js';
 import type { ShaderSource } from '../commands/shader.js';
 import type { GpuDevice } from '../device.js';
 import type { GpuMemory } from '../memory/buffer.js';
@@ -8,6 +8,7 @@ import { linked } from '../wgsl/library/index.js';
 import { structOf } from '../wgsl/routine.js';
 import { indented } from '../wgsl/text.js';
 import { accessOf, type Paging } from './access.js';
+import { entryPoint, messagesOf } from './entry.js';
 import { foldShader } from './fold.js';
 import { GATHERED, gather } from './gather.js';
 import { mapShader } from './map.js';
@@ -37,7 +38,7 @@ function uniformsOf(
   return uniforms;
 }
 
-function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[]): ShaderSource {
+function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[], messages: Messages): ShaderSource {
   const { loop } = plan;
   const { buffers, wgsl: access } = accessOf(plan, paging);
   const results = structOf(
@@ -45,12 +46,12 @@ function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[]): Shad
     operandsWith('output', loop.operands).map(({ cell }) => cell),
   );
   const main = loop.kind === 'map' ? mapShader(plan as Plan<MapLoop>) : foldShader(plan as Plan<FoldLoop>);
-  const wgsl = linked(indented([results, main, access].join('\n')));
-  return { wgsl, buffers, uniforms: uniforms.map((name) => `${name}: u32`), checks: loop.program.checks.length > 0 };
+  const wgsl = linked(indented([results, main, entryPoint(plan, messages), access].join('\n')));
+  return { wgsl, buffers, uniforms: uniforms.map((name) => `${name}: u32`), checks: messages.length > 0 };
 }
 
 /** One dispatch, for a loop whose windows fit the adapter's bindings. */
-function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity): Runner {
+function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity, messages: Messages): Runner {
   const limit = device.limits.maxStorageBufferBindingSize;
   const plan = given.kind === 'map' ? planMap(given, capacity) : planFold(given, capacity);
   const { loop, variant } = plan;
@@ -69,6 +70,7 @@ function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity): Ru
       plan,
       paging,
       uniforms.map(([name]) => name),
+      messages,
     ),
   );
 
@@ -76,24 +78,27 @@ function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity): Ru
   const planned = pages.flatMap(([, each]) => each);
   let words = Uint32Array.from(uniforms, ([, value]) => value);
   let written: readonly Scalar[] = [];
-  const { parameters, checks: messages } = loop.program;
+  const { parameters } = loop.program;
+  let last: Dispatch | undefined;
   return (all, values) => {
     const memories = slots.map((slot) => (slot === GATHERED ? all.at(-1)! : all[slot]!));
-    const windows = capacity.vectors
-      ? planned
-      : planned.map(({ offset, size }, i) => ({ offset, size: Math.min(size, memories[i]!.size - offset) }));
     if (values.some((value, i) => !Object.is(value, written[i]))) {
       [words, written] = [words.slice(), [...values]];
       values.forEach((value, i) => writeParameter(words, 2 * i, parameters[i]!.type, value));
     }
-    device.enqueue({ kind: 'dispatch', shader, memories, windows, words, grid, messages });
+    const group = last?.memories.every((memory, i) => memory === memories[i]) ? last.group : undefined;
+    const windows = capacity.vectors
+      ? planned
+      : planned.map(({ offset, size }, i) => ({ offset, size: Math.min(size, memories[i]!.size - offset) }));
+    device.enqueue((last = { kind: 'dispatch', shader, memories, windows, words, grid, messages, group }));
   };
 }
 
 function compilePart(device: GpuDevice, part: Loop, capacity: Capacity): Runner {
   const { maxStorageBuffersPerShaderStage: bindings, maxStorageBufferBindingSize: limit } = device.limits;
-  const { loop, moves } = gather(part, bindings - Number(part.program.checks.length > 0), limit);
-  const run = compileDispatch(device, loop, capacity);
+  const messages = messagesOf(part, device.info.name.includes('llvmpipe'));
+  const { loop, moves } = gather(part, bindings - Number(messages.length > 0), limit);
+  const run = compileDispatch(device, loop, capacity, messages);
   if (moves.length === 0) return run;
   return (memories, values) => {
     const gathered = device.allocate(moves.reduce((sum, { size }) => sum + size, 0));
