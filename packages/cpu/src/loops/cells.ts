@@ -3,7 +3,7 @@ import { bytesOf, machineOfCell, type Cell } from '@opyard/core';
 import { add, less, load, op, v128, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
-import { LANES, isWide, type Lanes } from './lanes.js';
+import { LANES, isWide, laneNumbers, type Lanes } from './lanes.js';
 
 const bitsOf = (cell: Cell) => 8 * bytesOf(cell);
 const UNUSED = 0xff;
@@ -27,6 +27,13 @@ export function loadDense(fn: FunctionBuilder, cell: Cell, address: Expr, offset
   return [
     load(cell === 'int16' ? 'v128.load16x4_s' : cell === 'uint16' ? 'v128.load16x4_u' : 'v128.load', address, offset),
   ];
+}
+
+/** The first one, two or three of four 32-bit cells that follow each other. The spare lanes repeat the last of those. */
+export function loadFirst(fn: FunctionBuilder, address: Expr, count: Expr): Expr {
+  const lanes = op('i32x4.min_u', laneNumbers(fn), op('i32x4.splat', add(count, -1)));
+  const bytes = op('i32x4.add', op('i32x4.mul', lanes, op('i32x4.splat', 0x04040404)), op('i32x4.splat', 0x03020100));
+  return op('i8x16.swizzle', load('v128.load', address), bytes);
 }
 
 /** One cell in every lane. */

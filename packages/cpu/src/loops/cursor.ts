@@ -1,7 +1,7 @@
 import { POSITION, bytesOf, machineOfCell, type Nest, type Operand } from '@opyard/core';
 import { add, min, mul, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
-import { gather, loadDense, loadSplat, scatter, storeDense } from './cells.js';
+import { gather, loadDense, loadFirst, loadSplat, scatter, storeDense, storeFirst } from './cells.js';
 import type { Value } from './hints.js';
 import { LANES, assemble, extract, kept, laneNumbers, type Lanes } from './lanes.js';
 
@@ -67,6 +67,7 @@ export class Cursor {
     if (operand.slot !== POSITION) {
       if (walk === 'dense' && !count)
         return loadDense(fn, operand.cell, this.address, vector * LANES * bytesOf(operand.cell));
+      if (walk === 'dense' && bytesOf(operand.cell) === 4) return [loadFirst(fn, this.address, count!)];
       return gather(fn, operand.cell, this.#addresses(span));
     }
     if (count) return assemble('int32', (lane) => this.#addresses(span)[lane]!);
@@ -112,7 +113,8 @@ export class Cursor {
 
   store(span: Span, value: Lanes): void {
     const { cell } = this.operand;
-    if (span.count || walkOf(this.operand, span.axis) !== 'dense') scatter(this.fn, cell, value, this.#addresses(span));
+    if (walkOf(this.operand, span.axis) !== 'dense') scatter(this.fn, cell, value, this.#addresses(span));
+    else if (span.count) storeFirst(this.fn, cell, value, this.address, span.count);
     else storeDense(this.fn, cell, value, this.address, (span.vector ?? 0) * LANES * bytesOf(cell));
   }
 

@@ -34,6 +34,7 @@ function planAcross(loop: FoldLoop, cost: number, staged: readonly number[]): Om
     return { ...across, sweep: side, tile: tileOf(loop, Math.min(side, roundUp(columns, 16))) };
   }
   const tile = tileOf(loop, roundUp(width / Math.max(1, Math.round(width / columns)), 16));
+  if (width < SHORT_AXIS && loop.kind === 'scan') return { ...across, tile, sweep: SEGMENT.across };
   if (!loop.operands.some(sharesPages)) return { ...across, tile, sweep: ROWS_PER_SWEEP };
   const anyOrder = loop.kind === 'reduce' && loop.commutative;
   return anyOrder ? { ...across, tile, strategy: 'scattered', sweep: ROWS_PER_SWEEP } : { ...across, tile, sweep: 1 };
@@ -57,7 +58,9 @@ export function planFold(given: FoldLoop): Plan<FoldLoop> {
   const turns = given.kind === 'scan' && loop.operands.some((operand) => isNearer(operand, -1, 'step'));
   const staged = turns && long && width >= SHORT_AXIS ? stagedOperands(loop, 'step') : [];
   const nearer = distance(padded, 'input') <= distance(padded, 'input', columns);
-  const along = width < SHORT_AXIS ? given.segment >= width : nearer && long;
+  // A scan down a few columns stores a row at a time, rather than scatter each column.
+  const fewColumns = given.kind === 'scan' && width >= 3 && !nearer;
+  const along = width < SHORT_AXIS ? given.segment >= width && !fewColumns : nearer && long;
   if (staged.length > 0 || !along) return { ...planAcross(loop, cost, staged), work };
 
   // Engines issue all the loads of a turn first, so those must fit in the registers.

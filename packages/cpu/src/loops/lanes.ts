@@ -141,6 +141,14 @@ function convert(to: Machine, { type: from, lanes }: Input): Lanes {
   return isWide(from) ? joined(`trunc_sat_f64x2${sign}_zero`) : [op(vector(to, `trunc_sat_f32x4${sign}`), first)];
 }
 
+/** There is no vector division of integers, but float64 is close enough that an int32 quotient truncates exactly. */
+function divide(fn: FunctionBuilder, opcode: 'div' | 'rem', x: Input, y: Input): Expr {
+  const divisors = convert('float64', y);
+  const lanes = kept(fn, convert('float64', x).map((each, i) => op('f64x2.div', each, divisors[i]!)));
+  const [quotient] = convert('int32', { type: 'float64', lanes }) as [Expr];
+  return opcode === 'div' ? quotient : op('i32x4.sub', x.lanes[0]!, op('i32x4.mul', quotient, y.lanes[0]!));
+}
+
 /** One IR operation on all lanes. The operands' vectors may be used more than once. */
 export function compute(fn: FunctionBuilder, opcode: Opcode, to: Machine, args: readonly Input[]): Lanes {
   const [x, y, z] = args as [Input, Input, Input];
@@ -187,6 +195,7 @@ export function compute(fn: FunctionBuilder, opcode: Opcode, to: Machine, args: 
     }
     case 'div':
     case 'rem':
+      if (type === 'int32') return [divide(fn, opcode, x, y)];
       return isFloat(type) ? each(vector(type, opcode)) : laneByLane(opcode + signOf(type));
     case 'clz':
       return laneByLane(opcode);

@@ -46,7 +46,15 @@ export class ThreadPool {
   /** `shares` is how many pieces the work is worth cutting into; with fewer than two it stays on this thread. */
   run(kernel: Executable, argumentsAddress: number, tasks: number, shares: number): void {
     const chunks = Math.min(tasks, Math.floor(shares), this.threads * CHUNKS_PER_THREAD);
-    if (chunks < 2) return kernel.run(argumentsAddress, 0, tasks, this.#scratch);
+    if (chunks < 2) kernel.run(argumentsAddress, 0, tasks, this.#scratch);
+    else this.#runInChunks(kernel, argumentsAddress, tasks, chunks, shares);
+  }
+
+  async dispose(): Promise<void> {
+    await stop(this.#workers ?? []);
+  }
+
+  #runInChunks(kernel: Executable, argumentsAddress: number, tasks: number, chunks: number, shares: number): void {
     const runChunk = (chunk: number) => {
       const [from, to] = [Math.floor((tasks * chunk) / chunks), Math.floor((tasks * (chunk + 1)) / chunks)];
       kernel.run(argumentsAddress, from, to, this.#scratch);
@@ -74,10 +82,6 @@ export class ThreadPool {
     this.#join(chunks);
     if (trap || words[WORD.trapped])
       throw new OpyardError('KERNEL_FAILED', 'A WebAssembly kernel trapped.', { cause: trap });
-  }
-
-  async dispose(): Promise<void> {
-    await stop(this.#workers ?? []);
   }
 
   /** Waits until all chunks are finished, or no thread is left that could finish them. */

@@ -1,4 +1,4 @@
-import { kernel, type BufferArg, type ConfigOutput, type Tensor } from '@opyard/core';
+import { kernel, sizeOf, type BufferArg, type ConfigOutput, type Tensor } from '@opyard/core';
 import { MatMul } from '@opyard/ops';
 import { asMatrices } from '@opyard/ops/products/matmul';
 import type { CpuDevice } from '../../device.js';
@@ -25,16 +25,13 @@ function indicesOf([a, b, c]: readonly [Tensor, Tensor, Tensor]): Indices {
   };
 }
 
-/** With a vector no element is used twice, and the portable kernel's single pass runs at the speed of memory. */
+/** Packing pays only if each element is then used a few times. Otherwise the portable kernel's one pass is faster. */
 function reusesElements([a, b]: readonly BufferArg[], { transposeA, transposeB }: Config): true | string {
-  const across = ({ shape }: BufferArg, last: boolean) => (shape.length > 1 ? shape.at(last ? -1 : -2)! : 1);
-  const plain = a!.shape.length <= 2 || b!.shape.length <= 2;
-  const [rows, columns] = [across(a!, transposeA), across(b!, !transposeB)];
-  const stacked = (x: BufferArg) => x.shape.slice(0, -2).some((length) => length > 1);
-  return (
-    ((rows > 1 || (plain && stacked(a!))) && (columns > 1 || (plain && stacked(b!)))) ||
-    'a vector gains nothing from packing'
-  );
+  const batchOf = ({ shape }: BufferArg) => sizeOf(shape.slice(0, -2));
+  const linesOf = (x: BufferArg, axis: number, other: BufferArg) =>
+    (x.shape.length > 1 ? x.shape.at(axis)! : 1) * (batchOf(other) === 1 ? batchOf(x) : 1);
+  const [rows, columns] = [linesOf(a!, transposeA ? -1 : -2, b!), linesOf(b!, transposeB ? -2 : -1, a!)];
+  return (rows > 1 && columns > 1 && rows * columns > 16) || 'it needs more than a vector or a 4x4 matrix as its result';
 }
 
 const gemm = kernel(MatMul, 'cpu', {
