@@ -29,7 +29,7 @@ export function loadDense(fn: FunctionBuilder, cell: Cell, address: Expr, offset
   ];
 }
 
-/** The first one, two or three of four 32-bit cells that follow each other. The spare lanes repeat the last of those. */
+/** The first `count` of four 32-bit cells that follow each other. The spare lanes repeat the last of those. */
 export function loadFirst(fn: FunctionBuilder, address: Expr, count: Expr): Expr {
   const lanes = op('i32x4.min_u', laneNumbers(fn), op('i32x4.splat', add(count, -1)));
   const bytes = op('i32x4.add', op('i32x4.mul', lanes, op('i32x4.splat', 0x04040404)), op('i32x4.splat', 0x03020100));
@@ -81,9 +81,9 @@ export function scatter(fn: FunctionBuilder, cell: Cell, value: Lanes, addresses
   addresses.forEach((address, lane) => storeLane(fn, cell, value, lane, address));
 }
 
-/** Stores the first one, two or three lanes in cells that follow each other. */
+/** Stores the first `count` lanes, at least one, in cells that follow each other. */
 export function storeFirst(fn: FunctionBuilder, cell: Cell, value: Lanes, address: Expr, count: Expr): void {
   const store = (lane: number) => storeLane(fn, cell, value, lane, add(address, lane * bytesOf(cell)));
   store(0);
-  for (const lane of [1, 2]) fn.if(less(lane, count), () => store(lane));
+  for (const lane of [1, 2, 3]) fn.if(less(lane, count), () => store(lane));
 }

@@ -144,7 +144,10 @@ function convert(to: Machine, { type: from, lanes }: Input): Lanes {
 /** There is no vector division of integers, but float64 is close enough that an int32 quotient truncates exactly. */
 function divide(fn: FunctionBuilder, opcode: 'div' | 'rem', x: Input, y: Input): Expr {
   const divisors = convert('float64', y);
-  const lanes = kept(fn, convert('float64', x).map((each, i) => op('f64x2.div', each, divisors[i]!)));
+  const lanes = kept(
+    fn,
+    convert('float64', x).map((each, i) => op('f64x2.div', each, divisors[i]!)),
+  );
   const [quotient] = convert('int32', { type: 'float64', lanes }) as [Expr];
   return opcode === 'div' ? quotient : op('i32x4.sub', x.lanes[0]!, op('i32x4.mul', quotient, y.lanes[0]!));
 }

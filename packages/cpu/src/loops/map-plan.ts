@@ -33,9 +33,9 @@ function turningTile(loop: MapLoop): Pick<Plan, 'tile' | 'staged'> {
 
 /** Unrolling is limited by the size of the code, which a routine's loops do not add to. */
 function unrollOf({ lookups, routine }: MapLoop, cost: number): number {
-  if (lookups.length === 0) return cost <= 16 ? 4 : cost <= 64 ? 2 : 1;
   const { length } = statementsOf(routine.body);
-  return length <= 250 ? 4 : length <= 600 ? 2 : 1;
+  if (lookups.length > 0 ? length <= 250 : cost <= 16) return 4;
+  return length <= (lookups.length > 0 ? 600 : 400) ? 2 : 1;
 }
 
 /** Chooses how to walk a Map or a Generate. */

@@ -12,6 +12,7 @@ import { alongRow, eachTile, inSteps } from './tasks.js';
 export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   const { loop, unroll } = plan;
   const [down, axis] = [loop.shape.length - 2, loop.shape.length - 1];
+  const reads = loop.lookups.length > 0;
   const routines = new RoutineEmitter(fn, new Map(loop.lookups.map(({ input, cell }) => [input, cell])));
 
   /** Runs the routine on `count` vectors in step, from the span's on. */
@@ -52,9 +53,9 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   function plainRows(rows: readonly Cursor[], remaining: Local, length: Expr): void {
     inSteps(fn, rows, { axis: down, remaining, step: 1 }, () => {
       const cursors = forked(rows);
-      alongRow(fn, cursors, { axis, length, unroll }, (vectors, count) => {
-        // Reads share their index arithmetic between vectors. All else is faster with fewer values alive at once.
-        const together = loop.lookups.length > 0 ? vectors : 1;
+      alongRow(fn, cursors, { axis, length, unroll, compact: !reads && unroll === 2 }, (vectors, count) => {
+        // In step, reads share their index arithmetic, and long chains of operations overlap. Short ones need not.
+        const together = reads || unroll === 2 ? vectors : 1;
         for (let vector = 0; vector < vectors; vector += together) apply(cursors, { axis, vector, count }, together);
       });
     });

@@ -40,15 +40,24 @@ export function inSteps(
   });
 }
 
-/** Emits the walk along a row: `unroll` whole vectors at a time, then single ones, of which the last may be partial. */
+/**
+ * Emits the walk along a row: `unroll` whole vectors at a time, then fewer, and a partial one.
+ * With `compact`, the code for a partial vector does all that is left, which saves a copy of the body.
+ */
 export function alongRow(
   fn: FunctionBuilder,
   cursors: readonly Cursor[],
-  { axis, length, unroll }: { axis: number; length: Expr; unroll: number },
+  { axis, length, unroll, compact }: { axis: number; length: Expr; unroll: number; compact?: boolean },
   body: (vectors: number, count?: Expr) => void,
 ): void {
   const remaining = fn.let(length);
-  for (const vectors of new Set([unroll, Math.min(unroll, 4), 1]))
+  for (const vectors of new Set(compact ? [unroll] : [unroll, Math.min(unroll, 4), 1]))
     inSteps(fn, cursors, { axis, remaining, step: 4 * vectors }, () => body(vectors));
-  fn.if(remaining, () => body(1, remaining));
+  if (!compact) return fn.if(remaining, () => body(1, remaining));
+  fn.while(remaining, () => {
+    const count = fn.let(min(remaining, 4));
+    body(1, count);
+    advance(cursors, axis, count);
+    fn.set(remaining, sub(remaining, count));
+  });
 }

@@ -31,7 +31,9 @@ function reusesElements([a, b]: readonly BufferArg[], { transposeA, transposeB }
   const linesOf = (x: BufferArg, axis: number, other: BufferArg) =>
     (x.shape.length > 1 ? x.shape.at(axis)! : 1) * (batchOf(other) === 1 ? batchOf(x) : 1);
   const [rows, columns] = [linesOf(a!, transposeA ? -1 : -2, b!), linesOf(b!, transposeB ? -2 : -1, a!)];
-  return (rows > 1 && columns > 1 && rows * columns > 16) || 'it needs more than a vector or a 4x4 matrix as its result';
+  return (
+    (rows > 1 && columns > 1 && rows * columns > 16) || 'it needs more than a vector or a 4x4 matrix as its result'
+  );
 }
 
 const gemm = kernel(MatMul, 'cpu', {
