@@ -85,6 +85,7 @@ const TOO_MUCH = {
   'arrays that double': body(`const a0 = [x];${lines(50, (i) => `const a${i + 1} = [...a${i}, ...a${i}];`)}`),
   'records that double': body(`let a0 = x;${lines(50, (i) => `const a${i + 1} = { p: a${i}, q: a${i} };`)}`),
   'loops over arrays that multiply': body(`${lines(30, (i) => `for (const k${i} of [1, 2, 3])`)} x++;`),
+  'countless checks': body(lines(300, (i) => `check(x > ${i}, '${i}');`)),
   'deep loops': body(`${lines(30, (i) => `for (let k${i} = 0; k${i} < x; k${i}++)`)} x++;`),
   'types that keep changing': body(
     `${lines(50, (i) => `let v${i} = 0;`)}${lines(49, (i) => `v${i} = v${i + 1};`)} v49 = x;`,

@@ -1,6 +1,6 @@
 // Declaring, reading and assigning names.
 import type { Pattern } from 'acorn';
-import { suggestion } from '../errors.js';
+import { describeValue, suggestion } from '../errors.js';
 import { CONSTANTS, FUNCTIONS } from './builtins.js';
 import { assemble, flatten, machinesOf } from './conversion.js';
 import { at, type Frame } from './frame.js';
@@ -100,5 +100,5 @@ export function lookUp({ pass, scope }: Frame, name: string): Value {
 
 export function unknownName(name: string, known: Iterable<string>) {
   const hint = suggestion(name, known) || " Kernel code sees no outer names: pass values as inputs or in 'constants'.";
-  return mistake(`'${name}' is not defined.${hint}`);
+  return mistake(`${describeValue(name)} is not defined.${hint}`);
 }

@@ -84,9 +84,13 @@ const fromBits = numbers(1, (pass, x) => {
   );
 });
 
+/** Thousands of them keep a shader compiler busy for minutes. */
+const MAX_CHECKS = 256;
+
 const check: Builtin = (pass, [condition, message, ...more]) => {
   if (!condition || message?.kind !== 'text' || more.length) throw mistake("Write it as check(condition, 'message').");
-  if (!pass.checks.includes(message.text)) pass.checks.push(message.text);
+  if (!pass.checks.includes(message.text) && pass.checks.push(message.text) > MAX_CHECKS)
+    throw new OpyardError('LIMIT', `Code has at most ${MAX_CHECKS} different checks.`);
   pass.builder.emit({ op: 'check', condition: truth(pass, condition), message: pass.checks.indexOf(message.text) });
   return NOTHING;
 };

@@ -26,7 +26,7 @@ export class Source {
       throw new OpyardError('LIMIT', `'${label}' has ${text.length} characters; the most is ${MAX_LENGTH}.`);
     }
     try {
-      const whole = expression ? `(${text.replace(/;\s*$/, '')}\n)` : text;
+      const whole = expression ? `(${text.trimEnd().replace(/;$/, '')}\n)` : text;
       this.program = parse(whole, { ecmaVersion: 2022, allowReturnOutsideFunction: true });
     } catch (error) {
       const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
