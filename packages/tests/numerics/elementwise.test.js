@@ -38,6 +38,7 @@ const CASES = [
     float32(-1.5, -8, 1, NaN, -Infinity),
   ],
   ['integers wrap and truncate', 'Power', [int8(3, 2, -1, 1, 0), int8(5, -1, -3, -2, 0)], int8(-13, 0, -1, 1, 1)],
+  ['a subnormal rest still counts', 'Remainder', [float32(9 * 2 ** -127), -(2 ** -124)], float32(-7 * 2 ** -127)],
   ['it saturates', 'Tanh', [float32(1000, -1000, 45, Infinity, -0)], float32(1, -1, 1, 1, -0)],
   ['a NaN wins', 'Maximum', [float32(NaN, 1, -Infinity), float32(1, NaN, -Infinity)], float32(NaN, NaN, -Infinity)],
   ['a NaN differs from itself', 'NotEqual', [float32(NaN, 0), float32(NaN, -0)], bool(1, 0)],

@@ -1,36 +1,23 @@
 // From a primitive's config to its routines. Programs depend on types only: shapes and scalars are parameters.
 import { BoundedCache } from '../bounded-cache.js';
-import { promote, storedType, typeOfScalar, type WeakType } from '../dtype/promotion.js';
+import { promote, storedType, typeOfScalar } from '../dtype/promotion.js';
 import { isScalar } from '../dtype/scalars.js';
-import { partsOf, type DType, type Scalar } from '../dtype/table.js';
+import type { DType, Scalar } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { apply } from './apply.js';
 import { Pass, type Parameter } from './compilation.js';
 import { assemble, convert, flatten, machinesOf } from './conversion.js';
-import { machineOfCell, type Cell, type Register, type Routine, type Term } from './ir.js';
-import { cellOf, decode, encode } from './representation.js';
+import { Entry, type FedRoutine, type InputType } from './entry.js';
+import { machineOfCell, type Cell, type Routine, type Term } from './ir.js';
+import { encode } from './representation.js';
 import { Scope } from './scope.js';
 import { callSnippet, withHelpers } from './snippets.js';
 import { keyOfCode, type Code } from './source.js';
 import { inline } from './statements.js';
-import { computed, describe, formatType, group, itemsOf, known, list, mistake, numeric, typeOf } from './values.js';
+import { describe, formatType, group, itemsOf, known, list, mistake, numeric, typeOf } from './values.js';
 import type { CallValues, Known, Value, ValueType } from './values.js';
 
-/** How code sees an input: one element at a time, as a whole tensor, or as a scalar that is the same throughout. */
-export type InputType =
-  | { readonly as: 'element'; readonly dtype: DType }
-  | { readonly as: 'tensor'; readonly dtype: DType; readonly rank: number }
-  | { readonly as: 'scalar'; readonly type: WeakType | 'bool' };
-
-/** What one input of a routine is fed with: a part of an element, or the position along an axis. */
-export type Feed =
-  | { readonly from: 'input' | 'output'; readonly index: number; readonly part: number }
-  | { readonly from: 'position'; readonly index: number };
-
-/** A routine that starts from the call's arguments. It lists only those that it reads. */
-export interface FedRoutine extends Routine {
-  readonly feeds: readonly Feed[];
-}
+export type { FedRoutine, Feed, InputType } from './entry.js';
 
 /** What the routines of one primitive call share. */
 export interface Program {
@@ -221,52 +208,4 @@ function outputsOf(
     return parts.map((part) => encode(pass.builder, part, stored));
   });
   return { dtypes, cells };
-}
-
-/** Collects the inputs of a routine that starts from the call's arguments. */
-class Entry {
-  readonly #fed = new Map<Register, Feed>();
-
-  constructor(private readonly pass: Pass) {}
-
-  arguments(inputs: readonly InputType[]): Value[] {
-    return inputs.map((input, index) => {
-      if (input.as === 'element') return this.element('input', index, input.dtype);
-      if (input.as === 'scalar') return known(input.type, (call) => call.inputs[index]!.scalar!);
-      const perAxis = (key: 'shape' | 'strides', scale: number) =>
-        Array.from({ length: input.rank }, (_, axis) =>
-          known('weakInt', (call) => scale * call.inputs[index]!.layout[key][axis]!),
-        );
-      const { dtype } = input;
-      return {
-        kind: 'tensor',
-        input: index,
-        dtype,
-        shape: perAxis('shape', 1),
-        strides: perAxis('strides', partsOf(dtype)),
-      };
-    });
-  }
-
-  element(from: 'input' | 'output', index: number, dtype: DType) {
-    const cells = Array.from({ length: partsOf(dtype) }, (_, part) => this.#feed(cellOf(dtype), { from, index, part }));
-    return computed(dtype, ...cells.map((cell) => decode(this.pass.builder, cell, dtype)));
-  }
-
-  position(index: number): Value {
-    const position = computed('int32', this.#feed('int32', { from: 'position', index }));
-    return { ...convert(this.pass, position, 'weakInt'), exact: true };
-  }
-
-  finish(results: readonly Term[]): FedRoutine {
-    const { body, outputs, live } = this.pass.finish(results);
-    const inputs = [...this.#fed.keys()].filter((register) => live.has(register));
-    return { inputs, body, outputs, feeds: inputs.map((register) => this.#fed.get(register)!) };
-  }
-
-  #feed(cell: Cell, feed: Feed): Register {
-    const register = this.pass.builder.register(machineOfCell(cell));
-    this.#fed.set(register, feed);
-    return register;
-  }
 }

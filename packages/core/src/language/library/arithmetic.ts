@@ -37,28 +37,49 @@ function remainder_int(x, y) {
   return rest !== 0 && rest < 0 !== y < 0 ? rest + y : rest;
 }
 
-// Long division of the digits, as many bits at a time as their integer has to spare. It is exact.
-function fmod_float(x, y) {
+// What is left of |x| / |y|, for |x| >= |y|, in units of y's last place. It is exact: long division of the digits,
+// as many bits at a time as their integer has to spare.
+function restDigits(x, y) {
   const a = unpacked(x), b = unpacked(y), step = byWidth(x, 8, 11);
   let rest = a.digits;
   for (let left = a.exponent - b.exponent; left >= 0; left -= step) {
     rest = (rest << castLike(rest, min(left, step))) % b.digits;
   }
-  const magnitude = castLike(x, rest) * 2 ** -fractionBits(x) * fromBits(castLike(rest, b.exponent) << fractionBits(x));
-  const valid = isFinite(x) & (abs(y) > 0);
-  return !valid ? NaN : abs(x) < abs(y) ? x : timesSign(magnitude, x);
+  return rest;
+}
+
+function inLastPlaces(digits, y) {
+  return castLike(y, digits) * 2 ** -fractionBits(y) * fromBits(castLike(digits, unpacked(y).exponent) << fractionBits(y));
+}
+
+function hasRest(x, y) {
+  return isFinite(x) & (abs(y) > 0);
+}
+
+function fmodFrom(rest, x, y) {
+  return !hasRest(x, y) ? NaN : abs(x) < abs(y) ? x : timesSign(inLastPlaces(rest, y), x);
+}
+
+function fmod_float(x, y) {
+  return fmodFrom(restDigits(x, y), x, y);
+}
+
+// Whether the quotient is negative and not whole. The digits decide, as a GPU may take a tiny rest for zero.
+function roundsDown(rest, x, y) {
+  return (rest !== 0) & (isNegative(x) !== isNegative(y));
 }
 
 function remainder_float(x, y) {
-  const rest = x % y;
-  return rest === 0 ? copysign(rest, y) : rest < 0 !== y < 0 ? rest + y : rest;
+  const rest = restDigits(x, y), wraps = roundsDown(rest, x, y);
+  const magnitude = inLastPlaces(wraps ? unpacked(y).digits - rest : rest, y);
+  return !hasRest(x, y) ? NaN : copysign(abs(x) < abs(y) ? (wraps ? x + y : x) : magnitude, y);
 }
 
 // x less its remainder is a multiple of y, so their quotient is whole but for rounding.
 function floorDivide_float(x, y) {
-  const rest = y === 0 ? 0 : x % y;
-  const ratio = (x - rest) / y;
-  const quotient = (rest !== 0) & (rest < 0 !== y < 0) ? ratio - 1 : ratio;
+  const rest = restDigits(x, y);
+  const ratio = (y === 0 ? x : x - fmodFrom(rest, x, y)) / y;
+  const quotient = roundsDown(rest, x, y) ? ratio - 1 : ratio;
   const below = floor(quotient), whole = quotient - below > 0.5 ? below + 1 : below;
   return whole === 0 ? timesSign(copysign(whole, x), y) : whole;
 }
