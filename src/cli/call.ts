@@ -1,4 +1,4 @@
-import { OpyardError, Tensor, type Argument, type HostData, type Runtime } from '@opyard/core';
+import { DTYPES, OpyardError, Tensor, type Argument, type DType, type HostData, type Runtime } from '@opyard/core';
 import { load, save, type LoadOptions, type SaveOptions, type Tensors } from '@opyard/io';
 import { Option, type Command } from 'commander';
 import { parseJson, parseWords, scalarOf } from './flags.js';
@@ -13,13 +13,23 @@ interface Options extends LoadOptions, Pick<SaveOptions, 'compression'> {
   readonly json?: boolean;
 }
 
-async function inputOf(rt: Runtime, word: string, { device, decimal, skipRows }: Options): Promise<Argument> {
+/** The dtype that numpy.array would choose for a literal or, if that is not allowed, the nearest that is. */
+function dtypeOf(literal: string, allowed: readonly DType[] = DTYPES): DType {
+  const own =
+    /^(true|false|[\s,[\]])+$/.test(literal) && /e/.test(literal)
+      ? 'bool'
+      : /^[-\d\s,[\]]+$/.test(literal)
+        ? 'int64'
+        : 'float64';
+  const wider = own === 'float64' ? [] : (['int64', 'int32'] as const);
+  return ([own, ...wider, 'float64', 'float32'] as const).find((dtype) => allowed.includes(dtype)) ?? own;
+}
+
+async function inputOf(rt: Runtime, word: string, options: Options, allowed?: readonly DType[]): Promise<Argument> {
+  const { device, decimal, skipRows } = options;
   if (word === 'null') return null;
-  if (/^\[.*\]$/s.test(word)) {
-    // The dtypes are those that numpy.array would choose.
-    const dtype = !/\d/.test(word) && /e/.test(word) ? 'bool' : /^[-\d\s,[\]]+$/.test(word) ? 'int64' : 'float64';
-    return rt.tensor(parseJson(word, word) as HostData, { dtype, device });
-  }
+  if (/^\[.*\]$/s.test(word))
+    return rt.tensor(parseJson(word, word) as HostData, { dtype: dtypeOf(word, allowed), device });
   const loaded: Argument | Tensors = scalarOf(word) ?? (await load(rt, word, { device, decimal, skipRows }));
   if (typeof loaded !== 'object' || loaded instanceof Tensor) return loaded;
   const arrays = Object.entries(loaded as Tensors);
@@ -43,7 +53,9 @@ async function call(name: string, words: string[], options: Options, command: Co
   const given = parseJson(options.config ?? '{}', '--config');
   if (given?.constructor !== Object) throw new OpyardError('BAD_CONFIG', `--config is an object, as in '{"axis": 0}'.`);
 
-  const args = await Promise.all(inputs.map((word) => inputOf(rt, word, options)));
+  const args = await Promise.all(
+    inputs.map((word, i) => inputOf(rt, word, options, i === 0 ? description.dtypes : undefined)),
+  );
   const results = rt.call(name, args, { ...given, ...flagged }, { device, kernel });
   const named = results.map((tensor, index) => [outputName(description.outputs, index), tensor] as const);
   if (out.length > results.length) {

@@ -55,6 +55,10 @@ test.serial('flags come from the schema, and override --config', async (t) => {
   ]);
 });
 
+test.serial('a literal takes a dtype that the Function allows', async (t) => {
+  t.like(await json(t, 'call Det [[2,0],[1,3]]'), [{ dtype: 'float64', data: [6] }]);
+});
+
 test.serial('--json loses nothing', async (t) => {
   t.like(await json(t, 'call Add two.npz:b 1'), [{ data: [2, '1152921504606846977'] }]);
   t.like(await json(t, 'call Divide [0,-1] 0'), [{ data: ['NaN', '-Infinity'] }]);
