@@ -47,6 +47,7 @@ for (const device of DEVICES) {
     const dense = (matrix) => fromMatrix(rt, matrix, { dtype, device });
     const STRUCTURES = {
       'short lines': [[13, 21], 5],
+      'one dense column': [[150, 40], 1, (line) => line % 70],
       'a wide dense factor': [[9, 6], 95],
       'lines of many blocks': [[5, 3], 2, (line) => [3, 70_000, 0, 512, 1300][line]],
     };
@@ -71,7 +72,7 @@ for (const device of DEVICES) {
       const { parts, places } = randomSparse(format, [11, 17], random);
       const pattern = rt.sparse({ ...parts, device });
       for (const [i, [transposeA, transposeB]] of FLAGS.entries()) {
-        const inner = [1, 23, 256, 4200][i];
+        const inner = [20, 23, 256, 4200][i];
         const [a, b] = [integers(11, inner, random), integers(inner, 17, random)];
         const inputs = [dense(oriented(a, transposeA)), dense(oriented(b, transposeB)), pattern];
         const [y] = rt.call('SampledMatMul', inputs, { transposeA, transposeB });

@@ -1,5 +1,6 @@
-// What the sparse kernels share: their kernel source for finding an entry's line, and for adding up in blocks.
-import type { DType } from '@opyard/core';
+// What the sparse kernels share.
+import type { DType, KernelContext, Tensor } from '@opyard/core';
+import { Cast } from '../elementwise/index.js';
 
 /** A sum of more terms than this is split into blocks of this many, which bounds its error and spreads its work. */
 export const BLOCK = 256;
@@ -17,3 +18,8 @@ export const FIND_LINE = `
     if (indptr.at(middle) <= entry) line = middle;
     else past = middle;
   }`;
+
+/** A tensor contiguous and in `dtype`: a temporary copy, unless it is so already. */
+export function packed(x: Tensor, dtype: DType, { call }: Pick<KernelContext, 'call'>): Tensor {
+  return x.layout.contiguous && x.dtype === dtype ? x : call(Cast, [x], { dtype })[0];
+}

@@ -1,94 +1,105 @@
-import { kernel, type BufferArg, type DType, type SparseLines, type Tensor } from '@opyard/core';
+import { BufferArg, kernel, sizeOf } from '@opyard/core';
+import type { BufferArgs, ConfigOutput, DType, KernelContext, SparseLines, Tensor } from '@opyard/core';
+import { Copy } from '../elementwise/index.js';
 import { FORWARDS } from '../family.js';
 import { Generate } from '../primitives/index.js';
 import { MatMul } from '../products/matmul.js';
-import { BLOCK, FIND_LINE, accumulatorOf } from './lines.js';
+import { BLOCK, FIND_LINE, accumulatorOf, packed } from './lines.js';
 
-/** A MatMul with one sparse factor: along `axis`, each output is one line's entries times the dense values that they pick. */
-export interface SparseProduct {
+type Context = Pick<KernelContext<ConfigOutput<typeof MatMul.config>>, 'config' | 'call' | 'calc' | 'empty'>;
+
+/** A sparse matrix times a dense one: row `i` of `y` is the sum of the rows of `dense` that line `i` picks and weighs. */
+export interface RowProduct {
   readonly lines: SparseLines;
   readonly values: Tensor;
-  /** It has the output's shape, but for `axis`. */
   readonly dense: Tensor;
-  readonly axis: number;
-}
-
-/** The last two axes swapped, for a matrix or a batch of them. */
-function transposed(x: Tensor): Tensor {
-  const axes = [...x.shape.keys()];
-  return x.transpose([...axes.slice(0, -2), ...axes.slice(-2).reverse()]);
-}
-
-/** The arguments of a MatMul as a {@link SparseProduct}. */
-export function asSparseProduct(
-  a: BufferArg,
-  b: BufferArg,
-  { transposeA, transposeB }: { transposeA: boolean; transposeB: boolean },
-): SparseProduct {
-  const [matrix, other, swap] = a.sparse ? [a.sparse, b.tensor, transposeB] : [b.sparse!, a.tensor, transposeA];
-  const byRow = a.sparse ? !transposeA : transposeB;
-  return {
-    lines: matrix.lines(byRow ? 0 : 1),
-    values: matrix.values,
-    dense: swap ? transposed(other) : other,
-    axis: Math.max(0, other.shape.length - (a.sparse ? 2 : 1)),
-  };
+  readonly y: BufferArg;
 }
 
 /** True if exactly one of two inputs is sparse, or else why that declines the call. */
 export const oneIsSparse = ([a, b]: readonly BufferArg[]): true | string =>
   !a?.sparse !== !b?.sparse || 'it needs one sparse factor and one dense';
 
-function sources({ lines, axis }: SparseProduct, dtype: DType) {
+/**
+ * Does any MatMul with one sparse factor as a {@link RowProduct} of contiguous tensors of the output's dtype.
+ * Neighbouring elements then take the same entries, which is worth the copies that another layout needs.
+ */
+export function byRows(
+  inputs: BufferArgs,
+  outputs: BufferArgs,
+  context: Context,
+  multiply: (product: RowProduct) => void,
+): void {
+  const { transposeA, transposeB } = context.config;
+  const [a, b, { tensor, dtype, mode }] = [inputs.at(0), inputs.at(1), outputs.at(0)];
+  const [matrix, other, swapped] = a.sparse ? [a.sparse, b.tensor, transposeB] : [b.sparse!, a.tensor, transposeA];
+  const byRow = a.sparse ? !transposeA : transposeB;
+  const [y, dense] = [leading(tensor, !a.sparse), leading(other, !a.sparse !== swapped)];
+  const width = sizeOf(y.shape.slice(1));
+  const asRows = (x: Tensor) => x.reshape([x.shape[0]!, width]);
+  const sums = y.layout.contiguous ? y : context.empty(y.shape, dtype);
+  multiply({
+    lines: matrix.lines(byRow ? 0 : 1),
+    values: packed(matrix.values, dtype, context),
+    dense: asRows(packed(dense, dtype, context)),
+    y: new BufferArg(asRows(sums), sums === y ? mode : 'assign'),
+  });
+  if (sums !== y) context.calc(Copy, [sums], [new BufferArg(y, mode)]);
+}
+
+/** A view whose first axis is the last, or else the one before it. */
+function leading(x: Tensor, last: boolean): Tensor {
+  const axis = Math.max(0, x.shape.length - (last ? 1 : 2));
+  return axis === 0 ? x : x.transpose([axis, ...[...x.shape.keys()].toSpliced(axis, 1)]);
+}
+
+function sources(dtype: DType, ordered: boolean) {
   const wide = accumulatorOf(dtype);
-  const inputs = `indptr, indices, values, dense${lines.order ? ', order' : ''}`;
+  const inputs = `indptr, indices, values, dense${ordered ? ', order' : ''}`;
   const addEntries = (from: string, to: string) => `
     for (let p = ${from}; p < ${to}; p++) {
-      sum += ${wide}(values.at(${lines.order ? 'order.at(p)' : 'p'})) * ${wide}(dense.at(index.with(${axis}, indices.at(p))));
+      sum += ${wide}(values.at(${ordered ? 'order.at(p)' : 'p'})) * ${wide}(dense.at(indices.at(p), column));
     }`;
   const start = `
-    const from = indptr.at(index[${axis}]);
-    const to = indptr.at(index[${axis}] + 1);
+    const from = indptr.at(line);
+    const to = indptr.at(line + 1);
     let sum = ${wide}(0);`;
   return {
-    short: `(${inputs}, index) => { ${start} ${addEntries('from', 'to')} return sum; }`,
-    blocks: `(${inputs}, index) => {
-      const entry = index[${axis}] * ${BLOCK};
+    short: `(${inputs}, [line, column]) => { ${start} ${addEntries('from', 'to')} return sum; }`,
+    blocks: `(${inputs}, [block, column]) => {
+      const entry = block * ${BLOCK};
       ${FIND_LINE}
       const to = indptr.at(line + 1) >= entry + ${BLOCK} ? entry + ${BLOCK} : entry;
       let sum = ${wide}(0);
       ${addEntries('entry', 'to')}
       return sum;
     }`,
-    long: `(${inputs}, blocks, index) => {
+    long: `(${inputs}, blocks, [line, column]) => {
       ${start}
       const first = floorDivide(from + ${BLOCK - 1}, ${BLOCK});
       const last = max(first, floorDivide(to, ${BLOCK}));
       ${addEntries('from', `min(to, first * ${BLOCK})`)}
-      for (let block = first; block < last; block++) sum += blocks.at(index.with(${axis}, block));
+      for (let block = first; block < last; block++) sum += blocks.at(block, column);
       ${addEntries(`last * ${BLOCK}`, 'to')}
       return sum;
     }`,
   };
 }
 
-/** Long lines take two passes: the first sums every block of entries that lies within one line. */
+/** A {@link RowProduct} on the primitives. Long lines take two passes: the first sums each block within one line. */
+export function multiplyPortably({ lines, values, dense, y }: RowProduct, { call, calc }: Context): void {
+  const { shape, dtype } = y;
+  const code = sources(dtype, lines.order !== undefined);
+  const args = [lines.indptr, lines.indices, values, dense, ...(lines.order ? [lines.order] : [])];
+  if (lines.longest <= 4 * BLOCK) return calc(Generate, args, [y], { shape, dtype, code: code.short });
+  const blocks = call(Generate, args, { shape: [Math.floor(values.size / BLOCK), shape[1]!], code: code.blocks });
+  calc(Generate, [...args, ...blocks], [y], { shape, dtype, code: code.long });
+}
+
 export const sparseProduct = kernel(MatMul, 'any', {
   name: 'sparse',
   priority: -2,
   handles: { ...FORWARDS, sparse: true },
   accepts: oneIsSparse,
-  plan: (inputs, outputs, { config }) =>
-    sources(asSparseProduct(inputs.at(0), inputs.at(1), config), outputs.at(0).dtype),
-  calc(inputs, outputs, { config, plan, calc, call }) {
-    const { lines, values, dense, axis } = asSparseProduct(inputs.at(0), inputs.at(1), config);
-    const { shape, dtype } = outputs.at(0);
-    const args = [lines.indptr, lines.indices, values, dense, ...(lines.order ? [lines.order] : [])];
-    if (lines.longest <= 4 * BLOCK) return calc(Generate, args, outputs, { shape, dtype, code: plan.short });
-    const blocks = call(Generate, args, {
-      shape: shape.with(axis, Math.floor(values.size / BLOCK)),
-      code: plan.blocks,
-    });
-    calc(Generate, [...args, ...blocks], outputs, { shape, dtype, code: plan.long });
-  },
+  calc: (inputs, outputs, context) => byRows(inputs, outputs, context, (product) => multiplyPortably(product, context)),
 });

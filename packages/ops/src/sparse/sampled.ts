@@ -1,8 +1,9 @@
 import { OpyardError, defineFunction, formatSpec, kernel, resultType, sameShape } from '@opyard/core';
+import type { BufferArgs, ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
 import { FORWARDS } from '../family.js';
 import { Generate, Reduce } from '../primitives/index.js';
 import { MatMul } from '../products/matmul.js';
-import { BLOCK, FIND_LINE, accumulatorOf } from './lines.js';
+import { BLOCK, FIND_LINE, accumulatorOf, packed } from './lines.js';
 
 /** The entries of a matrix product at a sparse pattern. */
 export const SampledMatMul = defineFunction({
@@ -32,30 +33,53 @@ export const SampledMatMul = defineFunction({
   ],
 });
 
+type Context = Pick<KernelContext<ConfigOutput<typeof MatMul.config>>, 'config' | 'call' | 'calc'>;
+
+/** A SampledMatMul as dot products: an entry's is that of its line's row of `own` with its index's row of `across`. */
+export interface RowDots {
+  readonly indptr: Tensor;
+  readonly indices: Tensor;
+  readonly own: Tensor;
+  readonly across: Tensor;
+}
+
+/** The arguments of a SampledMatMul as {@link RowDots} of contiguous tensors of `dtype`. */
+export function asRowDots(inputs: BufferArgs, dtype: DType, context: Context): RowDots {
+  const [a, b, { indptr, indices, format }] = [inputs.at(0).tensor, inputs.at(1).tensor, inputs.at(2).sparse!];
+  const rows = packed(context.config.transposeA ? a.T : a, dtype, context);
+  const columns = packed(context.config.transposeB ? b : b.T, dtype, context);
+  return format === 'csr'
+    ? { indptr, indices, own: rows, across: columns }
+    : { indptr, indices, own: columns, across: rows };
+}
+
+/** {@link RowDots} on the primitives. */
+export function dotPortably(
+  { indptr, indices, own, across }: RowDots,
+  outputs: BufferArgs,
+  { call, calc }: Context,
+): void {
+  const { dtype } = own;
+  const wide = accumulatorOf(dtype);
+  const blocks = Math.ceil(own.shape[1]! / BLOCK);
+  const code = `(indptr, indices, own, across, index) => {
+    const entry = index[0];
+    ${FIND_LINE}
+    const other = indices.at(entry);
+    const from = ${blocks > 1 ? `index[1] * ${BLOCK}` : 0};
+    let sum = ${wide}(0);
+    for (let k = from; k < min(from + ${BLOCK}, own.shape[1]); k++) {
+      sum += ${wide}(own.at(line, k)) * ${wide}(across.at(other, k));
+    }
+    return sum;
+  }`;
+  const args = [indptr, indices, own, across];
+  if (blocks <= 1) return calc(Generate, args, outputs, { shape: [indices.size], dtype, code });
+  const sums = call(Generate, args, { shape: [indices.size, blocks], code });
+  calc(Reduce, sums, outputs, { axis: 1, code: '(a, b) => a + b', commutative: true, dtype });
+}
+
 export const sampledMatMul = kernel(SampledMatMul, 'any', {
   handles: { ...FORWARDS, sparse: true },
-  calc(inputs, outputs, { config, calc, call }) {
-    const a = config.transposeA ? inputs.at(0).tensor.T : inputs.at(0).tensor;
-    const b = config.transposeB ? inputs.at(1).tensor.T : inputs.at(1).tensor;
-    const { indptr, indices, format, nnz } = inputs.at(2).sparse!;
-    const { dtype } = outputs.at(0);
-    const wide = accumulatorOf(dtype);
-    const blocks = Math.ceil(a.shape[1]! / BLOCK);
-    const [row, column] = format === 'csr' ? ['line', 'across'] : ['across', 'line'];
-    const code = `(a, b, indptr, indices, index) => {
-      const entry = index[0];
-      ${FIND_LINE}
-      const across = indices.at(entry);
-      const from = ${blocks > 1 ? `index[1] * ${BLOCK}` : 0};
-      let sum = ${wide}(0);
-      for (let k = from; k < min(from + ${BLOCK}, a.shape[1]); k++) {
-        sum += ${wide}(a.at(${row}, k)) * ${wide}(b.at(k, ${column}));
-      }
-      return sum;
-    }`;
-    const args = [a, b, indptr, indices];
-    if (blocks <= 1) return calc(Generate, args, outputs, { shape: [nnz], dtype, code });
-    const sums = call(Generate, args, { shape: [nnz, blocks], code });
-    calc(Reduce, sums, outputs, { axis: 1, code: '(a, b) => a + b', commutative: true, dtype });
-  },
+  calc: (inputs, outputs, context) => dotPortably(asRowDots(inputs, outputs.at(0).dtype, context), outputs, context),
 });

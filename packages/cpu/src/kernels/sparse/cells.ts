@@ -1,6 +1,5 @@
 // How the sparse kernels get at their operands, for the two dtypes that they compute in.
-import { resultType, type BufferArg, type DType, type KernelContext, type Tensor } from '@opyard/core';
-import { Cast } from '@opyard/ops';
+import { resultType, type BufferArg, type DType } from '@opyard/core';
 import { add, load, min, mul, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
 
@@ -16,10 +15,6 @@ export const floatOf = (dtype: DType): Float => FLOATS[dtype as keyof typeof FLO
 /** True if the product of two inputs is one of these floats, or else why that declines the call. */
 export const givesFloats = ([a, b]: readonly BufferArg[]): true | string =>
   resultType(a!, b!) in FLOATS || 'it needs a float32 or float64 result';
-
-/** Gives a tensor contiguous and in `dtype`, as a temporary copy unless it is so already. */
-export const packer = (dtype: DType, call: KernelContext['call']) => (x: Tensor) =>
-  x.layout.contiguous && x.dtype === dtype ? x : call(Cast, [x], { dtype })[0];
 
 /** Element `at` of the int32 array that a word points to, held to `most` in case its owner has written to it. */
 export function indexAt(fn: FunctionBuilder, array: string, at: Expr, most: string): Expr {

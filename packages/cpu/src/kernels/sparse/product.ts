@@ -1,14 +1,14 @@
 // A sparse matrix times a dense one: each row of the result is a weighted sum of dense rows, held in registers.
-import { BufferArg, kernel, sizeOf, type Tensor } from '@opyard/core';
-import { Copy, MatMul } from '@opyard/ops';
+import { kernel } from '@opyard/core';
+import { MatMul } from '@opyard/ops';
 import { BLOCK } from '@opyard/ops/sparse/lines';
-import { asSparseProduct, oneIsSparse } from '@opyard/ops/sparse/product';
+import { byRows, oneIsSparse, type RowProduct } from '@opyard/ops/sparse/product';
 import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare } from '../../launch.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, less, load, min, mul, op, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { floatOf, givesFloats, indexAt, packer, type Float } from './cells.js';
+import { floatOf, givesFloats, indexAt, type Float } from './cells.js';
 
 /** The widths, in vectors, of the strips that cover a row. The widest leaves registers for a weight and a load. */
 const STRIPS = [8, 4, 2, 1];
@@ -50,41 +50,31 @@ function emit(fn: FunctionBuilder, { bytes, vector, splat, store }: Float, order
   });
 }
 
-/** A view with `axis` first. */
-const leading = (x: Tensor, axis: number) =>
-  axis === 0 ? x : x.transpose([axis, ...[...x.shape.keys()].toSpliced(axis, 1)]);
+function multiply(device: CpuDevice, { lines, values, dense, y }: RowProduct): void {
+  const { indptr, indices, order } = lines;
+  const [height, width] = y.shape as [number, number];
+  const float = floatOf(y.dtype);
+  const run = prepare(device, {
+    key: `sparse product ${y.dtype} ${Boolean(order)}`,
+    addresses: ['indptr', 'indices', 'order', 'values', 'dense', 'y'],
+    words: {
+      pitch: width * float.bytes,
+      entries: values.size,
+      lastEntry: values.size - 1,
+      lastRow: dense.shape[0]! - 1,
+    },
+    tasks: height,
+    work: values.size * (width + 16),
+    emit: (fn) => emit(fn, float, Boolean(order)),
+  });
+  run(...[indptr, indices, order ?? indices, values, dense, y.tensor].map(addressOf));
+}
 
 export const sparseProduct = kernel(MatMul, 'cpu', {
   name: 'wasm-sparse',
   priority: -1,
   handles: { sparse: true, strided: true, add: true },
   accepts: (inputs) => (oneIsSparse(inputs) === true ? givesFloats(inputs) : oneIsSparse(inputs)),
-  plan(inputs, outputs, { config, device }) {
-    const { lines, values, dense, axis } = asSparseProduct(inputs.at(0), inputs.at(1), config);
-    const { shape, dtype } = outputs.at(0);
-    const [width, ordered] = [sizeOf(shape.toSpliced(axis, 1)), lines.order !== undefined];
-    return prepare(device as CpuDevice, {
-      key: `sparse product ${dtype} ${ordered}`,
-      addresses: ['indptr', 'indices', 'order', 'values', 'dense', 'y'],
-      words: {
-        pitch: width * floatOf(dtype).bytes,
-        entries: values.size,
-        lastEntry: values.size - 1,
-        lastRow: dense.shape[axis]! - 1,
-      },
-      tasks: shape[axis]!,
-      work: values.size * (width + 16),
-      emit: (fn) => emit(fn, floatOf(dtype), ordered),
-    });
-  },
-  calc(inputs, outputs, { config, plan, call, calc, empty }) {
-    const { lines, values, dense, axis } = asSparseProduct(inputs.at(0), inputs.at(1), config);
-    const { tensor, dtype } = outputs.at(0);
-    const packed = packer(dtype, call);
-    const y = leading(tensor, axis);
-    const sums = y.layout.contiguous ? y : empty(y.shape, dtype);
-    const { indptr, indices, order = indices } = lines;
-    plan(...[indptr, indices, order, packed(values), packed(leading(dense, axis)), sums].map(addressOf));
-    if (sums !== y) calc(Copy, [sums], [new BufferArg(y, outputs.at(0).mode)]);
-  },
+  calc: (inputs, outputs, context) =>
+    byRows(inputs, outputs, context, (product) => multiply(context.device as CpuDevice, product)),
 });

@@ -1,13 +1,14 @@
 // A product at a sparse pattern: a dot product of two contiguous rows for each entry.
 import { kernel } from '@opyard/core';
-import { Copy, SampledMatMul } from '@opyard/ops';
+import { SampledMatMul } from '@opyard/ops';
 import { BLOCK } from '@opyard/ops/sparse/lines';
+import { asRowDots } from '@opyard/ops/sparse/sampled';
 import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare } from '../../launch.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, lane, less, load, min, mul, op, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { floatOf, givesFloats, indexAt, packer, type Float } from './cells.js';
+import { floatOf, givesFloats, indexAt, type Float } from './cells.js';
 
 /** Separate sums, so that an addition need not wait for the one before. */
 const SUMS = 4;
@@ -41,7 +42,7 @@ function emit(fn: FunctionBuilder, { bytes, scalar, vector }: Float): void {
   }
 
   fn.for(fn.from, fn.to, 1, (line) => {
-    const own = fn.let(add(fn.word('lines'), mul(line, pitch)));
+    const own = fn.let(add(fn.word('own'), mul(line, pitch)));
     fn.for(indexAt(fn, 'indptr', line, 'entries'), indexAt(fn, 'indptr', add(line, 1), 'entries'), 1, (entry) => {
       const other = fn.let(add(fn.word('across'), mul(indexAt(fn, 'indices', entry, 'lastRow'), pitch)));
       const y = fn.let(add(fn.word('y'), mul(entry, bytes)));
@@ -56,30 +57,21 @@ function emit(fn: FunctionBuilder, { bytes, scalar, vector }: Float): void {
 
 export const sampledMatMul = kernel(SampledMatMul, 'cpu', {
   name: 'wasm-sparse',
-  handles: { sparse: true, strided: true, add: true },
+  handles: { sparse: true, add: true },
   accepts: givesFloats,
-  plan(inputs, outputs, { config, device }) {
-    const { format, shape, nnz } = inputs.at(2).sparse!;
-    const [lines, across] = format === 'csr' ? shape : shape.toReversed();
-    const depth = inputs.at(0).shape[config.transposeA ? 0 : 1]!;
-    const float = floatOf(outputs.at(0).dtype);
-    return prepare(device as CpuDevice, {
-      key: `sampled product ${float.scalar}`,
-      addresses: ['indptr', 'indices', 'lines', 'across', 'y'],
-      words: { pitch: depth * float.bytes, entries: nnz, lastRow: across! - 1 },
-      tasks: lines!,
-      work: nnz * (depth + 32),
+  calc(inputs, outputs, context) {
+    const { tensor: y, dtype } = outputs.at(0);
+    const { indptr, indices, own, across } = asRowDots(inputs, dtype, context);
+    const [lines, depth] = own.shape as [number, number];
+    const float = floatOf(dtype);
+    const run = prepare(context.device as CpuDevice, {
+      key: `sampled product ${dtype}`,
+      addresses: ['indptr', 'indices', 'own', 'across', 'y'],
+      words: { pitch: depth * float.bytes, entries: y.size, lastRow: across.shape[0]! - 1 },
+      tasks: lines,
+      work: y.size * (depth + 32),
       emit: (fn) => emit(fn, float),
     });
-  },
-  calc(inputs, outputs, { config, plan, call, calc, empty }) {
-    const { tensor: y, dtype } = outputs.at(0);
-    const { indptr, indices, format } = inputs.at(2).sparse!;
-    const packed = packer(dtype, call);
-    const [a, b] = [inputs.at(0).tensor, inputs.at(1).tensor];
-    const factors = [packed(config.transposeA ? a.T : a), packed(config.transposeB ? b : b.T)];
-    const sums = y.layout.contiguous ? y : empty(y.shape, dtype);
-    plan(...[indptr, indices, ...(format === 'csr' ? factors : factors.toReversed()), sums].map(addressOf));
-    if (sums !== y) calc(Copy, [sums], outputs);
+    run(...[indptr, indices, own, across, y].map(addressOf));
   },
 });

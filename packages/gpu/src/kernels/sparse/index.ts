@@ -1,3 +1,5 @@
 import type { Kernel } from '@opyard/core';
+import { sparseProduct } from './product.js';
+import { sampledMatMul } from './sampled.js';
 
-export default [] satisfies Kernel[];
+export default [sparseProduct, sampledMatMul] satisfies Kernel[];
