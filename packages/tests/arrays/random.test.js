@@ -118,6 +118,16 @@ for (const device of DEVICES) {
     }
   });
 
+  test(`normal values are the Box-Muller transform of the stream on ${device}`, async (t) => {
+    const stream = await draw(device, { distribution: 'integers', dtype: 'uint64', shape: [500] });
+    const values = await draw(device, { distribution: 'normal', dtype: 'float64', shape: [500] });
+    const errors = values.map((value, i) => {
+      const [u, v] = [stream[i & ~1], stream[i | 1]].map((bits) => Number(bits) / 2 ** 64);
+      return Math.abs(value - Math.sqrt(-2 * Math.log(u)) * (i % 2 ? Math.sin : Math.cos)(2 * Math.PI * (v - 0.5)));
+    });
+    t.true(Math.max(...errors) < 1e-14);
+  });
+
   test(`uniform values stay below high, even where they round, on ${device}`, async (t) => {
     t.true((await draw(device, { dtype: 'float16' })).every((x) => x >= 0 && x < 1));
     t.true((await draw(device, { low: 1e7, high: 1e7 + 4 })).every((x) => x >= 1e7 && x < 1e7 + 4));

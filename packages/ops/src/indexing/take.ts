@@ -11,7 +11,16 @@ export const Take = defineFunction({
   outputs: ['y'],
   config: z.object({ axis: z.int().default(0).describe('The axis that the indices select along.') }),
   infer: ([x, indices], { axis }) => [{ shape: selectedShape(x, indices, axis), dtype: x.dtype }],
-  examples: [{ inputs: [[10, 20, 30], { data: [2, 0, -1], dtype: 'int32' }], outputs: [[30, 10, 30]] }],
+  examples: [
+    { inputs: [[10, 20, 30], { data: [2, 0, -1], dtype: 'int32' }], outputs: [[30, 10, 30]] },
+    {
+      inputs: [
+        { data: [1, 2, 3, 4, 5, 6, 7, 8], shape: [2, 4] },
+        { data: [1], dtype: 'int64' },
+      ],
+      outputs: [[[5, 6, 7, 8]]],
+    },
+  ],
 });
 
 const take = kernel(Take, 'any', {

@@ -20,7 +20,14 @@ export const Sort = defineFunction({
   outputs: ['y'],
   config: alongAxis,
   infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: x.dtype }],
-  examples: [{ inputs: [[3, 1, 2, 1]], outputs: [[1, 1, 2, 3]] }],
+  examples: [
+    { inputs: [[3, 1, 2, 1]], outputs: [[1, 1, 2, 3]] },
+    {
+      inputs: [{ data: [3, 1, 2, 4], shape: [2, 2] }],
+      config: { axis: 0 },
+      outputs: [{ data: [2, 1, 3, 4], shape: [2, 2] }],
+    },
+  ],
 });
 
 /** The indices that sort. */

@@ -1,7 +1,8 @@
 // Each distribution, as kernel code that turns random bits into its values.
-import { OpyardError, bytesOf, castScalar, isInteger, kindOf, rangeOf, realOf } from '@opyard/core';
+import { OpyardError, bytesOf, castScalar, isInteger, kindOf, rangeOf } from '@opyard/core';
 import type { DType, DTypeKind, Scalar } from '@opyard/core';
 import { workingDType } from '../reduction/define.js';
+import { isDouble, onCircle, positiveUnit, unit } from './floats.js';
 import { PHILOX } from './philox.js';
 
 /** The parameters of all distributions. Each has its own defaults. */
@@ -19,16 +20,6 @@ export interface Sampler {
    */
   readonly draws?: { readonly dtype: 'uint32' | 'uint64'; readonly count: number; readonly gives: DType };
 }
-
-const isDouble = (dtype: DType) => realOf(dtype) === 'float64';
-
-/** Kernel source for a number in [0, 1) from an unsigned integer, with as many bits as the dtype has. */
-const unit = (bits: string, dtype: DType) =>
-  isDouble(dtype) ? `float64(${bits} >> 11) * ${2 ** -53}` : `float32(int32(${bits} >> 8)) * ${2 ** -24}`;
-
-/** As {@link unit}, but in (0, 1] and with all the bits, since a logarithm makes the tails from the smallest values. */
-const positiveUnit = (bits: string, dtype: DType) =>
-  isDouble(dtype) ? `(float64(${bits}) + 0.5) * ${2 ** -64}` : `(float32(${bits}) + 0.5) * ${2 ** -32}`;
 
 /** The greatest value of a float dtype that is less than `bound`. */
 function below(bound: number, dtype: DType): number {
@@ -61,9 +52,10 @@ function normal(dtype: DType, { mean = 0, std = 1 }: Parameters): Sampler {
     draws: { dtype: 'uint64', count: isDouble(dtype) ? 2 : 1, gives },
     constants: { mean, otherMean: complex ? 0 : mean, std: complex ? std * Math.SQRT1_2 : std },
     code: `(${isDouble(dtype) ? 'a, b' : 'a'}) => {
+      ${onCircle(dtype)}
       const radius = std * sqrt(-2 * log(${positiveUnit(first, dtype)}));
-      const angle = 2 * PI * (${unit(second, dtype)} - 0.5);
-      return complex(mean + radius * cos(angle), otherMean + radius * sin(angle));
+      const [x, y] = onCircle(${unit(second, dtype)} - 0.5);
+      return complex(mean + radius * x, otherMean + radius * y);
     }`,
   };
 }
@@ -121,6 +113,7 @@ function rejecting(dtype: DType, attempt: string): string {
     : 'const [a, b, c, d] = philox(i, n);';
   return `([i]) => {
     ${PHILOX}
+    ${onCircle(dtype)}
     let value = ${workingDType(dtype)}(0), accepted = false;
     for (let n = 0; n < ${ATTEMPTS} && !accepted; n++) {
       ${draw}
@@ -139,7 +132,7 @@ function gamma(dtype: DType, { alpha = 1, scale = 1 }: Parameters): Sampler {
     // The test is written in t, not in (1 + t)^3, which would lose all its digits for a large alpha.
     code: rejecting(
       dtype,
-      `const x = sqrt(-2 * log(${positiveUnit('a', dtype)})) * cos(2 * PI * (${unit('b', dtype)} - 0.5));
+      `const x = sqrt(-2 * log(${positiveUnit('a', dtype)})) * onCircle(${unit('b', dtype)} - 0.5)[0];
       const t = slope * x;
       accepted = log(${positiveUnit('c', dtype)}) < 0.5 * x * x + centre * (3 * log1p(t) - t * (3 + t * (3 + t)));
       value = scale * (centre * (1 + t) * (1 + t) * (1 + t)${boost});`,
@@ -164,7 +157,8 @@ function vonMises(dtype: DType, { mu = 0, kappa = 1 }: Parameters): Sampler {
     },
     code: rejecting(
       dtype,
-      `const t = narrowing * tan(PI * (${unit('a', dtype)} - 0.5));
+      `const [x, y] = onCircle((${unit('a', dtype)} - 0.5) / 2);
+      const t = narrowing * y / x;
       const ratio = atMode + 2 * kappa * (t * t / (1 + t * t));
       accepted = log(ratio / (${positiveUnit('b', dtype)})) + 1 >= ratio;
       const angle = mu + 2 * atan(t);

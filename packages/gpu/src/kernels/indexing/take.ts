@@ -25,24 +25,24 @@ export const take = kernel(Take, 'gpu', {
     if (!layout.contiguous) return 'x is strided, and may be far larger than the result';
     return (around(shape, axis)[2] * bytesOf(dtype)) % 16 === 0 || 'its rows are not multiples of 16 bytes';
   },
-  calc(inputs, outputs, { config, call, calc, dispatch, gpu }) {
-    const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
+  plan(inputs, outputs, { config, gpu }) {
+    const [x, y] = [inputs.at(0), outputs.at(0)];
     const [, length, inner] = around(x.shape, config.axis);
     const bytes = bytesOf(x.dtype);
-    // The primitives reach past the limit of one binding.
-    if (y.size === 0 || Math.max(x.size, y.size) * bytes > gpu.limits.maxStorageBufferBindingSize) {
-      return calc('Copy', call('Take', inputs, config, { kernel: 'portable' }), outputs);
-    }
-    const positions = positionsOf(call, inputs.at(1), length, 'int32');
+    if (y.size === 0 || Math.max(x.size, y.size) * bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
     const [vectors, width] = [(y.size * bytes) / 16, (inner * bytes) / 16];
-    const grid = gridOf(Math.ceil(vectors / THREADS));
-    dispatch({
-      wgsl: TAKE,
-      buffers: { x, positions, y },
-      types: { x: 'vec4u', y: 'vec4u' },
-      readOnly: ['positions'],
-      uniforms: wordUniforms({ vectors, width, length, count: positions.size, gridWidth: grid[0] }),
-      workgroups: grid,
-    });
+    const workgroups = gridOf(Math.ceil(vectors / THREADS));
+    const sizes = { vectors, width, length, count: inputs.at(1).size, gridWidth: workgroups[0] };
+    const types = { x: 'vec4u', y: 'vec4u' };
+    return {
+      length,
+      launch: { wgsl: TAKE, types, readOnly: ['positions'], uniforms: Object.freeze(wordUniforms(sizes)), workgroups },
+    };
+  },
+  calc(inputs, outputs, { plan, config, call, calc, dispatch }) {
+    // The primitives reach past the limit of one binding.
+    if (!plan) return calc('Copy', call('Take', inputs, config, { kernel: 'portable' }), outputs);
+    const positions = positionsOf(call, inputs.at(1), plan.length, 'int32');
+    dispatch({ ...plan.launch, buffers: { x: inputs.at(0), positions, y: outputs.at(0) } });
   },
 });

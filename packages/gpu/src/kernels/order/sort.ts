@@ -21,7 +21,7 @@ function planShortRows(keys: Keys, argSort: boolean, size: number, length: numbe
     wgsl: shortRowsShader(keys, argSort),
     types: { x: keys.type, y: argSort ? 'vec2u' : keys.type },
     readOnly: ['x'],
-    uniforms: wordUniforms({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] }),
+    uniforms: Object.freeze(wordUniforms({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] })),
     workgroups: grid,
   };
   return ({ dispatch }, x, y) => dispatch({ ...fixed, buffers: { x, y } });
@@ -42,7 +42,10 @@ function planLongRows(keys: Keys, argSort: boolean, size: number, length: number
   const sizes = { bias: keys.bias, length, span, spans, groups, workgroups: rows * spans, gridWidth: grid[0] };
   const passes = keys.shifts.map((shift, pass) => {
     const place = { first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) };
-    return { uniforms: wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups }), workgroups: grid };
+    return {
+      uniforms: Object.freeze(wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups })),
+      workgroups: grid,
+    };
   });
 
   return ({ dispatch, empty }, input, output) => {
