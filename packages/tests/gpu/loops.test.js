@@ -110,11 +110,9 @@ test('an empty input with long other axes reads as zeros on gpu', async (t) => {
   await holds(t, rt.call('Generate', [empty], { shape: [3], code: '(x, [i]) => 1 + x.at(0, i, 0)' })[0], [1, 1, 1]);
 });
 
-test('a long loop in kernel code gives the right answer or LIMIT, never a wrong one, on gpu', async (t) => {
+test('a long loop in kernel code runs to its end on gpu', async (t) => {
   const code = '(n) => { let total = 0; for (let i = 0; i < n; i++) total += i % 3; return total; }';
   const total = (turns) =>
     rt.call('Map', [rt.tensor(Int32Array.of(3, turns), { device: 'gpu' })], { code })[0].toArray();
-  t.deepEqual(await total(60000), [3, 60000]);
-  if (rt.device('gpu').info.name.includes('llvmpipe')) await t.throwsAsync(total(90000), { code: 'LIMIT' });
-  else t.deepEqual(await total(90000), [3, 90000]);
+  t.deepEqual(await total(900000), [3, 900000]);
 });

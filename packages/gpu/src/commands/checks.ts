@@ -1,14 +1,13 @@
 import { OpyardError, Verdict } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 import { USAGE } from '../memory/buffer.js';
-import type { Messages } from './command.js';
 
 /** How many dispatches with checks fit in one batch. */
 const SLOTS = 256;
 const MAX_IDLE = 16;
 
 interface Waiting {
-  readonly messages: Messages;
+  readonly messages: readonly string[];
   readonly settle: (failure: OpyardError | undefined) => void;
 }
 
@@ -34,7 +33,7 @@ export class Checks {
     return this.next === SLOTS;
   }
 
-  add(messages: Messages): Verdict {
+  add(messages: readonly string[]): Verdict {
     return new Verdict(new Promise((settle) => this.#waiting.push({ messages, settle })));
   }
 
@@ -51,8 +50,7 @@ export class Checks {
         await this.health.outcome(staging.mapAsync(USAGE.mapRead));
         const words = new Uint32Array(staging.getMappedRange());
         waiting.forEach(({ messages, settle }, i) => {
-          const failure = words[i] ? (messages[words[i] - 1] ?? 'A check failed.') : undefined;
-          settle(typeof failure === 'string' ? new OpyardError('OUT_OF_RANGE', failure) : failure);
+          settle(words[i] ? new OpyardError('OUT_OF_RANGE', messages[words[i] - 1] ?? 'A check failed.') : undefined);
         });
         staging.unmap();
         if (this.#idle.push(staging) > MAX_IDLE) this.#idle.pop()!.destroy();

@@ -1,4 +1,3 @@
-import type { OpyardError } from '@opyard/core';
 import type { GpuMemory } from '../memory/buffer.js';
 import type { Shader } from './shader.js';
 
@@ -7,8 +6,6 @@ export interface Window {
   readonly offset: number;
   readonly size: number;
 }
-
-export type Messages = readonly (string | OpyardError)[];
 
 /** One run of a shader. `memories` and `windows` are in the order of its buffers. */
 export interface Dispatch {
@@ -19,8 +16,8 @@ export interface Dispatch {
   /** The bits of its uniforms, in order. Never changed, so that the same array is uploaded only once. */
   readonly words: Uint32Array;
   readonly grid: readonly [number, number, number];
-  /** What its calls of `fail` mean. A string is the message of an OUT_OF_RANGE. */
-  readonly messages?: Messages | undefined;
+  /** What its calls of `fail` mean. */
+  readonly messages?: readonly string[] | undefined;
   /** Set on its first run, so that enqueueing it again looks nothing up. */
   group?: GPUBindGroup | undefined;
 }

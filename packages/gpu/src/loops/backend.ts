@@ -1,6 +1,6 @@
 import { POSITION, bytesOf, operandsWith, writeParameter } from '@opyard/core';
 import type { Cell, FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop, Scalar } from '@opyard/core';
-import { gridOf, type Dispatch, type Messages, type Window } from '../commands/command.js';
+import { gridOf, type Dispatch, type Window } from '../commands/command.js';
 import type { ShaderSource } from '../commands/shader.js';
 import type { GpuDevice } from '../device.js';
 import type { GpuMemory } from '../memory/buffer.js';
@@ -8,7 +8,6 @@ import { linked } from '../wgsl/library/index.js';
 import { structOf } from '../wgsl/routine.js';
 import { indented } from '../wgsl/text.js';
 import { accessOf, type Paging } from './access.js';
-import { entryPoint, messagesOf } from './entry.js';
 import { foldShader } from './fold.js';
 import { GATHERED, gather } from './gather.js';
 import { mapShader } from './map.js';
@@ -38,7 +37,7 @@ function uniformsOf(
   return uniforms;
 }
 
-function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[], messages: Messages): ShaderSource {
+function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[]): ShaderSource {
   const { loop } = plan;
   const { buffers, wgsl: access } = accessOf(plan, paging);
   const results = structOf(
@@ -46,12 +45,12 @@ function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[], messa
     operandsWith('output', loop.operands).map(({ cell }) => cell),
   );
   const main = loop.kind === 'map' ? mapShader(plan as Plan<MapLoop>) : foldShader(plan as Plan<FoldLoop>);
-  const wgsl = linked(indented([results, main, entryPoint(plan, messages), access].join('\n')));
-  return { wgsl, buffers, uniforms: uniforms.map((name) => `${name}: u32`), checks: messages.length > 0 };
+  const wgsl = linked(indented([results, main, access].join('\n')));
+  return { wgsl, buffers, uniforms: uniforms.map((name) => `${name}: u32`), checks: loop.program.checks.length > 0 };
 }
 
 /** One dispatch, for a loop whose windows fit the adapter's bindings. */
-function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity, messages: Messages): Runner {
+function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity): Runner {
   const limit = device.limits.maxStorageBufferBindingSize;
   const plan = given.kind === 'map' ? planMap(given, capacity) : planFold(given, capacity);
   const { loop, variant } = plan;
@@ -70,7 +69,6 @@ function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity, mes
       plan,
       paging,
       uniforms.map(([name]) => name),
-      messages,
     ),
   );
 
@@ -78,7 +76,7 @@ function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity, mes
   const planned = pages.flatMap(([, each]) => each);
   let words = Uint32Array.from(uniforms, ([, value]) => value);
   let written: readonly Scalar[] = [];
-  const { parameters } = loop.program;
+  const { parameters, checks: messages } = loop.program;
   let last: Dispatch | undefined;
   return (all, values) => {
     const memories = slots.map((slot) => (slot === GATHERED ? all.at(-1)! : all[slot]!));
@@ -96,9 +94,8 @@ function compileDispatch(device: GpuDevice, given: Loop, capacity: Capacity, mes
 
 function compilePart(device: GpuDevice, part: Loop, capacity: Capacity): Runner {
   const { maxStorageBuffersPerShaderStage: bindings, maxStorageBufferBindingSize: limit } = device.limits;
-  const messages = messagesOf(part, device.info.name.includes('llvmpipe'));
-  const { loop, moves } = gather(part, bindings - Number(messages.length > 0), limit);
-  const run = compileDispatch(device, loop, capacity, messages);
+  const { loop, moves } = gather(part, bindings - Number(part.program.checks.length > 0), limit);
+  const run = compileDispatch(device, loop, capacity);
   if (moves.length === 0) return run;
   return (memories, values) => {
     const gathered = device.allocate(moves.reduce((sum, { size }) => sum + size, 0));

@@ -6,7 +6,7 @@ import { listed, times } from '../wgsl/text.js';
 import type { Plan } from './plan.js';
 import {
   eachPoint,
-  RUN,
+  entryPoint,
   ifExists,
   indicesOf,
   inputsAt,
@@ -34,7 +34,7 @@ function prologue(plan: Plan<FoldLoop>): string {
   const [lowBits, highBits] = across ? ['item_bits', 'lane_bits'] : ['lane_bits', 'item_bits'];
   return `${times(wide, (column) => `var<workgroup> shared${column}: array<Accumulator, ${threads}>;`)}
     ${locator(plan.loop, plan.loop.shape.length)}
-    ${RUN}
+    ${entryPoint(plan)}
       let low = thread & ((1u << uniforms.${lowBits}) - 1u);
       let high = thread >> uniforms.${lowBits};
       let lane = ${across ? 'high' : 'low'};
@@ -165,7 +165,7 @@ function scan(plan: Plan<FoldLoop>): string {
     }`;
 }
 
-/** The main function of a reduction or a scan, with its routines. */
+/** The entry point of a reduction or a scan, with its routines. */
 export function foldShader(plan: Plan<FoldLoop>): string {
   const { kind, accumulator, load, combine, store } = plan.loop;
   return `${structOf('Accumulator', accumulator)}

@@ -4,7 +4,7 @@ import { times } from '../wgsl/text.js';
 import { TILE, type Plan } from './plan.js';
 import {
   eachPoint,
-  RUN,
+  entryPoint,
   ifExists,
   inputsAt,
   loadInputs,
@@ -31,7 +31,7 @@ function flat(plan: Plan<MapLoop>): string {
       inRow ? `at0[${i}] + ${column}u * uniforms.stride${i}_${rank - 1}` : `at${column}[${i}]`,
   };
   return `${locator(plan.loop, rank)}
-    ${RUN}
+    ${entryPoint(plan)}
       let first = group * ${threads * wide}u + thread * ${gap === 1 ? wide : 1}u;
       if (first >= uniforms.points) { return; }
       let columns = (uniforms.points - first + ${gap - 1}u) / ${gap}u;
@@ -52,7 +52,7 @@ function tiles(plan: Plan<MapLoop>): string {
       `at[${i}] + (row + ${row}u) * uniforms.stride${i}_${down} + (column + ${column * columnGap}u) * uniforms.stride${i}_${across}`,
   };
   return `${locator(plan.loop, down)}
-    ${RUN}
+    ${entryPoint(plan)}
       let band = group / uniforms.tiles_across;
       let row = band % uniforms.tiles_down * ${TILE * deep}u + thread / ${warp}u % ${TILE}u * ${deep}u;
       let column = group % uniforms.tiles_across * ${TILE * wide}u + (thread / ${warp * TILE}u * ${warp}u + thread % ${warp}u) * ${columnGap === 1 ? wide : 1}u;
@@ -64,7 +64,7 @@ function tiles(plan: Plan<MapLoop>): string {
     }`;
 }
 
-/** The main function of a map, with its routine. */
+/** The entry point of a map, with its routine. */
 export function mapShader(plan: Plan<MapLoop>): string {
   return `${functionOf('apply', plan.loop.routine, 'Results')}
     ${plan.variant.strategy === 'tiles' ? tiles(plan) : flat(plan)}`;

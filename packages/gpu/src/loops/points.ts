@@ -99,5 +99,9 @@ export function storeResults(plan: Plan, block: Block): string {
   return stores.join('\n');
 }
 
-/** The head of a loop's main function. `group` numbers the workgroups, and `thread` the threads of one. */
-export const RUN = 'fn run(group: u32, thread: u32) {';
+/** The head of a loop's entry point. `group` numbers the workgroups, and `thread` the threads of one. */
+export function entryPoint({ variant }: Plan): string {
+  return `@compute @workgroup_size(${variant.threads})
+    fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+      let group = id.y * uniforms.grid_width + id.x;`;
+}
