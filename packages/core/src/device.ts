@@ -59,6 +59,8 @@ export interface Device<Memory = unknown> {
   /** Runs `run`, and gives the time of the work that it enqueued, in ms on the device's clock. `rt.profile` uses it. */
   timed?(run: () => void): Promise<{ start: number; duration: number } | undefined>;
 
+  /** Runs `run`, and drops its dispatches once their shaders are known. `prepareFor` uses it. */
+  rehearse?(run: () => void): void;
   /** Finishes, without blocking, the compilation of all that kernels have planned. */
   compile?(): Promise<void>;
   flush?(): void;

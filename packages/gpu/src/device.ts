@@ -49,6 +49,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   readonly #stopwatch: Stopwatch;
   readonly #owned = new Set<GpuMemory>();
   readonly #listeners: ((command: Command) => void)[] = [];
+  #rehearsing = false;
 
   constructor(
     readonly gpu: GPUDevice,
@@ -141,6 +142,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
 
   /** Enqueues a command. Unless told otherwise, the outputs of the running call get what it depends on. */
   enqueue(command: Command, verdicts?: Verdict[]): void {
+    if (this.#rehearsing && command.kind === 'dispatch') return;
     this.#batch.add(command, verdicts);
     for (const listener of this.#listeners) listener(command);
   }
@@ -182,6 +184,15 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
     memory.exposed = true;
     this.flush();
     return memory.buffer;
+  }
+
+  rehearse(work: () => void): void {
+    this.#rehearsing = true;
+    try {
+      work();
+    } finally {
+      this.#rehearsing = false;
+    }
   }
 
   compile(): Promise<void> {

@@ -251,6 +251,28 @@ test.serial('a failure that the GPU learns of late rejects what depends on it, a
   }
 });
 
+test.serial('prepareFor compiles hand-written shaders too, and runs none', async (t) => {
+  const setting = (name, value) =>
+    kernel('Set', 'gpu', {
+      name,
+      calc: (_, outputs, { dispatch }) =>
+        dispatch({
+          buffers: { y: outputs.at(0) },
+          workgroups: [1],
+          wgsl: `@compute @workgroup_size(1) fn main() { y[0] = ${value}; }`,
+        }),
+    });
+  use(t, { functions: [like('Set')], kernels: [setting('good', '5.0'), setting('bad', 'unknown')] });
+  const [x, y] = [rt.zeros([1], { device: 'gpu' }), rt.tensor([7], { device: 'gpu' })];
+  await t.throwsAsync(rt.create('Set').prepareFor([x], [y]), { code: 'BAD_CODE', message: /unknown/ });
+  const good = rt.create('Set', {}, { kernel: 'good' });
+  await good.prepareFor([x], [y]);
+  const { compilations } = rt.device('gpu');
+  t.deepEqual(await y.toArray(), [7]);
+  good.calc([x], [y]);
+  t.deepEqual([await y.toArray(), rt.device('gpu').compilations], [[5], compilations]);
+});
+
 test.serial('a plug-in loads whole or not at all on cpu', (t) => {
   const names = rt.functions();
   const load = (parts) => rt.use(definePlugin({ name: 'bad', ...parts }));

@@ -13,7 +13,7 @@ const MAX_NESTING = 64;
 
 /** Runs resolved calls, and keeps track of what their outputs' content depends on. */
 export class Executor {
-  /** While true, kernels are planned but only portable ones run, so all is compiled and nothing computed. */
+  /** While true, all is compiled and nothing computed: a device's own kernels only plan, unless it can rehearse. */
   rehearsing = false;
   /** The context of the innermost kernel that is running. */
   running: RunContext | undefined;
@@ -78,7 +78,7 @@ export class Executor {
     if (!portable && device.context) Object.assign(context, device.context(inputs));
     const earlier = device.verdicts?.length ?? 0;
     if (kernel.plan) context.plan = (resolution.planned ??= { plan: kernel.plan(inputs, outputs, context) }).plan;
-    if (this.rehearsing && !portable) return;
+    if (this.rehearsing && !portable && !device.rehearse) return;
 
     const args = outputs.args as BufferArg[];
     const wereBlank: boolean[] = [];

@@ -18,16 +18,19 @@ export class ConfiguredFunction {
     const { dispatcher, executor, defaultDevice } = this.workspace;
     const [args, results] = [BufferArgs.from(inputs), BufferArgs.from(outputs)];
     const resolution = dispatcher.resolve(this.name, args, results, this.config, this.options, defaultDevice);
+    const { device } = resolution.residence;
     const scope = this.workspace.open(undefined);
     executor.rehearsing = true;
     try {
-      executor.run(resolution, ...standIns(scope, args, results), scope);
+      const run = () => executor.run(resolution, ...standIns(scope, args, results), scope);
+      if (device.rehearse) device.rehearse(run);
+      else run();
     } finally {
       executor.rehearsing = false;
-      resolution.residence.device.verdicts?.splice(0);
+      device.verdicts?.splice(0);
       scope.close();
     }
-    await resolution.residence.device.compile?.();
+    await device.compile?.();
   }
 
   /** Computes the outputs. On a GPU it only enqueues the work. */
