@@ -23,6 +23,22 @@ function licencesOf(files) {
   return Array.from(folders, notice).join('\n');
 }
 
+/**
+ * To import CommonJS, Node first scans its source for exports, which for ml-matrix takes far longer than running it.
+ * So Node imports a one-line file that requires it, which gives the same instance.
+ */
+const requireMlMatrix = {
+  name: 'require-ml-matrix',
+  setup(hooks) {
+    hooks.onResolve({ filter: /^ml-matrix$/ }, ({ path }) => ({ path, namespace: 'required' }));
+    hooks.onLoad({ filter: /./, namespace: 'required' }, async () => {
+      const names = Object.keys(await import('ml-matrix')).filter((name) => name !== 'default');
+      return { contents: `import { required } from '#ml-matrix'; export const { ${names.join()} } = required;` };
+    });
+    hooks.onEnd(() => writeFileSync(manifest.imports['#ml-matrix'], "exports.required = require('ml-matrix');\n"));
+  },
+};
+
 /** Node opens a few large files much sooner than many small ones, so it gets bundles. */
 async function forNode() {
   rmSync('dist/node', { recursive: true, force: true });
@@ -37,7 +53,8 @@ async function forNode() {
     chunkNames: 'chunks/[hash]',
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
     // native or CommonJS.
-    external: ['inversify', 'ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
+    external: ['inversify', '#ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
+    plugins: [requireMlMatrix],
   });
   writeFileSync('dist/node/LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
 }
