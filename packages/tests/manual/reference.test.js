@@ -1,0 +1,9 @@
+import { readFileSync } from 'node:fs';
+import test from 'ava';
+import { functionReference } from '../../../scripts/function-reference.js';
+import { ROOT } from '../support/cli.js';
+
+test('the Function reference is as the registry would write it', async (t) => {
+  const page = readFileSync(`${ROOT}docs/functions.md`, 'utf8');
+  t.deepEqual(page.split(/\r?\n/), (await functionReference()).split('\n'), 'Run `pnpm docs:generate`.');
+});
