@@ -16,7 +16,7 @@ export { Convolve, Sobel, Laplace, AffineTransform, Histogram, OtsuThreshold, La
 
 const portablePasses = separableKernels('any', {
   name: 'portable',
-  run: (passes, from, to, context) =>
+  plan: (passes) => (from, to, context) =>
     inStages(passes.length, { from, to, empty: context.empty }, (i, x, y) => portablePass(passes[i]!, x, y, context)),
 });
 

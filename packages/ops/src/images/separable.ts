@@ -1,6 +1,6 @@
 import { defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
 import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
-import type { Tensor, TensorSpec } from '@opyard/core';
+import type { KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { Cast } from '../elementwise/index.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
@@ -126,17 +126,20 @@ export const Sobel = defineFilter({
   ],
 });
 
+type Run<Type> = (from: Tensor, to: Tensor, context: DeviceContext<Type>) => void;
+type PlanContext<Type> = Omit<DeviceContext<Type>, Exclude<keyof KernelContext, 'device'>>;
+
 /** How a device runs passes. */
 export interface PassRunner<Type> {
   readonly name: string;
   /** True, or why it declines passes that give this stack. */
   readonly accepts?: (passes: readonly Pass[], result: TensorSpec) => true | string;
-  /** Runs at least one pass between non-empty stacks of one dtype. */
-  readonly run: (passes: readonly Pass[], from: Tensor, to: Tensor, context: DeviceContext<Type>) => void;
+  /** Prepares at least one pass, and gives what runs them between non-empty stacks like `result`. */
+  readonly plan: (passes: readonly Pass[], result: TensorSpec, context: PlanContext<Type>) => Run<Type>;
 }
 
 /** A kernel for each separable filter. */
-export function separableKernels<Type extends string>(type: Type, { name, accepts, run }: PassRunner<Type>): Kernel[] {
+export function separableKernels<Type extends string>(type: Type, { name, accepts, plan }: PassRunner<Type>): Kernel[] {
   return Array.from(FILTERS, ([fn, { dtype, passes }]) =>
     kernel(fn, type, {
       name,
@@ -147,13 +150,16 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
           (x!.size > 0 && accepts?.(passes(x!, config), { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) })) || true
         );
       },
-      plan: (inputs, _, { config }) => passes(inputs.at(0), config),
+      plan(inputs, outputs, context) {
+        const { shape, dtype, size } = outputs.at(0);
+        const all = size > 0 ? passes(inputs.at(0), context.config) : [];
+        return all.length > 0 && plan(all, { shape: asVolume(shape), dtype }, context as PlanContext<Type>);
+      },
       calc(inputs, outputs, context) {
         const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
-        if (x.size === 0) return;
-        if (context.plan.length === 0) return context.calc(Cast, [x], [y], { dtype: y.dtype });
+        if (!context.plan) return context.calc(Cast, [x], [y], { dtype: y.dtype });
         const volume = asVolume(x.shape);
-        run(context.plan, inDType(x, y.dtype, context.call).reshape(volume), y.reshape(volume), context);
+        context.plan(inDType(x, y.dtype, context.call).reshape(volume), y.reshape(volume), context);
       },
     }),
   );

@@ -125,20 +125,22 @@ export const passKernels = separableKernels('cpu', {
     if (dtype === 'float16' || dtype.endsWith('int64')) return `wasm has no vector minimum of ${dtype}`;
     return passes.every((pass, i) => tilingOf(pass, shape, dtype, i > 0)) || 'an axis or a window is too long';
   },
-  run(passes, from, to, { device, tensor }) {
-    const { shape, dtype, size } = to;
-    passes.forEach((pass, i) => {
+  plan(passes, { shape, dtype }, { device }) {
+    const runs = passes.map((pass, i) => {
       const words = tilingOf(pass, shape, dtype, i > 0)!;
-      const run = prepare(device as CpuDevice, {
+      return prepare(device as CpuDevice, {
         key: `pass ${pass.combine} ${pass.border} ${dtype}`,
         addresses: ['from', 'to', 'weights'],
         words,
         tasks: sizeOf(shape.slice(0, pass.axis)) * words.bands * words.strips,
-        work: size * pass.radius,
+        work: sizeOf(shape) * pass.radius,
         emit: (fn) => emitPass(fn, pass, dtype),
       });
-      const weights = pass.combine === 'sum' ? addressOf(tensor(pass.weights, { dtype })) : 0;
-      run(addressOf(i > 0 ? to : from), addressOf(to), weights);
     });
+    return (from, to, { tensor }) =>
+      passes.forEach((pass, i) => {
+        const weights = pass.combine === 'sum' ? addressOf(tensor(pass.weights, { dtype })) : 0;
+        runs[i]!(addressOf(i > 0 ? to : from), addressOf(to), weights);
+      });
   },
 });

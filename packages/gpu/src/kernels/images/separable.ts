@@ -1,8 +1,8 @@
 // Each thread computes a short run of results along the axis, so it loads each pixel of their windows only once.
 // Threads side by side take neighbouring columns, and a workgroup's overlapping windows meet in the cache.
-import { BoundedCache, sizeOf } from '@opyard/core';
+import { sizeOf, type Shape } from '@opyard/core';
 import type { Border } from '@opyard/ops/images/image';
-import { inStages, portablePass } from '@opyard/ops/images/passes';
+import { inStages, portablePass, type Pass } from '@opyard/ops/images/passes';
 import { separableKernels } from '@opyard/ops/images/separable';
 import { listed, times } from '../../wgsl/text.js';
 import { perThread, spread } from './threads.js';
@@ -61,40 +61,43 @@ ${perThread(`
   ${times(run, store)}`)}`;
 }
 
-const shaders = new BoundedCache<string, string>(64);
+/** All of a pass's dispatch but its buffers. */
+function dispatchOf({ axis, radius, border }: Pass, weights: readonly number[], shape: Shape) {
+  const [pixels, stride] = [shape[axis]!, sizeOf(shape.slice(axis + 1))];
+  const lanes = stride % 4 === 0 ? 'across' : stride === 1 && pixels % 4 === 0 ? 'along' : 'none';
+  const [length, inner] = [pixels / (lanes === 'along' ? 4 : 1), stride / (lanes === 'across' ? 4 : 1)];
+  const run = stride > 1 ? RUN.across : RUN.along / (lanes === 'along' ? 4 : 1);
+  const runs = Math.ceil(length / run);
+  const { workgroups, uniforms } = spread(sizeOf(shape.slice(0, axis)) * runs * inner, { length, inner, runs });
+  const element = lanes === 'none' ? 'f32' : 'vec4f';
+  return {
+    wgsl: shaderOf({ radius, border, lanes, run }),
+    types: { source: element, results: element },
+    readOnly: ['source'],
+    uniforms: Object.freeze({
+      ...uniforms,
+      ...Object.fromEntries(weights.map((f32, tap) => [`weight${tap}`, { f32 }])),
+    }),
+    workgroups,
+  };
+}
 
 /** The kernels of the separable filters that average. */
 export const passKernels = separableKernels('gpu', {
   name: 'wgsl-passes',
-  accepts(passes, { dtype }) {
-    if (dtype !== 'float32' || passes.some(({ combine }) => combine !== 'sum')) return 'it needs a float32 average';
-    return passes.every(({ radius }) => radius <= MAX_RADIUS) || `it needs a radius of at most ${MAX_RADIUS}`;
-  },
-  run(passes, from, to, context) {
-    const { dispatch, empty, gpu } = context;
-    inStages(passes.length, { from, to, empty }, (stage, source, results) => {
-      const pass = passes[stage]!;
-      // The primitives can span several bindings.
-      if (pass.combine !== 'sum' || 4 * to.size > gpu.limits.maxStorageBufferBindingSize) {
-        return portablePass(pass, source, results, context);
-      }
-      const { axis, radius, border } = pass;
-      const [pixels, stride] = [to.shape[axis]!, sizeOf(to.shape.slice(axis + 1))];
-      const lanes = stride % 4 === 0 ? 'across' : stride === 1 && pixels % 4 === 0 ? 'along' : 'none';
-      const [length, inner] = [pixels / (lanes === 'along' ? 4 : 1), stride / (lanes === 'across' ? 4 : 1)];
-      const run = stride > 1 ? RUN.across : RUN.along / (lanes === 'along' ? 4 : 1);
-      const variant: Variant = { radius, border, lanes, run };
-      const runs = Math.ceil(length / run);
-      const { workgroups, uniforms } = spread((to.size / pixels / stride) * inner * runs, { length, inner, runs });
-      const weights = Object.fromEntries(pass.weights.map((f32, tap) => [`weight${tap}`, { f32 }]));
-      dispatch({
-        wgsl: shaders.get(Object.values(variant).join(), () => shaderOf(variant)),
-        buffers: { source, results },
-        types: lanes === 'none' ? {} : { source: 'vec4f', results: 'vec4f' },
-        readOnly: ['source'],
-        uniforms: { ...uniforms, ...weights },
-        workgroups,
+  accepts: (passes, { dtype }) =>
+    (dtype === 'float32' && passes.every(({ combine }) => combine === 'sum')) || 'it needs a float32 average',
+  plan(passes, { shape }, { gpu }) {
+    // The primitives take the rest: they loop over any window, and can span several bindings.
+    const fits = 4 * sizeOf(shape) <= gpu.limits.maxStorageBufferBindingSize;
+    const dispatches = passes.map(
+      (pass) => fits && pass.combine === 'sum' && pass.radius <= MAX_RADIUS && dispatchOf(pass, pass.weights, shape),
+    );
+    return (from, to, context) =>
+      inStages(passes.length, { from, to, empty: context.empty }, (stage, source, results) => {
+        const options = dispatches[stage];
+        if (options) context.dispatch({ ...options, buffers: { source, results } });
+        else portablePass(passes[stage]!, source, results, context);
       });
-    });
   },
 });

@@ -15,5 +15,8 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid:
 /** The `workgroups` and `uniforms` that run a {@link perThread} shader. */
 export function spread(threads: number, words: Readonly<Record<string, number>>) {
   const uniforms = Object.entries({ threads, ...words }).map(([name, u32]) => [name, { u32 }] as const);
-  return { workgroups: gridOf(Math.max(1, Math.ceil(threads / GROUP))), uniforms: Object.fromEntries(uniforms) };
+  return {
+    workgroups: gridOf(Math.max(1, Math.ceil(threads / GROUP))),
+    uniforms: Object.freeze(Object.fromEntries(uniforms)),
+  };
 }

@@ -7,6 +7,9 @@ import { GROUP, perThread } from './threads.js';
 /** The most runs that a word can hold. */
 const MAX_RUNS = 16;
 
+/** So many threads share a word's links between tiles, since each union waits on memory many times over. */
+export const SHARERS = 16;
+
 const RUNS = /* wgsl */ `
 /** Some pixels of a row, and the node of their first run. */
 struct Word { pixels: u32, node: u32 }
@@ -38,9 +41,11 @@ fn unite(one: u32, other: u32) {
     if (a == b || atomicCompareExchangeWeak(&${nodes}[max(a, b)], max(a, b), min(a, b)).exchanged) { return; }
   }
 }
+/** The bits of a word whose links this thread makes. */
+var<private> share = 0xffffffffu;
 /** For each bit of \`links\`, unites that pixel's run with that of the other word's pixel \`shift\` bits on. */
 fn join(word: Word, other: Word, links: u32, shift: i32) {
-  for (var rest = links; rest != 0; rest &= rest - 1) {
+  for (var rest = links & share; rest != 0; rest &= rest - 1) {
     let bit = firstTrailingBit(rest);
     unite(node_at(word, bit), node_at(other, u32(i32(bit) + shift)));
   }
@@ -103,9 +108,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 export function seamShader(neighbours: readonly EarlierRow[]): string {
   const joinRow = ({ dz, dy, wide }: EarlierRow) => /* wgsl */ `
   if (u32(y + ${dy}) < uniforms.height && row >= ${-dz} * uniforms.height) {
-    let index = thread - u32(${-dz} * i32(uniforms.height) + ${-dy}) * uniforms.across;
+    let index = own - u32(${-dz} * i32(uniforms.height) + ${-dy}) * uniforms.across;
     let other = word_at(index);
-    if (${dz === 0 ? `row % ${GROUP} == 0` : true}) { join_across(word, other, ${dz === 0 ? 0 : `above(thread, y) & above(index, y + ${dy})`}, ${wide}); }
+    if (${dz === 0 ? `row % ${GROUP} == 0` : true}) { join_across(word, other, ${dz === 0 ? 0 : `above(own, y) & above(index, y + ${dy})`}, ${wide}); }
     let alone = word.pixels & ~other.pixels;
     if (${wide} && column > 0) { join(word, word_at(index - 1), alone & (words[index - 1] >> 31), 31); }
     if (${wide} && column + 1 < uniforms.across) { join(word, word_at(index + 1), alone & (words[index + 1] << 31), -31); }
@@ -117,14 +122,16 @@ fn above(index: u32, y: i32) -> u32 {
   return words[index - uniforms.across];
 }
 ${perThread(`
-  let word = word_at(thread);
-  if (word.pixels == 0) { return; }
-  let row = thread / uniforms.across;
-  let column = thread % uniforms.across;
+  let own = thread / ${SHARERS};
+  share = ${2 ** (32 / SHARERS) - 1}u << ((thread % ${SHARERS}) * ${32 / SHARERS});
+  let word = word_at(own);
+  if ((word.pixels & share) == 0) { return; }
+  let row = own / uniforms.across;
+  let column = own % uniforms.across;
   let y = i32(row % uniforms.height);
   if (column > 0) {
-    let known = above(thread, y) & (above(thread - 1, y) >> 31);
-    join(word, word_at(thread - 1), word.pixels & (words[thread - 1] >> 31) & ~known, 31);
+    let known = above(own, y) & (above(own - 1, y) >> 31);
+    join(word, word_at(own - 1), word.pixels & (words[own - 1] >> 31) & ~known, 31);
   }
   ${neighbours.map(joinRow).join('')}`)}`;
 }
