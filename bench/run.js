@@ -21,7 +21,8 @@ if (!devices.includes('gpu') && machine.software) console.log('The adapter is so
 
 for (const device of devices) {
   const scale = options.scale ?? (device === 'gpu' && machine.software ? 'smoke' : device);
-  for (const suite of options.suites) await runSuite({ suite, device, scale, threads: options.threads });
+  const seconds = options.seconds ?? (scale === 'smoke' ? 0 : device === 'gpu' ? 1.5 : 0.7);
+  for (const suite of options.suites) await runSuite({ suite, device, scale, seconds, threads: options.threads });
 }
 if (record.tables.length === 0) console.error('No job matches. --list prints them, and --suite says where to look.');
 const failed = record.tables.some(({ rows }) => rows.some(({ results }) => results.opyard?.error));

@@ -10,6 +10,7 @@ const USAGE = `pnpm bench [flags]
   --peers A,B      ${Object.keys(CONTENDERS).slice(1).join(', ')}, all (default) or none
   --scale S        the sizes meant for a cpu or a gpu, or tiny ones: smoke (default: the device's)
   --threads N      for opyard and each peer that can be told (default: every core)
+  --seconds S      how long each job is sampled (default: 0.7 on the CPU, 1.5 on the GPU)
   --limit SECONDS  for one contender's job (default: 40 on the CPU, 15 on the GPU)
   --json FILE      also write the results there
   --list           print the jobs and run nothing`;
@@ -25,7 +26,7 @@ export function readOptions(args) {
 }
 
 function parse(args) {
-  const texts = ['suite', 'job', 'device', 'peers', 'scale', 'threads', 'limit', 'json'];
+  const texts = ['suite', 'job', 'device', 'peers', 'scale', 'threads', 'seconds', 'limit', 'json'];
   const flags = Object.fromEntries(texts.map((name) => [name, { type: 'string' }]));
   const { values } = parseArgs({ args, options: { ...flags, list: { type: 'boolean' }, help: { type: 'boolean' } } });
   if (values.help) {
@@ -38,9 +39,9 @@ function parse(args) {
     if (unknown !== undefined) throw new Error(`--${flag} takes ${known.join(', ')}, not '${unknown}'.`);
     return chosen;
   };
-  const count = (flag) => {
+  const amount = (flag, pattern = /^\d*\.?\d+$/, expected = 'a number') => {
     if (values[flag] === undefined) return undefined;
-    if (!/^[1-9]\d*$/.test(values[flag])) throw new Error(`--${flag} takes a whole number, not '${values[flag]}'.`);
+    if (!pattern.test(values[flag])) throw new Error(`--${flag} takes ${expected}, not '${values[flag]}'.`);
     return Number(values[flag]);
   };
   const suites = choose('suite', [...SUITES, 'all']) ?? ['core'];
@@ -50,8 +51,9 @@ function parse(args) {
     suites: suites.includes('all') ? SUITES : suites,
     devices: choose('device', ['cpu', 'gpu']),
     scale: choose('scale', ['cpu', 'gpu', 'smoke'])?.[0],
-    threads: count('threads'),
-    limit: count('limit'),
+    threads: amount('threads', /^[1-9]\d*$/, 'a whole number'),
+    seconds: amount('seconds'),
+    limit: amount('limit'),
     json: values.json,
     list: values.list,
     wantsJob: (name) => new RegExp(`^(${patterns.join('|')})$`).test(name),

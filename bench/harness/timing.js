@@ -1,6 +1,5 @@
+const SAMPLES = 7;
 const SAMPLE_MS = 40;
-/** Time for threads to start, for engines to optimise, and for a GPU to raise its clock. */
-const WARM_UP_MS = 200;
 const MOST_CALLS = 20;
 const SLOW_MS = 400;
 
@@ -17,15 +16,20 @@ export function stopwatch({ run, sync }) {
   };
 }
 
-/** The median of several samples, after a warm-up. A slow job gets one sample, since noise matters less. */
-export async function medianTime(time, repeat, sampleCount) {
+/**
+ * Takes rounds of samples for some `seconds`, and gives the lowest of their medians. That outlasts threads starting,
+ * engines optimising, and NVIDIA's driver, which runs a new shader several times slower for a while.
+ */
+export async function steadyTime(time, repeat, seconds) {
+  const end = performance.now() + 1000 * seconds;
   const once = await time(1);
   if (once > SLOW_MS) return Math.min(once, await time(1));
-  const count = repeat ?? Math.max(1, Math.min(MOST_CALLS, Math.floor(SAMPLE_MS / once)));
-  const warm = performance.now() + WARM_UP_MS;
-  do await time(count);
-  while (performance.now() < warm);
-  const samples = [];
-  while (samples.length < sampleCount) samples.push(await time(count));
-  return samples.sort((a, b) => a - b)[sampleCount >> 1];
+  let lowest = Infinity;
+  do {
+    const count = repeat ?? Math.max(1, Math.min(MOST_CALLS, Math.floor(SAMPLE_MS / Math.min(once, lowest))));
+    const samples = [];
+    while (samples.length < SAMPLES) samples.push(await time(count));
+    lowest = Math.min(lowest, samples.sort((a, b) => a - b)[SAMPLES >> 1]);
+  } while (performance.now() < end);
+  return lowest;
 }

@@ -6,10 +6,10 @@ import { CONTENDERS } from './contenders.js';
 import { mismatchOf } from './check.js';
 import { dataOf } from './inputs.js';
 import { loadSuite } from './suites.js';
-import { medianTime, stopwatch } from './timing.js';
+import { steadyTime, stopwatch } from './timing.js';
 
 const order = JSON.parse(process.argv[2]);
-const { device, scale, threads = availableParallelism() } = order;
+const { device, seconds, threads = availableParallelism() } = order;
 const { key, adapter, module } = CONTENDERS[order.contender];
 const send = promisify(process.send.bind(process));
 
@@ -36,7 +36,7 @@ async function attempt(job) {
     try {
       const cause = mismatchOf(await task.read(), await job.expected(...data), job.tolerance);
       if (cause) return { error: 'wrong', cause };
-      return { ms: await medianTime(task.time ?? stopwatch(task), job.repeat, scale === 'smoke' ? 1 : 7) };
+      return { ms: await steadyTime(task.time ?? stopwatch(task), job.repeat, seconds) };
     } finally {
       await task.free?.();
     }
