@@ -15,7 +15,8 @@ export function propertiesOf({ rt }: Subject, name: string): Record<string, Prop
 }
 
 function alternatives(key: string, property: Property, value: unknown): readonly unknown[] {
-  if (/shape$/i.test(key)) return [];
+  // Shapes vary with the inputs, and `commutative` is a promise about the example's own code.
+  if (/shape$/i.test(key) || key === 'commutative') return [];
   if (property.type === 'boolean') return [!value];
   if (property.enum) return key === 'dtype' ? ['float32', 'int32'] : property.enum;
   if (key === 'axis') return [0, -1];
@@ -27,8 +28,6 @@ function alternatives(key: string, property: Property, value: unknown): readonly
 
 /** An example under each other config that the Function takes, in other shapes if it needs them. */
 export function reconfigured(subject: Subject, example: Case): Case[] {
-  // Beside kernel code, a key such as `commutative` is a promise about that code.
-  if ('code' in example.config) return [];
   const shapes = shapesOf(example);
   const side = Math.max(2, ...shapes.flat());
   const fallbacks = [shapes, shapes.map((shape) => [2, ...shape]), shapes.map((shape) => shape.map(() => side))];

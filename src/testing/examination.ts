@@ -7,7 +7,7 @@ import { judgeExample, type Promised } from './examples.js';
 import { gradientsOf, wiringOf } from './gradient-call.js';
 import { judgeGradient } from './gradient.js';
 import { formatThrown, hasCode, judge, runPlain, type Finding } from './judge.js';
-import { pick, randomFor, shuffled, type Random } from './random.js';
+import { randomFor, shuffled, type Random } from './random.js';
 import type { CheckFailure } from './report.js';
 import { shapesOfKind, smallerShapes, type ShapeKind } from './shapes.js';
 import { Subject, formatRunner, type Runner } from './subject.js';
@@ -16,7 +16,8 @@ import { caseOf, leadingDType, measure, shapesOf, specsOf, type Fill, type Varia
 
 /** Bounds the search for a smaller failing case, and for a case that a choosy kernel takes. */
 const MOST_SHRINKS = 150;
-const MOST_SEARCHES = 16;
+const MOST_SEARCHES = 150;
+const SEARCHED_KINDS = ['higher', 'even', 'medium', 'lower', 'long', 'large'] as const;
 
 /** What is wrong at a variant; undefined if the Function refuses its values. */
 type Test = (variant: Variant, suspect?: Finding) => Promise<Finding[] | undefined>;
@@ -70,8 +71,8 @@ export class Examination {
     );
     // A GPU computes in 64 bits in software, which takes far longer to compile. Integers often give float64.
     const isWide = (dtype: DType) => {
-      const { inputs, config } = specsOf(this.#variant(example, dtype));
-      return [{ dtype }, ...this.subject.outputsOf(inputs, config)!].some((each) => bytesOf(each.dtype) > 4);
+      const outputs = this.subject.outputsOf(specsOf(this.#variant(example, dtype)))!;
+      return [{ dtype }, ...outputs].some((each) => bytesOf(each.dtype) > 4);
     };
     return [...others.filter((dtype) => !isWide(dtype)), ...others.filter(isWide)];
   }
@@ -97,19 +98,21 @@ export class Examination {
   /** Looks for a case for each kernel that has declined all so far. */
   async reachIdleKernels(examples: readonly Case[]): Promise<void> {
     const { subject } = this;
-    for (const runner of subject.runners) {
-      const idle = () => !subject.runs.has(runner) && !this.#found.some((found) => found.runner === runner);
-      for (let search = 0; search < examples.length + MOST_SEARCHES && idle(); search++) {
-        const example = examples[search % examples.length]!;
-        // Each example is first tried with one more axis, which costs little.
-        const later = search >= examples.length;
-        const dtype = later && search % 2 ? pick(this.#random, this.otherDTypes(example)) : undefined;
-        const kind = later ? pick(this.#random, ['even', 'medium', 'lower', 'long', 'large'] as const) : 'higher';
-        const variant = this.#variantOfKind(example, kind, dtype);
-        if ((await runPlain(subject, caseOf(variant), [runner])).size === 0) continue;
-        await this.#attempt(variant, ['wide', 'near', 'tiled'], this.#kernelTest(['stepped', 'add', 'in place']));
-      }
-      if (idle()) this.notes.add(`The ${formatRunner(runner)} declined every case. Add an example that it takes.`);
+    const idle = (runner: Runner) => !subject.runs.has(runner) && !this.#found.some((found) => found.runner === runner);
+    const searches = [
+      ...SEARCHED_KINDS.flatMap((kind) => examples.map((example) => ({ example, kind, dtype: undefined }))),
+      ...examples.flatMap((example) =>
+        this.otherDTypes(example).map((dtype) => ({ example, kind: 'medium' as const, dtype })),
+      ),
+    ];
+    for (const { example, kind, dtype } of searches.slice(0, MOST_SEARCHES)) {
+      if (!subject.runners.some(idle)) return;
+      const variant = this.#variantOfKind(example, kind, dtype);
+      if (!subject.runners.some((runner) => idle(runner) && subject.accepts(runner, specsOf(variant)))) continue;
+      await this.#attempt(variant, ['wide', 'near', 'tiled'], this.#kernelTest(['stepped', 'add']));
+    }
+    for (const runner of subject.runners.filter(idle)) {
+      this.notes.add(`The ${formatRunner(runner)} declined every case. Add an example that it takes.`);
     }
   }
 

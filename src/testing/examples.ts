@@ -76,6 +76,6 @@ export async function standInCases(subject: Subject): Promise<Case[]> {
     inputs: fn.inputs.map((_, k) => valuesFrom({ dtype, shape }, (i) => 1 + ((3 * i + k) % 7))),
     config: {},
   }));
-  const holds = ({ inputs, config }: Case) => subject.outputsOf(inputs, config);
+  const holds = (call: Case) => subject.outputsOf(call);
   return derived.some(holds) ? derived.filter(holds) : guessed.filter(holds).slice(0, 1);
 }

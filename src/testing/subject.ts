@@ -1,6 +1,6 @@
 import { definePlugin, type AnyFunction, type CallTarget, type Kernel, type Runtime } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
-import type { Case } from './values.js';
+import type { Input } from './values.js';
 
 /** One kernel on one device. */
 export interface Runner {
@@ -8,6 +8,12 @@ export interface Runner {
   readonly device: string;
   /** The name that selects this very kernel. */
   readonly pin: string;
+}
+
+/** A case without the values of its tensors. */
+export interface Specs {
+  readonly inputs: readonly (TensorSpec | Input)[];
+  readonly config: object;
 }
 
 /** Kernels that a check has registered a second time. A check that runs meanwhile passes over them. */
@@ -58,11 +64,29 @@ export class Subject implements Disposable {
   }
 
   /** The outputs of a call, or undefined if the declaration refuses it. */
-  outputsOf(inputs: readonly (TensorSpec | Case['inputs'][number])[], config: object): TensorSpec[] | undefined {
+  outputsOf({ inputs, config }: Specs): TensorSpec[] | undefined {
     try {
       return this.rt.infer(this.fn, inputs, config);
     } catch {
       return undefined;
+    }
+  }
+
+  /** Whether a kernel takes a call. It needs no values, so it is far quicker than a run. */
+  accepts({ device, pin }: Runner, { inputs, config }: Specs): boolean {
+    const args = inputs.map((input) => {
+      if (typeof input !== 'object' || input === null) return input;
+      return 'options' in input
+        ? this.rt.sparse({ ...input.options(), device })
+        : this.rt.zeros(input.shape, { dtype: input.dtype, device });
+    });
+    try {
+      this.rt.explain(this.fn, args, config, { kernel: pin, device });
+      return true;
+    } catch {
+      return false;
+    } finally {
+      for (const arg of args) if (typeof arg === 'object') arg?.dispose();
     }
   }
 

@@ -44,7 +44,7 @@ export async function runTrial(
       const arenas = [...new Set(placed.map(({ arena }) => arena))];
       for (const arena of arenas) arena.upload();
       const args = call.inputs.map((input, i) =>
-        isValues(input) ? inputs[i]!.view : hasShape(input) ? scope.sparse({ ...input.options, device }) : input,
+        isValues(input) ? inputs[i]!.view : hasShape(input) ? scope.sparse({ ...input.options(), device }) : input,
       );
       const results = new BufferArgs();
       for (const { view } of outputs) results.addArg(view, 'add' in ARRANGEMENTS[arrangement] ? 'add' : 'assign');

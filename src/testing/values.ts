@@ -10,7 +10,7 @@ export interface Values extends TensorSpec {
 
 /** A sparse input: its spec, and what `rt.sparse` makes it from. */
 export interface Sparse extends TensorSpec {
-  readonly options: SparseOptions;
+  readonly options: () => SparseOptions;
 }
 
 /** An input of a case. A scalar, or the null of an omitted input, is passed as it is. */
@@ -56,7 +56,7 @@ export async function parseTensor(
 export function parseSparse(rt: Runtime, options: SparseOptions): Sparse {
   using matrix = rt.sparse({ ...options, device: rt.devices[0]!.type });
   const { dtype, shape } = matrix;
-  return { dtype, shape, sparse: { format: options.format, nnz: options.indices.length }, options };
+  return { dtype, shape, sparse: { format: options.format, nnz: options.indices.length }, options: () => options };
 }
 
 const MOST_SHOWN = 12;

@@ -1,8 +1,8 @@
 // Makes cases from an example: the same call with other shapes, another dtype and other values.
-import { isInexact, kindOf, partsOf, sizeOf, type DType, type TensorSpec } from '@opyard/core';
+import { isInexact, kindOf, partsOf, sizeOf, type DType, type SparseOptions, type TensorSpec } from '@opyard/core';
 import { randomFor, type Random } from './random.js';
 import type { Shapes } from './shapes.js';
-import type { Subject } from './subject.js';
+import type { Specs, Subject } from './subject.js';
 import {
   hasShape,
   isValues,
@@ -42,7 +42,7 @@ export function shapesOf({ inputs, config }: Case): Shapes {
 export const leadingDType = ({ inputs }: Case): DType | undefined => inputs.find(isValues)?.dtype;
 
 /** A variant's arguments, without their values. */
-export function specsOf({ example, shapes, dtype }: Variant) {
+export function specsOf({ example, shapes, dtype }: Variant): Specs {
   const leading = leadingDType(example);
   let next = 0;
   const inputs = example.inputs.map((input) => {
@@ -60,7 +60,7 @@ export function measure(subject: Subject, variant: Variant): number | undefined 
   const isMatrix = inputs.every(
     (input) => !(input as TensorSpec | null)?.sparse || (input as TensorSpec).shape.length === 2,
   );
-  const outputs = isMatrix ? subject.outputsOf(inputs, config) : undefined;
+  const outputs = isMatrix ? subject.outputsOf({ inputs, config }) : undefined;
   return (
     outputs && [...variant.shapes, ...outputs.map(({ shape }) => shape)].reduce((n, shape) => n + sizeOf(shape), 0)
   );
@@ -115,15 +115,17 @@ function indicesLike(model: Values, spec: TensorSpec, { example, shapes, fill }:
   return valuesFrom(spec, (i) => Math.max(-most - 1, Math.min(most, at(i))));
 }
 
-/** A sparse matrix whose lines have from 0 to 3 entries, in no order. */
-function sparseLike({ options: { format, values } }: Sparse, { shape, dtype }: TensorSpec): Sparse {
+/** A sparse matrix whose lines have 1, 2, 3 and 0 entries in turn. They are made only if it is used. */
+function sparseLike(model: Sparse, { shape, dtype }: TensorSpec): Sparse {
+  const { format } = model.sparse!;
   const [lines = 0, across = 0] = format === 'csr' ? shape : shape.toReversed();
-  const [indptr, indices] = [[0], [] as number[]];
-  for (let line = 0; line < lines; line++) {
-    for (let k = 0; k < Math.min(across, (line + 1) % 4); k++) indices.push((3 * line + 5 * (3 - k)) % across);
-    indptr.push(indices.length);
+  const before = (line: number) => (across ? 6 * (line >> 2) + [0, 1, 3, 6][line % 4]! : 0);
+  const nnz = before(lines);
+  function options(): SparseOptions {
+    const indptr = Array.from({ length: lines + 1 }, (_, line) => before(line));
+    const indices = Array.from({ length: nnz }, (_, i) => (7 * i + 3) % across);
+    const values = model.options().values && valuesFrom({ dtype, shape: [nnz] }, (i) => 1 + (i % 5)).data;
+    return { format, shape, dtype, indptr, indices, values };
   }
-  const given = values === undefined ? undefined : valuesFrom({ dtype, shape: [indices.length] }, (i) => 1 + (i % 5));
-  const options = { format, shape, dtype, indptr, indices, values: given?.data };
-  return { shape, dtype, sparse: { format, nnz: indices.length }, options };
+  return { shape, dtype, sparse: { format, nnz }, options };
 }

@@ -26,7 +26,7 @@ const fft = kernel(Fft, 'gpu', {
       // An inverse transform is the forward one between two conjugations.
       const last = i === tiles.length - 1;
       const scale = config.inverse && last ? 1 / extent[1] : 1;
-      const uniforms = {
+      const uniforms = Object.freeze({
         width: { u32: workgroups[0] },
         lines: { u32: lines },
         columns: { u32: columns },
@@ -36,7 +36,7 @@ const fft = kernel(Fft, 'gpu', {
         sign: { f32: config.inverse && i === 0 ? -1 : 1 },
         real: { f32: scale },
         imaginary: { f32: config.inverse && last ? -scale : scale },
-      };
+      });
       return { wgsl: shaderOf(tile, real), types: { x: real ? 'f32' : 'vec2f', y: 'vec2f' }, uniforms, workgroups };
     });
   },

@@ -1,0 +1,3 @@
+import { checkBuiltIns } from './built-ins.js';
+
+checkBuiltIns(0);
