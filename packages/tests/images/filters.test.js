@@ -50,6 +50,7 @@ for (const device of DEVICES) {
       await matches(t, device, 'MinimumFilter', [image], { radius: [0, 15], border });
       await matches(t, device, 'MedianFilter', [image], { radius: [3, 13], border });
     }
+    await matches(t, device, 'MedianFilter', [image], { radius: 70 });
   });
 
   test(`the portable kernels give what the tuned ones do on ${device}`, async (t) => {
@@ -122,16 +123,6 @@ for (const device of DEVICES) {
         name,
         RANKED.test(name) ? 0 : 1e-4,
       );
-    }
-  });
-
-  test(`a window too large for the adapter's loops is refused, never cut short, on ${device}`, async (t) => {
-    const image = randomImage(seeded(9), [2, 3]);
-    try {
-      await matches(t, device, 'MedianFilter', [image], { radius: 70 });
-    } catch (error) {
-      t.regex(error.message, /long loop short/);
-      t.true(device === 'gpu' && rt.device(device).info.software);
     }
   });
 

@@ -45,10 +45,6 @@ export function inDType(x: Tensor, dtype: DType, call: KernelContext['call']): T
   return x.dtype === dtype ? x : call(Cast, [x], { dtype })[0];
 }
 
-/** Kernel source that fails a call unless its loops ran to their end. lavapipe stops a thread's after 65,535 turns. */
-export const finished = (condition: string): string =>
-  `check(${condition}, 'The adapter cut a long loop short. Use a smaller window, or the CPU.');`;
-
 /** Bounds the time spent on a window's weights, far above any window that is of use. */
 const MAX_EXTENT = 2 ** 20;
 

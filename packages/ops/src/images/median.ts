@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, kernel, sizeOf } from '@opyard/core';
 import { Generate, Map } from '../primitives/index.js';
-import { PIXEL, REAL_DTYPES, asVolume, finished, offsetsIn, perAxis, type Volume } from './image.js';
+import { PIXEL, REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
 import { keysOf } from './keys.js';
 import { medianNetwork } from './selection-network.js';
 import { overBox } from './separable.js';
@@ -51,20 +51,17 @@ const BY_BISECTION = /* js */ `
   const [z, y, x] = input2;
   let low = pixel(input1, z, y, x);
   let high = low;
-  let seen = 0;
   for (let round = 0; round <= 64; round++) {
     const guess = (low & high) + ((low ^ high) >> 1);
     let below = low;
     let above = high;
     let count = 0;
-    seen = 0;
     for (let i = -depth; i <= depth; i++) {
       for (let j = -height; j <= height; j++) {
         for (let k = -width; k <= width; k++) {
           const key = pixel(input1, z + i, y + j, x + k);
           const under = key <= guess;
           count += under ? 1 : 0;
-          seen++;
           below = round === 0 ? min(below, key) : max(below, under ? key : low);
           above = round === 0 ? max(above, key) : min(above, under ? high : key);
         }
@@ -77,7 +74,6 @@ const BY_BISECTION = /* js */ `
     else low = above;
     if (low === high) break;
   }
-  ${finished('low === high && seen === 2 * rank + 1')}
   return valueOf(low);`;
 
 /** The portable kernel of MedianFilter. */

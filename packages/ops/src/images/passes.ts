@@ -1,7 +1,7 @@
 // A separable filter as passes along one axis each. Devices share the planning, and differ in how they run a pass.
 import type { Tensor, KernelContext } from '@opyard/core';
 import { Generate } from '../primitives/index.js';
-import { PIXEL, finished, type Border, type Volume } from './image.js';
+import { PIXEL, type Border, type Volume } from './image.js';
 
 /** Combines the `2 * radius + 1` pixels around each one, along one axis of a stack. */
 export type Pass = {
@@ -30,9 +30,6 @@ export function extremePass(volume: Volume, axis: number, border: Border, combin
   return { axis, radius: Math.min(reach, volume[axis]!), border, combine };
 }
 
-/** Every adapter loops over a window of this radius to its end. */
-const SHORT_RADIUS = 512;
-
 /** Runs one pass on the primitives, between stacks. */
 export function portablePass(pass: Pass, from: Tensor, to: Tensor, context: KernelContext<object, unknown>): void {
   const { axis, radius, border, combine } = pass;
@@ -46,12 +43,7 @@ export function portablePass(pass: Pass, from: Tensor, to: Tensor, context: Kern
   const kernel = /* js */ `
     const [z, y, x] = input${2 + weights.length};
     let result = ${start};
-    let last = 0;
-    for (let k = -radius; k <= radius; k++) {
-      result = ${step};
-      last = k;
-    }
-    ${radius > SHORT_RADIUS ? finished('last === radius') : ''}
+    for (let k = -radius; k <= radius; k++) result = ${step};
     return result;`;
   const code = { kernel, functions: PIXEL[border] };
   context.calc(Generate, [from, ...weights], [to], { shape: to.shape, constants: { radius }, code });

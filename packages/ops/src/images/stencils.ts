@@ -1,17 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { BufferArg, BufferArgs, KernelContext } from '@opyard/core';
 import { Generate } from '../primitives/index.js';
-import {
-  PIXEL,
-  REAL_DTYPES,
-  asVolume,
-  averagedDType,
-  border,
-  checkReal,
-  finished,
-  imageShape,
-  type Border,
-} from './image.js';
+import { PIXEL, REAL_DTYPES, asVolume, averagedDType, border, checkReal, imageShape, type Border } from './image.js';
 
 /** Convolves an image with weights. */
 export const Convolve = defineFunction({
@@ -44,9 +34,6 @@ export const Laplace = defineFunction({
   examples: [{ inputs: [[[3, 1, 9, 6]]], outputs: [[[-2, 10, -11, 3]]] }],
 });
 
-/** Every adapter loops over this many to the end. */
-const FEW_WEIGHTS = 1024;
-
 const stackOf = ({ tensor, shape }: BufferArg) => tensor.reshape(asVolume(shape));
 
 function generate(inputs: BufferArgs, outputs: BufferArgs, context: KernelContext<{ border: Border }>, kernel: string) {
@@ -66,19 +53,16 @@ export const stencilKernels = [
         const [depth, height, width] = input2.shape;
         const [z, y, x] = [input3[0] + (depth >> 1), input3[1] + (height >> 1), input3[2] + (width >> 1)];
         let total = ${dtype}(0);
-        let seen = 0;
         for (let i = 0; i < depth; i++) {
           for (let j = 0; j < height; j++) {
             let row = ${dtype}(0);
             for (let k = 0; k < width; k++) {
               const weight = ${dtype}(input2.at(i, j, k));
               if (weight !== 0) row += weight * ${dtype}(pixel(input1, z - i, y - j, x - k));
-              seen++;
             }
             total += row;
           }
         }
-        ${inputs.at(1).size > FEW_WEIGHTS ? finished('seen === depth * height * width') : ''}
         return total;`;
       generate(inputs, outputs, context, source);
     },
