@@ -75,18 +75,18 @@ export class Staging {
   }
 
   async #write(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): Promise<void> {
-    await inPieces(bytes.length, async (start, end) => {
+    // Mapping a buffer waits for its last copy, so each lane keeps one of its own to the end.
+    const ring: GpuMemory[] = [];
+    await inPieces(bytes.length, async (start, end, lane) => {
       const size = wholeWords(end - start);
-      const staging = this.#up.take(size);
+      const staging = (ring[lane] ??= this.#up.take(size));
       await passed([staging.verdict, memory.verdict]);
       await this.health.outcome(staging.buffer.mapAsync(USAGE.mapWrite, 0, size));
       new Uint8Array(staging.buffer.getMappedRange(0, size)).set(bytes.subarray(start, end));
       staging.buffer.unmap();
       this.batch.add({ kind: 'copy', memories: [staging, memory], from: 0, to: byteOffset + start, size }, []);
-      // Mapping a buffer waits for its copy, so the next piece must not take this one at once.
-      await this.batch.sync();
-      this.#up.give(staging);
-    });
+      this.batch.flush();
+    }).finally(() => ring.forEach((staging) => this.#up.give(staging)));
   }
 
   async #readPiece(memory: GpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
@@ -116,9 +116,12 @@ async function passed(verdicts: readonly (Verdict | undefined)[]): Promise<void>
 }
 
 /** While the host copies one piece, the GPU moves the others. Ends only when no piece is under way. */
-async function inPieces(bytes: number, move: (start: number, end: number) => Promise<void>): Promise<void> {
+async function inPieces(
+  bytes: number,
+  move: (start: number, end: number, lane: number) => Promise<void>,
+): Promise<void> {
   const lanes = Array.from({ length: LANES }, async (_, lane) => {
-    for (let at = lane * PIECE; at < bytes; at += LANES * PIECE) await move(at, Math.min(bytes, at + PIECE));
+    for (let at = lane * PIECE; at < bytes; at += LANES * PIECE) await move(at, Math.min(bytes, at + PIECE), lane);
   });
   await Promise.allSettled(lanes);
   await Promise.all(lanes);
