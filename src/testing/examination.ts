@@ -1,5 +1,6 @@
 import { DTYPES, bytesOf, type DType } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
+import { findBlanks, hasZero } from './blanks.js';
 import { typicalSize } from './comparison.js';
 import { reconfigured } from './configs.js';
 import type { Round } from './effort.js';
@@ -31,6 +32,8 @@ export class Examination {
   readonly #random: Random;
   readonly #found: Finding[] = [];
   readonly #floors = new Map<Case, number[]>();
+  /** Whether any example's result has a 0. */
+  #zeros = false;
   #variants = 0;
 
   constructor(
@@ -53,15 +56,16 @@ export class Examination {
     const [outputs = []] = [...plain.values()].flatMap((outcome) => ('outputs' in outcome ? [outcome.outputs] : []));
     const floors = outputs.map((output) => Math.min(1, typicalSize(output)));
     this.#floors.set(example, floors);
+    this.#zeros ||= outputs.some(hasZero);
     if ('expected' in example)
       for (const finding of judgeExample(subject, example, plain, tolerance)) this.#record(finding, example);
     const runners = this.#byTrust();
     const ordered = new Map([...plain].sort(([a], [b]) => runners.indexOf(a) - runners.indexOf(b)));
-    const findings = await judge(subject, example, ordered, { runners, arrangements: [], tolerance, floors });
+    const findings = await judge(subject, example, ordered, { arrangements: [], tolerance, floors });
     await this.#pursue(findings, example, this.#variant(example, undefined), this.#kernelTest([]));
   }
 
-  /** The dtypes other than an example's own that the declaration allows for it, in a random order, but the wide ones last. */
+  /** The other dtypes that the declaration allows for an example: in a random order, but the wide ones last. */
   otherDTypes(example: Case): DType[] {
     const own = leadingDType(example);
     const taken = (dtype: DType) => measure(this.subject, this.#variant(example, dtype)) !== undefined;
@@ -174,7 +178,12 @@ export class Examination {
       }
       const arrangements = suspect ? wanted.filter((each) => each === suspect.arrangement) : wanted;
       const floors = this.#floors.get(variant.example) ?? [];
-      return judge(subject, call, plain, { runners, arrangements, tolerance, floors });
+      const findings = await judge(subject, call, plain, { arrangements, tolerance, floors });
+      const [runner, outcome] = [...plain][0] ?? [];
+      const alone = plain.size === 1 && runner!.kernel.device !== 'any' && !runner!.kernel.handles.wholeOutput;
+      const y = outcome && 'outputs' in outcome && outcome.outputs[0];
+      const suspicious = alone && findings.length === 0 && !this.#zeros && this.#floors.has(variant.example);
+      return suspicious && y ? findBlanks(subject, runner!, variant, y) : findings;
     };
   }
 

@@ -24,7 +24,6 @@ export interface Reference {
 
 /** How one case is judged. */
 export interface Terms {
-  readonly runners: readonly Runner[];
   readonly arrangements: readonly Arrangement[];
   /** Overrides the dtypes' own. */
   readonly tolerance: number | undefined;

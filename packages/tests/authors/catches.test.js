@@ -153,3 +153,11 @@ test.serial('a kernel that is right only for the config of the example', async (
   const failure = await caught(t, 'disagreement', (x, y) => scaleAll(x, y, 3));
   t.not(failure.config.factor, 3);
 });
+
+test.serial('a lone kernel that stops early, though zeros are not a mistake as such', async (t) => {
+  const Scale = declareScale();
+  const early = await checkWith([Scale], [byHand(Scale, (x, y, factor) => scaleAll(x.subarray(0, 64), y, factor))]);
+  t.deepEqual(culprits(early), ['unwritten: by-hand on cpu']);
+  const rectifier = byHand(Scale, (x, y, factor) => x.forEach((value, i) => value > 0 && (y[i] = factor * value)));
+  t.deepEqual((await checkWith([Scale], [rectifier])).failures, []);
+});
