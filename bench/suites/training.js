@@ -143,13 +143,15 @@ export default {
     const batch = scale === 'smoke' ? 2 : description.batch;
     const scaled = (shape, i) => () =>
       dataOf(input(shape), i).map((value) => value * (i % 2 ? 0.1 : Math.sqrt((3 * shape[0]) / sizeOf(shape))));
+    // Both jobs have the same data, and the plain loops take seconds.
+    let gradient;
     const job = {
       inputs: [
         input([batch, 1, 28, 28]),
         input([batch], { dtype: 'int32', data: () => Int32Array.from({ length: batch }, (_, n) => n % 10) }),
         ...SHAPES.map((shape, i) => input(shape, { data: scaled(shape, i) })),
       ],
-      expected,
+      expected: (...data) => (gradient ??= expected(...data)),
       tolerance: 1e-4,
       tfjs: tfjsStep,
       target: { speedup: 2 },
