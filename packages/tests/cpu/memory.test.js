@@ -76,8 +76,8 @@ test.serial('a CpuMatrix is DISPOSED with its tensor, its owner or its runtime',
 
 test.serial('an impossible allocation fails at once, and the runtime goes on', async (t) => {
   const rt = await fresh(t);
-  const held = ballast(rt, 3 * GiB);
   const column = rt.zeros([2 ** 16, 1]);
+  const held = ballast(rt, 3 * GiB);
   const start = process.cpuUsage();
   t.throws(() => ballast(rt, GiB), { code: 'OUT_OF_MEMORY', message: /2 live tensors hold .*dispose.*scope/ });
   t.throws(() => column.add(column.T), { code: 'OUT_OF_MEMORY' });
@@ -115,4 +115,16 @@ test.serial("a runtime never shows a disposed one's data", async (t) => {
     x.write(new Float32Array(x.size).fill(5));
     await rt.dispose();
   }
+});
+
+test.serial('freed tensors merge, in whatever order they went', async (t) => {
+  const rt = await fresh(t);
+  const random = seeded(3);
+  const tensors = Array.from({ length: 20_000 }, () => ballast(rt, Math.floor(2 ** (random() * 20))));
+  const last = ballast(rt, 2 * GiB);
+  const bytes = tensors.reduce((sum, { size }) => sum + size, 0);
+  t.throws(() => ballast(rt, bytes), { code: 'OUT_OF_MEMORY' });
+  while (tensors.length > 0) tensors.splice(random.int(0, tensors.length - 1), 1)[0].dispose();
+  t.is(ballast(rt, bytes).size, bytes);
+  t.false(last.disposed);
 });

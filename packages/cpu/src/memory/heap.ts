@@ -1,4 +1,5 @@
 import { OpyardError } from '@opyard/core';
+import { Gaps } from './gaps.js';
 import { release, reserve } from './reservation.js';
 
 /** One allocation in the shared memory. */
@@ -8,16 +9,16 @@ export interface CpuMemory {
 }
 
 const PAGE = 65_536;
-/** A cache line, so that threads that write different tensors never share one. */
-const ALIGNMENT = 64;
+/** The heap counts in cache lines, so that threads that write different tensors never share one. */
+const LINE = 64;
 /** A kernel may load a few vectors across either end of an allocation, and use the part inside. */
-const SLACK = 256;
+const SLACK_LINES = 4;
 const MIN_GROWTH_PAGES = 256;
-/** Blocks up to this size are kept for reuse by size, which is faster than merging them. */
-const SMALL_BYTES = 4096;
-const SMALL_BLOCKS_PER_SIZE = 32;
+/** Blocks of up to this many lines are kept for reuse by length, which is faster than merging them. */
+const SMALL_LINES = 64;
+const SMALL_BLOCKS_PER_LENGTH = 32;
 
-const blockSize = (bytes: number) => Math.max(1, Math.ceil(bytes / ALIGNMENT)) * ALIGNMENT;
+const linesOf = (bytes: number) => Math.max(1, Math.ceil(bytes / LINE));
 
 /** Allocates in one WebAssembly memory. Growing a shared memory moves nothing, so views of it stay valid. */
 export class Heap {
@@ -25,23 +26,23 @@ export class Heap {
   readonly memory = this.#reservation.memory;
   /** Why no other thread can use the memory, if so. */
   readonly limitation = this.#reservation.limitation;
-  readonly #capacity = this.#reservation.pages * PAGE;
   buffer = this.memory.buffer;
-  /** The free ranges, in order of address and never adjacent. The last one reaches to the end of the address space. */
-  readonly #free = [{ start: SLACK, end: this.#capacity }];
-  readonly #small = Array.from({ length: SMALL_BYTES / ALIGNMENT + 1 }, (): number[] => []);
+  /** All is free from this line on. Gaps are used first: they have been touched before, and fresh pages are slow. */
+  #top = SLACK_LINES;
+  readonly #gaps = new Gaps();
+  readonly #small = Array.from({ length: SMALL_LINES + 1 }, (): number[] => []);
 
   allocate(bytes: number): CpuMemory {
-    const size = blockSize(bytes);
-    const reused = size <= SMALL_BYTES ? this.#small[size / ALIGNMENT]!.pop() : undefined;
-    return { address: reused ?? this.#take(size), bytes };
+    const lines = linesOf(bytes);
+    const reused = lines <= SMALL_LINES ? this.#small[lines]!.pop() : undefined;
+    return { address: LINE * (reused ?? this.#take(lines)), bytes };
   }
 
   free({ address, bytes }: CpuMemory): void {
-    const size = blockSize(bytes);
-    const kept = size <= SMALL_BYTES ? this.#small[size / ALIGNMENT]! : undefined;
-    if (kept && kept.length < SMALL_BLOCKS_PER_SIZE) kept.push(address);
-    else this.#release(address, address + size);
+    const lines = linesOf(bytes);
+    const kept = lines <= SMALL_LINES ? this.#small[lines]! : undefined;
+    if (kept && kept.length < SMALL_BLOCKS_PER_LENGTH) kept.push(address / LINE);
+    else this.#release(address / LINE, lines);
   }
 
   bytesOf({ address, bytes }: CpuMemory): Uint8Array {
@@ -53,54 +54,38 @@ export class Heap {
     release(this.#reservation);
   }
 
-  #take(size: number): number {
-    // The lowest range that fits is the likeliest to have been touched before, and fresh pages are slow.
-    const index = this.#free.findIndex(({ start, end }) => start + size <= Math.min(end, this.#capacity - SLACK));
-    if (index < 0 && this.#small.some((kept) => kept.length > 0)) {
-      this.#small.forEach((kept, i) =>
-        kept.splice(0).forEach((address) => this.#release(address, address + i * ALIGNMENT)),
-      );
-      return this.#take(size);
-    }
-    const range = this.#free[index];
-    if (!range || !this.#reach(range.start + size + SLACK)) {
-      const capacity = `${this.#capacity / 2 ** 30} GiB`;
-      throw new OpyardError(
-        'OUT_OF_MEMORY',
-        `There is no room for ${size} bytes in the ${capacity} that CPU tensors share.`,
-      );
-    }
-    range.start += size;
-    if (range.start === range.end) this.#free.splice(index, 1);
-    return range.start - size;
+  #take(lines: number): number {
+    const capacity = this.#reservation.pages * PAGE;
+    const start =
+      lines * LINE > capacity ? undefined : (this.#gaps.take(lines) ?? this.#extend(lines) ?? this.#scrape(lines));
+    if (start !== undefined) return start;
+    const reason = `There is no room for ${lines * LINE} bytes in one piece in the ${capacity / 2 ** 30} GiB that CPU tensors share.`;
+    throw new OpyardError('OUT_OF_MEMORY', reason);
   }
 
-  #reach(end: number): boolean {
+  /** The last resort: the kept blocks may be all that divides two gaps. */
+  #scrape(lines: number): number | undefined {
+    this.#small.forEach((kept, length) => kept.splice(0).forEach((start) => this.#release(start, length)));
+    return this.#gaps.take(lines, true) ?? this.#extend(lines);
+  }
+
+  #extend(lines: number): number | undefined {
     const pages = this.buffer.byteLength / PAGE;
-    const missing = Math.ceil(end / PAGE) - pages;
-    if (missing <= 0) return true;
-    try {
-      this.memory.grow(Math.min(this.#reservation.pages - pages, Math.max(missing, MIN_GROWTH_PAGES)));
-    } catch {
-      return false;
+    const missing = Math.ceil(((this.#top + lines + SLACK_LINES) * LINE) / PAGE) - pages;
+    if (missing > 0) {
+      try {
+        this.memory.grow(Math.max(missing, Math.min(this.#reservation.pages - pages, MIN_GROWTH_PAGES)));
+      } catch {
+        return undefined;
+      }
+      this.buffer = this.memory.buffer;
     }
-    this.buffer = this.memory.buffer;
-    return true;
+    return (this.#top += lines) - lines;
   }
 
-  #release(start: number, end: number): void {
-    let [low, high] = [0, this.#free.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#free[middle]!.start < start) low = middle + 1;
-      else high = middle;
-    }
-    const [before, after] = [this.#free[low - 1], this.#free[low]!];
-    if (after.start === end) after.start = start;
-    else this.#free.splice(low, 0, { start, end });
-    if (before?.end === start) {
-      before.end = this.#free[low]!.end;
-      this.#free.splice(low, 1);
-    }
+  #release(first: number, lines: number): void {
+    const [start, end] = this.#gaps.joined(first, first + lines);
+    if (end === this.#top) this.#top = start;
+    else this.#gaps.add(start, end);
   }
 }
