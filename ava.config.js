@@ -7,7 +7,7 @@ const release = folders('package', 'browser');
 const SUITES = {
   default: except(release),
   // What is worth running again on another adapter.
-  adapter: except([...release, ...folders('io', 'cli', 'manual', 'surface', 'cpu')]),
+  adapter: except([...release, ...folders('io', 'cli', 'manual', 'surface', 'load', 'cpu')]),
   release,
 };
 
