@@ -101,6 +101,29 @@ export async function testProducts(test, { fused }) {
     }
   });
 
+  test.serial('MatMul of a matrix and a vector agrees with a plain loop, on either side', async (t) => {
+    const random = seeded(5);
+    for (const dtype of ['float32', 'float64', 'int32', 'int64']) {
+      const [m, k] = [random.int(64, 300), random.int(32, 1500)];
+      const [a, b] = [[m, k], [k]].map((shape) =>
+        sample(rt, { shape, dtype, layout: 'inset' }, () => random.int(-9, 9)),
+      );
+      const common = { name: 'MatMul', dtype, expected: product(a.values, b.values, [1, m, k, 1]) };
+      for (const call of [
+        { inputs: [a.tensor, b.tensor], config: {}, shape: [m] },
+        { inputs: [a.tensor.T, b.tensor.reshape([k, 1])], config: { transposeA: true }, shape: [m, 1] },
+        { inputs: [b.tensor, a.tensor.T], config: {}, shape: [m] },
+        { inputs: [b.tensor.reshape([1, k]), a.tensor], config: { transposeB: true }, shape: [1, m] },
+      ]) {
+        t.is(rt.explain('MatMul', call.inputs, call.config).kernel, 'wasm-vector');
+        await checkInto(t, rt, random, { ...common, ...call });
+      }
+      const spaced = rt.zeros([m, 2], { dtype }).slice(null, 1);
+      rt.calc('MatMul', [a.tensor, b.tensor], [spaced]);
+      await holds(t, spaced, common.expected, 'A strided output');
+    }
+  });
+
   test.serial('MatMul multiplies complex numbers', async (t) => {
     const random = seeded(2);
     for (const [dtype, m, k, n] of [

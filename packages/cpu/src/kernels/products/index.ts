@@ -1,4 +1,5 @@
 import type { Kernel } from '@opyard/core';
 import { matMulKernels } from './matmul.js';
+import { matrixVector } from './matrix-vector.js';
 
-export default matMulKernels satisfies Kernel[];
+export default [...matMulKernels, matrixVector] satisfies Kernel[];
