@@ -58,6 +58,7 @@ export function gather(fn: FunctionBuilder, cell: Cell, addresses: readonly Expr
   });
 }
 
+/** Stores four lanes in cells that follow each other. */
 export function storeDense(fn: FunctionBuilder, cell: Cell, value: Lanes, address: Expr, offset = 0): void {
   const bytes = bytesOf(cell);
   if (bytes >= 4) return value.forEach((each, i) => fn.store('v128.store', address, each, offset + 16 * i));

@@ -11,6 +11,7 @@ export type Axis = number | 'step';
 /** How an operand's cells lie along an axis. Code is specialised on this, never on a length or a stride. */
 export type Walk = 'dense' | 'same' | 'strided';
 
+/** The walk of an operand along an axis. */
 export function walkOf({ strides, step }: Operand, axis: Axis): Walk {
   const stride = axis === 'step' ? step : strides[axis];
   return stride === 1 ? 'dense' : stride === 0 ? 'same' : 'strided';
@@ -135,9 +136,11 @@ export class Cursor {
   }
 }
 
+/** New cursors, `steps` further along an axis. */
 export const forked = (cursors: readonly Cursor[], axis?: Axis, steps?: Arg) =>
   cursors.map((cursor) => cursor.fork(axis, steps));
 
+/** Moves cursors along an axis. */
 export function advance(cursors: readonly Cursor[], axis: Axis, steps: Arg): void {
   for (const cursor of cursors) cursor.advance(axis, steps);
 }

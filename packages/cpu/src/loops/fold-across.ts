@@ -29,6 +29,7 @@ const NARROW_SWEEPS = 16;
 
 const quotientUp = (a: Expr, b: Expr) => op('i32.div_u', add(a, sub(b, 1)), b);
 
+/** Emits a pass of a fold whose lanes lie along the last axis. */
 export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   const { loop } = plan;
   const axis = loop.shape.length - 1;

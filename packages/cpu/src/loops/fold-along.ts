@@ -19,6 +19,7 @@ function tree<Value>(
   return combine(tree(count / 2, leaf, combine, first), tree(count / 2, leaf, combine, first + count / 2));
 }
 
+/** Emits a pass of a fold whose lanes lie along the folded axis. */
 export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   const { loop } = plan;
   const axis = loop.shape.length - 1;

@@ -12,6 +12,7 @@ export interface Ramp {
   readonly valid?: Expr | undefined;
 }
 
+/** What is known of all the lanes of a value. */
 export interface Hints {
   readonly ramp?: Ramp | undefined;
   /** For a bool: if this is 1, it is true in all lanes. */

@@ -5,6 +5,7 @@ import { lane, op, shuffle, v128, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
 
+/** How many cells a routine takes at a time. */
 export const LANES = 4;
 /** The number of each lane. */
 export const EACH_LANE = [0, 1, 2, 3];
@@ -32,6 +33,7 @@ const SHAPES = {
 /** The shape of the vectors that hold a type. */
 export const shapeOf = (type: Machine): VectorShape => SHAPES[type];
 
+/** Whether four lanes of a type take two vectors. */
 export const isWide = (type: Machine) => type.endsWith('64');
 const isFloat = (type: Machine) => type.startsWith('float');
 const signOf = (type: Machine) => (isFloat(type) ? '' : type.startsWith('u') ? '_u' : '_s');

@@ -2,6 +2,7 @@
 import { POSITION, bytesOf, costOf, type Loop, type Nest, type Operand } from '@opyard/core';
 import type { Axis } from './cursor.js';
 
+/** A loop, with its axes in the order of the walk, and how it is cut up. */
 export interface Plan<Kind extends Loop = Loop> {
   readonly loop: Kind;
   /** The length of a tile along each axis. */
@@ -35,6 +36,7 @@ export const ACCUMULATOR_SCRATCH = 2 ** 18;
 const STAGED_BYTES = 2 ** 18;
 const MAX_STAGED = 8;
 
+/** The least multiple that is not less than a value. */
 export const roundUp = (value: number, multiple: number) => Math.ceil(value / multiple) * multiple;
 
 /** A tile with these lengths along the last axes, and 1 along the others. */

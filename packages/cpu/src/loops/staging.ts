@@ -38,7 +38,7 @@ export function stagingWords({ loop, tile, staged, sweep }: Plan): [string, numb
  * Emits a load from each line of the next few runs. A run of less than a page ends before the processor has learnt to
  * prefetch it, and WebAssembly cannot ask; but loads that follow each other closely wait for memory together.
  */
-export function fetchRuns(fn: FunctionBuilder, cursor: Cursor, run: Side, runs: Side): void {
+function fetchRuns(fn: FunctionBuilder, cursor: Cursor, run: Side, runs: Side): void {
   if (cursor.operand.slot === POSITION) return;
   const [stride, unused] = [cursor.stride(run.axis), fn.local('i32')];
   fn.if(less(stride, CACHE_LINE), () =>

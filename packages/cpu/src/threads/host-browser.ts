@@ -2,6 +2,7 @@ import type { ThreadHost } from './protocol.js';
 
 const isolated = globalThis.crossOriginIsolated;
 
+/** Threads in a browser. */
 export const host: ThreadHost = {
   parallelism: isolated ? navigator.hardwareConcurrency : 1,
   ...(!isolated && { limitation: 'workers need a cross-origin isolated page' }),

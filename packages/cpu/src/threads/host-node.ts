@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import type { ThreadHost } from './protocol.js';
 
+/** Threads in Node. */
 export const host: ThreadHost = {
   parallelism: availableParallelism(),
   ...(process.permission?.has('worker') === false && { limitation: 'Node runs without --allow-worker' }),

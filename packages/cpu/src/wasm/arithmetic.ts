@@ -7,7 +7,7 @@ export type VectorShape = 'i32x4' | 'i64x2' | 'f32x4' | 'f64x2';
 let relaxed: boolean | undefined;
 
 /** Whether the engine has relaxed SIMD, and with it a multiply-add that the processor may fuse. */
-export function hasRelaxedSimd(): boolean {
+function hasRelaxedSimd(): boolean {
   if (relaxed === undefined) {
     const fn = new FunctionBuilder([]);
     const vector = fn.local('v128');

@@ -1,6 +1,7 @@
 // WebAssembly expressions, as trees that are encoded when they are built.
 import { CONTROL, ENCODING, leb128, signedLeb128, type Instruction } from './opcodes.js';
 
+/** The type of a local or an expression. */
 export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128';
 /** Bytes in nested arrays, flattened once at the end. */
 export type Bytes = number | readonly Bytes[];
@@ -14,6 +15,7 @@ export interface Expr {
 /** An expression, or a number that stands for an i32 constant. */
 export type Arg = Expr | number;
 
+/** Integer constants, which wrap. */
 export const i32 = (value: number): Expr => ({ type: 'i32', code: [CONTROL.i32Const, signedLeb128(value | 0)] });
 export const i64 = (value: bigint): Expr => ({
   type: 'i64',
@@ -25,6 +27,7 @@ export const v128 = ({ buffer }: { buffer: ArrayBufferLike }): Expr => ({
   code: [ENCODING['v128.const'], [...new Uint8Array(buffer)]],
 });
 
+/** An argument as an expression. */
 export const exprOf = (arg: Arg): Expr => (typeof arg === 'number' ? i32(arg) : arg);
 export const codeOf = (arg: Arg): Bytes => exprOf(arg).code;
 
@@ -68,6 +71,7 @@ export function shuffle(a: Expr, b: Expr, lanes: readonly number[]): Expr {
   return { type: 'v128', code: [op('i8x16.shuffle', a, b).code, bytes] };
 }
 
+/** `yes` unless the condition is zero. Both are evaluated. */
 export function select(condition: Expr, yes: Arg, no: Arg): Expr {
   return { type: exprOf(yes).type, code: [codeOf(yes), codeOf(no), condition.code, CONTROL.select] };
 }

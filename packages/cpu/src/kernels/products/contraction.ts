@@ -32,8 +32,10 @@ export interface Blocking {
   readonly block: Readonly<Record<Index, number>>;
 }
 
+/** The three indices of a matrix product. */
 export type Index = 'rows' | 'columns' | 'depth';
 
+/** The rows of a tile of registers. */
 export const TILE_ROWS = 4;
 /** Two vectors. With four rows the accumulators and the operands just fill the registers of an x86 processor. */
 export const tileColumns = (element: Element) => 32 / bytesOf(element);
@@ -49,6 +51,7 @@ const DEPTH_TASKS = 32;
 /** Where the cuts change the order of the sums, they are made for this many threads, however many there are. */
 const NOMINAL_THREADS = 8;
 
+/** How many points some axes have. */
 export const lengthOf = (axes: readonly Axis[]) => sizeOf(axes.map(({ length }) => length));
 
 /** The length of each part when `length` is cut into even parts of about `most`, rounded up to `multiple`. */

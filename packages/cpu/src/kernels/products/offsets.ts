@@ -3,6 +3,7 @@ import { EACH_LANE, LANES, laneNumbers } from '../../loops/lanes.js';
 import { add, less, load, min, mul, op, sub, v128, type Arg, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
 
+/** An entry is an i32. */
 export const ENTRY_BYTES = 4;
 /** A table goes on for this many entries that repeat its last, so that a partial tile touches only real cells. */
 export const SPARE_ENTRIES = 8;
