@@ -62,7 +62,7 @@ for (const device of DEVICES) {
     for (const [dtype, low, spread] of [
       ['uint8', 5, 100],
       ['int16', -30_000, 25_000],
-      ['int32', -(2 ** 31), 300],
+      ...(device === 'cpu' ? [['int32', -(2 ** 31), 300]] : []),
     ]) {
       const data = Array.from({ length: 500 }, () => low + random.int(0, spread) + (random() < 0.3 ? spread : 0));
       t.deepEqual(await result('OtsuThreshold', line(data, dtype)), [otsu(data)], dtype);

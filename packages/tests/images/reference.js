@@ -22,7 +22,7 @@ export function pixel({ shape, data }, place, border = 'nearest') {
 }
 
 /** Every offset of a box, in raster order. */
-export function boxOf(radii) {
+function boxOf(radii) {
   const sides = radii.map((radius) => 2 * radius + 1);
   return Array.from({ length: sizeOf(sides) }, (_, k) => placeOf(k, sides).map((i, axis) => i - radii[axis]));
 }
