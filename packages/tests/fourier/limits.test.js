@@ -17,6 +17,6 @@ for (const n of [2048, 4096]) {
 }
 
 test('a transform past one binding goes to the portable kernel on gpu', (t) => {
-  using x = rt.zeros([4097, 4096], { dtype: 'complex64', device: 'gpu' });
+  const x = rt.zeros([4097, 4096], { dtype: 'complex64', device: 'gpu' });
   t.is(rt.explain('Fft', [x]).kernel, 'portable');
 });
