@@ -2,9 +2,11 @@ import test from 'ava';
 import { BufferArgs } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { DTYPES, assertHolds, assertRefused, at, dtypesFor, sizeOf, smallValues, tabulate } from './host-array.js';
+import { assertHolds, assertRefused, at, dtypesFor, sizeOf, smallValues, tabulate } from './host-array.js';
 import { upload, uploadAsView, valueOf, wildValues } from './host-array.js';
 
+/** A dtype of each width. */
+const WIDTHS = ['uint8', 'float16', 'float32', 'int64', 'complex128'];
 const SHAPES = [[], [67], [13, 19], [3, 0, 2], [2, 1, 2, 3, 1, 2, 2, 3]];
 
 const modulo = (value, length) => ((value % length) + length) % length;
@@ -89,8 +91,8 @@ for (const device of DEVICES) {
   for (const [name, callOf] of Object.entries(CALLS)) {
     test(`${name} moves what a loop moves, from any view to any view, on ${device}`, async (t) => {
       const random = seeded(name.length);
-      for (const dtype of dtypesFor(device, DTYPES, ['uint8', 'float32'])) {
-        for (const shape of SHAPES.filter(({ length }) => length < 8 || dtype === 'float32')) {
+      for (const dtype of dtypesFor(device, WIDTHS, ['uint8'])) {
+        for (const shape of SHAPES.filter(({ length }) => length < 8 || dtype === 'uint8')) {
           const [arrays, config, expected] = callOf(random, wildValues(random, dtype, shape)) ?? [];
           if (!arrays) continue;
           const y = uploadAsView(random, smallValues(random, dtype, expected.shape), device);
@@ -105,7 +107,7 @@ for (const device of DEVICES) {
   }
 
   test(`Transpose is right at the edges of its tiles on ${device}`, async (t) => {
-    for (const dtype of dtypesFor(device, ['uint8', 'int16', 'float32', 'int64', 'complex128'])) {
+    for (const dtype of dtypesFor(device, WIDTHS, ['uint8', 'float32'])) {
       for (const shape of [
         [1, 70],
         [63, 65],

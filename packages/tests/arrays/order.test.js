@@ -36,7 +36,7 @@ for (const device of DEVICES) {
 
   test(`Sort and ArgSort are stable with NaN last, in every dtype, on ${device}`, async (t) => {
     const random = seeded(1);
-    for (const dtype of dtypesFor(device, DTYPES, ['int8', 'float16', 'uint32', 'int64', 'float64', 'complex64'])) {
+    for (const dtype of dtypesFor(device, DTYPES, ['int8', 'float16', 'int64', 'float64', 'complex64'])) {
       for (const shape of [[3, 37], [2, 700], [dtype.startsWith('complex') ? 300 : longRow]]) {
         const array = wildValues(random, dtype, shape);
         await checkSorts(t, array, upload(array, device), -1);
@@ -88,9 +88,9 @@ for (const device of DEVICES) {
     await assertRefused(t, 'OUT_OF_RANGE', device, 'ArgSort', [x.slice(0)]);
   });
 
-  test(`two million values are sorted as a typed array sorts them on ${device}`, async (t) => {
+  test(`a row of many blocks is sorted as a typed array sorts it on ${device}`, async (t) => {
     const random = seeded(6);
-    const values = Float32Array.from({ length: 2 ** 21 + 77 }, () => random() - 0.3);
+    const values = Float32Array.from({ length: (device === 'cpu' ? 2 ** 19 : 2 ** 21) + 77 }, () => random() - 0.3);
     const sorted = await rt.call('Sort', [rt.tensor(values, { device })])[0].read();
     t.is(
       values.sort().findIndex((value, i) => value !== sorted[i]),

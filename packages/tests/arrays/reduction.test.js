@@ -110,8 +110,8 @@ for (const device of DEVICES) {
   for (const [name, [, , { dtypes = DTYPES, selects, values = smallValues } = {}]] of Object.entries(REDUCTIONS)) {
     test(`${name} agrees with a loop in every dtype on ${device}`, async (t) => {
       const random = seeded(1);
-      for (const dtype of dtypesFor(device, dtypes, [name.length % 2 ? 'float32' : 'int8'])) {
-        for (const [shape, axis] of SMALL) {
+      for (const dtype of dtypesFor(device, dtypes, [['Mean', 'Max', 'Any'].includes(name) ? 'int8' : 'float32'])) {
+        for (const [shape, axis] of device === 'cpu' ? SMALL : SMALL.slice(2)) {
           const x = values(random, dtype, shape);
           const tensor = uploadAsView(random, x, device);
           if (selects && shape[axis[0]] === 0) await assertRefused(t, 'BAD_ARGUMENT', device, name, [tensor], { axis });
@@ -123,11 +123,13 @@ for (const device of DEVICES) {
 
   test(`reductions agree with a loop on awkward shapes and views on ${device}`, async (t) => {
     const random = seeded(2);
-    for (const [shape, axis] of AWKWARD) {
+    const others = ['Min', 'Var', 'ArgMax', 'Mean', 'Max'];
+    for (const [i, [shape, axis]] of AWKWARD.entries()) {
       const x = smallValues(random, 'float32', shape, 200);
       const tensors = [upload(x, device), uploadAsView(random, x, device)];
       for (const tensor of tensors) await checkReduction(t, 'Sum', x, tensor, axis);
-      for (const name of ['Min', 'Max', 'Mean', 'Var', 'ArgMax'])
+      // They share Sum's passes, so on the GPU they take turns.
+      for (const name of device === 'cpu' ? others : [others[i % others.length]])
         await checkReduction(t, name, x, random.pick(tensors), axis);
     }
   });

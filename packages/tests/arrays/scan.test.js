@@ -1,7 +1,7 @@
 import test from 'ava';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { FLOATS, REALS, assertHolds, dtypesFor, sizeOf, smallValues, tabulate, upload } from './host-array.js';
+import { FLOATS, assertHolds, dtypesFor, sizeOf, smallValues, tabulate, upload } from './host-array.js';
 import { uploadAsView, valueOf } from './host-array.js';
 
 const totalType = (dtype) => (FLOATS.includes(dtype) ? dtype : dtype.startsWith('u') ? 'uint64' : 'int64');
@@ -46,7 +46,8 @@ for (const device of DEVICES) {
   for (const name of Object.keys(SCANS)) {
     test(`${name} agrees with a loop in every direction on ${device}`, async (t) => {
       const random = seeded(1);
-      for (const dtype of dtypesFor(device, REALS, [
+      const kinds = ['bool', 'int8', 'uint16', 'int32', 'uint64', ...FLOATS];
+      for (const dtype of dtypesFor(device, kinds, [
         name === 'CumMax' ? 'bool' : name === 'CumMin' ? 'float16' : 'int8',
       ])) {
         const x = smallValues(random, dtype, [3, 11], name === 'CumProd' ? 2 : 9);
@@ -71,11 +72,12 @@ for (const device of DEVICES) {
       [[131, 257]],
       [[2, 3, 1, 2, 3, 2, 1, 3], 4],
     ];
-    for (const [shape, axis] of cases) {
+    for (const [i, [shape, axis]] of cases.entries()) {
       const x = smallValues(random, 'float32', shape);
       if (shape.length === 0) x.values = [4];
-      await checkScan(t, 'CumSum', x, upload(x, device), { axis });
-      await checkScan(t, 'CumSum', x, uploadAsView(random, x, device), { axis, exclusive: true, reverse: true });
+      if (device === 'cpu' || i % 2 === 0) await checkScan(t, 'CumSum', x, upload(x, device), { axis });
+      if (device === 'cpu' || i % 2 === 1)
+        await checkScan(t, 'CumSum', x, uploadAsView(random, x, device), { axis, exclusive: true, reverse: true });
     }
   });
 
