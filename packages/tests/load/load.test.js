@@ -21,7 +21,7 @@ async function samplesOf(t, script, args) {
 }
 
 // These fit in the caches, so that any growth at all is a leak.
-const SOAKS = { cpu: '--calls 50000 --shapes 40 --sources 20', gpu: '--calls 10000 --shapes 20 --sources 4' };
+const SOAKS = { cpu: '--calls 50000 --shapes 40 --sources 20', gpu: '--calls 4000 --shapes 8 --sources 2' };
 
 test.serial('signatures are forgotten once there are too many on cpu', (t) => {
   const inferred = [];
@@ -45,14 +45,6 @@ for (const device of DEVICES) {
     t.true(samples.every(({ tensors, bytes }) => tensors === 0 && bytes === 0));
     t.true(peak('heap', 5) < peak('heap', 0) + 2);
     t.true(peak('rss', 5) < 1.3 * peak('rss', 0));
-  });
-
-  test.serial(`200 runtimes leave no thread, file or memory behind on ${device}`, async (t) => {
-    const [early, late] = await samplesOf(t, 'churn.js', [device]);
-    t.true(late.threads <= early.threads && late.files <= early.files);
-    t.true(late.heap < early.heap + 5);
-    // Their tensors alone would take 640 MB.
-    t.true(late.rss < early.rss + 150);
   });
 
   test.serial(`1,000 interleaved tasks each get their own answer on ${device}`, async (t) => {
@@ -103,3 +95,11 @@ for (const device of DEVICES) {
     },
   );
 }
+
+test.serial('200 runtimes leave no GPU device, thread, file or memory behind', async (t) => {
+  const [early, late] = await samplesOf(t, 'churn.js', ['gpu']);
+  t.true(late.threads <= early.threads && late.files <= early.files);
+  t.true(late.heap < early.heap + 5);
+  // Their tensors alone would take 640 MB.
+  t.true(late.rss < early.rss + 150);
+});

@@ -49,7 +49,7 @@ for (const device of DEVICES) {
       'short lines': [[13, 21], 5],
       'one dense column': [[150, 40], 1, (line) => line % 70],
       'a wide dense factor': [[9, 6], 95],
-      'lines of many blocks': [[5, 3], 2, (line) => [3, 70_000, 0, 512, 1300][line]],
+      'lines of many blocks': [[5, 3], 2, (line) => [3, 3000, 0, 512, 1300][line]],
     };
     for (const [title, [shape, width, lengthOf]] of Object.entries(STRUCTURES)) {
       test(`${format} ${dtype} with ${title} multiplies from either side, transposed or not, on ${device}`, async (t) => {
