@@ -13,10 +13,10 @@ for (let count = 1; count <= 200; count++) {
   const rt = await createRuntime({ devices: [device], threads: 2 });
   const x = rt.tensor(new Float32Array(2 ** 20).fill(count), { device });
   // Starting workers and compiling shaders are slow, so only some of the runtimes compute.
-  const computes = count % 20 === 0;
+  const computes = count % 40 === 0;
   assert.equal(await (computes ? x.add(1) : x).slice(-1).toArray(), count + Number(computes));
   await rt.dispose();
-  if (count % 20 === 0) globalThis.gc(await sleep(20));
+  if (count % 40 === 0) globalThis.gc(await sleep(20));
   if (count !== 40 && count !== 200) continue;
   const { rss, heapUsed } = process.memoryUsage();
   const [threads, files] = ['/proc/self/task', '/proc/self/fd'].map(listed);

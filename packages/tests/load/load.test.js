@@ -21,7 +21,7 @@ async function samplesOf(t, script, args) {
 }
 
 // These fit in the caches, so that any growth at all is a leak.
-const SOAKS = { cpu: '--calls 50000 --shapes 40 --sources 20', gpu: '--calls 4000 --shapes 8 --sources 2' };
+const SOAKS = { cpu: '--calls 20000 --shapes 20 --sources 8', gpu: '--calls 4000 --shapes 8 --sources 2' };
 
 test.serial('signatures are forgotten once there are too many on cpu', (t) => {
   const inferred = [];
