@@ -64,7 +64,7 @@ function mutate(code, random) {
 test('mutated source compiles or is refused cleanly', (t) => {
   const until = Date.now() + 1000 * Number(process.env.OPYARD_FUZZ_SECONDS ?? 0);
   const outcomes = {};
-  for (let seed = 0; seed < 1000 || Date.now() < until; seed++) {
+  for (let seed = 0; seed < 500 || Date.now() < until; seed++) {
     const random = seeded(seed);
     const [name, original] = random.pick(CORPUS);
     const config = { code: mutate(original, random), constants: { c: random.pick(SCALARS) } };

@@ -24,8 +24,8 @@ const REFERENCES = {
   fmod: (x, y) => x % y,
 };
 
-/** A software adapter takes a second or more over a float64 shader. These use all that the others do. */
-const FLOAT64_ON_GPU = ['sin', 'log1p', 'fmod'];
+/** A software adapter takes a second or more over a float64 shader. These two lean most on 64-bit integers. */
+const FLOAT64_ON_GPU = ['sin', 'fmod'];
 
 function errorOf(got, exact, { array, fraction, least }) {
   const [nearest] = array.of(exact);

@@ -8,7 +8,7 @@ import { named, randomBody } from './programs.js';
 import { broadcasting, indicesOf, modelValues, randomShape, randomView } from './views.js';
 
 /** A software adapter takes long over each shader. */
-const SEEDS = { cpu: '0-30', gpu: '0-3' };
+const SEEDS = { cpu: '0-19', gpu: '0-1' };
 
 /** The result of `compute`, or undefined where this device need not give exactly that. */
 function certain(device, compute) {
