@@ -54,13 +54,13 @@ async function errorOf({ shape, axis = shape.length - 1, dtype = 'complex64', in
 
 const CASES = {
   'one butterfly': [{ shape: [1] }, { shape: [300, 2] }, { shape: [5, 16], inverse: true }, { shape: [3, 31] }],
-  'several stages': [{ shape: [7, 64] }, { shape: [3, 4096] }, { shape: [5, 1001], inverse: true }, { shape: [360] }],
-  'several steps': [{ shape: [2 ** 17] }, { shape: [2, 3 ** 9], inverse: true }],
+  'several stages': [{ shape: [37, 64] }, { shape: [3, 4096] }, { shape: [5, 1001], inverse: true }, { shape: [360] }],
+  'several steps': [{ shape: [2, 3 * 2 ** 12], inverse: true }],
   'an axis before the last': [
     { shape: [3, 20, 7], axis: 1 },
-    { shape: [2048, 19], axis: 0, inverse: true },
+    { shape: [100, 35], axis: 0, inverse: true },
   ],
-  'a large prime factor': [{ shape: [3, 37] }, { shape: [65_537] }, { shape: [2, 74, 3], axis: 1, inverse: true }],
+  'a large prime factor': [{ shape: [3, 37] }, { shape: [1009] }, { shape: [2, 74, 3], axis: 1, inverse: true }],
   complex128: [{ shape: [3, 60] }, { shape: [2 ** 14], inverse: true }, { shape: [1009, 3], axis: 0 }].map((each) => ({
     ...each,
     dtype: 'complex128',
@@ -123,6 +123,8 @@ test('every length to 130 is right, with more tables than are kept, on cpu', asy
   for (let n = 1; n <= 130; n++) t.true((await errorOf({ shape: [5, n], device: 'cpu' })) < 10, `length ${n}`);
 });
 
-test('a length that takes three steps is right on cpu', async (t) => {
-  t.true((await errorOf({ shape: [3 * 2 ** 19], device: 'cpu' })) < 10);
+test('long transforms are right, in three steps, down columns and of a prime length, on cpu', async (t) => {
+  for (const each of [{ shape: [3 * 2 ** 19] }, { shape: [2048, 19], axis: 0 }, { shape: [65_537] }]) {
+    t.true((await errorOf({ ...each, device: 'cpu' })) < 10, `shape ${each.shape.join()}`);
+  }
 });

@@ -22,6 +22,8 @@ const THREADS = 256;
 const LONGEST_LINE = 4096;
 /** Where points lie far apart, this many adjacent lines make a whole 32-byte sector of memory. */
 const ADJACENT_LINES = 4;
+/** A GPU runs this many workgroups at once, so they need not be filled. */
+const FEW_LINES = 32;
 
 /** Cuts a transform into steps whose lines fit in workgroup memory. */
 export function planTiles(extent: Extent, limits: GpuTraits['limits']): Tile[] {
@@ -36,7 +38,9 @@ export function planTiles(extent: Extent, limits: GpuTraits['limits']): Tile[] {
     const butterflies = length / radices[0]!;
     const pitch = length | 1;
     const fitting = radices.length > 1 ? Math.floor(capacity / pitch) : Infinity;
-    const wanted = Math.max(whole ? 1 : ADJACENT_LINES, Math.floor(most / butterflies));
+    // A few lines get a small workgroup: a software adapter's compile time grows with the workgroup's memory.
+    const few = radices.length > 1 && step.lines <= FEW_LINES;
+    const wanted = few ? 1 : Math.max(whole ? 1 : ADJACENT_LINES, Math.floor(most / butterflies));
     // A power of two keeps the lines of a workgroup within whole sectors.
     const lines = 2 ** Math.floor(Math.log2(Math.max(1, Math.min(fitting, wanted))));
     const threads = Math.min(most, lines * butterflies);
