@@ -116,3 +116,9 @@ test('a long loop in kernel code runs to its end on gpu', async (t) => {
     rt.call('Map', [rt.tensor(Int32Array.of(3, turns), { device: 'gpu' })], { code })[0].toArray();
   t.deepEqual(await total(900000), [3, 900000]);
 });
+
+test('float64 code that would stall the driver is LIMIT at once on gpu', (t) => {
+  const kernel = `let y = input1; ${'y = y * y * y * y * y * y + y; '.repeat(1400)} return y;`;
+  const x = rt.zeros([1], { dtype: 'float64', device: 'gpu' });
+  t.throws(() => rt.call('Map', [x], { code: { kernel } }), { code: 'LIMIT', message: /float64 operations/ });
+});

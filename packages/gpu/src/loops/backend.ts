@@ -8,6 +8,7 @@ import { linked } from '../wgsl/library/index.js';
 import { structOf } from '../wgsl/routine.js';
 import { indented } from '../wgsl/text.js';
 import { accessOf, type Paging } from './access.js';
+import { checkCompilable } from './cost.js';
 import { foldShader } from './fold.js';
 import { GATHERED, gather } from './gather.js';
 import { mapShader } from './map.js';
@@ -133,6 +134,7 @@ export function loopBackend(device: GpuDevice): LoopBackend<GpuMemory> {
   return {
     segment: (loop) => segmentOf(loop, capacity),
     compile(loop) {
+      checkCompilable(loop);
       const usual = compile(device, loop, capacity);
       let cautious: Runner | undefined;
       return (memories, values) => {

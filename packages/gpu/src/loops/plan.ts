@@ -1,6 +1,7 @@
 // How the GPU spreads a loop nest over its threads. Plans depend on shapes only.
-import { POSITION, bytesOf, costOf, distance, operandsWith, rowMajorStrides, sizeOf } from '@opyard/core';
+import { POSITION, bytesOf, distance, operandsWith, rowMajorStrides, sizeOf } from '@opyard/core';
 import { withAxes, withRank, type FoldLoop, type Loop, type MapLoop, type Operand } from '@opyard/core';
+import { gpuCostOf } from './cost.js';
 
 /** What a plan may rely on. */
 export interface Capacity {
@@ -68,7 +69,7 @@ export function planMap(given: MapLoop, capacity: Capacity): Plan<MapLoop> {
   const { shape, operands } = loop;
   const last = shape.length - 1;
   const points = sizeOf(shape);
-  const plain = points < PLAIN.points || costOf(loop.routine) > PLAIN.cost || !capacity.vectors;
+  const plain = points < PLAIN.points || gpuCostOf(loop.routine) > PLAIN.cost || !capacity.vectors;
   const turned = inMemory(loop).find(({ strides }) => Math.abs(strides[last]!) >= TILE && strides.includes(1));
   const down = turned?.strides.lastIndexOf(1);
   if (!plain && down !== undefined && Math.min(shape[down]!, shape[last]!) >= TILE) return planTiles(loop, down);
@@ -115,11 +116,9 @@ function arrangementOf(given: FoldLoop, capacity: Capacity) {
   const loop = withRank(given, Math.max(1, given.shape.length));
   const last = loop.shape.length - 1;
   const inputs = operandsWith('input', inMemory(loop));
-  const cost = costOf(loop.load) + costOf(loop.combine) + (loop.kind === 'scan' ? costOf(loop.store) : 0);
+  const cost = gpuCostOf(loop.load, loop.combine, ...(loop.kind === 'scan' ? [loop.store] : []));
   const bytes = loop.accumulator.reduce((sum, cell) => sum + 8 * Math.ceil(bytesOf(cell) / 8), 0);
-  // A float64 operation is dozens of instructions.
-  const heavy = cost * (loop.accumulator.includes('float64') ? 4 : 1) > PLAIN.cost / 2;
-  const plain = heavy || sizeOf(loop.shape) * loop.length < PLAIN.points || !capacity.vectors;
+  const plain = cost > PLAIN.cost / 2 || sizeOf(loop.shape) * loop.length < PLAIN.points || !capacity.vectors;
   const sameStart = operandsWith('start', loop.operands)[0]!.strides[last] === 0;
   const across = sameStart && loop.shape[last]! > 1 && distance(loop, 'input', last) < distance(loop, 'input');
   const wide =
