@@ -47,10 +47,15 @@ async function runSuite(setting) {
       if (absent) console.log(`${contender.label} is left out: ${absent}`);
       else table.rows.find((row) => row.job === job).results[name] = result;
       if (version) record.versions[name] = version;
+      save();
     }
+    console.error(`${contender.label} is done, at ${(performance.now() / 1000).toFixed(0)} s`);
   }
   console.log(textOf(tableOf(table)));
-  // Written after every suite, so that a run that is cut short keeps what it has.
+}
+
+/** Written after every result, so that a run that is cut short keeps what it has. */
+function save() {
   if (!options.json) return;
   mkdirSync(dirname(options.json), { recursive: true });
   writeFileSync(options.json, `${JSON.stringify(record, null, 1)}\n`);
