@@ -5,11 +5,10 @@ import manifest from 'opyard/package.json' with { type: 'json' };
 export function open({ device, threads }) {
   const runtimes = new Map();
   async function runtime(job) {
-    const count = job.threads ?? threads;
-    if (!runtimes.has(count)) {
-      runtimes.set(count, await createRuntime({ devices: [...new Set(['cpu', device])], threads: count }));
-    }
-    return runtimes.get(count);
+    const options = { devices: [device], threads: job.threads ?? threads, gpu: job.gpu };
+    const key = JSON.stringify(options);
+    if (!runtimes.has(key)) runtimes.set(key, await createRuntime(options));
+    return runtimes.get(key);
   }
 
   async function prepare({ before, run, after }, data, job) {
