@@ -5,9 +5,9 @@ import tracingDevice from '../../../examples/plugins/tracing-device/plugin.js';
 
 const rt = await createRuntime({ devices: ['cpu'], plugins: [tracingDevice] });
 
-test.serial('a third device type runs built-ins, and traces what they compute', async (t) => {
+test.serial('a third device type runs kernel code, and traces what it computes', async (t) => {
   const x = await rt.tensor([1, 2, 3, 4, 5, 6], { shape: [2, 3] }).to('trace');
-  const sums = x.sum({ axis: 1 });
+  const [sums] = rt.call('Reduce', [x], { axis: 1, code: '(a, b) => a + b' });
   t.is(sums.device, 'trace');
   t.deepEqual(await sums.toArray(), [6, 15]);
   t.deepEqual(rt.device('trace').trace, [{ kind: 'reduce', shape: [2], counts: { add: 4 } }]);
