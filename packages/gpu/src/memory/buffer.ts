@@ -33,7 +33,7 @@ export class GpuMemory {
 /** A new buffer. WebGPU tells only later whether there was room for it. */
 export function createMemory(gpu: GPUDevice, health: Health, size: number, usage: number): GpuMemory {
   const [buffer, error] = health.watch(['validation', 'out-of-memory'], () => gpu.createBuffer({ size, usage }));
-  const reason = `The GPU has no room for ${size} more bytes. Free tensors with dispose() or rt.scope(); rt.memory() counts them.`;
+  const reason = `The GPU has no room for ${size} more bytes. Free tensors with dispose() or rt.scope(), then await rt.sync(). rt.memory() counts them.`;
   const failure = error.then((cause) => (cause ? new OpyardError('OUT_OF_MEMORY', reason, { cause }) : undefined));
   return new GpuMemory(buffer, new Verdict(failure));
 }

@@ -44,7 +44,9 @@ export class BufferPool {
     else this.#bySize.set(memory.size, [memory]);
     this.#idle.add(memory);
     this.#bytes += memory.size;
-    this.trim(this.options.idleBytes);
+    // A destroyed buffer's memory comes back only later, so a large one is kept for the rest of this task.
+    if (memory.size > this.options.idleBytes) queueMicrotask(() => this.trim(this.options.idleBytes));
+    else this.trim(this.options.idleBytes);
   }
 
   /** Destroys idle buffers until they hold at most `bytes`. */
@@ -59,6 +61,7 @@ export class BufferPool {
   }
 
   #create(size: number): GpuMemory {
+    this.trim(this.options.idleBytes);
     const memory = this.options.create(size);
     void memory.verdict?.failure.then((failure) => {
       if (!failure) return;
