@@ -24,7 +24,7 @@ export interface Sizes {
 /** The fastest of those measured on an H100. All fit WebGPU's default limits. */
 const TILINGS: readonly Tiling[] = [
   { rows: 64, columns: 128, depth: 16, threadRows: 8, threadColumns: 8, speed: 1 },
-  { rows: 64, columns: 64, depth: 16, threadRows: 8, threadColumns: 8, speed: 0.93 },
+  { rows: 64, columns: 64, depth: 16, threadRows: 8, threadColumns: 8, speed: 0.87 },
   { rows: 32, columns: 32, depth: 16, threadRows: 4, threadColumns: 4, speed: 0.55 },
   { rows: 16, columns: 64, depth: 16, threadRows: 4, threadColumns: 4, speed: 0.45 },
 ];
