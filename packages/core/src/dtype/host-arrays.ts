@@ -56,9 +56,19 @@ export function encodeArray(data: TypedArray, dtype: DType): TypedArray {
   return encodeValues(data, dtype, isInteger(from) ? (value) => castScalar(BigInt(value), dtype) : castScalar);
 }
 
+let halves: Float32Array | undefined;
+
+/** The value of every float16, by its bits. */
+function tabulateHalves(): Float32Array {
+  const view = new DataView(new Uint16Array(2 ** 16).map((_, bits) => bits).buffer);
+  return new Float32Array(2 ** 16).map((_, bits) => getFloat16(view, 2 * bits, true));
+}
+
 /** Stored data as `read` returns it: float16 as Float32Array, all else as it is. */
 export function decodeArray(stored: TypedArray, dtype: DType): TypedArray {
   if (dtype !== 'float16') return stored;
-  const view = new DataView(stored.buffer, stored.byteOffset, stored.byteLength);
-  return Float32Array.from({ length: stored.length }, (_, i) => getFloat16(view, 2 * i, true));
+  const table = (halves ??= tabulateHalves());
+  const values = new Float32Array(stored.length);
+  for (let i = 0; i < values.length; i++) values[i] = table[stored[i] as number]!;
+  return values;
 }
