@@ -1,4 +1,5 @@
 const folders = (...names) => names.map((name) => `packages/tests/${name}/**/*.test.js`);
+const files = (...names) => names.map((name) => `packages/tests/${name}.test.js`);
 const except = (patterns) => [...folders('*'), ...patterns.map((pattern) => `!${pattern}`)];
 
 // These need a package registry and Chromium, which a GPU host may lack.
@@ -6,8 +7,12 @@ const release = folders('package', 'browser');
 
 const SUITES = {
   default: except(release),
-  // What is worth running again on another adapter.
-  adapter: except([...release, ...folders('io', 'cli', 'manual', 'surface', 'load', 'cpu')]),
+  // What depends most on the adapter, for a second one: all of it would take SwiftShader nine minutes.
+  adapter: [
+    ...folders('conformance', 'properties', 'sparse'),
+    ...files('gpu/device', 'gpu/dispatch', 'gpu/floats', 'gpu/loops', 'gpu/products', 'scenarios/scenarios'),
+    ...files('api/kernels', 'arrays/order', 'images/histograms', 'images/labels', 'numerics/accuracy'),
+  ],
   release,
 };
 
