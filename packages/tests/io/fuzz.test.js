@@ -1,11 +1,12 @@
-// Every parser, on damaged copies of good files. FUZZ_ROUNDS and FUZZ_SEED make a longer or another run.
+// Every parser, on damaged copies of good files. FUZZ_SECONDS (for each parser) and FUZZ_SEED make a longer or another run.
 import test from 'ava';
 import { createRuntime } from 'opyard';
 import { fromBytes } from 'opyard/io';
 import { seeded } from '../support/random.js';
 import { NAMES, bytesOf } from './pattern.js';
 
-const { FUZZ_ROUNDS = 1500, FUZZ_SEED = 1 } = process.env;
+const { FUZZ_SECONDS = 0, FUZZ_SEED = 1 } = process.env;
+const LEAST_ROUNDS = 1500;
 const TEXTS = {
   csv: ['Title,,\r\n\r\na,"b\n""c""",d\r\n1.5,"2,000.25",-3e4\r\nnan,5,6\r\n', 'sep=;\n1,5;2\n3;4,25\n'],
   tsv: ['# note\na\tb\n1\t2\n3\t4\n'],
@@ -44,8 +45,9 @@ for (const extension of ['npy', 'npz', 'tif', 'png', ...Object.keys(TEXTS)]) {
     const random = seeded(Number(FUZZ_SEED));
     const originals = TEXTS[extension] ?? NAMES.filter((name) => name.endsWith(extension)).map(bytesOf);
     const faults = [];
-    let refused = 0;
-    for (let round = 0; round < FUZZ_ROUNDS && faults.length < 5; round++) {
+    const end = Date.now() + 1000 * FUZZ_SECONDS;
+    let [round, refused] = [0, 0];
+    for (; (round < LEAST_ROUNDS || Date.now() < end) && faults.length < 5; round++) {
       const bytes = mutate(random, random.pick(originals));
       try {
         await rt.scope(async (scope) => {
@@ -58,7 +60,8 @@ for (const extension of ['npy', 'npz', 'tif', 'png', ...Object.keys(TEXTS)]) {
       }
     }
     t.deepEqual(faults, []);
-    t.true(refused > 0 && refused < FUZZ_ROUNDS);
+    t.true(refused > 0 && refused < round);
+    if (FUZZ_SECONDS) t.log(`${round} files, ${refused} refused`);
     t.is(rt.memory().cpu.tensors, 0);
     await rt.dispose();
   });
