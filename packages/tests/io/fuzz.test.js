@@ -1,11 +1,11 @@
-// Every parser, on damaged copies of good files. FUZZ_SECONDS (for each parser) and FUZZ_SEED make a longer or another run.
+// Every parser, on damaged copies of good files. OPYARD_FUZZ_SECONDS=600 gives each that long; FUZZ_SEED, other files.
 import test from 'ava';
 import { createRuntime } from 'opyard';
 import { fromBytes } from 'opyard/io';
 import { seeded } from '../support/random.js';
 import { NAMES, bytesOf } from './pattern.js';
 
-const { FUZZ_SECONDS = 0, FUZZ_SEED = 1 } = process.env;
+const { OPYARD_FUZZ_SECONDS: SECONDS = 0, FUZZ_SEED = 1 } = process.env;
 const LEAST_ROUNDS = 1500;
 const TEXTS = {
   csv: ['Title,,\r\n\r\na,"b\n""c""",d\r\n1.5,"2,000.25",-3e4\r\nnan,5,6\r\n', 'sep=;\n1,5;2\n3;4,25\n'],
@@ -45,7 +45,7 @@ for (const extension of ['npy', 'npz', 'tif', 'png', ...Object.keys(TEXTS)]) {
     const random = seeded(Number(FUZZ_SEED));
     const originals = TEXTS[extension] ?? NAMES.filter((name) => name.endsWith(extension)).map(bytesOf);
     const faults = [];
-    const end = Date.now() + 1000 * FUZZ_SECONDS;
+    const end = Date.now() + 1000 * SECONDS;
     let [round, refused] = [0, 0];
     for (; (round < LEAST_ROUNDS || Date.now() < end) && faults.length < 5; round++) {
       const bytes = mutate(random, random.pick(originals));
@@ -61,7 +61,7 @@ for (const extension of ['npy', 'npz', 'tif', 'png', ...Object.keys(TEXTS)]) {
     }
     t.deepEqual(faults, []);
     t.true(refused > 0 && refused < round);
-    if (FUZZ_SECONDS) t.log(`${round} files, ${refused} refused`);
+    if (SECONDS) t.log(`${round} files, ${refused} refused`);
     t.is(rt.memory().cpu.tensors, 0);
     await rt.dispose();
   });
