@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { lazily, mismatchOf } from '../../../bench/harness/check.js';
@@ -7,13 +6,12 @@ import { SUITES, loadSuite } from '../../../bench/harness/suites.js';
 import { chartOf } from '../../../bench/report/chart.js';
 import { markdownOf, sectionsOf } from '../../../bench/report/sections.js';
 import { run } from '../support/cli.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const bench = (...args) => run(process.execPath, ['bench/run.js', '--device', 'cpu', ...args]);
 
 async function resultsOf(t, ...args) {
-  const folder = mkdtempSync(join(tmpdir(), 'opyard-test-'));
-  t.teardown(() => rmSync(folder, { recursive: true }));
-  const file = join(folder, 'results.json');
+  const file = join(scratchFolder(t), 'results.json');
   const { status, stdout, stderr } = await bench(...args, '--json', file);
   return { status, output: stdout + stderr, rows: JSON.parse(readFileSync(file, 'utf8')).tables[0].rows };
 }
@@ -53,40 +51,17 @@ test('every job of every suite has a name of its own, and something to check it 
 test('the check finds a wrong length, a NaN, a wrong end and a wrong column', (t) => {
   const length = 2 ** 20;
   const ones = lazily(length, () => 1);
-  const result = (at) => Float32Array.from({ length }, (_, i) => at(i));
-  t.is(
-    mismatchOf(
-      result(() => 1.05),
-      ones,
-      0.1,
-    ),
-    undefined,
-  );
+  const cases = [
+    [() => NaN, /NaN/],
+    [(i) => Number(i < length - 1), /is 0/],
+    [(i) => Number(i % 64 !== 37), /is 0/],
+  ];
+  for (const [at, message] of cases) {
+    const found = new Float32Array(length).map((_, i) => at(i));
+    t.regex(mismatchOf(found, ones, 0.1), message);
+  }
+  t.is(mismatchOf(new Float32Array(length).fill(1.05), ones, 0.1), undefined);
   t.regex(mismatchOf([1], ones), /1 values/);
-  t.regex(
-    mismatchOf(
-      result(() => NaN),
-      ones,
-      0.1,
-    ),
-    /NaN/,
-  );
-  t.regex(
-    mismatchOf(
-      result((i) => Number(i < length - 1)),
-      ones,
-      0.1,
-    ),
-    /is 0/,
-  );
-  t.regex(
-    mismatchOf(
-      result((i) => Number(i % 64 !== 37)),
-      ones,
-      0.1,
-    ),
-    /is 0/,
-  );
   t.regex(mismatchOf([2n ** 60n + 1n], [2n ** 60n]), /element 0/);
 });
 
