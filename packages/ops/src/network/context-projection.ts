@@ -26,13 +26,18 @@ const constantsOf = ({ contextLength, contextStart, beginPad = Math.max(0, -cont
   beginPad,
 });
 
+/** How many of the first rows of w a context may read. */
+function paddingRows(config: Context): number {
+  const { contextLength, contextStart, beginPad } = constantsOf(config);
+  const after = contextStart + contextLength - 1;
+  return Math.max(0, -contextStart, after > 0 ? beginPad + after : 0);
+}
+
 /** Checks the arguments that both Functions have, and gives the dtype of their results. */
 function checked(steps: TensorSpec, width: number, offsets: TensorSpec, w: TensorSpec | undefined, config: Context) {
   checkOffsets(offsets);
   if (!w) return steps.dtype;
-  const { contextLength, contextStart, beginPad } = constantsOf(config);
-  const after = contextStart + contextLength - 1;
-  const needed = Math.max(0, -contextStart, after > 0 ? beginPad + after : 0);
+  const needed = paddingRows(config);
   const [rows, columns] = twoAxes('w', w);
   if (rows >= needed && columns === width) return promoted(steps, w);
   throw new OpyardError(
@@ -142,31 +147,33 @@ const contextProjectionGrad = kernel(ContextProjectionGrad, 'any', {
       }
       return sum;
     }`;
+    // Row k of w stands in block j of step `early - j` before a sequence, and of step `late - j` after it.
     const perSequence = `(dy, offsets, [sequence, k, i]) => {
       const start = offsets.at(sequence), end = offsets.at(sequence + 1);
-      let sum = ${wide(dtype)}(0);
-      for (let j = 0; j < contextLength; j++) {
-        const early = start + k - j, late = end + k - beginPad - contextStart - j;
-        if (k + contextStart < 0 && early >= start && early < end) sum += dy.at(early, j * width + i);
-        if (k >= beginPad && late >= start && late < end) sum += dy.at(late, j * width + i);
-      }
-      return sum;
+      const early = start + k, late = end + k - beginPad - contextStart;
+      const diagonal = (first) => {
+        let sum = ${wide(dtype)}(0);
+        for (let j = max(0, first - end + 1); j < min(contextLength, first - start + 1); j++) {
+          sum += dy.at(first - j, j * width + i);
+        }
+        return sum;
+      };
+      return (k + contextStart < 0 ? diagonal(early) : 0) + (k >= beginPad ? diagonal(late) : 0);
     }`;
     return {
       dx: { shape, dtype, constants, code: dx },
-      perSequence: inputs.has(2) && {
-        shape: [inputs.at(1).size - 1, ...inputs.at(2).shape],
-        constants,
-        code: perSequence,
-      },
-      dw: { ...SUM, axis: 0, dtype },
+      perSequence: { shape: [inputs.at(1).size - 1, paddingRows(config), shape[1]!], constants, code: perSequence },
     };
   },
   calc(inputs, outputs, { plan, call, calc }) {
     const dy = inputs.at(0);
     const { offsets, starts, ends } = locate(call, inputs.at(1), dy.shape[0]!);
     calc(Generate, [dy, starts, ends], [outputs.at(0)], plan.dx);
-    if (plan.perSequence) calc(Reduce, call(Generate, [dy, offsets], plan.perSequence), [outputs.at(1)], plan.dw);
+    if (!inputs.has(2)) return;
+    const dw = outputs.at(1);
+    const sums = call(Reduce, call(Generate, [dy, offsets], plan.perSequence), { ...SUM, axis: 0 });
+    // The rows of w that no context reads get the zeros from past the end of the sums.
+    calc(Generate, sums, [dw], { shape: dw.shape, dtype: dw.dtype, code: '(sums, index) => sums.at(index)' });
   },
 });
 
