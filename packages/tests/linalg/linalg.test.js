@@ -203,6 +203,43 @@ test('a singular matrix is refused even where rounding leaves no pivot at zero',
   }
 });
 
+test('a matrix that is only nearly singular is solved, as in NumPy', async (t) => {
+  const close = matrix(2, 2, (i, j) => 1 + i * j * Number.EPSILON);
+  t.deepEqual(await run('Solve', [close, [0, Number.EPSILON]]), [[-1, 1]]);
+  const hilbert = matrix(15, 15, (i, j) => 1 / (i + j + 1));
+  const b = product(hilbert, matrix(15, 1));
+  near(t, product(hilbert, ...(await run('Solve', [hilbert, b]))), b);
+});
+
+test("Solve, Inverse, Det and Cholesky give NumPy's values for complex matrices", async (t) => {
+  const complex = (shape, parts, dtype = 'complex128') => rt.tensor(Float64Array.from(parts), { shape, dtype });
+  const parts = async (name, inputs, config) => [...(await rt.call(name, inputs, config)[0].read())];
+  const a = complex([3, 3], [0, 0, 1, 2, 3, 0, 0, 1, 2, 0, -1, 1, 4, -1, 0, 3, 1, 0]);
+  near(t, await parts('Det', [a]), [-44, 4]);
+  near(
+    t,
+    await parts('Solve', [a, rt.tensor([1, 2, 3])]),
+    [0.569672131, -0.266393443, 0.647540984, -0.37295082, -0.131147541, -0.307377049],
+    1e-8,
+  );
+  near(
+    t,
+    await parts('MatMul', [a, ...rt.call('Inverse', [a])]),
+    identity(3)
+      .flat()
+      .flatMap((real) => [real, 0]),
+  );
+
+  const hermitian = complex([2, 2], [4, 9, 6, 8, 2, -4, 14, 0]);
+  near(t, await parts('Cholesky', [hermitian]), [2, 0, 0, 0, 1, -2, 3, 0]);
+  near(t, await parts('Cholesky', [hermitian.T], { upper: true }), [2, 0, 1, -2, 0, 0, 3, 0]);
+
+  const singular = complex([2, 2], [1, 2, 3, -1, 5, 0, 1, -7], 'complex64');
+  t.throws(() => rt.call('Inverse', [singular]), { message: /singular/ });
+  t.is(rt.call('Solve', [rt.tensor(identity(2)), singular])[0].dtype, 'complex64');
+  for (const name of ['Qr', 'Svd', 'Eigh']) t.throws(() => rt.call(name, [a]), { code: 'DTYPE_MISMATCH' });
+});
+
 test('shapes that do not fit are refused', (t) => {
   for (const name of ['Inverse', 'Det', 'Cholesky', 'Eigh'])
     t.throws(() => run(name, [matrix(2, 3)]), { code: 'SHAPE_MISMATCH' });

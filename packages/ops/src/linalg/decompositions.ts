@@ -1,20 +1,20 @@
 import { defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
 import type { Family } from '../family.js';
-import { MATRIX_DTYPES, floatOf, matricesOf, squaresOf, twoByTwo } from './matrices.js';
+import { MATRICES, REAL_MATRICES, matricesOf, resultDType, squaresOf, twoByTwo } from './matrices.js';
 
 /** A factor of each of these shapes for each matrix of `a`. */
 const factors = (a: TensorSpec, ...shapes: Shape[]): TensorSpec[] =>
-  shapes.map((shape) => ({ shape: [...a.shape.slice(0, -2), ...shape], dtype: floatOf(a) }));
+  shapes.map((shape) => ({ shape: [...a.shape.slice(0, -2), ...shape], dtype: resultDType(a) }));
 
 const upper = z.boolean().default(false);
 
 /** The Cholesky factor of a matrix. */
 export const Cholesky = defineFunction({
   name: 'Cholesky',
-  doc: 'The lower triangular y of a = y @ y.T, from the lower triangle of a. A matrix that is not positive definite is an error.',
+  doc: 'The lower triangular y of a = y @ conj(y).T, from the lower triangle of a. A matrix that is not positive definite is an error.',
   inputs: ['a'],
   outputs: ['y'],
-  dtypes: MATRIX_DTYPES,
+  dtypes: MATRICES,
   config: z.object({ upper: upper.describe('Reads the upper triangle, and gives the upper triangular factor.') }),
   infer([a]) {
     const { size } = squaresOf(a);
@@ -29,7 +29,7 @@ export const Qr = defineFunction({
   doc: "a = q @ r, where q has orthonormal columns and r is upper triangular, with NumPy's signs.",
   inputs: ['a'],
   outputs: ['q', 'r'],
-  dtypes: MATRIX_DTYPES,
+  dtypes: REAL_MATRICES,
   config: z.object({
     mode: z
       .enum(['reduced', 'complete'])
@@ -50,7 +50,7 @@ export const Svd = defineFunction({
   doc: 'a = u @ diag(s) @ vh, with s descending. The entry of greatest magnitude in each column of u is positive.',
   inputs: ['a'],
   outputs: ['u', 's', 'vh'],
-  dtypes: MATRIX_DTYPES,
+  dtypes: REAL_MATRICES,
   config: z.object({
     fullMatrices: z
       .boolean()
@@ -73,7 +73,7 @@ export const Eigh = defineFunction({
   doc: 'The ascending eigenvalues of a symmetric matrix, from its lower triangle, and its eigenvectors as columns. The entry of greatest magnitude in each is positive.',
   inputs: ['a'],
   outputs: ['values', 'vectors'],
-  dtypes: MATRIX_DTYPES,
+  dtypes: REAL_MATRICES,
   config: z.object({ upper: upper.describe('Reads the upper triangle.') }),
   infer([a]) {
     const { size } = squaresOf(a);

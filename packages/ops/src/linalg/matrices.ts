@@ -1,14 +1,19 @@
 // The arguments of linear algebra: the last two axes are a matrix, and those before them a batch.
-import { OpyardError, dtypesOfKind, formatSpec, type DType, type Shape, type TensorSpec } from '@opyard/core';
+import { OpyardError, dtypesOfKind, formatSpec, kindOf, type DType, type Shape, type TensorSpec } from '@opyard/core';
 
-/** As in NumPy, there is no float16. */
-export const MATRIX_DTYPES: readonly DType[] = ['float32', 'float64', ...dtypesOfKind('bool', 'int', 'uint')];
+/** The dtypes of a decomposition that has no complex form. As in NumPy, there is no float16. */
+export const REAL_MATRICES: readonly DType[] = ['float32', 'float64', ...dtypesOfKind('bool', 'int', 'uint')];
 
-/** float32 if all the inputs are, and otherwise float64. */
-export function floatOf(...inputs: TensorSpec[]): DType {
-  const other = inputs.find(({ dtype }) => !MATRIX_DTYPES.includes(dtype));
+/** The dtypes of all other linear algebra. */
+export const MATRICES: readonly DType[] = [...REAL_MATRICES, ...dtypesOfKind('complex')];
+
+/** Complex if any input is; of single precision if all are, and otherwise of double. */
+export function resultDType(...inputs: TensorSpec[]): DType {
+  const other = inputs.find(({ dtype }) => !MATRICES.includes(dtype));
   if (other) throw new OpyardError('DTYPE_MISMATCH', `It takes no ${other.dtype}. Convert it with Cast.`);
-  return inputs.every(({ dtype }) => dtype === 'float32') ? 'float32' : 'float64';
+  const single = inputs.every(({ dtype }) => dtype === 'float32' || dtype === 'complex64');
+  if (inputs.some(({ dtype }) => kindOf(dtype) === 'complex')) return single ? 'complex64' : 'complex128';
+  return single ? 'float32' : 'float64';
 }
 
 /** The batch shape and the size of the matrices of `a`. */

@@ -1,6 +1,6 @@
 import { OpyardError, broadcastShapes, defineFunction, formatSpec, type TensorSpec } from '@opyard/core';
 import type { Family } from '../family.js';
-import { MATRIX_DTYPES, floatOf, squaresOf, twoByTwo } from './matrices.js';
+import { MATRICES, resultDType, squaresOf, twoByTwo } from './matrices.js';
 
 const example = twoByTwo(1, 2, 3, 4);
 
@@ -10,7 +10,7 @@ export const Solve = defineFunction({
   doc: 'The x of a @ x = b, for square a. b is one vector or matrices, whose batch broadcasts. A singular a is an error.',
   inputs: ['a', 'b'],
   outputs: ['x'],
-  dtypes: MATRIX_DTYPES,
+  dtypes: MATRICES,
   infer([a, b]): TensorSpec[] {
     const { batch, size } = squaresOf(a);
     const system = b.shape.slice(-2);
@@ -18,7 +18,7 @@ export const Solve = defineFunction({
       const reason = `With ${formatSpec(a)}, 'b' must be [${size}] or [..., ${size}, k], not ${formatSpec(b)}.`;
       throw new OpyardError('SHAPE_MISMATCH', reason);
     }
-    return [{ shape: [...broadcastShapes(batch, b.shape.slice(0, -2)), ...system], dtype: floatOf(a, b) }];
+    return [{ shape: [...broadcastShapes(batch, b.shape.slice(0, -2)), ...system], dtype: resultDType(a, b) }];
   },
   examples: [{ inputs: [example, [5, 11]], outputs: [[1, 2]] }],
 });
@@ -29,10 +29,10 @@ export const Inverse = defineFunction({
   doc: 'The inverse of each square matrix. A singular one is an error.',
   inputs: ['a'],
   outputs: ['y'],
-  dtypes: MATRIX_DTYPES,
+  dtypes: MATRICES,
   infer([a]): TensorSpec[] {
     const { batch, size } = squaresOf(a);
-    return [{ shape: [...batch, size, size], dtype: floatOf(a) }];
+    return [{ shape: [...batch, size, size], dtype: resultDType(a) }];
   },
   examples: [{ inputs: [example], outputs: [twoByTwo(-2, 1, 1.5, -0.5)] }],
 });
@@ -43,8 +43,8 @@ export const Det = defineFunction({
   doc: 'The determinant of each square matrix.',
   inputs: ['a'],
   outputs: ['y'],
-  dtypes: MATRIX_DTYPES,
-  infer: ([a]) => [{ shape: squaresOf(a).batch, dtype: floatOf(a) }],
+  dtypes: MATRICES,
+  infer: ([a]) => [{ shape: squaresOf(a).batch, dtype: resultDType(a) }],
   examples: [{ inputs: [example], outputs: [-2] }],
 });
 

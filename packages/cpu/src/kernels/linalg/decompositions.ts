@@ -100,7 +100,9 @@ function eigh(a: Matrix): [number[], Matrix] {
 }
 
 export const decompositionKernels = [
-  overBatch(Cholesky, ([a], { upper }) => {
+  overBatch(Cholesky, ([a], { upper }, complex) => {
+    // As in NumPy, the imaginary parts of the diagonal are not read.
+    if (complex) for (let i = 0; i < a.rows; i += 2) a.set(i, i + 1, 0).set(i + 1, i, 0);
     const lower = cholesky(mirrored(a, upper));
     return [upper ? lower.transpose() : lower];
   }),
