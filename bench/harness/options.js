@@ -11,7 +11,7 @@ const USAGE = `pnpm bench [flags]
   --scale S        the sizes meant for a cpu or a gpu, or tiny ones: smoke (default: the device's)
   --threads N      for opyard and each peer that can be told (default: every core)
   --seconds S      how long each job is sampled (default: 0.7 on the CPU, 1.5 on the GPU)
-  --limit SECONDS  for one contender's job (default: 40 on the CPU, 15 on the GPU)
+  --limit SECONDS  for one contender's calls of a job, without start-up and data (default: 40 on the CPU, 15 on the GPU)
   --json FILE      also write the results there
   --list           print the jobs and run nothing`;
 

@@ -2,8 +2,8 @@
 import { on } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
+import { checkerOf } from './check.js';
 import { CONTENDERS } from './contenders.js';
-import { mismatchOf } from './check.js';
 import { dataOf } from './inputs.js';
 import { loadSuite } from './suites.js';
 import { steadyTime, stopwatch } from './timing.js';
@@ -28,13 +28,20 @@ for (let left = library.absent ? 0 : order.jobs.length; left > 0; left--) {
 // Some peers leave threads behind.
 process.exit(0);
 
+/** The parent starts to count the job's limit on `ready`, so all that is not the contender's calls comes before it. */
 async function attempt(job) {
   try {
-    if (job.measure) return { value: await job.measure(await library.runtime(job)) };
-    const data = (job.inputs ?? []).map(dataOf);
+    if (job.measure) {
+      const rt = await library.runtime(job);
+      await send({ ready: true });
+      return { value: await job.measure(rt) };
+    }
+    const data = job.inputs.map(dataOf);
+    const mismatchOf = checkerOf(job.expected(...data), job.tolerance);
     const task = await library.prepare(job[key].run ? job[key] : { run: job[key] }, data, job);
     try {
-      const cause = mismatchOf(await task.read(), await job.expected(...data), job.tolerance);
+      await send({ ready: true });
+      const cause = mismatchOf(await task.read());
       if (cause) return { error: 'wrong', cause };
       return { ms: await steadyTime(task.time ?? stopwatch(task), job.repeat, seconds) };
     } finally {

@@ -34,11 +34,15 @@ export async function open({ name, device, threads }) {
       ...(gpu && { preferredOutputLocation: 'gpu-buffer' }),
     });
     const feeds = Object.fromEntries(data.map((values, i) => [`x${i}`, tensorOf(values, shapes[i])]));
-    const { y } = await session.run(feeds);
+    let y;
     return {
       run: () => session.run(feeds, { y }),
       sync: gpu ? () => gpu.idle() : undefined,
-      read: async () => (await session.run(feeds)).y.getData(),
+      // Reading a GPU tensor moves it to the host, so the output that the timed calls reuse is another call's.
+      async read() {
+        ({ y } = await session.run(feeds));
+        return (await session.run(feeds)).y.getData();
+      },
     };
   }
   return { version: versionOf(pack), prepare };

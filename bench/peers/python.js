@@ -22,19 +22,23 @@ export async function open({ name }) {
     return answer;
   }
 
+  async function read() {
+    const { file, array } = await ask({ read: true });
+    const { buffer, byteOffset, length } = readFileSync(file);
+    rmSync(file);
+    return new globalThis[array](buffer, byteOffset, length / globalThis[array].BYTES_PER_ELEMENT);
+  }
+
   async function prepare({ run: expression }, data, job) {
     const folder = mkdtempSync(join(tmpdir(), 'opyard-bench-'));
     try {
       const inputs = job.inputs.map((spec, i) => ({ ...spec, file: join(folder, `input${i}`) }));
       for (const [i, { file }] of inputs.entries()) writeFileSync(file, data[i]);
-      const output = join(folder, 'output');
-      const { array } = await ask({ expression, inputs, output });
-      const { buffer, byteOffset, length } = readFileSync(output);
-      const values = new globalThis[array](buffer, byteOffset, length / globalThis[array].BYTES_PER_ELEMENT);
-      return { read: () => values, time: async (count) => (await ask({ count })).ms };
+      await ask({ expression, inputs });
     } finally {
       rmSync(folder, { recursive: true });
     }
+    return { read, time: async (count) => (await ask({ count })).ms };
   }
   return { version, prepare };
 }

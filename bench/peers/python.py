@@ -1,7 +1,10 @@
-"""The Python side of python.js: answers one JSON request a line, to prepare a job or to time it."""
+"""The Python side of python.js: answers one JSON request a line, to prepare a job, read its result or time it."""
 
 import json
+import os
 import sys
+import tempfile
+import threading
 import time
 
 
@@ -25,19 +28,24 @@ def load(library):
     return {"np": numpy, "torch": torch}, torch.__version__
 
 
-def prepare(names, expression, inputs, output):
-    """Runs a job once and writes its result. Returns the job, and the typed array that reads the result."""
+def prepare(names, expression, inputs):
+    """The job as a function, with its inputs on the device."""
     np, torch = names["np"], names.get("torch")
     arrays = [np.fromfile(i["file"], i["dtype"]).reshape(i["shape"], order=i.get("order", "C")) for i in inputs]
     if torch:
         arrays = [torch.from_numpy(array).cuda() for array in arrays]
-    job = eval(f"lambda: {expression}", {**names, **dict(zip("abcdefgh", arrays))})
-    result = np.ravel(job().detach().cpu().numpy() if torch else job())
-    result.tofile(output)
+    return eval(f"lambda: {expression}", {**names, **dict(zip("abcdefgh", arrays))})
+
+
+def read(names, job):
+    """Runs a job once. Returns a file with its result, and the name of the typed array that reads it."""
+    result = names["np"].ravel(job().detach().cpu().numpy() if "torch" in names else job())
+    with tempfile.NamedTemporaryFile(prefix="opyard-bench-", delete=False) as file:
+        result.tofile(file)
     bits = 8 * result.itemsize
     kinds = {"f": f"Float{bits}", "c": f"Float{bits // 2}", "i": f"Int{bits}", "u": f"Uint{bits}", "b": "Uint8"}
     kind = kinds[result.dtype.kind]
-    return job, f"Big{kind}Array" if kind.endswith("nt64") else f"{kind}Array"
+    return file.name, f"Big{kind}Array" if kind.endswith("nt64") else f"{kind}Array"
 
 
 def measure(names, job, count):
@@ -53,6 +61,14 @@ def answer(**fields):
     print(json.dumps(fields), flush=True)
 
 
+def end_with(parent):
+    """A job past its limit has its Node process killed. Computing on would slow whatever is timed next."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
 try:
     names, version = load(sys.argv[1])
 except (ImportError, RuntimeError) as error:
@@ -63,8 +79,11 @@ for line in sys.stdin:
     try:
         if "count" in request:
             answer(ms=measure(names, job, request["count"]))
+        elif "read" in request:
+            file, array = read(names, job)
+            answer(file=file, array=array)
         else:
-            job, array = prepare(names, **request)
-            answer(array=array)
+            job = prepare(names, **request)
+            answer()
     except Exception as error:
         answer(error=str(error))

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { lazily, mismatchOf } from '../../../bench/harness/check.js';
+import { checkerOf, lazily } from '../../../bench/harness/check.js';
 import { SUITES, loadSuite } from '../../../bench/harness/suites.js';
 import { chartOf } from '../../../bench/report/chart.js';
 import { markdownOf, sectionsOf } from '../../../bench/report/sections.js';
@@ -31,6 +31,13 @@ test('a peer runs beside opyard, and gives a ratio', async (t) => {
   t.true(output.includes(`${(rows[0].results['ml-matrix'].ms / rows[0].results.opyard.ms).toFixed(2)}x`), output);
 });
 
+test('a job that passes the limit is reported, and the next still runs', async (t) => {
+  const flags = '--scale smoke --peers none --job sum-axis* --seconds 60 --limit 0.05'.split(' ');
+  const { status, rows } = await resultsOf(t, ...flags);
+  const late = { opyard: { error: 'over 0.05 s' } };
+  t.deepEqual([status, ...rows.map(({ results }) => results)], [1, late, late]);
+});
+
 test('a wrong flag or job is refused', async (t) => {
   t.like(await bench('--suite', 'cor'), { status: 2 });
   t.regex((await bench('--job', 'summ')).stderr, /No job matches/);
@@ -51,6 +58,7 @@ test('every job of every suite has a name of its own, and something to check it 
 test('the check finds a wrong length, a NaN, a wrong end and a wrong column', (t) => {
   const length = 2 ** 20;
   const ones = lazily(length, () => 1);
+  const mismatchOf = checkerOf(ones, 0.1);
   const cases = [
     [() => NaN, /NaN/],
     [(i) => Number(i < length - 1), /is 0/],
@@ -58,11 +66,11 @@ test('the check finds a wrong length, a NaN, a wrong end and a wrong column', (t
   ];
   for (const [at, message] of cases) {
     const found = new Float32Array(length).map((_, i) => at(i));
-    t.regex(mismatchOf(found, ones, 0.1), message);
+    t.regex(mismatchOf(found), message);
   }
-  t.is(mismatchOf(new Float32Array(length).fill(1.05), ones, 0.1), undefined);
-  t.regex(mismatchOf([1], ones), /1 values/);
-  t.regex(mismatchOf([2n ** 60n + 1n], [2n ** 60n]), /element 0/);
+  t.is(mismatchOf(new Float32Array(length).fill(1.05)), undefined);
+  t.regex(mismatchOf([1]), /1 values/);
+  t.regex(checkerOf([2n ** 60n])([2n ** 60n + 1n]), /element 0/);
 });
 
 test('the report takes the latest run, compares with right peers only, and names the losses', (t) => {
