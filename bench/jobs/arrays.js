@@ -159,34 +159,3 @@ export function matMul(m, k, n, batch) {
     torch: 'a @ b',
   };
 }
-
-/** A 3x3 convolution that keeps the size and the number of channels of square images. */
-export function conv3x3(batch, channels, side) {
-  const pixel = (images, filters) => (i) => {
-    const [x, y, plane] = [i % side, Math.floor(i / side) % side, Math.floor(i / side ** 2)];
-    const filter = plane % channels;
-    let total = 0;
-    for (let tap = 0; tap < channels * 9; tap++) {
-      const [u, v, channel] = [x + (tap % 3) - 1, y + (Math.floor(tap / 3) % 3) - 1, Math.floor(tap / 9)];
-      if (u < 0 || u >= side || v < 0 || v >= side) continue;
-      total += images[((plane - filter + channel) * side + v) * side + u] * filters[filter * channels * 9 + tap];
-    }
-    return total;
-  };
-  return {
-    inputs: [input([batch, channels, side, side]), input([channels, channels, 3, 3])],
-    flops: 2 * batch * channels ** 2 * 9 * side ** 2,
-    expected: (images, filters) => lazily(images.length, pixel(images, filters)),
-    tolerance: 1e-3,
-    opyard: (rt, a, b) => rt.call('Conv', [a, b], { paddings: [1, 1] }),
-    // It gets its own fast layout, channels last, outside the timing.
-    tfjs: {
-      before: (tf, a, b) => [tf.transpose(a, [0, 2, 3, 1]), tf.transpose(b, [2, 3, 1, 0])],
-      run: (tf, a, b) => tf.conv2d(a, b, 1, 'same'),
-      after: (tf, y) => tf.transpose(y, [0, 3, 1, 2]),
-    },
-    jax: ({ lax }, a, b) => lax.conv(a, b, [1, 1], 'SAME'),
-    onnx: { op: 'Conv', attributes: { pads: [1, 1, 1, 1], kernel_shape: [3, 3] } },
-    torch: 'torch.conv2d(a, b, padding=1)',
-  };
-}

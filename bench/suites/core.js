@@ -1,11 +1,17 @@
 import { input } from '../harness/inputs.js';
-import { addConstant, conv3x3, cumSum, matMul, max, sideFor, sum, transpose } from '../jobs/arrays.js';
+import { addConstant, cumSum, matMul, max, sideFor, sum, transpose } from '../jobs/arrays.js';
+import { convolutions } from '../jobs/convolution.js';
 
 const SIZES = {
   cpu: { stack: [64, 512, 512], product: 1024, images: [4, 64, 56] },
   gpu: { stack: [256, 512, 512], product: 4096, images: [32, 64, 56] },
   smoke: { stack: [8, 16, 16], product: 64, images: [1, 64, 8] },
 };
+
+function conv3x3(batch, channels, side) {
+  const { forward } = convolutions({ batch, channels, side, taps: 3 });
+  return { ...forward, jax: ({ lax }, images, w) => lax.conv(images, w, [1, 1], 'SAME') };
+}
 
 export default {
   title: 'Eleven jobs beside the peers',

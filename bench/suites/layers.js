@@ -1,6 +1,12 @@
 import { lazily } from '../harness/check.js';
 import { input, sizeOf } from '../harness/inputs.js';
 
+const SIZES = {
+  cpu: { shape: [16, 64, 56, 56], rows: 2048 },
+  gpu: { shape: [256, 64, 56, 56], rows: 32_768 },
+  smoke: { shape: [2, 3, 9, 9], rows: 3 },
+};
+
 const SUMMARIES = {
   MaxPool: { tfjs: 'maxPool', torch: 'max_pool2d', of: (values) => Math.max(...values) },
   AveragePool: { tfjs: 'avgPool', torch: 'avg_pool2d', of: (values) => values.reduce((a, b) => a + b) / values.length },
@@ -12,10 +18,8 @@ function pool(name, shape, size) {
   const side = shape[3];
   const pooled = Math.floor((side - size) / 2) + 1;
   const count = shape[0] * shape[1] * pooled ** 2;
-  const [window, strides] = [
-    [size, size],
-    [2, 2],
-  ];
+  const window = [size, size];
+  const strides = [2, 2];
   return {
     inputs: [input(shape)],
     bytes: 4 * (sizeOf(shape) + count),
@@ -55,9 +59,7 @@ function softmax(rows, classes) {
 export default {
   title: 'Pools and Softmax',
   jobs({ scale }) {
-    const [shape, rows] = { cpu: [[16, 64, 56, 56], 2048], gpu: [[256, 64, 56, 56], 32_768], smoke: [[2, 3, 9, 9], 3] }[
-      scale
-    ];
+    const { shape, rows } = SIZES[scale];
     return [
       { name: 'max-pool-2x2', ...pool('MaxPool', shape, 2) },
       { name: 'max-pool-3x3', ...pool('MaxPool', shape, 3) },
