@@ -1,4 +1,7 @@
 // A neural network framework that knows no layer: the registry says what each takes, and which Functions are its gradients.
+import { sizeOf } from 'opyard';
+
+const MOMENTUM = '(w, v, dw, rate, momentum) => [w - rate * (momentum * v + dw), momentum * v + dw]';
 
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
@@ -8,11 +11,8 @@ function byName(rt, name, config) {
   const { inputs, outputs, gradient = [], config: schema } = rt.describe(name);
   function call(s, values, shapes = {}) {
     const needed = Object.entries(shapes).filter(([key]) => schema.properties?.[key]);
-    const results = s.call(
-      name,
-      inputs.map((input) => values[input]),
-      { ...config, ...Object.fromEntries(needed) },
-    );
+    const args = inputs.map((input) => values[input]);
+    const results = s.call(name, args, { ...config, ...Object.fromEntries(needed) });
     return Object.fromEntries(outputs.map((output, i) => [output, results[i]]));
   }
   return { call, inputs, outputs, gradients: [gradient].flat().map((each) => byName(rt, each, config)) };
@@ -22,7 +22,7 @@ function byName(rt, name, config) {
 export function build(rt, description, device) {
   let seed = 0;
   function initial(shape) {
-    const fanIn = shape.slice(1).reduce((a, b) => a * b, 1);
+    const fanIn = sizeOf(shape.slice(1));
     const spread = { distribution: 'normal', std: Math.sqrt(2 / fanIn), seed: seed++ };
     return fanIn === 1 ? rt.zeros(shape, { device }) : rt.call('Random', [], { shape, ...spread }, { device })[0];
   }
@@ -56,9 +56,8 @@ export function build(rt, description, device) {
         if (outputs.some((output) => wanted.includes(output))) Object.assign(values, call(s, values, shapes));
       }
       for (const [name, w] of Object.entries(weights)) {
-        rt.calc('Map', [w, velocities[name], values[`d${name}`], rate, description.momentum], [w, velocities[name]], {
-          code: '(w, v, dw, rate, momentum) => [w - rate * (momentum * v + dw), momentum * v + dw]',
-        });
+        const state = [w, velocities[name]];
+        rt.calc('Map', [...state, values[`d${name}`], rate, description.momentum], state, { code: MOMENTUM });
       }
       dy = values[`d${inputs[0]}`];
     }
