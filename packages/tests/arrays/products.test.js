@@ -27,6 +27,14 @@ for (const device of DEVICES) {
     await assertRefused(t, 'SHAPE_MISMATCH', device, 'Dot', [x, x.slice([1])]);
   });
 
+  test(`a sum of products starts from +0, in every kernel, on ${device}`, async (t) => {
+    const [a, b] = [
+      [-1, -2],
+      [0, 0],
+    ].map((values) => rt.tensor(values, { device }));
+    for (const kernel of [undefined, 'portable']) t.is(await rt.call('MatMul', [a, b], {}, { kernel })[0].toArray(), 0);
+  });
+
   test(`Outer flattens and promotes its inputs on ${device}`, async (t) => {
     const random = seeded(2);
     const [a, b] = [smallValues(random, 'int8', [3, 7]), smallValues(random, 'float32', [2, 19])];

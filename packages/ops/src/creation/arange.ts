@@ -1,5 +1,6 @@
 import { OpyardError, castScalar, defineFunction, fitScalar, isInteger, kernel, z } from '@opyard/core';
 import type { ConfigOutput, Scalar } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate } from '../primitives/index.js';
 
@@ -59,7 +60,7 @@ const arange = kernel(Arange, 'any', {
   plan(_, __, { config }) {
     const { dtype } = config;
     const { length, ...constants } = progression(config);
-    const as = dtype === 'float16' ? 'float32' : dtype;
+    const as = workingDType(dtype);
     return { shape: [length], dtype, constants, code: `([i]) => ${as}(first) + ${as}(i) * ${as}(delta)` };
   },
   calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),

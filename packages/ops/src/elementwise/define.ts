@@ -4,7 +4,7 @@ import { FORWARDS } from '../family.js';
 import { Map } from '../primitives/index.js';
 
 /** A row of a table of elementwise Functions. */
-export interface Row {
+interface Row {
   readonly doc: string;
   /** The kernel source, over one element of each input. */
   readonly code: string;
@@ -12,10 +12,7 @@ export interface Row {
 }
 
 /** The outputs of a Map that is a built-in's own: a mistake in it can only be a dtype that it is not defined for. */
-export function inferMap(
-  inputs: readonly TensorSpec[],
-  config: Parameters<typeof Map.infer>[1],
-): readonly TensorSpec[] {
+function inferMap(inputs: readonly TensorSpec[], config: Parameters<typeof Map.infer>[1]): readonly TensorSpec[] {
   try {
     return Map.infer(inputs as [TensorSpec], config);
   } catch (error) {

@@ -1,11 +1,11 @@
 import { broadcast, defineFunction, kernel, Layout, z } from '@opyard/core';
 import type { BufferArgs, KernelContext, Tensor } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import type { Family } from '../family.js';
 import { checkAssignable, copyInto } from '../movement/parts.js';
 import { SEARCH } from '../order/search.js';
 import { ArgSort } from '../order/sort.js';
 import { Generate, Map } from '../primitives/index.js';
-import { workingDType } from '../reduction/define.js';
 import { around, positionsOf, selectedShape } from './indices.js';
 
 /** A copy with the slices at given indices updated. */
@@ -43,7 +43,8 @@ export function updatesOf(call: KernelContext['call'], inputs: BufferArgs, axis:
 }
 
 const COMBINERS = { add: 'a + b', min: 'min(a, b)', max: 'max(a, b)' };
-const BLOCK = 128;
+const BLOCK_BITS = 7;
+const BLOCK = 2 ** BLOCK_BITS;
 
 /** Where the updates of each position start, once they are sorted by position. */
 const STARTS = `(positions, order, [position]) => {
@@ -76,7 +77,8 @@ const combineCode = (combine: string) => `(x, updates, order, starts, small, lar
     const fits = (span) => (k & (span - 1)) === 0 && end - k >= span;
     step = fits(${BLOCK ** 2}) ? ${BLOCK ** 2} : fits(${BLOCK}) ? ${BLOCK} : 1;
     if (step === 1) total = combine(total, updates.at(o, order.at(k), i));
-    else total = combine(total, step === ${BLOCK} ? small.at(o, k >> ${Math.log2(BLOCK)}, i) : large.at(o, k >> ${2 * Math.log2(BLOCK)}, i));
+    else total = combine(total, step === ${BLOCK}
+      ? small.at(o, k >> ${BLOCK_BITS}, i) : large.at(o, k >> ${2 * BLOCK_BITS}, i));
   }
   return total;
 }`;

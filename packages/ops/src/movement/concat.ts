@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, formatSpec, kernel, normalizeAxis, resultType, sameShape, z } from '@opyard/core';
 import type { Family } from '../family.js';
-import { IN_PARTS, alongAxis, copyInto, partOf } from './parts.js';
+import { IN_PARTS, copyInto, partOf } from './parts.js';
 
 /** The inputs joined along an axis. */
 export const Concat = defineFunction({
@@ -29,8 +29,13 @@ const concat = kernel(Concat, 'any', {
   calc(inputs, outputs, { config, calc }) {
     const y = outputs.at(0);
     const axis = normalizeAxis(config.axis, y.shape.length);
-    let end = 0;
-    for (const x of inputs.all) copyInto(calc, x, partOf(y, alongAxis(axis, [end, (end += x.shape[axis]!)])));
+    const wholeAxes = Array<null>(axis).fill(null);
+    let start = 0;
+    for (const x of inputs.all) {
+      const end = start + x.shape[axis]!;
+      copyInto(calc, x, partOf(y, [...wholeAxes, [start, end]]));
+      start = end;
+    }
   },
 });
 

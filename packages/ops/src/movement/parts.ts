@@ -6,9 +6,6 @@ import { Map } from '../primitives/index.js';
 /** For a kernel that writes each element of its output once, but in several calls: no input may overlap it. */
 export const IN_PARTS: Handles = { strided: true, add: true, wholeOutput: true };
 
-/** The slices that take `slice` of one axis, and all of the others. */
-export const alongAxis = (axis: number, slice: AxisSlice): AxisSlice[] => [...Array<null>(axis).fill(null), slice];
-
 /** A part of an output, with its mode. */
 export const partOf = ({ tensor, mode }: BufferArg, slices: readonly AxisSlice[]): BufferArg =>
   new BufferArg(tensor.slice(...slices), mode);

@@ -9,6 +9,7 @@ import {
   z,
 } from '@opyard/core';
 import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
+import { summing, workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Reduce } from '../primitives/index.js';
 
@@ -33,12 +34,8 @@ export const MatMul = defineFunction({
       throw new OpyardError('SHAPE_MISMATCH', reason);
     }
     const batch = broadcastShapes(left.slice(0, -2), right.slice(0, -2));
-    return [
-      {
-        shape: [...batch, ...left.slice(-2, -1), ...(right.length > 1 ? right.slice(-1) : [])],
-        dtype: resultType(a, b),
-      },
-    ];
+    const [rows, columns] = [left.slice(-2, -1), right.length > 1 ? right.slice(-1) : []];
+    return [{ shape: [...batch, ...rows, ...columns], dtype: resultType(a, b) }];
   },
   examples: [
     {
@@ -78,12 +75,11 @@ const matMul = kernel(MatMul, 'any', {
   calc(inputs, outputs, { config, calc }) {
     const { dtype, mode, tensor } = outputs.at(0);
     const [a, b, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, config);
-    const wide = dtype === 'float16' ? 'float32' : dtype;
+    const wide = workingDType(dtype);
     calc(Reduce, [a.reshape([...a.shape, 1]), b.reshape(b.shape.toSpliced(-2, 0, 1))], [new BufferArg(y, mode)], {
+      ...summing(dtype),
       load: `(a, b) => ${wide}(a) * ${wide}(b)`,
-      code: '(a, b) => a + b',
       axis: -2,
-      identity: 0,
       commutative: true,
       dtype,
     });

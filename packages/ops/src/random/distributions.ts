@@ -1,7 +1,7 @@
 // Each distribution, as kernel code that turns random bits into its values.
 import { OpyardError, bytesOf, castScalar, isInteger, kindOf, rangeOf } from '@opyard/core';
 import type { DType, DTypeKind, Scalar } from '@opyard/core';
-import { workingDType } from '../reduction/define.js';
+import { workingDType } from '../accumulation.js';
 import { isDouble, onCircle, positiveUnit, unit } from './floats.js';
 import { PHILOX } from './philox.js';
 

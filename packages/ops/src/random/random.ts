@@ -1,5 +1,5 @@
-import { BufferArg, OpyardError, defineFunction, kernel, kindOf, partsOf, realOf, z } from '@opyard/core';
-import { bytesOf, type ConfigOutput, type Shape, type Tensor } from '@opyard/core';
+import { BufferArg, OpyardError, bytesOf, defineFunction, kernel, kindOf, partsOf, realOf, z } from '@opyard/core';
+import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
 import { copyInto } from '../movement/parts.js';
 import { Generate, Map } from '../primitives/index.js';
@@ -99,13 +99,9 @@ const random = kernel(Random, 'any', {
       Array.from({ length: draws.count }, (_, k) => bits.slice(null, k).reshape(shape)) as [Tensor];
     const config = { constants, code, dtype: draws.gives };
     if (!pairs) return calc(Map, columns(y.shape), outputs, config);
-    if (
-      dtype === realOf(draws.gives) &&
-      y.mode === 'assign' &&
-      y.layout.contiguous &&
-      y.size % 2 === 0 &&
-      y.layout.offset % 2 === 0
-    ) {
+    // Pairs are written in place where the output can be viewed as complex numbers.
+    const paired = y.layout.contiguous && y.size % 2 === 0 && y.layout.offset % 2 === 0;
+    if (paired && dtype === realOf(draws.gives) && y.mode === 'assign') {
       return calc(Map, columns([count]), [y.tensor.view({ dtype: draws.gives })], config);
     }
     finish(call(Map, columns([count]), config)[0].view({ dtype: realOf(draws.gives), shape: [y.size] }));

@@ -1,14 +1,4 @@
-import {
-  OpyardError,
-  defineFunction,
-  isInexact,
-  kernel,
-  kindOf,
-  normalizeAxes,
-  reducedShape,
-  sizeOf,
-  z,
-} from '@opyard/core';
+import { OpyardError, defineFunction, kernel, normalizeAxes, reducedShape, sizeOf, z } from '@opyard/core';
 import type {
   ConfigInput,
   ConfigOutput,
@@ -26,26 +16,6 @@ export const overAxes = z.object({
   axis: z.axes().optional().describe('The axes to reduce; all if left out.'),
   keepDims: z.boolean().default(false).describe('Keeps the reduced axes, with length 1.'),
 });
-
-/** The dtype that NumPy sums and multiplies a dtype in. */
-export function totalDType(dtype: DType): DType {
-  return isInexact(dtype) ? dtype : kindOf(dtype) === 'uint' ? 'uint64' : 'int64';
-}
-
-/** The dtype of a mean: that of the elements, or float64 for integers. */
-export function meanDType(dtype: DType): DType {
-  return isInexact(dtype) ? dtype : 'float64';
-}
-
-/** The dtype that results of a dtype are computed in: float16 is too coarse to accumulate in. */
-export function workingDType(dtype: DType): DType {
-  return dtype === 'float16' ? 'float32' : dtype;
-}
-
-/** Kernel source that converts an element to `dtype` for accumulating. float16 accumulates in float32. */
-export function loadAs(dtype: DType): string {
-  return dtype === 'float16' ? '(x) => float32(float16(x))' : `(x) => ${dtype}(x)`;
-}
 
 /** A reduction, as the Reduce that computes it. */
 export interface Reduction<Schema extends ConfigSchema> {

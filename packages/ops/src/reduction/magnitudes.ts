@@ -1,6 +1,7 @@
 import { dtypesOfKind, kindOf, realOf, z } from '@opyard/core';
+import { meanDType, workingDType } from '../accumulation.js';
 import type { Family } from '../family.js';
-import { defineReduction, meanDType, overAxes, workingDType } from './define.js';
+import { defineReduction, overAxes } from './define.js';
 
 const [LogSumExp, logSumExp] = defineReduction({
   name: 'LogSumExp',

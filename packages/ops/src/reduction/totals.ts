@@ -1,37 +1,24 @@
 import { bytesOf, isInexact, kindOf, z } from '@opyard/core';
+import { loadAs, meanDType, summing, totalDType } from '../accumulation.js';
 import type { Family } from '../family.js';
-import { defineReduction, loadAs, meanDType, overAxes, totalDType } from './define.js';
+import { defineReduction, overAxes } from './define.js';
 
 const withDType = overAxes.extend({
   dtype: z.dtype().optional().describe('The dtype to accumulate in, and of the result.'),
 });
 
-const ADDING = { code: '(a, b) => a + b', identity: 0 };
-/** NumPy starts a sum from +0, so a sum of negative zeros is +0. */
-const TOTAL = '(sum + 0)';
+const MATRIX = [
+  [1, 2],
+  [3, 4],
+];
 
 const [Sum, sum] = defineReduction({
   name: 'Sum',
   doc: 'The sum over axes. Integers accumulate in 64 bits, and floats in blocks.',
   config: withDType,
   dtype: (x, { dtype }) => dtype ?? totalDType(x.dtype),
-  reduce: (_, __, { dtype }) => ({
-    ...ADDING,
-    load: loadAs(dtype),
-    ...(isInexact(dtype) && { store: `(sum) => ${TOTAL}` }),
-  }),
-  examples: [
-    {
-      inputs: [
-        [
-          [1, 2],
-          [3, 4],
-        ],
-      ],
-      config: { axis: 0 },
-      outputs: [[4, 6]],
-    },
-  ],
+  reduce: (_, __, { dtype }) => ({ ...summing(dtype), load: loadAs(dtype) }),
+  examples: [{ inputs: [MATRIX], config: { axis: 0 }, outputs: [[4, 6]] }],
 });
 
 const [Prod, prod] = defineReduction({
@@ -52,20 +39,9 @@ const [Mean, mean] = defineReduction({
     // 64 bits hold the sum of narrower integers exactly, and adding them is cheaper than adding floats.
     const exact = kindOf(dtype) === 'float' && !isInexact(x.dtype) && bytesOf(x.dtype) < 8;
     const load = loadAs(exact ? totalDType(x.dtype) : dtype);
-    return { ...ADDING, load, store: `(sum) => ${TOTAL} / count`, constants: { count } };
+    return { ...summing(dtype), load, store: '(sum) => (sum + 0) / count', constants: { count } };
   },
-  examples: [
-    {
-      inputs: [
-        [
-          [1, 2],
-          [3, 4],
-        ],
-      ],
-      config: { axis: 1 },
-      outputs: [[1.5, 3.5]],
-    },
-  ],
+  examples: [{ inputs: [MATRIX], config: { axis: 1 }, outputs: [[1.5, 3.5]] }],
 });
 
 const extreme = (name: 'Min' | 'Max', which: string, expected: number) =>
