@@ -51,6 +51,7 @@ const CASES = [
   ['the sign stays', 'RightShift', [int32(-8, -8, 8), int32(1, 40, 32)], int32(-4, -1, 0)],
   ['ties go to even', 'Round', [float32(0.5, -0.5, 2.5, 8388609)], float32(0, -0, 2, 8388609)],
   ['small integers give float16', 'Sqrt', [uint8(2)], of('float16', 1.4140625)],
+  ['each operand need only fit the float', 'Hypot', [int8(-3), uint8(4)], of('float16', 5)],
   ['bools add as or', 'Add', [bool(0, 1, 1), bool(0, 0, 1)], bool(0, 1, 1)],
 ];
 

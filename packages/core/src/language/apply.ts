@@ -14,8 +14,9 @@ const MAX_HOST_COST = 200;
 /** Applies an operator or a maths function, by NumPy's rules for types. */
 export function apply(pass: Pass, name: string, ...args: Numeric[]): Numeric {
   const operation = OPERATIONS.get(name)!;
-  const promoted = promoteAll(args.map((arg) => arg.type));
-  const domain = operation.domain?.(promoted) ?? promoted;
+  const types = args.map((arg) => arg.type);
+  const promoted = promoteAll(types);
+  const domain = operation.domain?.(promoted, types) ?? promoted;
   const result = operation.result?.(domain) ?? domain;
   const special = onHost(operation, args, domain, result) ?? specialCase(pass, name, args[0]!, args.at(-1)!);
   if (special) return withWhole(pass, name, args, special);
@@ -44,6 +45,7 @@ const hintFor = (family: string) =>
     ? ' Take its real or imaginary part.'
     : ` Cast it to ${family === 'int' ? 'a float' : 'an integer'} first.`;
 
+/** The result of an operation on known weak values, if the host can work it out. */
 function onHost(
   { host, exact }: Operation,
   args: Numeric[],

@@ -1,7 +1,7 @@
 // The table of the language's operators and maths functions. A row says which type an operation computes in,
 // how the host does it for known values, and which machine operation does it. What no machine operation covers
 // is written in the language itself, in ./library.
-import { inexactOf, isWeak, type NumberType } from '../dtype/promotion.js';
+import { inexactOf, isWeak, promoteAll, type NumberType } from '../dtype/promotion.js';
 import { bytesOf, isInexact, isInteger, kindOf, realOf, type DType, type DTypeKind } from '../dtype/table.js';
 import { constant, type Builder } from './builder.js';
 import type { Opcode, Term } from './ir.js';
@@ -9,10 +9,11 @@ import { narrow } from './representation.js';
 
 type Emit = (b: Builder, dtype: DType, x: Term, y: Term) => Term;
 
+/** A row of {@link OPERATIONS}. */
 export interface Operation {
   readonly arity: number;
-  /** The type that the arguments are converted to, from their promotion. */
-  readonly domain?: (type: NumberType) => NumberType;
+  /** The type that the arguments are converted to, from their promotion and their own types. */
+  readonly domain?: (type: NumberType, operands: readonly NumberType[]) => NumberType;
   /** The result's type, from the domain, if it is another. */
   readonly result?: (type: NumberType) => NumberType;
   /** For known arguments, as JavaScript numbers. */
@@ -25,7 +26,12 @@ export interface Operation {
   readonly lossless?: boolean;
 }
 
-const inexact = (type: NumberType) => (isWeak(type) ? 'weakFloat' : inexactOf(type));
+/** NumPy takes the narrowest float that holds each operand: float16 for int8 and uint8, though they promote to int16. */
+function inexact(type: NumberType, operands: readonly NumberType[]): NumberType {
+  if (isWeak(type)) return 'weakFloat';
+  return promoteAll(operands.map((operand) => inexactOf(isWeak(operand) ? type : operand)));
+}
+
 const quotient = (type: NumberType) => (isWeak(type) ? 'weakFloat' : isInexact(type) ? type : 'float64');
 const counting = (type: NumberType) => (type === 'bool' ? 'int8' : type);
 const toBool = () => 'bool' as const;
@@ -127,6 +133,7 @@ const OF_MATH = [
   ...(['sinh', 'cosh', 'tanh', 'asinh', 'acosh', 'atanh'] as const),
 ];
 
+/** The operations, by the names that code calls them by. */
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
   Object.entries<Operation>({
     add: arithmetic('add', 'or', (x, y) => x + y),
