@@ -38,7 +38,7 @@ const AS_JAVASCRIPT = {
     for (k = 0; k < 6; k++) if (k >= x) break;
     return k + x;
   },
-  'records, which are copied': (x) => {
+  'records and spread': (x) => {
     let r = { low: x, inner: { high: 2 } };
     if (x > 0) r = { ...r, low: -x };
     r.inner.high *= x;
@@ -52,6 +52,18 @@ const AS_JAVASCRIPT = {
     for (const count of counts) [sum, weight] = [sum + weight * count, weight * 2];
     for (let k = 0; k < counts.length; k++) sum += counts[k];
     return sum;
+  },
+  'indices with effects, which happen once and first': (x) => {
+    const rows = [
+      [1, 2],
+      [4, 8],
+    ];
+    let [i, j] = [0, 0];
+    rows[i++][j++] += x;
+    rows[i][j] = --j + x;
+    rows[i--][j++]++;
+    rows[i][j--] &&= 3;
+    return i + 2 * j + 4 * rows[0][0] + 32 * rows[0][1] + 256 * rows[1][0] + 2048 * rows[1][1];
   },
   'inner functions and closures': (x) => {
     let calls = 0;
@@ -88,6 +100,7 @@ const TYPED = [
   ['(x) => x + (x > 0 ? 0.1 : 2)', 'float64', [1, -1], 'float64', [1.1, 1]],
   ['(x) => { let y = 0; y += x; y = y + float32(0.5); return y; }', 'int8', [100], 'float32', [100.5]],
   ['(x) => { let r = { n: x }; if (x > 1) r.n = int16(300); return r.n; }', 'uint8', [1, 2], 'int16', [1, 300]],
+  ['(x) => { let a = { n: x }; let b = a; b.n = 0; return a.n; }', 'int8', [5], 'int8', [5]],
   ['(x) => int8(x)', 'float32', [300, -1e9, NaN, -1.9], 'int8', [127, -128, 0, -1]],
   ['(x) => [x % 3, remainder(x, 3), floorDivide(x, 3)][1]', 'int32', [-7], 'int32', [2]],
   ['(x) => x < -1 || x === 300', 'uint8', [255, 44], 'bool', [false, false]],

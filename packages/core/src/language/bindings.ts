@@ -2,10 +2,10 @@
 import type { Pattern } from 'acorn';
 import { describeValue, suggestion } from '../errors.js';
 import { CONSTANTS, FUNCTIONS } from './builtins.js';
-import { assemble, flatten, machinesOf } from './conversion.js';
+import { assemble, assignAll, variablesFor } from './conversion.js';
 import { at, type Frame } from './frame.js';
 import { property } from './members.js';
-import { formatType, itemsOf, list, literal, mistake, typeOf, type Value } from './values.js';
+import { itemsOf, list, literal, mistake, typeOf, type Value } from './values.js';
 
 /** Binds the names of a pattern to the parts of a value, by `bind`. */
 export function destructure(frame: Frame, pattern: Pattern, value: Value, bind: typeof declare): void {
@@ -53,9 +53,8 @@ export function declare(
   if (!frame.names.assigned.has(name) || !storable) return scope.define(name, value ?? literal(0));
   const site = `${pass.site} ${start}`;
   const type = value ? pass.widen(site, typeOf(value)) : (pass.typeAt(site) ?? 'bool');
-  const terms = value && flatten(pass, value, type);
-  const registers = machinesOf(pass, type).map((machine) => pass.builder.variable(machine));
-  terms?.forEach((term, i) => pass.builder.assign(registers[i]!, term));
+  const registers = variablesFor(pass, type);
+  if (value) assignAll(pass, registers, value, type);
   scope.define(name, { kind: 'variable', site, type, registers });
 }
 
@@ -77,20 +76,16 @@ export function assign({ pass, scope }: Frame, { name }: { name: string }, value
   if (!variable) throw unknownName(name, scope.names());
   if (variable.kind !== 'variable') throw mistake(`'${name}' cannot be assigned to. Declare a variable with let.`);
   if (variable.locked) throw mistake(`The counter '${name}' cannot be changed inside its loop.`);
-  // If the variable turns out to need a wider type, this pass is thrown away.
-  if (formatType(pass.widen(variable.site, typeOf(value!), variable.type)) !== formatType(variable.type)) return;
-  flatten(pass, value!, variable.type).forEach((term, i) => pass.builder.assign(variable.registers[i]!, term));
+  if (pass.holds(variable.site, variable.type, typeOf(value!)))
+    assignAll(pass, variable.registers, value!, variable.type);
 }
 
 /** The value that a name has now. */
 export function lookUp({ pass, scope }: Frame, name: string): Value {
   const meaning = scope.find(name);
   if (meaning?.kind === 'variable') {
-    return assemble(
-      pass,
-      meaning.type,
-      meaning.registers.map((register) => pass.builder.op('copy', register)),
-    );
+    const copies = meaning.registers.map((register) => pass.builder.op('copy', register));
+    return assemble(pass, meaning.type, copies);
   }
   if (meaning && meaning.kind !== 'intrinsic') return meaning;
   if (CONSTANTS.has(name)) return literal(CONSTANTS.get(name)!);
@@ -98,6 +93,7 @@ export function lookUp({ pass, scope }: Frame, name: string): Value {
   throw unknownName(name, [...scope.names(), ...CONSTANTS.keys()]);
 }
 
+/** The error for a name that is not among the `known` ones. */
 export function unknownName(name: string, known: Iterable<string>) {
   const hint = suggestion(name, known) || " Kernel code sees no outer names: pass values as inputs or in 'constants'.";
   return mistake(`${describeValue(name)} is not defined.${hint}`);

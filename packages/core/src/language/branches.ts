@@ -1,6 +1,6 @@
 // Choosing between two values.
 import type { Pass } from './compilation.js';
-import { assemble, flatten, machinesOf } from './conversion.js';
+import { assemble, assignAll, flatten, variablesFor } from './conversion.js';
 import { statementsOf, type Block, type Term } from './ir.js';
 import { NOTHING, join, typeOf, type Value } from './values.js';
 
@@ -42,12 +42,14 @@ export function branch(pass: Pass, condition: Term, yes: () => Value, no: () => 
     b.block.push(...statements);
     return choose(pass, condition, ...values);
   }
-  const type = valueless ? undefined : join(typeOf(values[0]), typeOf(values[1]));
-  const results = type ? machinesOf(pass, type).map((machine) => b.variable(machine)) : [];
-  blocks.forEach((block, side) => {
-    if (type)
-      b.within(block, () => flatten(pass, values[side]!, type).forEach((term, i) => b.assign(results[i]!, term)));
-  });
-  b.emit({ op: 'if', condition, yes: blocks[0], no: blocks[1] });
-  return type ? assemble(pass, type, results) : NOTHING;
+  const either = { op: 'if', condition, yes: blocks[0], no: blocks[1] } as const;
+  if (valueless) {
+    b.emit(either);
+    return NOTHING;
+  }
+  const type = join(typeOf(values[0]), typeOf(values[1]));
+  const results = variablesFor(pass, type);
+  blocks.forEach((block, side) => b.within(block, () => assignAll(pass, results, values[side]!, type)));
+  b.emit(either);
+  return assemble(pass, type, results);
 }

@@ -12,6 +12,7 @@ import { decode, encode, machineOf } from './representation.js';
 import { integerOf } from './special-cases.js';
 import { NOTHING, computed, literal, mistake, numeric, type Numeric, type Value } from './values.js';
 
+/** Compiles a call of one of the compiler's own functions, made by the name `name`. */
 export type Builtin = (pass: Pass, args: readonly Value[], name: string) => Value;
 
 function numbers(arity: number, compute: (pass: Pass, x: Numeric, y: Numeric, z: Numeric) => Value): Builtin {

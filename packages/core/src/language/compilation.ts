@@ -46,6 +46,7 @@ export class Pass {
     private readonly spent: { steps: number },
   ) {}
 
+  /** Runs `compile` on a fresh pass until the types have settled. */
   static settle<Result>(inline: Inliner, compile: (pass: Pass) => Result): Result {
     const [types, wide, spent] = [new Map<string, ValueType>(), new Set<WeakType>(), { steps: 0 }];
     for (let passes = 0; passes < MAX_PASSES; passes++) {
@@ -53,9 +54,9 @@ export class Pass {
       try {
         const result = compile(pass);
         if (pass.#learnt) continue;
-        const widened = [...pass.#wanted].filter((type) => !wide.has(type));
-        for (const type of widened) wide.add(type);
-        if (widened.length > 0) continue;
+        const before = wide.size;
+        for (const type of pass.#wanted) wide.add(type);
+        if (wide.size > before) continue;
         if (pass.suspicion) throw pass.suspicion;
         return result;
       } catch (error) {
@@ -88,13 +89,19 @@ export class Pass {
     return this.types.get(site);
   }
 
-  /** Widens the type at `site` to hold `type` too, and returns it. `inUse` is what code has been emitted for. */
-  widen(site: string, type: ValueType, inUse?: ValueType): ValueType {
+  /** Widens the type at `site` to hold `type` too, and returns it. */
+  widen(site: string, type: ValueType): ValueType {
     const earlier = this.types.get(site);
     const joined = earlier ? join(earlier, type) : type;
     this.types.set(site, joined);
-    if (inUse && formatType(inUse) !== formatType(joined)) this.#learnt = true;
     return joined;
+  }
+
+  /** Whether `inUse`, which code was emitted for, holds `type` too. If not, a next pass has `site` widened. */
+  holds(site: string, inUse: ValueType, type: ValueType): boolean {
+    const same = formatType(this.widen(site, type)) === formatType(inUse);
+    if (!same) this.#learnt = true;
+    return same;
   }
 
   /** The dtype that values of a type are computed in. Weak ones take 32 bits, unless the program needs them in 64. */

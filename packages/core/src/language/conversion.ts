@@ -4,7 +4,7 @@ import { bytesOf, isInteger, kindOf, partsOf, rangeOf, realOf, type DType, type 
 import type { OpyardError } from '../errors.js';
 import { FALSE, TRUE, constant, type Builder } from './builder.js';
 import type { Pass } from './compilation.js';
-import type { Machine, Term } from './ir.js';
+import type { Machine, Register, Term } from './ir.js';
 import { machineOf, narrow, roundToOdd } from './representation.js';
 import { computed, group, mapFields, numeric, type Computed, type Group, type Known } from './values.js';
 import type { Numeric, Value, ValueType } from './values.js';
@@ -98,4 +98,14 @@ export function assemble(pass: Pass, type: ValueType, terms: readonly Term[]): V
       ? computed(each, ...rest.splice(0, partsOf(pass.carrier(each))))
       : group(each.list, mapFields(each.fields, take));
   return take(type);
+}
+
+/** Declares the variables that hold a value of a type. */
+export function variablesFor(pass: Pass, type: ValueType): Register[] {
+  return machinesOf(pass, type).map((machine) => pass.builder.variable(machine));
+}
+
+/** Assigns a value to the variables that {@link variablesFor} gave for `type`. */
+export function assignAll(pass: Pass, variables: readonly Register[], value: Value, type: ValueType): void {
+  flatten(pass, value, type).forEach((term, i) => pass.builder.assign(variables[i]!, term));
 }

@@ -1,35 +1,14 @@
-import type { AnyNode, AssignmentExpression, CallExpression, MemberExpression, ObjectExpression } from 'acorn';
-import { bytesOf, dtypeWith, isInteger } from '../dtype/table.js';
+import type { AnyNode, CallExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { apply } from './apply.js';
-import { assign, destructure, lookUp, unknownName } from './bindings.js';
+import { assignment, update } from './assignment.js';
+import { lookUp, unknownName } from './bindings.js';
 import { branch } from './branches.js';
 import { FUNCTIONS } from './builtins.js';
-import type { Pass } from './compilation.js';
-import { convert, truth } from './conversion.js';
+import { truth } from './conversion.js';
 import { at, type Frame } from './frame.js';
-import { item, method, property, withItem } from './members.js';
-import { NOTHING, computed, describe, group, itemsOf, list, literal, mistake, numeric } from './values.js';
-import type { Numeric, Value } from './values.js';
-
-const OPERATORS = new Map(
-  Object.entries({
-    '+': 'add',
-    '-': 'subtract',
-    '*': 'multiply',
-    '/': 'divide',
-    '%': 'fmod',
-    '**': 'pow',
-    '&': 'bitwiseAnd',
-    '|': 'bitwiseOr',
-    '^': 'bitwiseXor',
-    '<<': 'leftShift',
-    '>>': 'rightShift',
-    '===': 'equal',
-    '==': 'equal',
-    '<': 'less',
-    '<=': 'lessEqual',
-  }),
-);
+import { item, method, property } from './members.js';
+import { binary, logical, not } from './operators.js';
+import { NOTHING, describe, group, itemsOf, list, literal, mistake, numeric, type Value } from './values.js';
 
 /** Compiles an expression. */
 export function evaluate(frame: Frame, node: AnyNode): Value {
@@ -88,36 +67,16 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       return apply(pass, node.operator === '-' ? 'negative' : 'invert', number(node.argument));
     case 'BinaryExpression':
       return binary(pass, node.operator, number(node.left), number(node.right));
-    case 'LogicalExpression': {
-      if (node.operator === '??') throw mistake("Kernel code has no '??'.");
-      const left = number(node.left);
-      const [first, second] = [() => left, () => evaluate(frame, node.right)];
-      return node.operator === '&&'
-        ? branch(pass, truth(pass, left), second, first)
-        : branch(pass, truth(pass, left), first, second);
-    }
+    case 'LogicalExpression':
+      return logical(pass, node.operator, number(node.left), () => evaluate(frame, node.right));
     case 'ConditionalExpression': {
       const [yes, no] = [() => evaluate(frame, node.consequent), () => evaluate(frame, node.alternate)];
       return branch(pass, truth(pass, number(node.test)), yes, no);
     }
-    case 'AssignmentExpression': {
-      if (node.operator === '&&=' || node.operator === '||=') {
-        const [operator, right] = [node.operator.slice(0, 2), { ...node, operator: '=' }];
-        return evaluate(frame, { ...node, type: 'LogicalExpression', operator, right } as AnyNode);
-      }
-      const value =
-        node.operator === '='
-          ? evaluate(frame, node.right)
-          : binary(pass, node.operator.slice(0, -1), number(node.left), number(node.right));
-      store(frame, node.left, value);
-      return value;
-    }
-    case 'UpdateExpression': {
-      const before = number(node.argument);
-      const after = binary(pass, node.operator[0]!, before, literal(1));
-      store(frame, node.argument as AssignmentExpression['left'], after);
-      return node.prefix ? after : before;
-    }
+    case 'AssignmentExpression':
+      return assignment(frame, node);
+    case 'UpdateExpression':
+      return update(frame, node);
   }
   throw unsupported(node);
 }
@@ -134,23 +93,6 @@ function evaluateAll(frame: Frame, nodes: readonly (AnyNode | null)[]): Value[] 
     if (!node) throw mistake('An array cannot have holes.');
     return node.type === 'SpreadElement' ? itemsOf(evaluate(frame, node.argument)) : evaluate(frame, node);
   });
-}
-
-function not(pass: Pass, value: Numeric): Numeric {
-  const term = truth(pass, value);
-  return term.kind === 'constant' ? literal(!term.value) : computed('bool', pass.builder.op('not', term));
-}
-
-export function binary(pass: Pass, operator: string, x: Numeric, y: Numeric): Numeric {
-  if (operator === '>' || operator === '>=') return binary(pass, operator.replace('>', '<'), y, x);
-  if (operator === '!==' || operator === '!=') return not(pass, binary(pass, '==', x, y));
-  if (operator === '>>>') {
-    const dtype = pass.carrier(x.type);
-    const unsigned = x.type === 'weakInt' ? 'uint32' : isInteger(dtype) ? dtypeWith('uint', bytesOf(dtype))! : dtype;
-    return apply(pass, 'rightShift', convert(pass, x, unsigned, true), convert(pass, y, unsigned, true));
-  }
-  if (!OPERATORS.has(operator)) throw mistake(`Kernel code has no '${operator}'.`);
-  return apply(pass, OPERATORS.get(operator)!, x, y);
 }
 
 function record(frame: Frame, node: ObjectExpression): Value {
@@ -180,25 +122,20 @@ function qualifiedName(frame: Frame, node: AnyNode): string | undefined {
 
 const propertyName = (node: MemberExpression) => (node.property as { name: string }).name;
 
-function member(frame: Frame, node: MemberExpression): Value {
-  const name = qualifiedName(frame, node);
-  if (name) return lookUp(frame, name);
-  const owner = evaluate(frame, node.object);
-  if (!node.computed) return at(frame.source, node.property, () => property(owner, propertyName(node)));
-  const key = evaluate(frame, node.property);
-  return key.kind === 'text' ? property(owner, key.text) : item(frame.pass, owner, numeric(key));
+/** The name of a member as a string, or the value of its index. */
+export function keyOf(frame: Frame, node: MemberExpression): Value {
+  return node.computed ? evaluate(frame, node.property) : { kind: 'text', text: propertyName(node) };
 }
 
-/** Records and arrays are values, so assigning to a part assigns a changed copy to the whole. */
-function store(frame: Frame, target: AssignmentExpression['left'], value: Value): void {
-  if (target.type !== 'MemberExpression') return destructure(frame, target, value, assign);
-  const owner = evaluate(frame, target.object);
-  if (owner.kind !== 'group') throw mistake(`This is ${describe(owner)}, whose parts cannot be assigned to.`);
-  const whole = target.object as AssignmentExpression['left'];
-  if (target.computed)
-    return store(frame, whole, withItem(frame.pass, owner, numeric(evaluate(frame, target.property)), value));
-  at(frame.source, target.property, () => property(owner, propertyName(target)));
-  store(frame, whole, group(false, new Map([...owner.fields, [propertyName(target), value]])));
+/** The part of `owner` that `node` stands for, given its key. */
+export function partOf({ pass, source }: Frame, node: MemberExpression, owner: Value, key: Value): Value {
+  if (key.kind !== 'text') return item(pass, owner, numeric(key));
+  return at(source, node.property, () => property(owner, key.text));
+}
+
+function member(frame: Frame, node: MemberExpression): Value {
+  const name = qualifiedName(frame, node);
+  return name ? lookUp(frame, name) : partOf(frame, node, evaluate(frame, node.object), keyOf(frame, node));
 }
 
 function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): Value {

@@ -37,6 +37,7 @@ export type Opcode =
   | ('and' | 'or' | 'xor' | 'not' | 'shl' | 'shr' | 'clz')
   | ('eq' | 'lt' | 'le');
 
+/** One step of a routine. */
 export type Statement =
   | { readonly op: 'compute'; readonly to: Register; readonly opcode: Opcode; readonly args: readonly Term[] }
   /** Loads the cell `index` cells from the first of an input. The index is always inside the input. */
@@ -50,6 +51,7 @@ export type Statement =
   /** Fails the call with the program's message number `message` unless the condition holds. */
   | { readonly op: 'check'; readonly condition: Term; readonly message: number };
 
+/** Statements that run in order. */
 export type Block = Statement[];
 
 /** A function from machine values to machine values. */

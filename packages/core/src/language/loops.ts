@@ -2,10 +2,11 @@ import type { Expression, ForOfStatement, ForStatement } from 'acorn';
 import { destructure, lookUp } from './bindings.js';
 import { TRUE } from './builder.js';
 import { truth } from './conversion.js';
-import { binary, evaluate, perform } from './expressions.js';
+import { evaluate, perform } from './expressions.js';
 import { at, type Frame } from './frame.js';
 import type { Block } from './ir.js';
 import { assignedIn } from './names.js';
+import { binary } from './operators.js';
 import { Scope } from './scope.js';
 import { binderOf, block, guardRest, statement, type Flow } from './statements.js';
 import { itemsOf, mistake, numeric } from './values.js';
@@ -34,7 +35,6 @@ export function countedLoop(frame: Frame, { init, test, update, body }: ForState
   if (!bound || counter?.kind !== 'variable') {
     throw mistake('A loop declares a counter, compares it with a bound and steps it: for (let k = 0; k < n; k++).');
   }
-
   if (counter.locked) throw mistake(`'${bound.name}' is the counter of a loop around this one.`);
 
   const stop = b.variable('bool');

@@ -6,7 +6,7 @@ import { apply } from './apply.js';
 import { choose } from './branches.js';
 import { TRUE, constant } from './builder.js';
 import type { Pass } from './compilation.js';
-import { assemble, convert, flatten, truth } from './conversion.js';
+import { assemble, convert, machinesOf, truth } from './conversion.js';
 import { machineOfCell, type Term } from './ir.js';
 import { cellOf, decode } from './representation.js';
 import { integerOf } from './special-cases.js';
@@ -40,11 +40,8 @@ export function item(pass: Pass, owner: Value, index: Numeric): Value {
   const first = items[0] ?? literal(0);
   if (first.kind === 'tensor') throw mistake('A tensor is picked by a fixed index, or by for (const x of xs).');
   const type = typeOf(first);
-  const zero = assemble(
-    pass,
-    type,
-    flatten(pass, first, type).map((term) => constant(term.type, 0)),
-  );
+  const zeros = machinesOf(pass, type).map((machine) => constant(machine, 0));
+  const zero = assemble(pass, type, zeros);
   return items.reduce((others, each, i) => choose(pass, isAt(pass, index, i), each, others), zero);
 }
 
@@ -98,11 +95,8 @@ function element(pass: Pass, tensor: TensorValue, indices: readonly Numeric[], c
     inside = b.op('and', inside, b.compare('lt', b.bitcast(tested, 'uint32'), b.bitcast(length, 'uint32')));
     return b.op('mul', position, int32(strides[axis]!));
   });
-  const offset = b.select(
-    inside,
-    offsets.length ? offsets.reduce((x, y) => b.op('add', x, y)) : constant('int32', 0),
-    0,
-  );
+  const total = offsets.length ? offsets.reduce((x, y) => b.op('add', x, y)) : constant('int32', 0);
+  const offset = b.select(inside, total, 0);
   const parts = Array.from({ length: partsOf(dtype) }, (_, part) => {
     const to = b.register(machineOfCell(cellOf(dtype)));
     b.emit({ op: 'read', to, input, index: part ? b.op('add', offset, part) : offset });

@@ -48,6 +48,7 @@ function hoistedIn(body: AnyNode): Map<string, Identifier> {
 
 const uses = new WeakMap<Node, NameUse>();
 
+/** How a function uses its names. It is worked out once for each. */
 export function nameUseOf({ body }: Pick<FunctionNode, 'body'>): NameUse {
   if (!uses.has(body)) {
     const [hoisted, partlyAssigned] = [hoistedIn(body), new Set<string>()];

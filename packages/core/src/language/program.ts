@@ -15,7 +15,7 @@ import { callSnippet, withHelpers } from './snippets.js';
 import { keyOfCode, type Code } from './source.js';
 import { inline } from './statements.js';
 import { describe, formatType, group, itemsOf, known, list, mistake, numeric, typeOf } from './values.js';
-import type { CallValues, Known, Value, ValueType } from './values.js';
+import type { CallValues, Known, Numeric, Value, ValueType } from './values.js';
 
 export type { FedRoutine, Feed, InputType } from './entry.js';
 
@@ -30,6 +30,7 @@ export interface Program {
   readonly dtypes: readonly DType[];
 }
 
+/** The one routine of a Map or a Generate. */
 export interface ElementwiseProgram extends Program {
   readonly routine: FedRoutine;
 }
@@ -51,14 +52,14 @@ interface Request {
   readonly dtype?: DType | undefined;
 }
 
-export interface ElementwiseRequest extends Request {
+interface ElementwiseRequest extends Request {
   /** If given, the code's last argument is the output's index, of this rank. */
   readonly indexRank?: number;
   /** For each output, whether the result is added to what it holds. */
   readonly accumulate?: readonly boolean[];
 }
 
-export interface FoldRequest extends Request {
+interface FoldRequest extends Request {
   readonly load?: Code | undefined;
   readonly store?: Code | undefined;
   readonly identity?: CallValues['identity'];
@@ -123,17 +124,14 @@ export function compileFold(request: FoldRequest): FoldProgram {
     const accumulator = machines.map((machine): Cell => (machine === 'bool' ? 'uint32' : machine));
     const toCells = (value: Value) =>
       flatten(pass, value, type).map((term, i) => b.convert(term, machineOfCell(accumulator[i]!)));
+    const fromCells = (cells: readonly Term[]) => {
+      const terms = cells.map((cell, i) => b.convert(cell, machines[i]!));
+      return assemble(pass, type, terms);
+    };
     const routine = (count: number, compute: (...accumulators: Value[]) => Term[]): Routine => {
       const inputs = Array.from({ length: count }, () => accumulator.map((cell) => b.register(machineOfCell(cell))));
       return b.within([], () => {
-        const values = inputs.map((cells) =>
-          assemble(
-            pass,
-            type,
-            cells.map((cell, i) => b.convert(cell, machines[i]!)),
-          ),
-        );
-        const { body, outputs } = pass.finish(compute(...values));
+        const { body, outputs } = pass.finish(compute(...inputs.map(fromCells)));
         return { inputs: inputs.flat(), body, outputs };
       });
     };
@@ -141,7 +139,7 @@ export function compileFold(request: FoldRequest): FoldProgram {
     const fed = entry.finish(toCells(loaded));
     const combine = routine(2, (...pair) =>
       callSnippet(pass, 'code', request.code, scope, pair, (result) =>
-        formatType(pass.widen('accumulator', typeOf(result), type)) === formatType(type) ? toCells(result) : [],
+        pass.holds('accumulator', type, typeOf(result)) ? toCells(result) : [],
       ),
     );
     let dtypes: DType[] = [];
@@ -158,6 +156,7 @@ export function compileFold(request: FoldRequest): FoldProgram {
   });
 }
 
+/** Refuses what no variable can hold, while its place in the source is still at hand. */
 function storable(value: Value): Value {
   typeOf(value);
   return value;
@@ -165,11 +164,10 @@ function storable(value: Value): Value {
 
 function scopeOf({ constants = {} }: Request): Scope {
   const scope = new Scope();
-  for (const [name, value] of Object.entries(constants))
-    scope.define(
-      name,
-      known(typeOfScalar(value), (call) => call.constants[name]!),
-    );
+  for (const [name, value] of Object.entries(constants)) {
+    const evaluate = (call: CallValues) => call.constants[name]!;
+    scope.define(name, known(typeOfScalar(value), evaluate));
+  }
   return scope;
 }
 
@@ -191,7 +189,7 @@ function outputsOf(
   pass: Pass,
   result: Value,
   dtype: DType | undefined,
-  adjust = (value: ReturnType<typeof numeric>, _dtype: DType, _index: number) => value,
+  adjust = (value: Numeric, _dtype: DType, _index: number) => value,
 ): { dtypes: DType[]; cells: Term[] } {
   const values = result.kind === 'group' && result.list ? itemsOf(result) : [result];
   const wrong = values.find(({ kind }) => kind !== 'known' && kind !== 'computed');

@@ -3,14 +3,14 @@ import { OpyardError } from '../errors.js';
 import { declare, declareConstant, declareVar, destructure, destructureList } from './bindings.js';
 import { TRUE } from './builder.js';
 import type { Inliner } from './compilation.js';
-import { assemble, flatten, machinesOf, truth } from './conversion.js';
+import { assemble, assignAll, truth, variablesFor } from './conversion.js';
 import { evaluate, perform, unsupported } from './expressions.js';
 import { at, type Frame } from './frame.js';
 import type { Block } from './ir.js';
 import { countedLoop, unrolledLoop } from './loops.js';
 import { nameUseOf } from './names.js';
 import { Scope } from './scope.js';
-import { NOTHING, join, mistake, typeOf, type Closure, type Value, type ValueType } from './values.js';
+import { NOTHING, join, mistake, typeOf, type Closure, type Value } from './values.js';
 
 const MAX_EXPANSIONS = 20_000;
 const MAX_CALL_DEPTH = 64;
@@ -66,14 +66,11 @@ function expand({ node, source }: Closure, args: readonly Value[], frame: Frame)
   if (flow !== 'exit') throw source.error(node, 'This function must return a value on every path.');
   if (returns.length === 1 && returns[0]!.within === b.block) return returns[0]!.value;
 
-  let type: ValueType | undefined;
-  for (const { value, node: place } of returns)
-    at(source, place, () => (type = join(type ?? typeOf(value), typeOf(value))));
-  const results = b.within(declarations, () => machinesOf(pass, type!).map((machine) => b.variable(machine)));
-  for (const { value, hole } of returns) {
-    b.within(hole, () => flatten(pass, value, type!).forEach((term, i) => b.assign(results[i]!, term)));
-  }
-  return assemble(pass, type!, results);
+  let type = at(source, returns[0]!.node, () => typeOf(returns[0]!.value));
+  for (const each of returns) type = at(source, each.node, () => join(type, typeOf(each.value)));
+  const results = b.within(declarations, () => variablesFor(pass, type));
+  for (const { value, hole } of returns) b.within(hole, () => assignAll(pass, results, value, type));
+  return assemble(pass, type, results);
 }
 
 /** Compiles statements in a scope of their own. One that may exit moves the cursor to where the rest belongs. */
@@ -82,15 +79,9 @@ export function block(outer: Frame, nodes: readonly AnyNode[]): Flow {
   frame.pass.spend(nodes.length);
   const b = frame.pass.builder;
   for (const node of nodes) {
-    if (node.type === 'FunctionDeclaration') {
-      frame.scope.define(node.id!.name, {
-        kind: 'function',
-        name: node.id!.name,
-        node,
-        source: frame.source,
-        scope: frame.scope,
-      });
-    }
+    if (node.type !== 'FunctionDeclaration') continue;
+    const { name } = node.id!;
+    frame.scope.define(name, { kind: 'function', name, node, source: frame.source, scope: frame.scope });
   }
   return b.within(b.block, () => {
     let flow: Flow = 'next';
@@ -145,7 +136,10 @@ export function statement(frame: Frame, node: AnyNode): Flow {
     case 'ReturnStatement': {
       const value = node.argument ? evaluate(frame, node.argument) : NOTHING;
       frame.returns.push({ value, hole: b.hole(), within: b.block, node });
-      for (const { skip, stop } of frame.exits) for (const flag of stop ? [skip, stop] : [skip]) b.assign(flag, TRUE);
+      for (const { skip, stop } of frame.exits) {
+        b.assign(skip, TRUE);
+        if (stop) b.assign(stop, TRUE);
+      }
       return 'exit';
     }
     case 'BreakStatement':

@@ -41,6 +41,7 @@ export interface Computed {
   readonly whole?: Numeric;
 }
 
+/** A number. */
 export type Numeric = Known | Computed;
 
 /** A record, or with `list` an array, whose fields are then named 0, 1, ... */
@@ -61,6 +62,7 @@ export interface TensorValue {
   readonly strides: readonly Known[];
 }
 
+/** A function, with the names that it sees. */
 export interface Closure {
   readonly kind: 'function';
   readonly name: string;
@@ -69,6 +71,7 @@ export interface Closure {
   readonly scope: Scope;
 }
 
+/** All that an expression can stand for. */
 export type Value =
   Numeric | Group | TensorValue | Closure | { readonly kind: 'text'; readonly text: string } | typeof NOTHING;
 
@@ -81,14 +84,17 @@ export type ValueType = NumberType | { readonly list: boolean; readonly fields: 
 /** A mistake in kernel code, before its place in the source is known. */
 export const mistake = (reason: string) => new OpyardError('BAD_CODE', reason);
 
+/** A scalar that is the same for every call. */
 export function literal(value: Scalar): Known {
   return { kind: 'known', type: typeOfScalar(value), literal: value, cost: 0, evaluate: () => value };
 }
 
+/** A scalar that the host works out for each call. */
 export function known(type: Known['type'], evaluate: Known['evaluate']): Known {
   return { kind: 'known', type, cost: 1, evaluate };
 }
 
+/** A number that the device computes. */
 export function computed(type: NumberType, ...parts: Term[]): Computed {
   return { kind: 'computed', type, parts };
 }
@@ -96,6 +102,7 @@ export function computed(type: NumberType, ...parts: Term[]): Computed {
 /** Without this, a few lines such as `const b = [a, a]` could describe more values than memory holds. */
 const MAX_GROUP_SIZE = 4096;
 
+/** A record or an array of these fields. */
 export function group(isList: boolean, fields: ReadonlyMap<string, Value>): Group {
   let size = fields.size;
   for (const field of fields.values()) if (field.kind === 'group') size += field.size;
@@ -105,35 +112,42 @@ export function group(isList: boolean, fields: ReadonlyMap<string, Value>): Grou
   return { kind: 'group', list: isList, fields, size };
 }
 
+/** An array of these items. */
 export function list(items: readonly Value[]): Group {
   return group(true, new Map(items.map((item, i) => [String(i), item])));
 }
 
+/** Fields of the same names, each passed through `map`. */
 export function mapFields<From, To>(fields: ReadonlyMap<string, From>, map: (field: From, name: string) => To) {
   return new Map(Array.from(fields, ([name, field]) => [name, map(field, name)]));
 }
 
+/** What kind of thing a value is, for a message. */
 export function describe(value: Value): string {
   if (value.kind === 'group') return value.list ? 'an array' : 'a record';
   if (value.kind === 'text') return 'a string';
   return value.kind === 'nothing' ? 'nothing' : 'type' in value ? 'a number' : `a ${value.kind}`;
 }
 
+/** The value, which must be a number. */
 export function numeric(value: Value): Numeric {
   if (value.kind === 'known' || value.kind === 'computed') return value;
   const hint = value.kind === 'tensor' ? ' Read an element with at(...).' : '';
   throw mistake(`A number belongs here, not ${describe(value)}.${hint}`);
 }
 
+/** The items of a value, which must be an array. */
 export function itemsOf(value: Value): Value[] {
   if (value.kind === 'group' && value.list) return [...value.fields.values()];
   throw mistake(`An array belongs here, not ${describe(value)}.`);
 }
 
+/** The type of a value, which must be made of numbers. */
 export function typeOf(value: Value): ValueType {
   return value.kind === 'group' ? { list: value.list, fields: mapFields(value.fields, typeOf) } : numeric(value).type;
 }
 
+/** A type as messages show it. Different types have different texts. */
 export function formatType(type: ValueType): string {
   if (typeof type === 'string') return type === 'weakInt' ? 'integer' : type === 'weakFloat' ? 'float' : type;
   const fields = Array.from(type.fields, ([name, field]) => (type.list ? '' : `${name}: `) + formatType(field));

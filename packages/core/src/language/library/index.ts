@@ -43,4 +43,5 @@ class LibraryScope extends Scope {
 
 const library = new LibraryScope();
 
+/** The library's function of this name, if there is one. */
 export const libraryFunction = (name: string) => library.find(name) as Closure | undefined;

@@ -7,6 +7,7 @@ import { POLYNOMIALS, SPLITS, TURN_WORDS } from './coefficients.js';
 const widthOf = (x: Value | undefined) => (numeric(x!).type === 'float64' ? 'float64' : 'float32');
 const nameIn = (value: Value | undefined) => (value as { text: string }).text;
 
+/** The intrinsics, by name. */
 export const INTRINSICS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries<Builtin>({
     /** `byWidth(x, forFloat32, forFloat64)` */
