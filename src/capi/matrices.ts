@@ -1,5 +1,5 @@
-import { MatrixHandle, SparseMatrix, type HostData, type SparseOptions, type TypedArray } from '@opyard/core';
-import type { Workspace } from '@opyard/core';
+import { MatrixHandle, SparseMatrix } from '@opyard/core';
+import type { HostData, SparseOptions, TypedArray, Workspace } from '@opyard/core';
 import { CMatrix } from './handle.js';
 import { Status, statusOf } from './status.js';
 

@@ -1,9 +1,10 @@
 import { DTYPES, OpyardError, Tensor, type Argument, type DType, type HostData, type Runtime } from '@opyard/core';
 import { load, save, type LoadOptions, type SaveOptions, type Tensors } from '@opyard/io';
 import { Option, type Command } from 'commander';
-import { parseJson, parseWords, scalarOf } from './flags.js';
+import { argumentName } from '../signature.js';
+import { collect, parseJson, parseWords, scalarOf } from './flags.js';
+import { openRuntime } from './open-runtime.js';
 import { asJson, asText } from './print.js';
-import { collect, openRuntime } from './session.js';
 
 interface Options extends LoadOptions, Pick<SaveOptions, 'compression'> {
   readonly device: string;
@@ -13,35 +14,36 @@ interface Options extends LoadOptions, Pick<SaveOptions, 'compression'> {
   readonly json?: boolean;
 }
 
-/** The dtype that numpy.array would choose for a literal or, if that is not allowed, the nearest that is. */
-function dtypeOf(literal: string, allowed: readonly DType[] = DTYPES): DType {
-  const own =
-    /^(true|false|[\s,[\]])+$/.test(literal) && /e/.test(literal)
-      ? 'bool'
-      : /^[-\d\s,[\]]+$/.test(literal)
-        ? 'int64'
-        : 'float64';
-  const wider = own === 'float64' ? [] : (['int64', 'int32'] as const);
-  return ([own, ...wider, 'float64', 'float32'] as const).find((dtype) => allowed.includes(dtype)) ?? own;
+/** The dtypes for a literal array, best first: the one that numpy.array would choose, and then wider ones. */
+function dtypesOf(literal: string): DType[] {
+  const floats: DType[] = ['float64', 'float32'];
+  if (/\d[.e]/i.test(literal)) return floats;
+  if (/\d/.test(literal)) return ['int64', 'int32', ...floats];
+  return /true|false/.test(literal) ? ['bool', 'int64', 'int32', ...floats] : floats;
+}
+
+function arrayOf(rt: Runtime, literal: string, device: string, allowed: readonly DType[] = DTYPES): Tensor {
+  const candidates = dtypesOf(literal);
+  const dtype = candidates.find((each) => allowed.includes(each)) ?? candidates[0];
+  const data = parseJson(literal, literal);
+  if (dtype !== 'int64' || literal.includes('"')) return rt.tensor(data as HostData, { dtype, device });
+  // JSON's numbers are float64, which would round an integer past 2^53.
+  const exact = JSON.parse(literal.replace(/-?\d+/g, '"$&"'), (_, item: unknown) =>
+    typeof item === 'string' ? BigInt(item) : item,
+  );
+  return rt.tensor(exact as HostData, { dtype, device });
 }
 
 async function inputOf(rt: Runtime, word: string, options: Options, allowed?: readonly DType[]): Promise<Argument> {
   const { device, decimal, skipRows } = options;
   if (word === 'null') return null;
-  if (/^\[.*\]$/s.test(word))
-    return rt.tensor(parseJson(word, word) as HostData, { dtype: dtypeOf(word, allowed), device });
+  if (/^\[.*\]$/s.test(word)) return arrayOf(rt, word, device, allowed);
   const loaded: Argument | Tensors = scalarOf(word) ?? (await load(rt, word, { device, decimal, skipRows }));
   if (typeof loaded !== 'object' || loaded instanceof Tensor) return loaded;
   const arrays = Object.entries(loaded as Tensors);
   if (arrays.length === 1) return arrays[0]![1];
   const names = arrays.map(([name]) => name).join(', ');
   throw new OpyardError('BAD_ARGUMENT', `${word} holds ${arrays.length} arrays. Name one, as ${word}:NAME: ${names}.`);
-}
-
-/** The declared names of outputs, where `...ys` becomes ys0, ys1 and so on. */
-function outputName(declared: readonly string[], index: number): string {
-  const last = Math.min(index, declared.length - 1);
-  return declared[last]!.replace('?', '').replace(/^\.\.\.(.*)/, (_, name: string) => `${name}${index - last}`);
 }
 
 async function call(name: string, words: string[], options: Options, command: Command): Promise<void> {
@@ -57,7 +59,7 @@ async function call(name: string, words: string[], options: Options, command: Co
     inputs.map((word, i) => inputOf(rt, word, options, i === 0 ? description.dtypes : undefined)),
   );
   const results = rt.call(name, args, { ...given, ...flagged }, { device, kernel });
-  const named = results.map((tensor, index) => [outputName(description.outputs, index), tensor] as const);
+  const named = results.map((tensor, index) => [argumentName(description.outputs, index), tensor] as const);
   if (out.length > results.length) {
     throw new OpyardError('BAD_ARGUMENT', `${name} has ${results.length} output(s), but --out names ${out.length}.`);
   }

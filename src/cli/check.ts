@@ -4,7 +4,9 @@ import { OpyardError, suggestion } from '@opyard/core';
 import { Option, type Command } from 'commander';
 import { checkFunction, type CheckOptions, type CheckReport } from '../testing.js';
 import { AGENDAS } from '../testing/effort.js';
-import { importPlugin, openRuntime } from './session.js';
+import { toJson } from '../testing/values.js';
+import { importPlugin } from './import-plugin.js';
+import { openRuntime } from './open-runtime.js';
 
 interface Flags extends Omit<CheckOptions, 'examples'> {
   readonly functions?: readonly string[];
@@ -59,7 +61,5 @@ export default (program: Command) =>
         if (!json) console.log(format(name, report));
         if (!report.ok) process.exitCode = 1;
       }
-      const text = (_: string, value: unknown) =>
-        ['bigint', 'function'].includes(typeof value) ? String(value) : value;
-      if (json) console.log(JSON.stringify(reports, text, 2));
+      if (json) console.log(toJson(reports, 2));
     });

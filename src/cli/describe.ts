@@ -1,7 +1,8 @@
 import type { Description } from '@opyard/core';
 import type { Command } from 'commander';
-import { flagOf, typesOf, type Schema } from './flags.js';
-import { openRuntime } from './session.js';
+import type { Schema } from '../signature.js';
+import { flagOf, typesOf } from './flags.js';
+import { openRuntime } from './open-runtime.js';
 
 function placeholderOf(schema: Schema): string {
   const kinds = schema.enum && schema.enum.length < 8 ? schema.enum : [...new Set(typesOf(schema))];

@@ -1,6 +1,6 @@
 import type { DeviceInfo } from '@opyard/core';
 import type { Command } from 'commander';
-import { openRuntime } from './session.js';
+import { openRuntime } from './open-runtime.js';
 
 function lineOf({ type, name, software, threads, limitation }: DeviceInfo): string {
   const notes = [software && 'software', typeof threads === 'number' && `threads: ${threads}`, limitation];

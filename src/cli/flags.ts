@@ -1,16 +1,8 @@
-import { OpyardError, suggestion, type Description, type Scalar } from '@opyard/core';
+import { OpyardError, messageOf, suggestion, type Description, type Scalar } from '@opyard/core';
+import { propertiesOf, type Schema } from '../signature.js';
 
-/** As much of JSON Schema as decides how a flag is read and shown. */
-export interface Schema {
-  readonly type?: string | readonly string[];
-  readonly anyOf?: readonly Schema[];
-  readonly enum?: readonly unknown[];
-  readonly items?: Schema;
-  readonly default?: unknown;
-  readonly description?: string;
-  readonly properties?: Readonly<Record<string, Schema>>;
-  readonly required?: readonly string[];
-}
+/** The parser of a flag that may be repeated. */
+export const collect = (value: string, earlier?: string[]) => [...(earlier ?? []), value];
 
 /** The JSON types that a schema allows. */
 export const typesOf = (schema: Schema): string[] => schema.anyOf?.flatMap(typesOf) ?? [schema.type ?? []].flat();
@@ -32,7 +24,7 @@ export function parseJson(text: string, what: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new OpyardError('BAD_ARGUMENT', `${what} is not JSON: ${(error as Error).message}`);
+    throw new OpyardError('BAD_ARGUMENT', `${what} is not JSON: ${messageOf(error)}`);
   }
 }
 
@@ -46,8 +38,8 @@ function valueOf(word: string, flag: string, schema: Schema): unknown {
 }
 
 /** Sorts the words after a Function's name into its inputs and the config that its flags give. */
-export function parseWords({ name, config: schema }: Description, words: readonly string[], ownFlags: string[]) {
-  const properties = (schema as Schema).properties ?? {};
+export function parseWords(description: Description, words: readonly string[], ownFlags: string[]) {
+  const properties = propertiesOf(description);
   const keyOf = (flag: string) => Object.keys(properties).find((key) => flag === flagOf(key) || flag === `--${key}`);
   const inputs: string[] = [];
   const config: Record<string, unknown> = {};
@@ -62,7 +54,7 @@ export function parseWords({ name, config: schema }: Description, words: readonl
     if (key === undefined && negated === undefined) {
       const flags = Object.keys(properties).map(flagOf);
       const hint = suggestion(flag, [...flags, ...ownFlags]) || ` Its flags are: ${flags.join(', ') || 'none'}.`;
-      throw new OpyardError('BAD_CONFIG', `${name} has no flag ${flag}.${hint}`);
+      throw new OpyardError('BAD_CONFIG', `${description.name} has no flag ${flag}.${hint}`);
     } else if (key === undefined) {
       config[negated!] = false;
     } else if (attached === undefined && typesOf(properties[key]!).join() === 'boolean') {

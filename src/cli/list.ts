@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { openRuntime } from './session.js';
+import { openRuntime } from './open-runtime.js';
 
 /** `opyard list` */
 export default (program: Command) =>

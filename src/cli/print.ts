@@ -1,4 +1,5 @@
-import { formatSpec, partsOf, rowMajorStrides, type DType, type Tensor } from '@opyard/core';
+import { decodeArray, encodeArray, formatSpec, partsOf, realOf, rowMajorStrides } from '@opyard/core';
+import type { DType, Tensor } from '@opyard/core';
 import { jsonNumber } from '@opyard/io';
 
 /** As in NumPy, a result of more elements than this shows only the edges of each axis. */
@@ -10,9 +11,11 @@ const GAP = -1;
 function spell(value: number | bigint, dtype: DType): string {
   if (dtype === 'bool') return String(value !== 0);
   if (Object.is(value, -0)) return '-0';
-  if (typeof value === 'bigint' || !['float16', 'float32', 'complex64'].includes(dtype)) return String(value);
-  const shorter = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
-  return String(shorter.find((each) => Math.fround(each) === value) ?? value);
+  const real = realOf(dtype);
+  if (typeof value === 'bigint' || (real !== 'float16' && real !== 'float32')) return String(value);
+  const shorter = Float64Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
+  const rounded = decodeArray(encodeArray(shorter, real), real);
+  return String(shorter.find((_, i) => rounded[i] === value) ?? value);
 }
 
 function shownIndices(length: number, abridged: boolean): number[] {

@@ -4,11 +4,9 @@ import call from './call.js';
 import check from './check.js';
 import describe from './describe.js';
 import devices from './devices.js';
+import { collect } from './flags.js';
 import list from './list.js';
 import create from './new.js';
-import { collect } from './session.js';
-
-const COMMANDS: readonly ((program: Command) => unknown)[] = [devices, list, describe, call, create, check];
 
 /** The `opyard` command. Each subcommand is a file that adds itself to it. */
 export function createProgram(): Command {
@@ -18,6 +16,6 @@ export function createProgram(): Command {
     .option('--plugin <module>', 'load a plug-in from a file; may be repeated', collect)
     .option('--threads <count>', 'the most CPU threads to use', Number)
     .configureHelp({ showGlobalOptions: true });
-  for (const add of COMMANDS) add(program);
+  for (const add of [devices, list, describe, call, create, check]) add(program);
   return program;
 }

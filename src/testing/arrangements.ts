@@ -24,6 +24,7 @@ const views = (placement: Placement, phrase: string): Layouts => ({
 
 const guarded = { inputs: 'guarded', outputs: 'guarded' } as const;
 
+/** Every way in which a case is run. */
 export const ARRANGEMENTS = {
   plain: { check: 'error', phrase: '', ...guarded },
   again: {
@@ -48,4 +49,5 @@ export const ARRANGEMENTS = {
   },
 } satisfies Record<string, Layouts>;
 
+/** The name of one of them. */
 export type Arrangement = keyof typeof ARRANGEMENTS;

@@ -1,11 +1,12 @@
 // A kernel may leave zeros in its outputs on purpose, so with no other kernel to compare, a gap has to be inferred.
 import { sameShape } from '@opyard/core';
-import type { Finding } from './judge.js';
+import type { Finding } from './findings.js';
 import type { Runner, Subject } from './subject.js';
 import { runTrial } from './trial.js';
 import { formatIndex, isValues, type Values } from './values.js';
 import { caseOf, type Variant } from './variants.js';
 
+/** Whether any number is 0. */
 export const hasZero = ({ data }: Values): boolean => data.some((value) => Number(value) === 0);
 
 /**

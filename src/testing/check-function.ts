@@ -2,6 +2,7 @@ import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type
 import { AGENDAS, type Effort } from './effort.js';
 import { Examination } from './examination.js';
 import { parseExample, standInCases } from './examples.js';
+import { Findings } from './findings.js';
 import type { CheckReport } from './report.js';
 import { Subject } from './subject.js';
 import type { Case } from './values.js';
@@ -30,8 +31,9 @@ export async function checkFunction(rt: Runtime, target: CallTarget, options: Ch
   const { effort = 'normal', examples = [], tolerance, seed = 0 } = checkOptions(rt, options);
   const devices = options.devices ?? rt.devices.map(({ type }) => type);
   using subject = new Subject(rt, target, [...new Set(devices)]);
-  const examination = new Examination(subject, seed, tolerance);
-  const cases = await casesOf(subject, examination, [...(subject.fn.examples ?? []), ...examples]);
+  const findings = new Findings(subject);
+  const examination = new Examination(subject, findings, seed, tolerance);
+  const cases = await casesOf(subject, findings, [...(subject.fn.examples ?? []), ...examples]);
   const agenda = AGENDAS[effort];
 
   for (const example of cases) await examination.tryExample(example);
@@ -53,23 +55,24 @@ export async function checkFunction(rt: Runtime, target: CallTarget, options: Ch
     ...chosen.map((other) => [other, 'odd'] as const),
   ]);
 
-  const { failures, notes, otherRuns } = examination;
+  const { failures } = findings;
+  const { notes, otherRuns } = examination;
   const runs = [...subject.runs.values()].reduce((sum, count) => sum + count, otherRuns);
   return { ok: failures.length === 0, failures, notes: [...notes], runs };
 }
 
-async function casesOf(subject: Subject, examination: Examination, examples: readonly Example<unknown>[]) {
+async function casesOf(subject: Subject, findings: Findings, examples: readonly Example<unknown>[]) {
   if (subject.runners.length === 0) {
-    examination.fault(`It has no kernel for ${subject.devices.join(' or ')}.`);
+    findings.fault(`It has no kernel for ${subject.devices.join(' or ')}.`);
     return [];
   }
   const cases: Case[] = examples.length ? [] : await standInCases(subject);
-  if (examples.length + cases.length === 0) examination.fault("It needs 'examples': the checks start from them.");
+  if (examples.length + cases.length === 0) findings.fault("It needs 'examples': the checks start from them.");
   for (const [i, example] of examples.entries()) {
     try {
       cases.push(await parseExample(subject, example));
     } catch (error) {
-      examination.fault(`Example ${i} does not fit the declaration. ${messageOf(error)}`);
+      findings.fault(`Example ${i} does not fit the declaration. ${messageOf(error)}`);
     }
   }
   return cases;

@@ -1,20 +1,10 @@
 // Other configs than an example's, from the schema: each differs from it in one key.
+import { propertiesOf, type Schema } from '../signature.js';
 import type { Subject } from './subject.js';
 import type { Case } from './values.js';
 import { caseOf, leadingDType, measure, shapesOf, type Variant } from './variants.js';
 
-interface Property {
-  readonly type?: string;
-  readonly enum?: readonly unknown[];
-  readonly default?: unknown;
-}
-
-/** The keys of a Function's config, each with its JSON Schema. */
-export function propertiesOf({ rt }: Subject, name: string): Record<string, Property> {
-  return (rt.describe(name).config as { properties?: Record<string, Property> }).properties ?? {};
-}
-
-function alternatives(key: string, property: Property, value: unknown): readonly unknown[] {
+function alternatives(key: string, property: Schema, value: unknown): readonly unknown[] {
   // Shapes vary with the inputs, and `commutative` is a promise about the example's own code.
   if (/shape$/i.test(key) || key === 'commutative') return [];
   if (property.type === 'boolean') return [!value];
@@ -31,7 +21,7 @@ export function reconfigured(subject: Subject, example: Case): Case[] {
   const shapes = shapesOf(example);
   const side = Math.max(2, ...shapes.flat());
   const fallbacks = [shapes, shapes.map((shape) => [2, ...shape]), shapes.map((shape) => shape.map(() => side))];
-  return Object.entries(propertiesOf(subject, subject.fn.name)).flatMap(([key, property]) => {
+  return Object.entries(propertiesOf(subject.rt.describe(subject.fn.name))).flatMap(([key, property]) => {
     const value = (example.config as Record<string, unknown>)[key] ?? property.default;
     const others = alternatives(key, property, value).filter((other) => String(other) !== String(value));
     return others.flatMap((other) => {

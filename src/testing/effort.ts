@@ -46,6 +46,7 @@ const THOROUGH: Round = [
   ['large'],
 ];
 
+/** What each effort tries. */
 export const AGENDAS: Record<Effort, Agenda> = {
   quick: {
     first: [['empty'], ['odd', 'stepped', 'add', 'in place'], ['medium']],

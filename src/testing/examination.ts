@@ -5,32 +5,27 @@ import { typicalSize } from './comparison.js';
 import { reconfigured } from './configs.js';
 import type { Round } from './effort.js';
 import { judgeExample, type Promised } from './examples.js';
+import type { Finding, Findings, Test } from './findings.js';
 import { gradientsOf, wiringOf } from './gradient-call.js';
 import { judgeGradient } from './gradient.js';
-import { formatThrown, hasCode, judge, runPlain, type Finding } from './judge.js';
+import { judge } from './judge.js';
 import { randomFor, shuffled, type Random } from './random.js';
-import type { CheckFailure } from './report.js';
-import { shapesOfKind, smallerShapes, type ShapeKind } from './shapes.js';
+import { shapesOfKind, type ShapeKind } from './shapes.js';
 import { Subject, formatRunner, type Runner } from './subject.js';
-import { formatCase, hasShape, type Case } from './values.js';
+import { formatThrown, hasCode, runPlain, type Outcome } from './trial.js';
+import { formatCase, type Case } from './values.js';
 import { caseOf, leadingDType, measure, shapesOf, specsOf, type Fill, type Variant } from './variants.js';
 
-/** Bounds the search for a smaller failing case, and for a case that a choosy kernel takes. */
-const MOST_SHRINKS = 150;
+/** Bounds the search for a case that a choosy kernel takes. */
 const MOST_SEARCHES = 150;
 const SEARCHED_KINDS = ['higher', 'even', 'medium', 'lower', 'long', 'large'] as const;
 
-/** What is wrong at a variant; undefined if the Function refuses its values. */
-type Test = (variant: Variant, suspect?: Finding) => Promise<Finding[] | undefined>;
-
-/** The state of one `checkFunction`: it tries cases, and keeps the smallest that shows each mistake. */
+/** The state of one `checkFunction`: it makes cases from the examples, and tries them. */
 export class Examination {
-  readonly failures: CheckFailure[] = [];
   readonly notes = new Set<string>();
   /** The runs of gradient Functions. */
   otherRuns = 0;
   readonly #random: Random;
-  readonly #found: Finding[] = [];
   readonly #floors = new Map<Case, number[]>();
   /** Whether any example's result has a 0. */
   #zeros = false;
@@ -38,31 +33,28 @@ export class Examination {
 
   constructor(
     private readonly subject: Subject,
+    private readonly findings: Findings,
     private readonly seed: number,
     private readonly tolerance: number | undefined,
   ) {
     this.#random = randomFor(subject.fn.name, seed);
   }
 
-  fault(reason: string): void {
-    this.failures.push({ check: 'declaration', message: `${this.subject.fn.name}: ${reason}` });
-  }
-
   /** Tries an example as it is written. */
   async tryExample(example: Case | Promised): Promise<void> {
     const { subject, tolerance } = this;
     const plain = await runPlain(subject, example, subject.runners);
-    if (plain.size === 0) return this.fault(`No kernel takes ${formatCase(subject.fn.name, example)}.`);
+    if (plain.size === 0) return this.findings.fault(`No kernel takes ${formatCase(subject.fn.name, example)}.`);
     const [outputs = []] = [...plain.values()].flatMap((outcome) => ('outputs' in outcome ? [outcome.outputs] : []));
     const floors = outputs.map((output) => Math.min(1, typicalSize(output)));
     this.#floors.set(example, floors);
     this.#zeros ||= outputs.some(hasZero);
     if ('expected' in example)
-      for (const finding of judgeExample(subject, example, plain, tolerance)) this.#record(finding, example);
+      for (const finding of judgeExample(subject, example, plain, tolerance)) this.findings.record(finding, example);
     const runners = this.#byTrust();
     const ordered = new Map([...plain].sort(([a], [b]) => runners.indexOf(a) - runners.indexOf(b)));
     const findings = await judge(subject, example, ordered, { arrangements: [], tolerance, floors });
-    await this.#pursue(findings, example, this.#variant(example, undefined), this.#kernelTest([]));
+    await this.findings.pursue(findings, this.#variant(example, undefined), this.#kernelTest([]), example);
   }
 
   /** The other dtypes that the declaration allows for an example: in a random order, but the wide ones last. */
@@ -102,7 +94,7 @@ export class Examination {
   /** Looks for a case for each kernel that has declined all so far. */
   async reachIdleKernels(examples: readonly Case[]): Promise<void> {
     const { subject } = this;
-    const idle = (runner: Runner) => !subject.runs.has(runner) && !this.#found.some((found) => found.runner === runner);
+    const idle = (runner: Runner) => !subject.runs.has(runner) && !this.findings.has(runner);
     const searches = [
       ...SEARCHED_KINDS.flatMap((kind) => examples.map((example) => ({ example, kind, dtype: undefined }))),
       ...examples.flatMap((example) =>
@@ -125,13 +117,13 @@ export class Examination {
     const { rt, fn, devices } = this.subject;
     for (const name of gradientsOf(fn)) {
       if (!rt.functions().includes(name)) {
-        this.fault(`Its gradient '${name}' is not a Function here. List it in the plug-in's 'functions'.`);
+        this.findings.fault(`Its gradient '${name}' is not a Function here. List it in the plug-in's 'functions'.`);
         continue;
       }
       using gradient = new Subject(rt, name, devices);
       const wiring = wiringOf(fn, gradient.fn);
       if (typeof wiring === 'string') {
-        this.fault(wiring);
+        this.findings.fault(wiring);
         continue;
       }
       const test: Test = (variant) => judgeGradient(this.subject, gradient, wiring, caseOf(variant));
@@ -157,7 +149,7 @@ export class Examination {
 
   /** The kernels, with those that got an example wrong last, so that they are nobody's reference. */
   #byTrust(): Runner[] {
-    const wrong = (runner: Runner) => this.#found.some((found) => found.runner === runner && found.check === 'example');
+    const wrong = (runner: Runner) => this.findings.has(runner, 'example');
     return this.subject.runners.toSorted((a, b) => Number(wrong(a)) - Number(wrong(b)));
   }
 
@@ -179,12 +171,17 @@ export class Examination {
       const arrangements = suspect ? wanted.filter((each) => each === suspect.arrangement) : wanted;
       const floors = this.#floors.get(variant.example) ?? [];
       const findings = await judge(subject, call, plain, { arrangements, tolerance, floors });
-      const [runner, outcome] = [...plain][0] ?? [];
-      const alone = plain.size === 1 && runner!.kernel.device !== 'any' && !runner!.kernel.handles.wholeOutput;
-      const y = outcome && 'outputs' in outcome && outcome.outputs[0];
-      const suspicious = alone && findings.length === 0 && !this.#zeros && this.#floors.has(variant.example);
-      return suspicious && y ? findBlanks(subject, runner!, variant, y) : findings;
+      return findings.length > 0 ? findings : this.#blanks(variant, plain);
     };
+  }
+
+  /** Looks for gaps in the output of a hand-written kernel that has no other beside it to show them. */
+  async #blanks(variant: Variant, plain: ReadonlyMap<Runner, Outcome>): Promise<Finding[]> {
+    if (plain.size !== 1 || this.#zeros || !this.#floors.has(variant.example)) return [];
+    const [runner, outcome] = [...plain][0]!;
+    const y = 'outputs' in outcome ? outcome.outputs[0] : undefined;
+    if (!y || runner.kernel.device === 'any' || runner.kernel.handles.wholeOutput) return [];
+    return findBlanks(this.subject, runner, variant, y);
   }
 
   /** Tests a variant with the first fill whose values are taken. */
@@ -192,40 +189,7 @@ export class Examination {
     for (const fill of new Set(fills)) {
       const variant = { ...recipe, fill };
       const findings = await test(variant);
-      if (findings) return this.#pursue(findings, undefined, variant, test);
+      if (findings) return this.findings.pursue(findings, variant, test);
     }
-  }
-
-  /** Records each new mistake, at the smallest shapes that still show it. */
-  async #pursue(findings: readonly Finding[], call: Case | undefined, start: Variant, test: Test): Promise<void> {
-    for (let finding of findings) {
-      if (this.#found.some((found) => alike(found, finding))) continue;
-      let variant = start;
-      let queue = smallerShapes(variant.shapes);
-      for (let tries = 0; queue.length > 0 && tries < MOST_SHRINKS;) {
-        const smaller = { ...variant, shapes: queue.shift()! };
-        if (measure(this.subject, smaller) === undefined) continue;
-        tries++;
-        const again = (await test(smaller, finding))?.find((each) => alike(each, finding));
-        if (again) [finding, variant, queue] = [again, smaller, smallerShapes(smaller.shapes)];
-      }
-      this.#record(finding, (variant === start && call) || caseOf(variant));
-    }
-  }
-
-  #record(finding: Finding, call: Case): void {
-    if (this.#found.some((found) => alike(found, finding))) return;
-    this.#found.push(finding);
-    const { check, runner, detail } = finding;
-    this.failures.push({
-      check,
-      message: `${formatCase(this.subject.fn.name, call)}: the ${formatRunner(runner)} ${detail}.`,
-      kernel: runner.kernel.name,
-      device: runner.device,
-      inputs: call.inputs.map((input) => (hasShape(input) ? { shape: [...input.shape], dtype: input.dtype } : null)),
-      config: call.config,
-    });
   }
 }
-
-const alike = (a: Finding, b: Finding) => a.runner === b.runner && a.check === b.check;

@@ -1,10 +1,10 @@
 // The cases that all others are made from.
 import { formatSpec, isScalar, sameShape, type Example, type Shape } from '@opyard/core';
 import { differences, formatDifference, toleranceFor } from './comparison.js';
+import type { Finding } from './findings.js';
 import { gradientCall, gradientsOf, wiringOf } from './gradient-call.js';
-import { referenceFor, type Finding } from './judge.js';
 import { Subject, type Runner } from './subject.js';
-import type { Outcome } from './trial.js';
+import { referenceFor, type Outcome } from './trial.js';
 import { parseSparse, parseTensor, valuesFrom, type Case, type Values } from './values.js';
 
 /** An example's call, and the outputs that it promises. */

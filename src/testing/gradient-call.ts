@@ -1,8 +1,8 @@
 // How a call of a Function becomes a call of its gradient: arguments match by name.
 import type { AnyFunction } from '@opyard/core';
-import { propertiesOf } from './configs.js';
+import { bareName, propertiesOf } from '../signature.js';
 import { randomFor } from './random.js';
-import { bareName, type Subject } from './subject.js';
+import type { Subject } from './subject.js';
 import { isValues, valuesFrom, type Case, type Values } from './values.js';
 
 /** Which of the forward Function's arguments each argument of a gradient Function stands for. */
@@ -13,6 +13,7 @@ export interface Wiring {
   readonly outputs: readonly number[];
 }
 
+/** The names of a Function's gradients. */
 export const gradientsOf = ({ gradient }: Pick<AnyFunction, 'gradient'>): readonly string[] => [gradient ?? []].flat();
 
 /** Matches a gradient's arguments to the forward Function's, or says which one matches nothing. */
@@ -59,10 +60,11 @@ export function gradientCall(
 ): Case {
   const sources = { weight: weightsFor(outputs), input: call.inputs, output: outputs };
   const inputs = wiring.inputs.map((wire) => (wire && sources[wire.from][wire.index]) ?? null);
-  const [theirs, ours] = [forward.fn, gradient].map(({ name }) => propertiesOf(forward, name));
-  const entries = Object.keys(ours!).map((key): [string, unknown] => {
-    if (key in theirs! || !key.endsWith('Shape')) {
-      return [key, (call.config as Record<string, unknown>)[key] ?? theirs![key]?.default];
+  const theirs = propertiesOf(forward.rt.describe(forward.fn.name));
+  const ours = propertiesOf(forward.rt.describe(gradient.name));
+  const entries = Object.keys(ours).map((key): [string, unknown] => {
+    if (key in theirs || !key.endsWith('Shape')) {
+      return [key, (call.config as Record<string, unknown>)[key] ?? theirs[key]?.default];
     }
     // xShape is the shape of input x. Any other, such as inputShape, is that of the gradient's own result.
     const named = forward.fn.inputs.findIndex((name) => `${bareName(name)}Shape` === key);

@@ -1,10 +1,10 @@
 // Holds each kernel of a gradient Function to finite differences of the forward one.
 import { formatSpec, kindOf, sameShape } from '@opyard/core';
+import type { Finding } from './findings.js';
 import { gradientCall, weightsFor, type Wiring } from './gradient-call.js';
-import { formatThrown, referenceFor, runPlain, type Finding } from './judge.js';
 import { randomFor } from './random.js';
 import type { Subject } from './subject.js';
-import { runTrial } from './trial.js';
+import { formatThrown, referenceFor, runPlain, runTrial } from './trial.js';
 import { formatIndex, formatNumber, isValues, numbersOf, valuesOf, type Case, type Values } from './values.js';
 
 /** The most elements of one input that are moved, each in two runs. */

@@ -1,26 +1,21 @@
 // Runs one case on every kernel, in several arrangements, and says what each got wrong.
-import { OpyardError, bytesOf, decodeArray, isInexact, messageOf, storageArrayOf } from '@opyard/core';
+import { bytesOf, decodeArray, isInexact, storageArrayOf } from '@opyard/core';
 import { ARRANGEMENTS, type Arrangement } from './arrangements.js';
 import { differences, formatDifference, toleranceFor } from './comparison.js';
+import type { Finding } from './findings.js';
 import { randomFor } from './random.js';
-import type { Check } from './report.js';
 import { formatRunner, type Runner, type Subject } from './subject.js';
-import { addendFor, fillerOf, runTrial, type Fault, type Outcome } from './trial.js';
+import {
+  addendFor,
+  fillerOf,
+  formatThrown,
+  hasCode,
+  runTrial,
+  type Fault,
+  type Outcome,
+  type Reference,
+} from './trial.js';
 import { formatIndex, isValues, numbersOf, valuesFrom, type Case, type Values } from './values.js';
-
-/** A mistake of one kernel. */
-export interface Finding {
-  readonly runner: Runner;
-  readonly check: Check;
-  readonly detail: string;
-  readonly arrangement?: Arrangement;
-}
-
-/** A kernel's outputs, which others are held to. */
-export interface Reference {
-  readonly runner: Runner;
-  readonly outputs: readonly Values[];
-}
 
 /** How one case is judged. */
 export interface Terms {
@@ -29,28 +24,6 @@ export interface Terms {
   readonly tolerance: number | undefined;
   /** For each output, the size that its values have in an example, up to 1. */
   readonly floors: readonly number[];
-}
-
-export const hasCode = (thrown: unknown, ...codes: string[]): boolean =>
-  thrown instanceof OpyardError && codes.includes(thrown.code);
-
-/** The plain run of each kernel that takes the case. */
-export async function runPlain(
-  subject: Subject,
-  call: Case,
-  runners: readonly Runner[],
-): Promise<Map<Runner, Outcome>> {
-  const outcomes = await Promise.all(runners.map(async (each) => [each, await runTrial(subject, each, call)] as const));
-  return new Map(outcomes.filter(([, outcome]) => !('thrown' in outcome && hasCode(outcome.thrown, 'NO_KERNEL'))));
-}
-
-/** The outputs of the first kernel that can compute a case. */
-export async function referenceFor(subject: Subject, call: Case): Promise<Reference | undefined> {
-  for (const runner of subject.runners) {
-    const outcome = await runTrial(subject, runner, call);
-    if ('outputs' in outcome) return { runner, outputs: outcome.outputs };
-  }
-  return undefined;
 }
 
 /** Judges a case, given its plain runs. */
@@ -92,9 +65,6 @@ export async function judge(
   }
   return findings;
 }
-
-export const formatThrown = (thrown: unknown): string =>
-  thrown instanceof OpyardError ? `${thrown.code}: ${thrown.reason.replace(/\.$/, '')}` : messageOf(thrown);
 
 /** The mistakes in a run with other layouts, which must give what the kernel's plain run gave. */
 async function rearranged(subject: Subject, call: Case, own: Reference, arrangement: Arrangement, terms: Terms) {

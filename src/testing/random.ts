@@ -11,8 +11,10 @@ export function randomFor(...key: readonly (string | number)[]): Random {
   };
 }
 
+/** One of the items. */
 export const pick = <Item>(random: Random, items: readonly Item[]): Item => items[Math.floor(random() * items.length)]!;
 
+/** The items in a random order. */
 export function shuffled<Item>(random: Random, items: readonly Item[]): Item[] {
   const ranked = items.map((item) => ({ item, rank: random() }));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);

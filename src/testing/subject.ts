@@ -1,5 +1,6 @@
 import { definePlugin, type AnyFunction, type CallTarget, type Kernel, type Runtime } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
+import { argumentName } from '../signature.js';
 import type { Input } from './values.js';
 
 /** One kernel on one device. */
@@ -92,9 +93,7 @@ export class Subject implements Disposable {
 
   /** The name of an argument, for a message. */
   nameOf(side: 'inputs' | 'outputs', index: number): string {
-    const names = this.fn[side];
-    const last = Math.min(index, names.length - 1);
-    return bareName(names[last]!) + (names[last]!.startsWith('...') ? index - last : '');
+    return argumentName(this.fn[side], index);
   }
 
   [Symbol.dispose](): void {
@@ -102,7 +101,5 @@ export class Subject implements Disposable {
   }
 }
 
-/** An argument's name without the marks of an optional or a variadic one. */
-export const bareName = (name: string): string => name.replace(/^\.\.\.|\?$/g, '');
-
+/** A runner as a message names it. */
 export const formatRunner = ({ kernel, device }: Runner): string => `kernel '${kernel.name}' on ${device}`;

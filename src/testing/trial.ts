@@ -1,8 +1,9 @@
-// One run of one kernel, watched for all that it does beside giving a result.
-import { BufferArgs, isInexact, partsOf, sameShape } from '@opyard/core';
-import type { Device, Runtime, Tensor, TensorSpec, Workspace } from '@opyard/core';
+// Runs of kernels, each watched for all that it does beside giving a result.
+import { BufferArgs, OpyardError, isInexact, messageOf, partsOf, sameShape } from '@opyard/core';
+import type { ErrorCode, Tensor, TensorSpec, Workspace } from '@opyard/core';
 import { Arena, roomFor, type Placement } from './arena.js';
 import { ARRANGEMENTS, type Arrangement, type Layouts } from './arrangements.js';
+import { countLeaks } from './leaks.js';
 import type { Check } from './report.js';
 import type { Runner, Subject } from './subject.js';
 import { formatIndex, hasShape, isValues, valuesFrom, type Case, type Values } from './values.js';
@@ -14,6 +15,20 @@ export type Fault = readonly [check: Check, detail: string];
 export type Outcome =
   | { readonly outputs: readonly Values[]; readonly faults: readonly Fault[]; readonly leaked: number }
   | { readonly thrown: unknown };
+
+/** A kernel's outputs, which others are held to. */
+export interface Reference {
+  readonly runner: Runner;
+  readonly outputs: readonly Values[];
+}
+
+/** Whether what a run threw is an OpyardError with one of the codes. */
+export const hasCode = (thrown: unknown, ...codes: ErrorCode[]): boolean =>
+  thrown instanceof OpyardError && codes.includes(thrown.code);
+
+/** What a run threw, as part of a sentence. */
+export const formatThrown = (thrown: unknown): string =>
+  thrown instanceof OpyardError ? `${thrown.code}: ${thrown.reason.replace(/\.$/, '')}` : messageOf(thrown);
 
 /** The byte that memory is filled with. In every float type, each makes a number that is far from 0. */
 export const fillerOf = (arrangement: Arrangement): number => (arrangement === 'again' ? 0xc7 : 0x5a);
@@ -59,6 +74,25 @@ export async function runTrial(
   }
 }
 
+/** The plain run of each kernel that takes the case. */
+export async function runPlain(
+  subject: Subject,
+  call: Case,
+  runners: readonly Runner[],
+): Promise<Map<Runner, Outcome>> {
+  const outcomes = await Promise.all(runners.map(async (each) => [each, await runTrial(subject, each, call)] as const));
+  return new Map(outcomes.filter(([, outcome]) => !('thrown' in outcome && hasCode(outcome.thrown, 'NO_KERNEL'))));
+}
+
+/** The outputs of the first kernel that can compute a case. */
+export async function referenceFor(subject: Subject, call: Case): Promise<Reference | undefined> {
+  for (const runner of subject.runners) {
+    const outcome = await runTrial(subject, runner, call);
+    if ('outputs' in outcome) return { runner, outputs: outcome.outputs };
+  }
+  return undefined;
+}
+
 function arrange(subject: Subject, scope: Workspace, device: string, call: Case, arrangement: Arrangement) {
   const layouts: Layouts = ARRANGEMENTS[arrangement];
   const specs = subject.rt.infer(subject.fn, call.inputs, call.config);
@@ -102,28 +136,4 @@ function trespassOn({ name, arena, view }: Placed, outputs: readonly Placed[]): 
   if (inside)
     return [['input-changed', `changes its input ${name}${formatIndex(view, element * partsOf(view.dtype))}`]];
   return [['stray-write', `writes outside ${name}, which has ${view.size} elements, at offset ${element}`]];
-}
-
-/** How many more allocations there are after `work` than before it, whether tensors or a device's raw memory. */
-function countLeaks(rt: Runtime, work: () => void): number {
-  let live = 0;
-  const watch = (device: Device) => {
-    const own = Object.getOwnPropertyDescriptors(device);
-    const [allocate, free] = [device.allocate.bind(device), device.free.bind(device)];
-    device.allocate = (bytes) => (live++, allocate(bytes));
-    device.free = (memory) => (live--, free(memory));
-    return () => {
-      for (const key of ['allocate', 'free'] as const) {
-        if (own[key]) Object.defineProperty(device, key, own[key]);
-        else Reflect.deleteProperty(device, key);
-      }
-    };
-  };
-  const restorers = rt.devices.map(({ type }) => watch(rt.device(type)));
-  try {
-    work();
-  } finally {
-    for (const restore of restorers) restore();
-  }
-  return live;
 }

@@ -22,8 +22,11 @@ export interface Case {
   readonly config: object;
 }
 
+/** True for a tensor or a sparse matrix. */
 export const hasShape = (input: Input | undefined): input is Values | Sparse =>
   typeof input === 'object' && input !== null;
+
+/** True for a dense tensor. */
 export const isValues = (input: Input | undefined): input is Values => hasShape(input) && 'data' in input;
 
 /** Numbers, rounded to what a dtype holds. */
@@ -37,6 +40,7 @@ export function valuesFrom({ dtype, shape }: TensorSpec, at: (position: number) 
   return valuesOf(numbers, dtype, shape);
 }
 
+/** A tensor's numbers as float64, whatever its dtype. */
 export const numbersOf = ({ data }: Values): Float64Array =>
   new Float64Array(data.length).map((_, i) => Number(data[i]));
 
@@ -59,6 +63,12 @@ export function parseSparse(rt: Runtime, options: SparseOptions): Sparse {
   return { dtype, shape, sparse: { format: options.format, nnz: options.indices.length }, options: () => options };
 }
 
+/** JSON of what holds a config, with its bigints and its kernel code as text. */
+export function toJson(value: object, indent?: number): string {
+  const asText = (_: string, item: unknown) => (['bigint', 'function'].includes(typeof item) ? String(item) : item);
+  return JSON.stringify(value, asText, indent);
+}
+
 const MOST_SHOWN = 12;
 
 /** A call as a message shows it, with the values of its small inputs. */
@@ -69,12 +79,11 @@ export function formatCase(name: string, { inputs, config }: Case): string {
     if (data.length === 0 || data.length > MOST_SHOWN) return formatSpec(input);
     return `${formatSpec(input)} [${Array.from(data as ArrayLike<number>, (value) => formatNumber(value, 4)).join(', ')}]`;
   });
-  const json = JSON.stringify(config, (_, value: unknown) =>
-    typeof value === 'bigint' || typeof value === 'function' ? String(value) : value,
-  );
+  const json = toJson(config);
   return `${name}(${shown.join(', ')})${json === '{}' ? '' : ` with ${json}`}`;
 }
 
+/** A number to some significant digits; an integer whole. */
 export function formatNumber(value: number | bigint, digits: number): string {
   return String(typeof value === 'bigint' || Number.isInteger(value) ? value : Number(value.toPrecision(digits)));
 }

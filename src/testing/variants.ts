@@ -39,6 +39,7 @@ export function shapesOf({ inputs, config }: Case): Shapes {
   return [...inputs.filter(hasShape).map(({ shape }) => shape), ...inConfig];
 }
 
+/** The dtype of a case's first dense tensor. */
 export const leadingDType = ({ inputs }: Case): DType | undefined => inputs.find(isValues)?.dtype;
 
 /** A variant's arguments, without their values. */

@@ -59,6 +59,11 @@ test.serial('a literal takes a dtype that the Function allows', async (t) => {
   t.like(await json(t, 'call Det [[2,0],[1,3]]'), [{ dtype: 'float64', data: [6] }]);
 });
 
+test.serial('a literal keeps every digit, and float16 is printed with few', async (t) => {
+  t.like(await json(t, 'call Add [9007199254740993,true] 0'), [{ dtype: 'int64', data: ['9007199254740993', 1] }]);
+  t.is(await output(t, 'call Cast [0.1,3.14159] --dtype float16'), 'float16[2]\n[0.1, 3.14]\n');
+});
+
 test.serial('--json loses nothing', async (t) => {
   t.like(await json(t, 'call Add two.npz:b 1'), [{ data: [2, '1152921504606846977'] }]);
   t.like(await json(t, 'call Divide [0,-1] 0'), [{ data: ['NaN', '-Infinity'] }]);

@@ -1,12 +1,7 @@
 import { existsSync } from 'node:fs';
 import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { OpyardError, messageOf, type Plugin, type Runtime } from '@opyard/core';
-import type { Command } from 'commander';
-import { createRuntime, type RuntimeOptions } from '../index.js';
-
-/** The parser of a flag that may be repeated. */
-export const collect = (value: string, earlier?: string[]) => [...(earlier ?? []), value];
+import { OpyardError, messageOf, type Plugin } from '@opyard/core';
 
 /** Gives a plug-in this copy of opyard, wherever its file lies: a runtime knows only its own copy's classes. */
 const RESOLVER = `
@@ -24,11 +19,4 @@ export async function importPlugin(path: string): Promise<Plugin> {
   })) as { default?: Plugin };
   if (!Array.isArray(module.default?.kernels)) throw refuse('must `export default definePlugin({ ... })`.');
   return module.default;
-}
-
-/** A runtime for one command, with the plug-ins and threads that the global flags ask for. */
-export async function openRuntime(command: Command, options: RuntimeOptions = {}): Promise<Runtime> {
-  const { plugin: paths = [], threads } = command.optsWithGlobals<{ plugin?: string[]; threads?: number }>();
-  const flagged = await Promise.all(paths.map(importPlugin));
-  return createRuntime({ threads, ...options, plugins: [...new Set([...flagged, ...(options.plugins ?? [])])] });
 }
