@@ -1,4 +1,5 @@
 import { OpyardError, type DType, type Shape, type TypedArray } from '@opyard/core';
+import type { LoadOptions, SaveOptions } from './options.js';
 
 /** An array on the host as its dtype stores it: raw bits for float16, interleaved parts for complex. */
 export interface StoredArray {
@@ -8,26 +9,10 @@ export interface StoredArray {
   readonly data: TypedArray;
 }
 
-/** How a file is read. */
-export interface ReadOptions {
-  /** CSV and TSV: the decimal mark, where the numbers themselves leave it open. */
-  readonly decimal?: '.' | ',' | undefined;
-  /** CSV and TSV: how many lines to pass over at the top. Titles and headers with no number need none. */
-  readonly skipRows?: number | undefined;
-}
-
-/** How a file is written. */
-export interface WriteOptions {
-  /** TIFF and .npz: 'none', the default, or 'deflate'; for TIFF also 'lzw'. */
-  readonly compression?: 'none' | 'deflate' | 'lzw' | undefined;
-  /** CSV and TSV: the names of the columns. */
-  readonly header?: readonly string[] | undefined;
-}
-
 /** A kind of file. What it writes is row-major. */
-export interface Format<Content = StoredArray> {
-  read(bytes: Uint8Array, options: ReadOptions): Content;
-  write(content: Content, options: WriteOptions): Uint8Array;
+export interface Format {
+  read(bytes: Uint8Array, options: LoadOptions): StoredArray;
+  write(array: StoredArray, options: SaveOptions): Uint8Array;
 }
 
 /** The error for a file that cannot be read. */

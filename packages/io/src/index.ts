@@ -14,7 +14,17 @@ export type Tensors = Record<string, Tensor>;
 /** What a file of this name gives. A name that is only known at run time is taken to give a tensor. */
 export type Loaded<Name> = Name extends `${string}${'npz' | 'NPZ'}` ? Tensors : Tensor;
 
-/** Runs `work`, and puts the file's name in front of any failure. A parser's own error means a damaged file. */
+/** A failure as an OpyardError. A parser's own error means a damaged file. */
+function explained(cause: unknown): OpyardError {
+  if (cause instanceof OpyardError) return cause;
+  const message = messageOf(cause);
+  const tooLarge = /allocation failed|Invalid (string|typed array) length|string longer/.test(message);
+  return tooLarge
+    ? new OpyardError('LIMIT', 'It is too large to hold in memory.')
+    : badFile(`It is damaged: ${message}`);
+}
+
+/** Runs `work`, and puts the file's name in front of any failure. */
 async function about<Result>(path: string | URL, work: () => Promise<Result>): Promise<Result> {
   if (typeof path !== 'string' && !(path instanceof URL)) {
     throw new OpyardError('BAD_ARGUMENT', 'A file is named by a string or a URL. fromBytes reads bytes.');
@@ -22,10 +32,7 @@ async function about<Result>(path: string | URL, work: () => Promise<Result>): P
   try {
     return await work();
   } catch (cause) {
-    const tooLarge = /allocation failed|Invalid (string|typed array) length|string longer/.test(messageOf(cause));
-    const fault = tooLarge ? new OpyardError('LIMIT', 'It is too large to hold in memory.') : undefined;
-    const { code, reason } =
-      cause instanceof OpyardError ? cause : (fault ?? badFile(`It is damaged: ${messageOf(cause)}`));
+    const { code, reason } = explained(cause);
     throw new OpyardError(code, reason, { call: String(path), cause });
   }
 }
@@ -34,8 +41,8 @@ const nameOf = (path: string | URL) => (typeof path === 'string' ? path : path.p
 
 /** Splits `file.npz:name`. */
 function splitMember(name: string): [file: string, member?: string] {
-  const [, file, member] = /^(.*?\bnpz):(.+)$/is.exec(name) ?? [];
-  return file && (file.length === 3 || file.at(-4) === '.') ? [file, member!] : [name];
+  const [, file, member] = /^(npz|.*?\.npz):(.+)$/is.exec(name) ?? [];
+  return file ? [file, member!] : [name];
 }
 
 function decode(rt: Workspace, bytes: Uint8Array, name: string, options: LoadOptions) {

@@ -1,14 +1,22 @@
 import { OpyardError, suggestion, z } from '@opyard/core';
-import type { ReadOptions, WriteOptions } from './format.js';
 
 /** The options of `load` and `fromBytes`. */
-export interface LoadOptions extends ReadOptions {
+export interface LoadOptions {
   /** Where the tensors go; 'cpu' unless told. */
   readonly device?: string | undefined;
+  /** CSV and TSV: the decimal mark, where the numbers themselves leave it open. */
+  readonly decimal?: '.' | ',' | undefined;
+  /** CSV and TSV: how many lines to pass over at the top. Titles and headers with no number need none. */
+  readonly skipRows?: number | undefined;
 }
 
 /** The options of `save` and `toBytes`. */
-export interface SaveOptions extends WriteOptions {}
+export interface SaveOptions {
+  /** TIFF and .npz: 'none', the default, or 'deflate'; for TIFF also 'lzw'. */
+  readonly compression?: 'none' | 'deflate' | 'lzw' | undefined;
+  /** CSV and TSV: the names of the columns. */
+  readonly header?: readonly string[] | undefined;
+}
 
 const SCHEMAS = {
   load: z.object({ device: z.string(), decimal: z.enum(['.', ',']), skipRows: z.int().nonnegative() }),

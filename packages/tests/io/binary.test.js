@@ -100,6 +100,8 @@ test('a mask is saved in black and white', async (t) => {
   t.deepEqual(await back.toArray(), [[255, 0]]);
 });
 
+const PREDICTED = 'lzw-predictor-big-endian.uint16.5x7.tif';
+
 /** A test file with some bytes replaced. */
 function altered(name, find, replacement) {
   const bytes = bytesOf(name);
@@ -122,6 +124,7 @@ for (const [name, bytes, message] of [
   ['short.tif', bytesOf('plain.uint8.5x11.tif').subarray(0, -1), /truncated/],
   ['short-stack.tif', bytesOf('imagej-one-directory.uint16.6x5x7.tif').subarray(0, -80), /truncated/],
   ['huge.tif', altered('plain.uint8.5x11.tif', 18, '\0\0\0\x7f'), /claims 1 page.*2130706432/],
+  ['odd.tif', altered(PREDICTED, '\x01\x3d\0\x03', '\x01\x3d\0\x03\0\0\0\x01\0\0'), /predictor, 0/],
   ['loop.tif', Buffer.from('II*\0\x08\0\0\0\0\0\x08\0\0\0', 'latin1'), /loop/],
   ['unequal-pages.tif', bytesOf('unequal-pages.tif'), /page 2 is uint8\[2,2\]/],
   ['photo.jpg', bytesOf('objects.npy'), /'jpg'.*\.npy/],

@@ -47,6 +47,7 @@ for (const [text, message, name] of [
   ['mass\n1,5\n2\n', /Line 2: '1,5' is ambiguous/],
   ['1,5;2\n2.5;3\n', /Line 2: '2.5' does not use/],
   ['1,x\n2,3\n', /Line 1: 'x' is not a number.*skipRows/],
+  ['a,b\nabout 1,2\n3,4\n', /Line 2: 'about 1' is not a number\.$/],
   ['id,mass\nA,2\nB,3\n', /Line 2: 'A' .* Column 1 holds text/],
   ['NA,#DIV/0!\n2,3\n', /Line 1: 'NA' is not a number/],
   ['1,2\n3,0x10\n', /Line 2: '0x10' is not a number/],

@@ -1,6 +1,6 @@
 import { OpyardError, decodeArray, messageOf, partsOf, type Shape } from '@opyard/core';
 import { badFile, quoted, type Format } from '../format.js';
-import { LOSES_DIGITS, losesDigits, spell } from './table/numbers.js';
+import { LOSES_DIGITS, losesDigits, spell } from './digits.js';
 
 const NOT_FINITE = ['NaN', 'Infinity', '-Infinity'];
 /** Deeper than any tensor, and shallow enough for the stack. */
@@ -21,22 +21,24 @@ function parse(text: string): unknown {
   }
 }
 
+const isNumber = (item: unknown) => ['number', 'boolean'].includes(typeof item) || NOT_FINITE.includes(item as string);
+
+function describe(item: unknown): string {
+  if (Array.isArray(item)) return `an array of ${item.length}`;
+  if (typeof item === 'string') return quoted(item);
+  return item instanceof Object ? 'an object' : JSON.stringify(item);
+}
+
 function flatten(item: unknown, shape: Shape, path: number[], values: number[]): void {
   const length = shape[path.length];
   if (Array.isArray(item) && item.length === length) {
     item.forEach((inner, i) => flatten(inner, shape, [...path, i], values));
-  } else if (
-    length === undefined &&
-    (['number', 'boolean'].includes(typeof item) || NOT_FINITE.includes(item as string))
-  ) {
+  } else if (length === undefined && isNumber(item)) {
     values.push(Number(item));
   } else {
-    const plain = typeof item === 'string' ? quoted(item) : item instanceof Object ? 'an object' : JSON.stringify(item);
-    const found = Array.isArray(item) ? `an array of ${item.length}` : plain;
     const place = path.length ? `Item ${path.map((i) => `[${i}]`).join('')}` : 'It';
-    throw badFile(
-      `${place} is ${found}, where ${length === undefined ? 'a number' : `an array of ${length}`} belongs.`,
-    );
+    const wanted = length === undefined ? 'a number' : `an array of ${length}`;
+    throw badFile(`${place} is ${describe(item)}, where ${wanted} belongs.`);
   }
 }
 

@@ -1,7 +1,8 @@
 import { OpyardError, messageOf, suggestion } from '@opyard/core';
 import { ZipPassThrough, unzipSync, zipSync } from 'fflate';
 import { viewOf } from '../bytes.js';
-import { DEFLATE_RATIO, badFile, quoted, type StoredArray, type WriteOptions } from '../format.js';
+import { DEFLATE_RATIO, badFile, quoted, type StoredArray } from '../format.js';
+import type { SaveOptions } from '../options.js';
 import { npy } from './npy.js';
 
 const END_OF_DIRECTORY = 0x06054b50;
@@ -65,7 +66,7 @@ export function readArchive(bytes: Uint8Array, only?: string): Map<string, Store
 }
 
 /** A .npz file of named arrays. */
-export function writeArchive(arrays: ReadonlyMap<string, StoredArray>, { compression }: WriteOptions): Uint8Array {
+export function writeArchive(arrays: ReadonlyMap<string, StoredArray>, { compression }: SaveOptions): Uint8Array {
   if (compression === 'lzw') throw new OpyardError('BAD_ARGUMENT', "A .npz file's compression is 'none' or 'deflate'.");
   const files = Object.fromEntries(Array.from(arrays, ([name, array]) => [`${name}.npy`, npy.write(array, {})]));
   // A fixed date gives the same bytes for the same arrays.

@@ -1,7 +1,8 @@
 import { OpyardError, decodeArray, formatSpec, partsOf } from '@opyard/core';
 import { dsvFormat } from 'd3-dsv';
 import { badFile, quoted, type Format } from '../../format.js';
-import { LOSES_DIGITS, losesDigits, parseNumber, spell, type Mark } from './numbers.js';
+import { LOSES_DIGITS, losesDigits, spell } from '../digits.js';
+import { parseNumber, type Mark } from './numbers.js';
 import { dataRows, type Row } from './rows.js';
 
 /** The decimal mark that the first telling cell shows. A table with none, but with such as 1,234, is refused. */

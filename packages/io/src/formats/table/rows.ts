@@ -1,5 +1,6 @@
 import { dsvFormat } from 'd3-dsv';
-import { badFile, quoted, type ReadOptions } from '../../format.js';
+import { badFile, quoted } from '../../format.js';
+import type { LoadOptions } from '../../options.js';
 import { parseNumber } from './numbers.js';
 
 /** The trimmed cells of a row, and the line where it starts. */
@@ -11,7 +12,7 @@ export interface Row {
 const LINE_BREAK = /\r\n?|\n/;
 
 /** Judged by the last line with a digit, because titles and headers may hold any punctuation. */
-function delimiterOf(lines: readonly string[], usual: string, { decimal }: ReadOptions): string {
+function delimiterOf(lines: readonly string[], usual: string, { decimal }: LoadOptions): string {
   const declared = /^"?sep=(.)"?$/i.exec(lines[0] ?? '')?.[1];
   if (declared) return declared;
   const sample = (lines.findLast((line) => /\d/.test(line)) ?? '').replace(/"[^"]*"/g, 'quoted').trim();
@@ -67,8 +68,22 @@ function checkSingleColumn(rows: readonly Row[]): void {
   throw badFile(`Line ${split.line}: ${quoted(split.cells.join())} is ambiguous. ${fix}`);
 }
 
+/** Text beside the first numbers is a column of text, a header that holds numbers, or a mistake. */
+function checkFirstRow(rows: readonly Row[], header: Row | undefined): void {
+  const { line, cells } = rows[0]!;
+  const column = cells.findIndex((cell) => cell && !isValue(cell));
+  if (column < 0) return;
+  const fault = `Line ${line}: ${quoted(cells[column]!)} is not a number.`;
+  if (!isValue(rows[1]?.cells[column] ?? '0')) {
+    throw badFile(`${fault} Column ${column + 1} holds text: save the table without it.`);
+  }
+  // Under a header the line is data, which skipping it would lose.
+  if (header?.cells.length === cells.length) throw badFile(fault);
+  throw badFile(`${fault} If the line is a title or a header, set skipRows (--skip-rows) to ${line}.`);
+}
+
 /** The rows of numbers in a table's text: without titles, headers, comments, blank rows and blank margins. */
-export function dataRows(file: string, usual: string, options: ReadOptions): { delimiter: string; rows: Row[] } {
+export function dataRows(file: string, usual: string, options: LoadOptions): { delimiter: string; rows: Row[] } {
   const { skipRows = 0, decimal } = options;
   const lines = file.split(LINE_BREAK).map((line, i) => (i < skipRows || /^#(\s|$)/.test(line) ? '' : line));
   const delimiter = delimiterOf(lines, usual, options);
@@ -76,15 +91,8 @@ export function dataRows(file: string, usual: string, options: ReadOptions): { d
   const start = all.findIndex(({ cells }) => cells.some(isValue));
   if (start < 0) throw badFile('It has no numbers.');
   const [above, rows] = [all[start - 1], all.slice(start)];
-  const { line, cells } = rows[0]!;
-  const text = cells.findIndex((cell) => cell && !isValue(cell));
-  if (text >= 0) {
-    const fix = isValue(rows[1]?.cells[text] ?? '0')
-      ? `If the line is a title or a header, set skipRows (--skip-rows) to ${line}.`
-      : `Column ${text + 1} holds text: save the table without it.`;
-    throw badFile(`Line ${line}: ${quoted(cells[text]!)} is not a number. ${fix}`);
-  }
+  const header = above && above.cells.filter(Boolean).length > 1 && delimiter !== ' ' ? above : undefined;
+  checkFirstRow(rows, header);
   if (above?.cells.length === 1 && delimiter === ',' && !decimal) checkSingleColumn(rows);
-  const isHeader = above && above.cells.filter(Boolean).length > 1 && delimiter !== ' ';
-  return { delimiter, rows: rectangle(rows, isHeader ? above : undefined) };
+  return { delimiter, rows: rectangle(rows, header) };
 }

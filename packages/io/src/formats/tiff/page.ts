@@ -24,7 +24,10 @@ export interface Page {
   readonly leastBytes: number;
 }
 
+/** Values of the tags photometric, planar and predictor. */
 const YCBCR = 6;
+const SEPARATE_PLANES = 2;
+const [NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES] = [1, 2, 3];
 
 function dtypeOf({ bitsPerSample = [1], sampleFormat = [1] }: Directory): DType {
   const kinds = Object.keys(SAMPLE_FORMATS) as (keyof typeof SAMPLE_FORMATS)[];
@@ -43,17 +46,17 @@ export function describePage(tags: Directory): Page {
   const blockWidth = first('tileWidth', width);
   const blockHeight = first('tileHeight', Math.min(height, first('rowsPerStrip', height)));
   const offsets = tags.tileOffsets ?? tags.stripOffsets ?? [];
-  const [samples, planes] = first('planar', 1) === 2 ? [1, channels] : [channels, 1];
+  const [samples, planes] = first('planar', 1) === SEPARATE_PLANES ? [1, channels] : [channels, 1];
   const [across, down] = [Math.ceil(width / blockWidth), Math.ceil(height / blockHeight)];
   if (!(across * down * channels > 0 && offsets.length >= across * down * planes)) {
     throw badFile(`A page claims ${width}x${height} pixels, but does not say where they all are.`);
   }
-  const [dtype, bits, predictor] = [dtypeOf(tags), first('bitsPerSample', 1), first('predictor', 1)];
+  const [dtype, bits, predictor] = [dtypeOf(tags), first('bitsPerSample', 1), first('predictor', NO_PREDICTOR)];
   const codec = codecOf(first('compression', 1));
   if (first('photometric', 1) === YCBCR) throw badFile('Its colours are YCbCr, which is not read. Save it as RGB.');
   if (first('fillOrder', 1) !== 1) throw badFile('Its bits are in reverse order, which is not read.');
-  if (predictor !== 1 && (predictor > 3 || bits === 1 || bits > 64))
-    throw badFile(`Its predictor, ${predictor}, is not read.`);
+  const predictors = bits === 1 || bits > 64 ? [NO_PREDICTOR] : [NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES];
+  if (!predictors.includes(predictor)) throw badFile(`Its predictor, ${predictor}, is not read.`);
   const shape = planes > 1 ? [planes, height, width] : samples > 1 ? [height, width, samples] : [height, width];
   const byteCounts = tags.tileByteCounts ?? tags.stripByteCounts ?? [];
   const leastBytes = (across * blockWidth * height * channels * bits) / 8 / codec.ratio;
@@ -73,9 +76,9 @@ function restore(raw: Uint8Array, page: Page, rows: number, littleEndian: boolea
   const { dtype, samples, predictor } = page;
   const [width, rowLength] = [bytesOf(dtype), page.blockWidth * samples];
   if (page.bits === 1) return unpackBits(raw, rows, rowLength, 1);
-  if (predictor === 1) return bytesOfArray(elementsOf(raw, dtype, littleEndian));
+  if (predictor === NO_PREDICTOR) return bytesOfArray(elementsOf(raw, dtype, littleEndian));
   const own = new Uint8Array(raw);
-  if (predictor === 2) {
+  if (predictor === DIFFERENCES) {
     const cells = elementsOf(own, dtypeWith('uint', width)!, littleEndian);
     accumulate(cells as Uint8Array, rowLength, samples);
     return bytesOfArray(cells);
