@@ -170,7 +170,8 @@ export class Examination {
       }
       const arrangements = suspect ? wanted.filter((each) => each === suspect.arrangement) : wanted;
       const floors = this.#floors.get(variant.example) ?? [];
-      const findings = await judge(subject, call, plain, { arrangements, tolerance, floors });
+      const madeUp = variant.fill === 'wide' || variant.fill === 'repeated';
+      const findings = await judge(subject, call, plain, { arrangements, tolerance, floors, madeUp });
       return findings.length > 0 ? findings : this.#blanks(variant, plain);
     };
   }

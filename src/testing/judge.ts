@@ -24,6 +24,8 @@ export interface Terms {
   readonly tolerance: number | undefined;
   /** For each output, the size that its values have in an example, up to 1. */
   readonly floors: readonly number[];
+  /** The values are small ones of the check's own, so only a long chain of operations can make them overflow. */
+  readonly madeUp?: boolean;
 }
 
 /** Judges a case, given its plain runs. */
@@ -142,7 +144,7 @@ async function compare(
   const tolerance = terms.tolerance ?? toleranceFor(dtypes);
   for (const [k, actual] of outputs.entries()) {
     const expected = adjust(reference.outputs[k]!);
-    const allowance = { tolerance, floor: terms.floors[k] || 1 };
+    const allowance = { tolerance, floor: terms.floors[k] || 1, mayOverflow: terms.madeUp && !rerun };
     if (differences(actual, expected, allowance).length === 0) continue;
     const disturbed = rerun ? [] : await nearbyOutputs(subject, call, reference.runner, tolerance);
     const nearby = disturbed.map((each) => adjust(each[k]!));

@@ -44,6 +44,11 @@ test.serial('a kernel that disagrees only for negative values', async (t) => {
   t.regex(failure.message, /but kernel 'portable' on cpu gives -/);
 });
 
+test.serial('an infinity is a mistake, unless a long product overflows in one order and not in another', async (t) => {
+  await caught(t, 'disagreement', (x, y, factor) => y.set(x.map((value) => (value < -2 ? -Infinity : factor * value))));
+  t.deepEqual((await checkFunction(rt, 'Reduce', { devices: ['cpu'], effort: 'full' })).failures, []);
+});
+
 test.serial('a float64 kernel that computes in float32', async (t) => {
   const failure = await caught(t, 'disagreement', (x, y, factor) => scaleAll(x.map(Math.fround), y, factor));
   t.is(failure.inputs[0].dtype, 'float64');
