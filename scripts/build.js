@@ -59,6 +59,12 @@ async function forNode() {
   writeFileSync('dist/node/LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
 }
 
+/**
+ * A minifier keeps the comments in WGSL and kernel source, since to it they are strings. So lines that hold only a
+ * comment are emptied, wherever they stand.
+ */
+const dropComments = ({ path }) => ({ contents: readFileSync(path, 'utf8').replace(/^ *\/\/ .*/gm, ''), loader: 'ts' });
+
 /** A browser gets one file for each module, so that the application's bundler can leave out those it does not use. */
 async function forBrowsers() {
   rmSync('dist/browser', { recursive: true, force: true });
@@ -71,7 +77,10 @@ async function forBrowsers() {
     const own = metafile.inputs[from].imports.find(({ original }) => original === path);
     return { external: true, path: own ? specifier(from, own.path.replace(/\.ts$/, '.js')) : path };
   };
-  const plugins = [{ name: 'keep-apart', setup: (hooks) => hooks.onResolve({ filter: /./ }, keepApart) }];
+  const plugins = [
+    { name: 'keep-apart', setup: (hooks) => hooks.onResolve({ filter: /./ }, keepApart) },
+    { name: 'drop-comments', setup: (hooks) => hooks.onLoad({ filter: /\.ts$/ }, dropComments) },
+  ];
   await build({ ...options, entryPoints: Object.keys(metafile.inputs), plugins });
 }
 
