@@ -58,6 +58,8 @@ const FOLDS = [
   [700, 24, 1],
   [1, 3, 4004],
   [1, 20011, 3],
+  [3, 4102, 2],
+  [2, 9004, 7],
   [1, 3000, 64],
   [3, 1301, 37],
   [9, 70, 132],
@@ -88,6 +90,14 @@ test('an exclusive scan from the end, in several passes, on gpu', async (t) => {
   const expected = new Float64Array(data.length);
   for (let i = data.length - 2; i >= 0; i--) expected[i] = expected[i + 1] + data[i + 1];
   await holds(t, rt.call('CumSum', [x], { exclusive: true, reverse: true })[0], expected);
+});
+
+test('a scan down short rows leaves the cells after its last row alone on gpu', async (t) => {
+  const [x, data] = sample([2001, 3], 5);
+  const [target, expected] = sample([2003, 3], 6);
+  rt.calc('CumSum', [x], [target.slice([0, 2001])], { axis: 0 });
+  expected.set(folded(data, [1, 2001, 3], (a, b) => a + b, true));
+  await holds(t, target, expected);
 });
 
 test('a map with more inputs than there are bindings on gpu', async (t) => {

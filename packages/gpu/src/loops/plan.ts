@@ -10,8 +10,11 @@ export interface Capacity {
   readonly vectors: boolean;
 }
 
-/** The axis along which a thread moves several neighbouring cells of an operand at once, if there is one. */
-export type Vector = 'columns' | 'rows' | 'step' | undefined;
+/**
+ * The axis along which a thread moves several neighbouring cells of an operand at once, if there is one.
+ * `packed` is for a fold down short rows with no gaps between them: its vectors run on from one row into the next.
+ */
+export type Vector = 'columns' | 'rows' | 'step' | 'packed' | undefined;
 
 /**
  * - `flat`: a map whose threads each take `wide` points in row-major order.
@@ -47,6 +50,8 @@ const PLAIN = { points: 4096, cost: 160 };
 const ENOUGH_THREADS = 2 ** 18;
 /** Threads across one row of points: a warp. */
 const ACROSS = 32;
+/** Rows shorter than this take less than a sector of memory. */
+const SHORT_ROW = 8;
 /** Elements that a thread folds in turn: enough to outweigh the tree that follows, few enough to keep sums accurate. */
 const PER_THREAD = { least: 16, usual: 64, most: 1024 };
 
@@ -62,6 +67,11 @@ function isDense({ slot, offset, strides, step }: Operand, axis: number | 'step'
   const others = axis === 'step' ? strides : [...strides.toSpliced(axis, 1), step];
   const unit = axis === 'step' ? step : strides[axis];
   return slot !== POSITION && count > 1 && unit === 1 && [offset, ...others].every((value) => value % count === 0);
+}
+
+/** Whether an operand's rows of `width` cells follow each other along the folded axis, from an aligned start. */
+function isPacked({ strides, step, ...rest }: Operand, width: number): boolean {
+  return step === width && isDense({ ...rest, strides, step: 0 }, strides.length - 1, 4);
 }
 
 export function planMap(given: MapLoop, capacity: Capacity): Plan<MapLoop> {
@@ -120,12 +130,16 @@ function arrangementOf(given: FoldLoop, capacity: Capacity) {
   const bytes = loop.accumulator.reduce((sum, cell) => sum + 8 * Math.ceil(bytesOf(cell) / 8), 0);
   const plain = cost > PLAIN.cost / 2 || sizeOf(loop.shape) * loop.length < PLAIN.points || !capacity.vectors;
   const sameStart = operandsWith('start', loop.operands)[0]!.strides[last] === 0;
-  const across = sameStart && loop.shape[last]! > 1 && distance(loop, 'input', last) < distance(loop, 'input');
-  const wide =
-    across && !plain && bytes <= 16 && loop.shape[last]! % 4 === 0 && inputs.some((x) => isDense(x, last, 4)) ? 4 : 1;
-  const deep = plain ? 1 : across || loop.kind === 'scan' ? 4 : widthFor(inputs);
+  const width = loop.shape[last]!;
+  const down = sameStart && width > 1 && distance(loop, 'input', last) < distance(loop, 'input');
+  const widens = down && !plain && bytes <= 16;
+  // A thread takes short rows whole, so that what it moves is one run of memory.
+  const packed = widens && width < SHORT_ROW && inputs.some((x) => isPacked(x, width));
+  const across = down && !packed;
+  const wide = packed ? width : widens && width % 4 === 0 && inputs.some((x) => isDense(x, last, 4)) ? 4 : 1;
+  const deep = plain ? 1 : down || loop.kind === 'scan' ? 4 : widthFor(inputs);
   const threads = Math.min(THREADS, floorPower(capacity.workgroupBytes / bytes / wide));
-  const columns = across ? Math.min(ACROSS, threads, loop.shape[last]! / wide) : 1;
+  const columns = across ? Math.min(ACROSS, threads, width / wide) : 1;
   return {
     loop,
     across,
@@ -170,6 +184,7 @@ export function planFold(given: FoldLoop, capacity: Capacity): Plan<FoldLoop> {
   const vectors = loop.operands.map((each): Vector => {
     if (each.role === 'carry') return undefined;
     if (across) return isDense(each, last, wide) ? 'columns' : undefined;
+    if (wide > 1 && isPacked(each, wide)) return 'packed';
     return isDense(each, 'step', deep) ? 'step' : undefined;
   });
   const variant = { strategy: across ? 'across' : 'along', wide, deep, threads, inRow: true, vectors } as const;

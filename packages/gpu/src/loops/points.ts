@@ -51,6 +51,16 @@ export function eachPoint({ variant }: Plan, statement: (row: number, column: nu
 
 const cellName = (operand: number, row: number, column: number) => `cell${operand}_${row}_${column}`;
 
+/** Four packed rows are `wide` vectors. */
+function loadPacked(plan: Plan, block: Block, i: number): string {
+  const { wide } = plan.variant;
+  return `${times(wide, (k) => `let vector${i}_${k} = load${i}(${block.address(i, 0, 0)} + ${4 * k}u);`)}
+    ${eachPoint(plan, (row, column) => {
+      const cell = row * wide + column;
+      return `let ${cellName(i, row, column)} = vector${i}_${cell >> 2}[${cell & 3}];`;
+    })}`;
+}
+
 /**
  * Loads every input of a block before any is used, so that the loads overlap.
  * WebGPU keeps those of points that do not exist inside the buffer, and their values are never used.
@@ -59,6 +69,7 @@ export function loadInputs(plan: Plan, block: Block): string {
   const { loop, variant } = plan;
   const loads = indicesOf(loop, 'input').map((i) => {
     const vector = variant.vectors[i];
+    if (vector === 'packed') return loadPacked(plan, block, i);
     return eachPoint(plan, (row, column) => {
       const [name, address] = [cellName(i, row, column), block.address(i, row, column)];
       if (loop.operands[i]!.slot === POSITION) return `let ${name} = ${address};`;
@@ -80,12 +91,25 @@ export function inputsAt({ loop }: Plan, row: number, column: number): string {
 /** The variable that holds the `Results` of one point for {@link storeResults}. */
 export const resultsAt = (row: number, column: number): string => `results_${row}_${column}`;
 
+function storePacked({ loop, variant }: Plan, block: Block, i: number, value: (row: number, column: number) => string) {
+  const { wide } = variant;
+  const existing = `${block.rows} * ${wide}u`;
+  return times(wide, (k) => {
+    const cells = listed(4, (lane) => value(Math.floor((4 * k + lane) / wide), (4 * k + lane) % wide));
+    const vector = `array<${typeOf(loop.operands[i]!.cell)}, 4>(${cells})`;
+    return `if (${existing} > ${4 * k}u) {
+      store${i}(${block.address(i, 0, 0)} + ${4 * k}u, ${vector}, ${existing} - ${4 * k}u);
+    }`;
+  });
+}
+
 /** Stores the results of every point of a block that exists. */
 export function storeResults(plan: Plan, block: Block): string {
   const { loop, variant } = plan;
   const stores = indicesOf(loop, 'output').map((i, field) => {
     const vector = variant.vectors[i];
     const value = (row: number, column: number) => `${resultsAt(row, column)}.cell${field}`;
+    if (vector === 'packed') return storePacked(plan, block, i, value);
     return eachPoint(plan, (row, column) => {
       const store = (args: string) =>
         ifExists(block, row, column, `store${i}(${block.address(i, row, column)}, ${args});`);
