@@ -1,5 +1,5 @@
 import { OpyardError } from '@opyard/core';
-import type { BufferArgs, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
+import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
 import { Health } from './adapter/health.js';
 import { traitsOf, type GpuTraits } from './adapter/traits.js';
 import { Batch } from './commands/batch.js';
@@ -158,7 +158,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   }
 
   /** Runs `work`, and keeps its commands and their buffers to enqueue them again. */
-  capture(work: () => void): { replay(): void; dispose(): void } {
+  capture(work: () => void): Capture {
     const commands: Command[] = [];
     const dispose = () => {
       for (const { memories } of commands.splice(0)) for (const memory of memories) this.free(memory);

@@ -14,10 +14,6 @@ export class Registry {
     this.container = new Container(parent ? { parent } : {});
   }
 
-  has(plugin: Plugin): boolean {
-    return this.#plugins.has(plugin);
-  }
-
   /** Loads a plug-in, whole or not at all. */
   load(plugin: Plugin): void {
     if (!(plugin instanceof Plugin)) {

@@ -1,12 +1,10 @@
-import type { Device } from '../device.js';
+import type { Capture } from '../device.js';
 import { attributed } from '../dispatch/execution.js';
 import { Verdict } from '../dispatch/verdict.js';
 import { OpyardError, blame, describeValue } from '../errors.js';
 import { Recorder } from './recorder.js';
 import type { Track } from './track.js';
 import type { Workspace } from './workspace.js';
-
-type Capture = ReturnType<NonNullable<Device['capture']>>;
 
 /** Calls that have run once, and can run again on whatever their tensors then hold: what `rt.record` gives. */
 export class Recording<Result> implements Disposable {
@@ -77,12 +75,9 @@ export class Recording<Result> implements Disposable {
   #capture([track, ...others]: readonly Track[], run: () => void): void {
     if (!track) return run();
     const { device } = track.residence;
-    if (device.capture)
-      this.#captures.set(
-        track,
-        device.capture(() => this.#capture(others, run)),
-      );
-    else this.#capture(others, run);
+    const within = () => this.#capture(others, run);
+    if (device.capture) this.#captures.set(track, device.capture(within));
+    else within();
   }
 
   #checkIdle(action: string): void {

@@ -11,8 +11,8 @@ export interface GpuOptions {
 
 export const SUBGROUP_MATRICES = 'chromium-experimental-subgroup-matrix';
 const FEATURES = ['timestamp-query', 'subgroups', 'shader-f16'];
-/** The defaults of these are far below what adapters can do. */
-const LIMITS = [
+/** The limits that matter to kernels. Their defaults are far below what adapters can do. */
+export const LIMITS = [
   'maxBufferSize',
   'maxStorageBufferBindingSize',
   'maxStorageBuffersPerShaderStage',
@@ -20,6 +20,7 @@ const LIMITS = [
   'maxComputeInvocationsPerWorkgroup',
   'maxComputeWorkgroupSizeX',
   'maxComputeWorkgroupSizeY',
+  'maxComputeWorkgroupsPerDimension',
 ] as const;
 
 const adapterInfos = new WeakMap<GPUDevice, GPUAdapterInfo>();

@@ -1,13 +1,4 @@
-import { SUBGROUP_MATRICES, adapterInfoOf } from './acquire.js';
-
-const LIMITS = [
-  'maxBufferSize',
-  'maxStorageBufferBindingSize',
-  'maxStorageBuffersPerShaderStage',
-  'maxComputeWorkgroupStorageSize',
-  'maxComputeInvocationsPerWorkgroup',
-  'maxComputeWorkgroupsPerDimension',
-] as const;
+import { LIMITS, SUBGROUP_MATRICES, adapterInfoOf } from './acquire.js';
 
 /** Subgroups of `lanes` threads multiply float16 matrices of `side` x `side` into float32 ones. */
 export interface MatrixUnits {
@@ -39,6 +30,7 @@ function matrixUnitsOf(gpu: GPUDevice): MatrixUnits | undefined {
   return square && lanes && lanes === subgroupMinSize ? { side: square.M, lanes } : undefined;
 }
 
+/** What a device offers its kernels. */
 export function traitsOf(gpu: GPUDevice): GpuTraits {
   const limits = Object.fromEntries(LIMITS.map((limit) => [limit, gpu.limits[limit]])) as GpuTraits['limits'];
   return { features: new Set(gpu.features), limits, matrixUnits: matrixUnitsOf(gpu) };

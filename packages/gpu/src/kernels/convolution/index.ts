@@ -1,7 +1,7 @@
 import { kernel, resultType, type AnyFunction, type BufferArgs, type Kernel } from '@opyard/core';
 import { geometryOf, type Geometry } from '@opyard/ops/convolution/geometry';
 import { Conv, ConvGradFilter, ConvGradInput } from '@opyard/ops/convolution/index';
-import type { GpuTraits } from '../../device.js';
+import type { GpuTraits } from '../../adapter/traits.js';
 import { computeIn, runInParts } from '../products/launch.js';
 import { backward, forward, type Correlation } from './correlation.js';
 import { MAX_DIRECT_TAPS, directCorrelations, directFilterGradient } from './direct.js';

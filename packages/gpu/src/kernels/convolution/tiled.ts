@@ -1,6 +1,6 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
 import { gridOf } from '../../commands/command.js';
-import type { GpuTraits } from '../../device.js';
+import type { GpuTraits } from '../../adapter/traits.js';
 import { planProduct, wordUniforms, type Launch } from '../products/launch.js';
 import { STRIDED_RESULT, stridedFactor } from '../products/matmul.js';
 import type { Factor } from '../products/shader.js';

@@ -1,7 +1,7 @@
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
 import type { AnyFunction, BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
 import { gridOf } from '../../commands/command.js';
-import type { GpuTraits } from '../../device.js';
+import type { GpuTraits } from '../../adapter/traits.js';
 import type { DispatchOptions } from '../../dispatch.js';
 import { indented } from '../../wgsl/text.js';
 import { productShader, type Product } from './shader.js';

@@ -10,7 +10,7 @@ import {
   type Tensor,
 } from '@opyard/core';
 import { MatMul, asMatrices } from '@opyard/ops/products/matmul';
-import type { GpuTraits } from '../../device.js';
+import type { GpuTraits } from '../../adapter/traits.js';
 import { computeIn, planProduct, runInParts, type Context, type Launch } from './launch.js';
 import { multiplyOnUnits } from './matrix-units.js';
 import type { Factor, Product } from './shader.js';

@@ -1,5 +1,5 @@
 // How a product is cut into tiles, and its sums into parts. It depends on shapes only.
-import type { GpuTraits } from '../../device.js';
+import type { GpuTraits } from '../../adapter/traits.js';
 
 /** A workgroup computes `rows` x `columns` results, `depth` terms at a time. */
 export interface Tiling {
