@@ -293,3 +293,20 @@ test('preferred kernels win wherever they accept on cpu', async (t) => {
   t.deepEqual([kernelFor('float32'), kernelFor('int64')], ['ml-matrix', 'portable']);
   await own.dispose();
 });
+
+for (const device of DEVICES) {
+  test.serial(`a kernel that only forwards runs once for a signature, and keeps its name on ${device}`, async (t) => {
+    let runs = 0;
+    const calc = (inputs, outputs, context) => {
+      runs++;
+      context.calc('Take', inputs, outputs);
+    };
+    const Pluck = like('Pluck', { inputs: ['x', 'at'], infer: ([{ dtype }, { shape }]) => [{ shape, dtype }] });
+    use(t, { functions: [Pluck], kernels: [kernel(Pluck, 'any', { forwards: true, calc })] });
+    const x = rt.tensor([5, 6, 7], { device });
+    const pluck = async (...at) => rt.call(Pluck, [x, rt.tensor(Int32Array.from(at), { device })])[0].toArray();
+    t.deepEqual([await pluck(2, 0), await pluck(1, 1), runs], [[7, 5], [6, 6], 1]);
+    await t.throwsAsync(pluck(0, 3), { code: 'OUT_OF_RANGE', message: /^Pluck\(/ });
+    t.deepEqual([await pluck(1), runs], [[6], 2]);
+  });
+}

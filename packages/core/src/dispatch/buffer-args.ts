@@ -123,10 +123,19 @@ export class BufferArg implements TensorSpec {
   }
 }
 
+function argOf(value: Argument, mode: ArgMode | undefined, index: number): BufferArg | null {
+  if (value instanceof Tensor || isScalar(value) || value instanceof SparseMatrix) return new BufferArg(value, mode);
+  if (value instanceof BufferArg) return mode ? new BufferArg(value.sparse ?? value.value, mode) : value;
+  if (value === null || value === undefined) return null;
+  if (value.tensor instanceof Tensor) return new BufferArg(value.tensor, mode);
+  const reason = `Argument ${index} is ${describeValue(value)}, not a tensor or a scalar. Make one with rt.tensor().`;
+  throw new OpyardError('BAD_ARGUMENT', reason);
+}
+
 /** The inputs, or the outputs, of a call. */
 export class BufferArgs implements Iterable<BufferArg | null> {
   /** @internal */
-  readonly args: (BufferArg | null)[] = [];
+  args: (BufferArg | null)[] = [];
 
   /** Arguments as BufferArgs, whichever way they were given. */
   static from(values: Arguments): BufferArgs {
@@ -137,12 +146,10 @@ export class BufferArgs implements Iterable<BufferArg | null> {
         `Arguments come in an array, such as [x], not as ${describeValue(values)}.`,
       );
     }
-    const args = new BufferArgs();
-    for (const value of values as readonly Argument[]) {
-      if (value instanceof Tensor) args.args.push(new BufferArg(value));
-      else args.addArg(value);
-    }
-    return args;
+    const made = new BufferArgs();
+    const args = (made.args = Array<BufferArg | null>(values.length));
+    for (let i = 0; i < args.length; i++) args[i] = argOf((values as readonly Argument[])[i], undefined, i);
+    return made;
   }
 
   /** Appends an argument. The mode matters for outputs; it is 'assign' unless a BufferArg brings its own. */
@@ -150,16 +157,7 @@ export class BufferArgs implements Iterable<BufferArg | null> {
     if (mode !== undefined && mode !== 'assign' && mode !== 'add') {
       throw new OpyardError('BAD_ARGUMENT', `An argument's mode is 'assign' or 'add', not ${describeValue(mode)}.`);
     }
-    if (value instanceof Tensor || value instanceof SparseMatrix || isScalar(value))
-      this.args.push(new BufferArg(value, mode));
-    else if (value instanceof BufferArg)
-      this.args.push(mode ? new BufferArg(value.sparse ?? value.value, mode) : value);
-    else if (value === null || value === undefined) this.args.push(null);
-    else if (value.tensor instanceof Tensor) this.args.push(new BufferArg(value.tensor, mode));
-    else {
-      const reason = `Argument ${this.size} is ${describeValue(value)}, not a tensor or a scalar. Make one with rt.tensor().`;
-      throw new OpyardError('BAD_ARGUMENT', reason);
-    }
+    this.args.push(argOf(value, mode, this.size));
     return this;
   }
 

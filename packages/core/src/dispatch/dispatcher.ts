@@ -29,6 +29,8 @@ export interface Resolution extends Inference {
   planned: { readonly plan: unknown } | undefined;
   /** The calls that its kernel makes with the arguments that it was given. */
   readonly forwards: Signature<Resolution>;
+  /** For a kernel that only forwards, once it has: the call that it makes, under this one's name. */
+  shortcut: Resolution | undefined;
 }
 
 const OPTION_KEYS = ['kernel', 'device'];
@@ -136,7 +138,8 @@ export class Dispatcher {
       const { kernel, declined } = selectKernel(this.registry, request);
       if (!kernel) throw noKernel(this.registry, request, declined, [...this.residences.keys()]);
       const staging = planStaging(kernel.handles, residence.device.alignment, inputs, outputs, layouts);
-      return { fn, config, layouts, residence, kernel, staging, planned: undefined, forwards: new Signature() };
+      const forwards = new Signature<Resolution>();
+      return { fn, config, layouts, residence, kernel, staging, planned: undefined, forwards, shortcut: undefined };
     } catch (error) {
       throw blame(error, describeCall(fn.name, inputs, device), 'BAD_ARGUMENT');
     }

@@ -40,7 +40,8 @@ export class Executor {
     profiler.time(call, residence, () => this.#run(resolution, inputs, outputs, caller));
   }
 
-  #run(resolution: Resolution, inputs: BufferArgs, outputs: BufferArgs, caller: Workspace): void {
+  #run(called: Resolution, inputs: BufferArgs, outputs: BufferArgs, caller: Workspace): void {
+    const resolution = called.shortcut ?? called;
     const outer = this.running;
     const context = (this.running = new RunContext(resolution, caller));
     try {
@@ -81,8 +82,9 @@ export class Executor {
     if (this.rehearsing && !portable && !device.rehearse) return;
 
     const args = outputs.args as BufferArg[];
-    const wereBlank: boolean[] = [];
-    for (const output of args) wereBlank.push(prepareOutput(output, kernel.handles.wholeOutput, inputs, context));
+    const wereBlank = Array<boolean>(args.length);
+    for (let i = 0; i < args.length; i++)
+      wereBlank[i] = prepareOutput(args[i]!, kernel.handles.wholeOutput, inputs, context);
     try {
       const result: unknown = kernel.calc(inputs, outputs, context);
       if (result instanceof Promise) refuseAsync(result, kernel.name);

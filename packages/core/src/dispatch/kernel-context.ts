@@ -39,11 +39,13 @@ export class RunContext implements Context {
       const { dispatcher, executor } = this.#caller;
       const args = BufferArgs.from(inputs);
       const results = BufferArgs.from(outputs);
-      const resolution =
-        args === this.#inputs && results === this.#outputs && args.size + results.size === this.#count
-          ? dispatcher.forward(this.#resolution, target, args, results, config)
-          : dispatcher.resolve(target, args, results, config, undefined, this.#resolution.residence.type);
-      executor.run(resolution, args, results, this.#caller);
+      const own = this.#resolution;
+      const handsOn = args === this.#inputs && results === this.#outputs && args.size + results.size === this.#count;
+      const next = handsOn
+        ? dispatcher.forward(own, target, args, results, config)
+        : dispatcher.resolve(target, args, results, config, undefined, own.residence.type);
+      executor.run(next, args, results, this.#caller);
+      if (handsOn && own.kernel.forwards && !own.staging) own.shortcut = { ...(next.shortcut ?? next), fn: own.fn };
     };
   }
   get empty(): Context['empty'] {

@@ -52,6 +52,11 @@ export interface KernelOptions<Config, Inputs, Plan, Extras> {
   /** The highest wins; the default is 0. */
   readonly priority?: number;
   readonly handles?: Handles;
+  /**
+   * Promises that `calc` is one call of the context's `calc` on `inputs` and `outputs` themselves, and the same call
+   * whenever the layouts and config are. After the first, the runtime makes that call in the kernel's place.
+   */
+  readonly forwards?: boolean;
   /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
   accepts?(inputs: Inputs, config: Config): boolean | string;
   /** Work that depends only on layouts and config. It runs once for each, and `calc` gets the result. */

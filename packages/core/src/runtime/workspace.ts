@@ -92,13 +92,15 @@ export class Workspace {
   ): OutputsFor<Target> {
     const args = BufferArgs.from(inputs as Arguments);
     const resolution = this.dispatcher.resolve(target, args, undefined, config, options, this.defaultDevice);
-    const tensors: Tensor[] = [];
+    const { layouts, residence } = resolution;
+    const tensors = Array<Tensor>(layouts.length);
+    let made = 0;
     try {
-      for (const layout of resolution.layouts) tensors.push(this.#allocate(Tensor, resolution.residence, layout));
+      for (; made < layouts.length; made++) tensors[made] = this.#allocate(Tensor, residence, layouts[made]!);
       this.executor.run(resolution, args, BufferArgs.from(tensors), this);
     } catch (error) {
-      for (const tensor of tensors) tensor.dispose();
-      if (tensors.length === resolution.layouts.length) throw error;
+      for (const tensor of tensors.slice(0, made)) tensor.dispose();
+      if (made === layouts.length) throw error;
       throw blame(error, describeCall(resolution.fn.name, args, resolution.residence.type), 'OUT_OF_MEMORY');
     }
     return tensors as OutputsFor<Target>;
