@@ -1,10 +1,11 @@
 import test from 'ava';
+import { sizeOf } from 'opyard';
 import { checkFunction } from 'opyard/testing';
 import { rt } from '../support/runtime.js';
 
 const counting = (...shape) => ({
   shape,
-  data: Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => i % 7),
+  data: Array.from({ length: sizeOf(shape) }, (_, i) => i % 7),
 });
 const sparse = { format: 'csr', shape: [2, 3], indptr: [0, 1, 3], indices: [2, 0, 1], values: [1, 2, 3] };
 const [pointwise, depthwise] = [counting(4, 4, 1, 1), counting(4, 1, 3, 3)];

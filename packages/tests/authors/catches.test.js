@@ -1,11 +1,11 @@
 // Each mistake that checkFunction promises to catch, made on purpose.
 import test from 'ava';
-import { definePlugin, kernel } from 'opyard';
+import { definePlugin, kernel, sizeOf } from 'opyard';
 import { checkFunction } from 'opyard/testing';
 import { rt } from '../support/runtime.js';
 import { byHand, checkWith, culprits, declareScale, portable, scaleAll } from './scale.js';
 
-const sizeOf = ({ inputs: [{ shape }] }) => shape.reduce((size, length) => size * length, 1);
+const inputSize = ({ inputs }) => sizeOf(inputs[0].shape);
 
 /** Asserts that a hand-written kernel beside a correct one makes exactly one mistake, and gives that failure. */
 async function caught(t, check, loop, options) {
@@ -40,7 +40,7 @@ test.serial('a wrong portable kernel is blamed, not the right one beside it', as
 
 test.serial('a kernel that disagrees only for negative values', async (t) => {
   const failure = await caught(t, 'disagreement', (x, y, factor) => scaleAll(x.map(Math.abs), y, factor));
-  t.true(sizeOf(failure) <= 4);
+  t.true(inputSize(failure) <= 4);
   t.regex(failure.message, /but kernel 'portable' on cpu gives -/);
 });
 
@@ -52,12 +52,12 @@ test.serial('an infinity is a mistake, unless a long product overflows in one or
 test.serial('a float64 kernel that computes in float32', async (t) => {
   const failure = await caught(t, 'disagreement', (x, y, factor) => scaleAll(x.map(Math.fround), y, factor));
   t.is(failure.inputs[0].dtype, 'float64');
-  t.is(sizeOf(failure), 1);
+  t.is(inputSize(failure), 1);
 });
 
 test.serial('a kernel that stops early, at the smallest size that shows it', async (t) => {
   const failure = await caught(t, 'unwritten', (x, y, factor) => scaleAll(x.subarray(0, 256), y, factor));
-  t.true(sizeOf(failure) > 256 && sizeOf(failure) < 300);
+  t.true(inputSize(failure) > 256 && inputSize(failure) < 300);
 });
 
 test.serial('a kernel that promises its whole output and leaves out the tail, with no other to compare', async (t) => {
@@ -112,7 +112,7 @@ test.serial('a kernel whose result changes from run to run', async (t) => {
 
 test.serial('a kernel that throws on an empty input', async (t) => {
   const failure = await caught(t, 'error', (x, y, factor) => (x.reduce((a, b) => a + b), scaleAll(x, y, factor)));
-  t.is(sizeOf(failure), 0);
+  t.is(inputSize(failure), 0);
 });
 
 test.serial('a kernel that claims views and is wrong for transposed ones', async (t) => {
@@ -137,7 +137,7 @@ test.serial("a kernel that claims 'add' and overwrites", async (t) => {
 
 test.serial('a kernel that claims any overlap and is only right in place', async (t) => {
   const failure = await caught(t, 'overlap', scaleAll, { handles: { overlap: true } });
-  t.is(sizeOf(failure), 2);
+  t.is(inputSize(failure), 2);
 });
 
 test.serial("an override of a built-in's kernel, even under the same name", async (t) => {

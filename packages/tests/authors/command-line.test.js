@@ -1,13 +1,12 @@
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { ROOT, opyard, run } from '../support/cli.js';
+import { scratchFolder } from '../support/scratch.js';
 
 /** An empty project in which opyard is installed. */
 function project(t) {
-  const cwd = mkdtempSync(join(tmpdir(), 'opyard-authors-'));
-  t.teardown(() => rmSync(cwd, { recursive: true }));
+  const cwd = scratchFolder(t);
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/opyard'), 'junction');
   return cwd;

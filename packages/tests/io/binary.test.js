@@ -1,19 +1,13 @@
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { fromBytes, load, save, toBytes } from 'opyard/io';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
+import { scratchFolder } from '../support/scratch.js';
 import { FILES, NAMES, bytesOf, contentOf, expected, pattern } from './pattern.js';
 
 const make = (dtype, shape, device) => rt.tensor(pattern(dtype, shape), { dtype, shape, device });
-
-function scratch(t) {
-  const folder = mkdtempSync(join(tmpdir(), 'opyard-'));
-  t.teardown(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 for (const device of DEVICES) {
   for (const name of NAMES.filter((each) => each.split('.').length === 4)) {
@@ -141,7 +135,7 @@ test('a missing file and a misspelt option are named', async (t) => {
 });
 
 test('a failed save leaves the old file whole and nothing beside it', async (t) => {
-  const folder = scratch(t);
+  const folder = scratchFolder(t);
   const path = join(folder, 'a b.PNG');
   writeFileSync(path, 'old');
   mkdirSync(join(folder, 'folder.npy'));

@@ -30,9 +30,11 @@ test('every link between pages leads to a file', (t) => {
 });
 
 const TOUR = 'examples/mnist-tour/main.js';
+/** These have tests that check what they print. */
+const TESTED = [TOUR, 'examples/train-mnist/main.js'];
 
 for (const example of filesIn('examples').filter((name) => /^examples\/([^/]+|[^/]+\/(main|index))\.js$/.test(name))) {
-  if (example !== TOUR) test.serial(`${example} runs`, (t) => succeeds(t, [example]));
+  if (!TESTED.includes(example)) test.serial(`${example} runs`, (t) => succeeds(t, [example]));
 }
 
 test.serial("the tour finds MNIST's pixel sum, and that the devices agree", async (t) => {

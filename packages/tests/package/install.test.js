@@ -27,7 +27,7 @@ test.after.always(() => rmSync(folder, { recursive: true }));
 for (const [origin, cwd] of Object.entries(projects)) {
   test.serial(`installed from ${origin}, it runs the README's first example`, async (t) => {
     writeFileSync(join(cwd, 'first.js'), codeBlocks(join(ROOT, 'README.md'))[0].code);
-    t.not(await must(cwd, process.execPath, 'first.js'), '');
+    t.regex(await must(cwd, process.execPath, 'first.js'), /\[ 5, 7, 9 \].*720n/s);
   });
 
   for (const device of ['cpu', 'gpu']) {
