@@ -148,7 +148,7 @@ test('data never changes device unasked', (t) => {
   t.throws(() => rt.create('Copy-GPU').calc([cpu], [cpu]), mismatch);
 });
 
-test('callAnywhere copies to a device with a kernel and back, and frees the copies', async (t) => {
+test('callAnywhere copies to a device with a kernel and back', async (t) => {
   const [a, b] = [
     [
       [2, 0],

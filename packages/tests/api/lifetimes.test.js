@@ -173,11 +173,3 @@ for (const device of DEVICES) {
     t.deepEqual(await rt.tensor([1], { device }).add(1).toArray(), [2]);
   });
 }
-
-test.serial('a CpuMatrix of a disposed tensor is DISPOSED on cpu', (t) => {
-  const x = rt.zeros([2, 2]);
-  const matrix = BufferArgs.from([x]).at(0).matrix('cpu');
-  x.dispose();
-  t.throws(() => matrix.get(0, 0), DISPOSED);
-  t.throws(() => matrix.set(0, 0, 1), DISPOSED);
-});

@@ -39,7 +39,7 @@ for (const device of DEVICES) {
     const x = rt.tensor([1, 2], { device });
     const [pending, recording] = [x.add(1).read(), rt.record(() => x.add(1))];
     await Promise.all([rt.dispose(), rt[Symbol.asyncDispose]()]);
-    t.is(await pending.then(String, ({ code }) => code.replace(/DISPOSED|DEVICE_LOST/, '2,3')), '2,3');
+    t.regex(await pending.then(String, ({ code }) => code), /^(2,3|DISPOSED|DEVICE_LOST)$/);
     const uses = [
       () => x.read(),
       () => x.add(1),

@@ -1,6 +1,8 @@
 import test from 'ava';
+import { holds } from '../support/holds.js';
+import { fold, placesOf } from '../support/plain-loops.js';
 import { seeded } from '../support/random.js';
-import { LAYOUTS, holds, placesOf, runtimeWith, sample, sizeOf, stridesOf } from './samples.js';
+import { LAYOUTS, runtimeWith, sample, stridesOf } from './samples.js';
 
 const [alone, rt] = await Promise.all([1, 3].map(runtimeWith));
 
@@ -32,19 +34,6 @@ async function sweep(seed, check) {
       await rt.scope((s) => check(s, sample(s, spec, draw), { ...spec, random, draw, label: JSON.stringify(spec) }));
     }
   }
-}
-
-/** A plain loop over an axis, or over everything: each prefix, and each total. */
-function fold(values, shape, axis, combine) {
-  const [length, inner] = axis === undefined ? [values.length, 1] : [shape[axis], sizeOf(shape.slice(axis + 1))];
-  const prefixes = values.slice();
-  const totals = new Float64Array(values.length / length);
-  for (let line = 0; line < totals.length; line++) {
-    let at = Math.floor(line / inner) * length * inner + (line % inner);
-    for (let i = 1; i < length; i++, at += inner) prefixes[at + inner] = combine(prefixes[at], values[at + inner]);
-    totals[line] = prefixes[at];
-  }
-  return { prefixes, totals };
 }
 
 test.serial('maps and transposes agree with a plain loop', (t) =>

@@ -1,7 +1,8 @@
 import test from 'ava';
 import { BufferArgs, createRuntime } from 'opyard';
+import { holds } from '../support/holds.js';
 import { seeded } from '../support/random.js';
-import { holds, runtimeWith } from './samples.js';
+import { runtimeWith } from './samples.js';
 
 const GiB = 2 ** 30;
 const matrixOf = (tensor) => new BufferArgs().addArg(tensor).at(0).matrix('cpu');

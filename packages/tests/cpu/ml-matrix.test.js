@@ -2,8 +2,9 @@ import test from 'ava';
 import { Matrix } from 'ml-matrix';
 import { createRuntime } from 'opyard';
 import { fromMatrix, toMatrix } from 'opyard/cpu';
+import { holds } from '../support/holds.js';
 import { seeded } from '../support/random.js';
-import { LAYOUTS, holds, sample } from './samples.js';
+import { LAYOUTS, sample } from './samples.js';
 
 const rt = await createRuntime({ devices: ['cpu'] });
 

@@ -1,7 +1,9 @@
 // The checks of the tuned products, which two test files run: with relaxed SIMD and without.
-import { BufferArgs } from 'opyard';
+import { BufferArgs, sizeOf } from 'opyard';
+import { holds } from '../support/holds.js';
+import { convolve, product } from '../support/plain-loops.js';
 import { seeded } from '../support/random.js';
-import { LAYOUTS, holds, runtimeWith, sample, sizeOf } from './samples.js';
+import { LAYOUTS, runtimeWith, sample } from './samples.js';
 
 const ROUNDS = Number(process.env.OPYARD_ROUNDS ?? 1);
 
@@ -19,45 +21,6 @@ async function checkInto(t, rt, random, { name, inputs, config, shape, dtype, ex
     [-8, null],
   ])
     await holds(t, frame.slice(edge), Array(8).fill(7), `Beside ${label}`);
-}
-
-function product(a, b, [batch, m, k, n], [aStep, bStep] = [1, 1]) {
-  const c = new Float64Array(batch * m * n);
-  for (let z = 0; z < batch; z++)
-    for (let i = 0; i < m; i++)
-      for (let l = 0; l < k; l++)
-        for (let j = 0; j < n; j++)
-          c[(z * m + i) * n + j] += a[(z * aStep * m + i) * k + l] * b[(z * bStep * k + l) * n + j];
-  return c;
-}
-
-/** Conv and both gradients by plain loops, which visit each product of a pixel and a tap. */
-function convolve({ x, w, dy }, [N, C, H, W], [M, G, KH, KW], [, , OH, OW], { strides, paddings, dilations, groups }) {
-  const [y, dx, dw] = [dy, x, w].map(({ length }) => new Float64Array(length));
-  for (let out = 0; out < y.length; out++) {
-    const [n, m, r, c] = [
-      [M * OH * OW, N],
-      [OH * OW, M],
-      [OW, OH],
-      [1, OW],
-    ].map(([unit, size]) => Math.floor(out / unit) % size);
-    for (let k = 0, tap = m * G * KH * KW; k < G; k++) {
-      for (let i = 0; i < KH; i++) {
-        for (let j = 0; j < KW; j++, tap++) {
-          const [row, column] = [
-            r * strides[0] + i * dilations[0] - paddings[0],
-            c * strides[1] + j * dilations[1] - paddings[1],
-          ];
-          if (row < 0 || row >= H || column < 0 || column >= W) continue;
-          const pixel = ((n * C + Math.floor(m / (M / groups)) * G + k) * H + row) * W + column;
-          y[out] += x[pixel] * w[tap];
-          dx[pixel] += dy[out] * w[tap];
-          dw[tap] += dy[out] * x[pixel];
-        }
-      }
-    }
-  }
-  return { y, dx, dw };
 }
 
 /** Declares the tests. `fused` says whether the engine is expected to round a product and a sum once. */

@@ -1,11 +1,14 @@
+import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { createRuntime } from 'opyard';
-
-export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
+import { createRuntime, sizeOf } from 'opyard';
+import { placesOf } from '../support/plain-loops.js';
 
 /** A CPU runtime whose workers have had the time to start, so that they take their share of the next call. */
 export async function runtimeWith(threads) {
   const rt = await createRuntime({ devices: ['cpu'], threads });
+  const starts = [];
+  const watch = (worker) => starts.push(once(worker, 'online'));
+  process.on('worker', watch);
   await rt.scope(
     (s) =>
       void s
@@ -13,19 +16,12 @@ export async function runtimeWith(threads) {
         .broadcastTo([2 ** 17, 256])
         .sum(),
   );
-  await setTimeout(200);
+  // Node announces a worker a tick late, and it is online a little before it serves.
+  await setTimeout(100);
+  process.off('worker', watch);
+  await Promise.all(starts);
+  await setTimeout(100);
   return rt;
-}
-
-/** The place of each element, in row-major order, given strides and the place of the first. */
-export function placesOf({ shape, strides, offset = 0 }) {
-  let places = Int32Array.of(offset);
-  shape.forEach((length, axis) => {
-    const next = new Int32Array(places.length * length);
-    for (let i = 0; i < next.length; i++) next[i] = places[Math.floor(i / length)] + (i % length) * strides[axis];
-    places = next;
-  });
-  return places;
 }
 
 /** The strides of a row-major array. */
@@ -57,12 +53,4 @@ export function sample(rt, { shape, dtype = 'float32', layout = 'rows' }, draw) 
   const values = new Float64Array(places.length);
   for (let i = 0; i < places.length; i++) values[i] = data[places[i]];
   return { tensor, values };
-}
-
-/** Asserts that a tensor has exactly the expected values, and names the first that differs. */
-export async function holds(t, tensor, expected, message) {
-  const actual = await tensor.read();
-  t.is(actual.length, expected.length, message);
-  const at = expected.findIndex((value, i) => Number(actual[i]) !== value && !Object.is(actual[i], value));
-  if (at >= 0) t.fail(`${message}: element ${at} is ${actual[at]}, not ${expected[at]}`);
 }

@@ -1,6 +1,7 @@
 import test from 'ava';
+import { holds } from '../support/holds.js';
 import { seeded } from '../support/random.js';
-import { LAYOUTS, holds, runtimeWith, sample } from './samples.js';
+import { LAYOUTS, runtimeWith, sample } from './samples.js';
 
 const rt = await runtimeWith(2);
 

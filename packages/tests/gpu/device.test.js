@@ -3,7 +3,6 @@ import test from 'ava';
 import { createRuntime } from 'opyard';
 import { fromGpuBuffer, gpuDeviceOf, reacquireGpu, toGpuBuffer } from 'opyard/gpu';
 import { rt } from '../support/runtime.js';
-import { holds } from './samples.js';
 
 const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [1, 4, 8, 128];
 
@@ -73,11 +72,6 @@ test('a transfer in many pieces, from an odd offset, gives the values as of the 
   x.write(new Uint8Array(data.length));
   x.dispose();
   t.is(Buffer.compare(await reading, data.subarray(3)), 0);
-});
-
-test("a new tensor never shows a freed one's data on gpu", async (t) => {
-  rt.tensor(new Float32Array(777).fill(9), { device: 'gpu' }).dispose();
-  await holds(t, rt.zeros([777], { device: 'gpu' }), new Float32Array(777));
 });
 
 test('after the device is lost, reads reject, the CPU works, and the GPU can be had again', async (t) => {

@@ -1,8 +1,10 @@
 // Maps, reductions and scans at sizes where the GPU uses vectors, tiles, several threads a point and several passes.
 import test from 'ava';
-import { BufferArgs } from 'opyard';
+import { BufferArgs, sizeOf } from 'opyard';
+import { holds } from '../support/holds.js';
+import { fold } from '../support/plain-loops.js';
 import { rt } from '../support/runtime.js';
-import { elementsOf, holds, sample, sizeOf } from './samples.js';
+import { elementsOf, sample } from './samples.js';
 
 const VIEWS = {
   'a ragged vector': [[10007], (x) => x],
@@ -33,22 +35,6 @@ for (const dtype of ['float32', 'int8', 'uint16', 'int64']) {
   }
 }
 
-/** Folds the middle axis of [outer, length, inner], keeping every prefix or only the last. */
-function folded(data, [outer, length, inner], combine, prefixes) {
-  const result = new Float64Array(outer * inner * (prefixes ? length : 1));
-  for (let o = 0; o < outer; o++) {
-    for (let i = 0; i < inner; i++) {
-      let total;
-      for (let k = 0; k < length; k++) {
-        const at = (o * length + k) * inner + i;
-        total = k ? combine(total, data[at]) : data[at];
-        result[prefixes ? at : o * inner + i] = total;
-      }
-    }
-  }
-  return result;
-}
-
 const FOLDS = [
   [1, 100003, 1],
   [1, 65536, 1],
@@ -72,16 +58,21 @@ for (const shape of FOLDS) {
     const add = (a, b) => a + b;
     for (const dtype of ['float32', 'uint8']) {
       const [x, data] = sample(shape, 3, dtype);
-      await holds(t, x.sum({ axis: 1 }), folded(data, shape, add), `sum of ${dtype}`);
-      await holds(t, rt.call('CumSum', [x], { axis: 1 })[0], folded(data, shape, add, true), `cumsum of ${dtype}`);
+      await holds(t, x.sum({ axis: 1 }), fold(data, shape, 1, add).totals, `sum of ${dtype}`);
+      await holds(t, rt.call('CumSum', [x], { axis: 1 })[0], fold(data, shape, 1, add).prefixes, `cumsum of ${dtype}`);
     }
   });
 
   test(`a combiner keeps its order over [${shape}] on gpu`, async (t) => {
     const data = Int32Array.from({ length: sizeOf(shape) }, (_, i) => (1 + ((i * i) % 250)) * 256 + ((i * 7) % 251));
     const x = rt.tensor(data, { shape, device: 'gpu' });
-    await holds(t, rt.call('Reduce', [x], { axis: 1, code: COMPOSE })[0], folded(data, shape, COMPOSE), 'reduce');
-    await holds(t, rt.call('Scan', [x], { axis: 1, code: COMPOSE })[0], folded(data, shape, COMPOSE, true), 'scan');
+    await holds(
+      t,
+      rt.call('Reduce', [x], { axis: 1, code: COMPOSE })[0],
+      fold(data, shape, 1, COMPOSE).totals,
+      'reduce',
+    );
+    await holds(t, rt.call('Scan', [x], { axis: 1, code: COMPOSE })[0], fold(data, shape, 1, COMPOSE).prefixes, 'scan');
   });
 }
 
@@ -96,7 +87,7 @@ test('a scan down short rows leaves the cells after its last row alone on gpu', 
   const [x, data] = sample([2001, 3], 5);
   const [target, expected] = sample([2003, 3], 6);
   rt.calc('CumSum', [x], [target.slice([0, 2001])], { axis: 0 });
-  expected.set(folded(data, [1, 2001, 3], (a, b) => a + b, true));
+  expected.set(fold(data, x.shape, 0, (a, b) => a + b).prefixes);
   await holds(t, target, expected);
 });
 

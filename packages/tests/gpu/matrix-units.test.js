@@ -1,7 +1,9 @@
 import test from 'ava';
-import { createRuntime } from 'opyard';
+import { createRuntime, sizeOf } from 'opyard';
 import { wgslOf } from 'opyard/gpu';
-import { holds, product, sizeOf, wholeNumbers } from './samples.js';
+import { holds } from '../support/holds.js';
+import { product } from '../support/plain-loops.js';
+import { wholeNumbers } from './samples.js';
 
 // An adapter without matrix units takes the same calls through the tiled product.
 const rt = await createRuntime({ devices: ['gpu'], gpu: { subgroupMatrices: true } });
@@ -21,6 +23,6 @@ for (const [batches, m, k, n] of [
       rt.device('gpu').matrixUnits !== undefined,
     );
     const repeated = Array.from({ length: batches }, () => [...right]).flat();
-    await holds(t, y, product(left, repeated, batches, [m, k, n]));
+    await holds(t, y, product(left, repeated, [batches, m, k, n]));
   });
 }

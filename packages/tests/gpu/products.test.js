@@ -1,7 +1,9 @@
 import test from 'ava';
-import { BufferArgs } from 'opyard';
+import { BufferArgs, sizeOf } from 'opyard';
+import { holds } from '../support/holds.js';
+import { convolve, product } from '../support/plain-loops.js';
 import { rt } from '../support/runtime.js';
-import { eachIndex, elementsOf, holds, product, sample, sizeOf, wholeNumbers } from './samples.js';
+import { elementsOf, sample, wholeNumbers } from './samples.js';
 
 const PRODUCTS = [
   { sizes: [64, 48, 32] },
@@ -29,7 +31,7 @@ for (const { sizes, left = [], right = [], dtype, ...config } of PRODUCTS) {
       operand(right, k, n, config.transposeB, 2),
     ];
     t.is(rt.explain('MatMul', [a, b], config).kernel, 'wgsl');
-    await holds(t, rt.call('MatMul', [a, b], config)[0], product(first, second, sizeOf(batch), sizes));
+    await holds(t, rt.call('MatMul', [a, b], config)[0], product(first, second, [sizeOf(batch), ...sizes]));
   });
 }
 
@@ -37,7 +39,7 @@ test('MatMul adds into a view, from reversed views, on gpu', async (t) => {
   const [[a, left], [b, right], [y, before]] = [sample([24, 16], 1), sample([16, 28], 2), sample([30, 24], 3)];
   const [first, second, target] = [a.slice([null, null, -1]), b.slice([null, null, -1]), y.slice([1, 29]).T];
   rt.create('MatMul').calc(new BufferArgs().addArg(first).addArg(second), new BufferArgs().addArg(target, 'add'));
-  const added = product(elementsOf(first, left), elementsOf(second, right), 1, [24, 16, 28]);
+  const added = product(elementsOf(first, left), elementsOf(second, right), [1, 24, 16, 28]);
   elementsOf(target, [...before.keys()]).forEach((place, i) => (before[place] += added[i]));
   await holds(t, y, before);
 });
@@ -46,7 +48,7 @@ test('a complex MatMul on gpu', async (t) => {
   const sizes = [12, 9, 14];
   const [a, b] = [wholeNumbers(2 * 2 * 12 * 9, 1), wholeNumbers(2 * 9 * 14, 2)];
   const part = (data, which) => data.filter((_, i) => i % 2 === which);
-  const times = (x, y) => product(part(a, x), [...part(b, y), ...part(b, y)], 2, sizes);
+  const times = (x, y) => product(part(a, x), part(b, y), [2, ...sizes], [1, 0]);
   const [rr, ii, ri, ir] = [times(0, 0), times(1, 1), times(0, 1), times(1, 0)];
   const inputs = [
     rt.tensor(a, { shape: [2, 12, 9], dtype: 'complex64', device: 'gpu' }),
@@ -89,36 +91,10 @@ for (const [name, { inputShape, filterShape, ...config }] of Object.entries(CONV
     const [[x, images], [w, weights]] = [sample(inputShape, 1), sample(filterShape, 2)];
     const [y] = rt.call('Conv', [x, w], config, { kernel: 'wgsl' });
     const [dy, slopes] = sample(y.shape, 3);
-    const { strides = [1, 1], dilations = [1, 1], paddings = [0, 0], groups = 1 } = config;
-    const [[, channels, height, width], [filters, perGroup]] = [inputShape, filterShape];
-    const expected = [y, x, w].map(({ size }) => new Float64Array(size));
-    eachIndex(y.shape, ([image, filter, row, column], out) =>
-      eachIndex(filterShape.slice(1), ([c, i, j], tap) => {
-        const [v, u] = [
-          row * strides[0] + i * dilations[0] - paddings[0],
-          column * strides[1] + j * dilations[1] - paddings[1],
-        ];
-        if (v < 0 || v >= height || u < 0 || u >= width) return;
-        const pixel =
-          ((image * channels + Math.floor((filter * groups) / filters) * perGroup + c) * height + v) * width + u;
-        const weight = (filter * w.size) / filters + tap;
-        expected[0][out] += images[pixel] * weights[weight];
-        expected[1][pixel] += slopes[out] * weights[weight];
-        expected[2][weight] += slopes[out] * images[pixel];
-      }),
-    );
-    await holds(t, y, expected[0], 'y');
-    await holds(
-      t,
-      rt.call('ConvGradInput', [dy, w], { ...config, inputShape }, { kernel: 'wgsl' })[0],
-      expected[1],
-      'dx',
-    );
-    await holds(
-      t,
-      rt.call('ConvGradFilter', [dy, x], { ...config, filterShape }, { kernel: 'wgsl' })[0],
-      expected[2],
-      'dw',
-    );
+    const settings = { strides: [1, 1], dilations: [1, 1], paddings: [0, 0], groups: 1, ...config };
+    const expected = convolve({ x: images, w: weights, dy: slopes }, inputShape, filterShape, y.shape, settings);
+    const [dx] = rt.call('ConvGradInput', [dy, w], { ...config, inputShape }, { kernel: 'wgsl' });
+    const [dw] = rt.call('ConvGradFilter', [dy, x], { ...config, filterShape }, { kernel: 'wgsl' });
+    for (const [label, tensor] of Object.entries({ y, dx, dw })) await holds(t, tensor, expected[label], label);
   });
 }

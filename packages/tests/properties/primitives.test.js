@@ -129,7 +129,7 @@ function scan(random, view, device) {
 }
 
 /** Runs one call into a view, and says what is wrong in the view or around it. */
-async function problemOf(s, name, makeCall, seed, device) {
+async function problemOf(s, name, makeCall, seed, device, tally) {
   const random = seeded(seed);
   const view = (shape, dtype) => randomView(s, random, { shape, dtype, device });
   const { inputs, config, shape, dtype, expected } = makeCall(random, view, device);
@@ -140,6 +140,7 @@ async function problemOf(s, name, makeCall, seed, device) {
     const sum = () => operation('a + b', dtype)(wanted[at], expected[i]);
     wanted[at] = adds && expected[i] !== undefined ? certain(device, sum) : expected[i];
   });
+  tally.certain += expected.filter((value) => value !== undefined).length;
   const args = inputs.reduce((all, { tensor }) => all.addArg(tensor), new BufferArgs());
   rt.create(name, config).calc(args, new BufferArgs().addArg(output.tensor, adds ? 'add' : 'assign'));
   const got = modelValues(await output.owner.read(), dtype);
@@ -153,12 +154,15 @@ for (const device of DEVICES) {
   for (const [name, makeCall] of Object.entries({ Map: map, Generate: generate, Reduce: reduce, Scan: scan })) {
     test.serial(`random calls of ${name} agree with the interpreter on ${device}`, async (t) => {
       const [first, last] = (process.env.OPYARD_SEEDS ?? SEEDS[device]).split('-').map(Number);
-      const problems = [];
+      const [problems, tally] = [[], { certain: 0 }];
       for (let seed = first; seed <= last; seed++) {
-        const problem = await rt.scope((s) => problemOf(s, name, makeCall, seed, device)).catch((error) => error.stack);
+        const problem = await rt
+          .scope((s) => problemOf(s, name, makeCall, seed, device, tally))
+          .catch((error) => error.stack);
         if (problem) problems.push(`seed ${seed}: ${problem}`);
       }
       t.is(problems.length, 0, problems.slice(0, 5).join('\n\n'));
+      t.true(tally.certain > 0, 'some results were compared');
     });
   }
 }

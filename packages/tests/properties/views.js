@@ -1,6 +1,5 @@
+import { sizeOf } from 'opyard';
 import { valueOf } from './model.js';
-
-export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
 
 /** Every index of a shape, in row-major order. */
 export const indicesOf = (shape) =>

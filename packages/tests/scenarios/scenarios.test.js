@@ -2,21 +2,15 @@ import test from 'ava';
 import { AbstractMatrix, Matrix } from 'ml-matrix';
 import { BufferArgs, sizeOf } from 'opyard';
 import { CpuMatrix, fromMatrix } from 'opyard/cpu';
+import { fold } from '../support/plain-loops.js';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 
-/** Folds flat row-major data along one axis, or over all, with a plain loop. */
-function fold(data, shape, axis, combine) {
-  if (axis === undefined) return { shape: [], values: [data.reduce((a, b) => combine(a, b))] };
-  const [length, inner] = [shape[axis], sizeOf(shape.slice(axis + 1))];
-  const values = Array.from({ length: data.length / length }, (_, i) => {
-    const first = Math.floor(i / inner) * length * inner + (i % inner);
-    let result = data[first];
-    for (let k = 1; k < length; k++) result = combine(result, data[first + k * inner]);
-    return result;
-  });
-  return { shape: shape.toSpliced(axis, 1), values };
-}
+/** The shape and the values of a reduction along one axis, or over all. */
+const reduced = (data, shape, axis, combine) => ({
+  shape: axis === undefined ? [] : shape.toSpliced(axis, 1),
+  values: fold(data, shape, axis, combine).totals,
+});
 
 const same = (got, wanted) => got.length === wanted.length && got.every((value, i) => value === wanted[i]);
 
@@ -47,7 +41,7 @@ for (const device of DEVICES) {
       data[data.length - 1] += 2n ** 53n;
       const x = rt.tensor(data, { shape, device });
       for (const axis of [undefined, ...shape.keys()]) {
-        const expected = fold(data, shape, axis, (a, b) => a + b);
+        const expected = reduced(data, shape, axis, (a, b) => a + b);
         // The helper compiles to the same loops, so a shape of each rank is enough for it.
         for (const code of COMBINERS.slice(0, data.length < 1500 ? 2 : 1)) {
           const y = rt.tensor(new BigInt64Array(expected.values.length).fill(-1n), { shape: expected.shape, device });
@@ -70,7 +64,7 @@ for (const device of DEVICES) {
       const data = Float32Array.from({ length: sizeOf(shape) }, () => random.int(-500, 1000));
       const stack = rt.tensor(data, { shape, device });
       for (const axis of [undefined, 0, 1, 2]) {
-        const expected = fold(data, shape, axis, combine);
+        const expected = reduced(data, shape, axis, combine);
         const wrong = () => new Float32Array(expected.values.length).fill(NaN);
         const result = stack[method]({ axis });
         t.deepEqual([result.shape, result.device], [expected.shape, device]);
