@@ -4,7 +4,7 @@ import { constant, type Builder } from './builder.js';
 import { fold } from './folding.js';
 import { statementsOf, type Block, type Register, type Statement, type Term } from './ir.js';
 
-type Loop = Extract<Statement, { op: 'loop' }>;
+type Of<Op> = Extract<Statement, { op: Op }>;
 
 /** A loop is unrolled if it comes to at most this many turns and statements. */
 const MAX_TURNS = 32;
@@ -72,56 +72,71 @@ class Simplifier {
     return register;
   }
 
-  #statement(statement: Statement, facts: Facts, out: Block): unknown {
-    const read = (term: Term) => this.read(term, facts, out);
-    const shared = (key: string, old: Register, make: (to: Register) => Statement) => {
-      const earlier = facts.get(key);
-      if (earlier) return this.#renamed.set(old, earlier);
-      const to = this.#fresh(old);
-      facts.set(key, to);
-      return out.push(make(to));
-    };
+  /** Emits an operation or a read, unless one with the same `key` has given its result already. */
+  #once(key: string, statement: Of<'compute' | 'read'>, facts: Facts, out: Block): void {
+    const earlier = facts.get(key);
+    if (earlier) {
+      this.#renamed.set(statement.to, earlier);
+      return;
+    }
+    const to = this.#fresh(statement.to);
+    facts.set(key, to);
+    out.push({ ...statement, to });
+  }
+
+  #statement(statement: Statement, facts: Facts, out: Block): void {
     switch (statement.op) {
       case 'compute': {
-        const { opcode, to: old } = statement;
-        const args = statement.args.map(read) as [Term];
-        const folded = fold(opcode, old.type, args);
-        if (folded) return this.#renamed.set(old, folded);
-        return shared(`${opcode} ${old.type} ${args.map(keyOf).join()}`, old, (to) => ({ ...statement, to, args }));
+        const { opcode, to } = statement;
+        const args = statement.args.map((term) => this.read(term, facts, out)) as [Term];
+        const folded = fold(opcode, to.type, args);
+        if (folded) this.#renamed.set(to, folded);
+        else this.#once(`${opcode} ${to.type} ${args.map(keyOf).join()}`, { ...statement, args }, facts, out);
+        break;
       }
       case 'read': {
-        const index = read(statement.index);
-        return shared(`read ${statement.input} ${keyOf(index)}`, statement.to, (to) => ({ ...statement, to, index }));
+        const index = this.read(statement.index, facts, out);
+        this.#once(`read ${statement.input} ${keyOf(index)}`, { ...statement, index }, facts, out);
+        break;
       }
       case 'declare': {
         const to = this.#fresh(statement.to);
         this.#variables.add(to);
         facts.set(to, constant(to.type, 0));
-        return out.push({ op: 'declare', to });
+        out.push({ op: 'declare', to });
+        break;
       }
       case 'assign': {
-        const [to, from] = [this.#renamed.get(statement.to) as Register, read(statement.from)];
+        const [to, from] = [this.#renamed.get(statement.to) as Register, this.read(statement.from, facts, out)];
         facts.set(to, from);
-        return out.push({ op: 'assign', to, from });
+        out.push({ op: 'assign', to, from });
+        break;
       }
       case 'check': {
-        const condition = read(statement.condition);
-        return (condition.kind === 'constant' && condition.value) || out.push({ ...statement, condition });
+        const condition = this.read(statement.condition, facts, out);
+        if (condition.kind !== 'constant' || !condition.value) out.push({ ...statement, condition });
+        break;
       }
-      case 'if': {
-        const condition = read(statement.condition);
-        if (condition.kind === 'constant')
-          return this.block(condition.value ? statement.yes : statement.no, facts, out);
-        const [yes, no] = [this.block(statement.yes, new Facts(facts)), this.block(statement.no, new Facts(facts))];
-        for (const each of statementsOf([...yes, ...no])) if (each.op === 'assign') facts.set(each.to, undefined);
-        return out.push({ op: 'if', condition, yes, no });
-      }
+      case 'if':
+        this.#branch(statement, facts, out);
+        break;
       case 'loop':
-        return this.#unroll(statement, facts, out) || this.#loop(statement, facts, out);
+        if (!this.#unroll(statement, facts, out)) this.#loop(statement, facts, out);
     }
   }
 
-  #unroll({ head, condition, body }: Loop, facts: Facts, out: Block): boolean {
+  #branch(branch: Of<'if'>, facts: Facts, out: Block): void {
+    const condition = this.read(branch.condition, facts, out);
+    if (condition.kind === 'constant') {
+      this.block(condition.value ? branch.yes : branch.no, facts, out);
+      return;
+    }
+    const [yes, no] = [this.block(branch.yes, new Facts(facts)), this.block(branch.no, new Facts(facts))];
+    for (const each of statementsOf([...yes, ...no])) if (each.op === 'assign') facts.set(each.to, undefined);
+    out.push({ op: 'if', condition, yes, no });
+  }
+
+  #unroll({ head, condition, body }: Of<'loop'>, facts: Facts, out: Block): boolean {
     const [inner, turns]: [Facts, Block] = [new Facts(facts), []];
     for (let turn = 0; turn <= MAX_TURNS && this.#effort < MAX_EFFORT; turn++) {
       const goesOn = this.read(condition, inner, this.block(head, inner, turns));
@@ -137,7 +152,7 @@ class Simplifier {
     return false;
   }
 
-  #loop(loop: Loop, facts: Facts, out: Block): void {
+  #loop(loop: Of<'loop'>, facts: Facts, out: Block): void {
     for (const each of statementsOf([loop])) {
       const variable = each.op === 'assign' && this.#renamed.get(each.to);
       if (variable) facts.set(variable as Register, undefined);

@@ -27,14 +27,15 @@ export const INTRINSICS: ReadonlyMap<string, Builtin> = new Map(
       );
     },
 
-    /** `turnWord(index, count)`: one of the first `count` words of 1 / (2 pi). */
+    /** `turnWord(index, count)`: one of the first `count` words of 1 / (2 pi). Each bit of the index halves them. */
     turnWord({ builder: b }, [index, count]) {
       const position = (index as Computed).parts[0]!;
-      const word = TURN_WORDS.slice(0, Number((count as Known).literal)).reduce(
-        (others, each, i) => b.select(b.compare('eq', position, i), constant('uint32', each), others),
-        constant('uint32', 0),
-      );
-      return computed('uint32', word);
+      let words = TURN_WORDS.slice(0, Number((count as Known).literal)).map((word) => constant('uint32', word));
+      for (let bit = 1; words.length > 1; bit *= 2) {
+        const even = b.compare('eq', b.op('and', position, bit), 0);
+        words = words.flatMap((word, i, all) => (i % 2 ? [] : b.select(even, word, all[i + 1] ?? word)));
+      }
+      return computed('uint32', words[0]!);
     },
   }),
 );
