@@ -1,5 +1,6 @@
 // Arrays on the host, for plain loops to work on: { dtype, shape, values }, with the values in row-major order.
 // A value is a number, a bigint for 64-bit integers, or [real, imaginary].
+import { sizeOf } from 'opyard';
 import { rt } from '../support/runtime.js';
 
 export const INTEGERS = ['int8', 'int16', 'int32', 'int64', 'uint8', 'uint16', 'uint32', 'uint64'];
@@ -8,7 +9,15 @@ export const REALS = ['bool', ...INTEGERS, ...FLOATS];
 export const DTYPES = [...REALS, 'complex64', 'complex128'];
 
 export const isComplex = (dtype) => dtype.startsWith('complex');
-export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
+export const isInexact = (dtype) => FLOATS.includes(dtype) || isComplex(dtype);
+export const totalType = (dtype) => (isInexact(dtype) ? dtype : dtype.startsWith('u') ? 'uint64' : 'int64');
+export const less = (a, b) => (Array.isArray(a) ? a[0] < b[0] || (a[0] === b[0] && a[1] < b[1]) : a < b);
+
+/** The axes of a shape in a random order. */
+export function shuffledAxes(random, shape) {
+  const keys = shape.map(() => random());
+  return [...shape.keys()].sort((a, b) => keys[a] - keys[b]);
+}
 
 export function flatOf(shape, index) {
   return index.reduce((flat, i, axis) => flat * shape[axis] + i, 0);
@@ -68,10 +77,7 @@ export function upload({ dtype, shape, values }, device) {
 /** A view with an array's values, in a larger tensor: its axes lie in any order, with gaps, and some run backwards. */
 export function uploadAsView(random, array, device) {
   const { dtype, shape } = array;
-  const order = shape
-    .map((_, axis) => [random(), axis])
-    .sort(([a], [b]) => a - b)
-    .map(([, axis]) => axis);
+  const order = shuffledAxes(random, shape);
   const roomy = shape.length <= 4;
   const steps = shape.map(() => random.pick(roomy ? [1, -1, 2] : [1, -1]));
   const starts = shape.map(() => (roomy ? random.int(0, 1) : 0));

@@ -3,7 +3,7 @@ import { BufferArgs } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 import { DTYPES, INTEGERS, assertHolds, assertRefused, at, dtypesFor, flatOf, smallValues } from './host-array.js';
-import { tabulate, upload, uploadAsView, valueOf, wildValues } from './host-array.js';
+import { less, tabulate, upload, uploadAsView, valueOf, wildValues } from './host-array.js';
 
 function randomIndices(random, shape, length, dtype = 'int32') {
   return tabulate(dtype, shape, () => valueOf(dtype, random.int(dtype.startsWith('u') ? 0 : -length, length - 1)));
@@ -15,21 +15,16 @@ function sourceOf(x, indices, axis, index) {
   return index.toSpliced(axis, indices.shape.length, position < 0 ? position + x.shape[axis] : position);
 }
 
-const before = (a, b) => (Array.isArray(a) ? (a[0] - b[0] || a[1] - b[1]) < 0 : a < b);
 const COMBINE = {
   assign: (_, b) => b,
   add(a, b, dtype) {
     if (Array.isArray(a)) return [a[0] + b[0], a[1] + b[1]];
-    return dtype === 'bool'
-      ? a | b
-      : dtype === 'int8'
-        ? ((a + b) << 24) >> 24
-        : dtype === 'uint8'
-          ? (a + b) & 255
-          : a + b;
+    if (dtype === 'bool') return a | b;
+    if (dtype === 'int8') return ((a + b) << 24) >> 24;
+    return dtype === 'uint8' ? (a + b) & 255 : a + b;
   },
-  min: (a, b) => (before(b, a) ? b : a),
-  max: (a, b) => (before(a, b) ? b : a),
+  min: (a, b) => (less(b, a) ? b : a),
+  max: (a, b) => (less(a, b) ? b : a),
 };
 
 function scattered(x, indices, updates, { axis, combine }) {

@@ -1,8 +1,8 @@
 import test from 'ava';
-import { BufferArgs } from 'opyard';
+import { BufferArgs, sizeOf } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { assertHolds, assertRefused, at, dtypesFor, sizeOf, smallValues, tabulate } from './host-array.js';
+import { assertHolds, assertRefused, at, dtypesFor, shuffledAxes, smallValues, tabulate } from './host-array.js';
 import { upload, uploadAsView, valueOf, wildValues } from './host-array.js';
 
 /** A dtype of each width. */
@@ -29,10 +29,7 @@ function padded(x, pads, value) {
 /** For each Function: from an array, a random call as its inputs, its config and its result. */
 const CALLS = {
   Transpose(random, x) {
-    const axes = x.shape
-      .map((_, axis) => [random(), axis])
-      .sort(([a], [b]) => a - b)
-      .map(([, axis]) => axis);
+    const axes = shuffledAxes(random, x.shape);
     const shape = axes.map((axis) => x.shape[axis]);
     return [[x], { axes }, moved(x, shape, (index) => index.map((_, axis) => index[axes.indexOf(axis)]))];
   },

@@ -1,7 +1,8 @@
 import test from 'ava';
+import { sizeOf } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { DTYPES, assertHolds, assertRefused, dtypesFor, sizeOf, smallValues, tabulate, upload } from './host-array.js';
+import { DTYPES, assertHolds, assertRefused, dtypesFor, smallValues, tabulate, upload } from './host-array.js';
 import { uploadAsView, valueOf, wildValues } from './host-array.js';
 
 const isNan = (value) => Number(Number.isNaN(value));

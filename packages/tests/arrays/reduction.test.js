@@ -1,11 +1,9 @@
 import test from 'ava';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { DTYPES, FLOATS, REALS, assertHolds, assertRefused, at, dtypesFor, isComplex } from './host-array.js';
-import { smallValues, tabulate, upload, uploadAsView, valueOf, wildValues } from './host-array.js';
+import { DTYPES, REALS, assertHolds, assertRefused, at, dtypesFor, isComplex, isInexact } from './host-array.js';
+import { less, smallValues, tabulate, totalType, upload, uploadAsView, valueOf, wildValues } from './host-array.js';
 
-const isInexact = (dtype) => FLOATS.includes(dtype) || isComplex(dtype);
-const totalType = (dtype) => (isInexact(dtype) ? dtype : dtype.startsWith('u') ? 'uint64' : 'int64');
 const meanType = (dtype) => (isInexact(dtype) ? dtype : 'float64');
 const realType = (dtype) => ({ complex64: 'float32', complex128: 'float64' })[dtype] ?? meanType(dtype);
 const TOLERANCE = { float16: 2e-3, float32: 1e-5, complex64: 1e-5, float64: 1e-12, complex128: 1e-12 };
@@ -16,7 +14,6 @@ const sumOf = (line) => [0, 1].map((part) => add(line.map((value) => parts(value
 const as = (dtype, [re, im]) => (isComplex(dtype) ? [re, im] : valueOf(dtype, re));
 const magnitude = (value) => Math.hypot(...parts(value));
 const hasNaN = (value) => parts(value).some(Number.isNaN);
-const less = (a, b) => (Array.isArray(a) ? a[0] < b[0] || (a[0] === b[0] && a[1] < b[1]) : a < b);
 
 function variance(line, ddof) {
   const mean = sumOf(line).map((sum) => sum / line.length);
@@ -158,6 +155,13 @@ for (const device of DEVICES) {
     t.is(await of('LogSumExp', [Infinity, NaN, 1]), NaN);
     t.is(await of('LogSumExp', [1e30, -1e30]), Math.fround(1e30));
     t.true(Math.abs((await of('LogSumExp', [0, -40])) / Math.exp(-40) - 1) < 1e-6);
+  });
+
+  test(`one element decides Any and All on ${device}`, async (t) => {
+    const rowsOf = (usual, odd) =>
+      [-1, 0, 36].map((place) => Array.from({ length: 37 }, (_, i) => (i === place ? odd : usual)));
+    t.deepEqual(await of('Any', rowsOf(-0, 2), { axis: 1 }), [false, true, true]);
+    t.deepEqual(await of('All', rowsOf(2, -0), { axis: 1 }), [true, false, false]);
   });
 
   test(`Norm takes any order on ${device}`, async (t) => {

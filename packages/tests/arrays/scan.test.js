@@ -1,10 +1,9 @@
 import test from 'ava';
+import { sizeOf } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { FLOATS, assertHolds, dtypesFor, sizeOf, smallValues, tabulate, upload } from './host-array.js';
-import { uploadAsView, valueOf } from './host-array.js';
-
-const totalType = (dtype) => (FLOATS.includes(dtype) ? dtype : dtype.startsWith('u') ? 'uint64' : 'int64');
+import { FLOATS, assertHolds, dtypesFor, smallValues, tabulate, upload } from './host-array.js';
+import { totalType, uploadAsView, valueOf } from './host-array.js';
 
 function limitOf(dtype, sign) {
   if (FLOATS.includes(dtype)) return sign * Infinity;
@@ -47,9 +46,8 @@ for (const device of DEVICES) {
     test(`${name} agrees with a loop in every direction on ${device}`, async (t) => {
       const random = seeded(1);
       const kinds = ['bool', 'int8', 'uint16', 'int32', 'uint64', ...FLOATS];
-      for (const dtype of dtypesFor(device, kinds, [
-        name === 'CumMax' ? 'bool' : name === 'CumMin' ? 'float16' : 'int8',
-      ])) {
+      const onGpu = { CumMax: 'bool', CumMin: 'float16' }[name] ?? 'int8';
+      for (const dtype of dtypesFor(device, kinds, [onGpu])) {
         const x = smallValues(random, dtype, [3, 11], name === 'CumProd' ? 2 : 9);
         for (const config of [{ axis: 1 }, { axis: 0, exclusive: true }, { axis: 1, exclusive: true, reverse: true }]) {
           await checkScan(t, name, x, uploadAsView(random, x, device), config);
@@ -74,11 +72,25 @@ for (const device of DEVICES) {
     ];
     for (const [i, [shape, axis]] of cases.entries()) {
       const x = smallValues(random, 'float32', shape);
-      if (shape.length === 0) x.values = [4];
       if (device === 'cpu' || i % 2 === 0) await checkScan(t, 'CumSum', x, upload(x, device), { axis });
       if (device === 'cpu' || i % 2 === 1)
         await checkScan(t, 'CumSum', x, uploadAsView(random, x, device), { axis, exclusive: true, reverse: true });
     }
+  });
+
+  test(`-0 is less than 0 in any order, and no 1 enters a complex product, on ${device}`, async (t) => {
+    const of = (name, x, config) =>
+      rt
+        .call(name, [x], config)[0]
+        .read()
+        .then((values) => [...values]);
+    const zeros = rt.tensor([0, -0, -0, 0], { shape: [2, 2], device });
+    t.deepEqual(await of('CumMin', zeros, { axis: 1 }), [0, -0, -0, -0]);
+    t.deepEqual(await of('Max', zeros, { axis: 1 }), [0, 0]);
+    t.deepEqual(await of('Prod', rt.tensor(Float32Array.of(Infinity, 1), { dtype: 'complex64', device })), [
+      Infinity,
+      1,
+    ]);
   });
 
   test(`a NaN stays in a running maximum, and complex numbers multiply, on ${device}`, async (t) => {
