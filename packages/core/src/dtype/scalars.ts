@@ -32,6 +32,8 @@ export function castScalar(value: Scalar, dtype: DType): Scalar {
 
 /** Converts a value that a user wrote down: as {@link castScalar}, but an integer that does not fit is refused. */
 export function fitScalar(value: Scalar, dtype: DType): Scalar {
+  // Every small call with a scalar passes here, so the commonest case goes first.
+  if (dtype === 'float32' && typeof value === 'number') return Math.fround(value);
   if (typeof value !== 'boolean' && isInteger(dtype) && !fits(value, dtype)) {
     const whole = typeof value === 'bigint' || Number.isInteger(value);
     const [low, high] = rangeOf(dtype);

@@ -57,6 +57,7 @@ export const Arange = defineFunction({
 
 const arange = kernel(Arange, 'any', {
   handles: FORWARDS,
+  forwards: true,
   plan(_, __, { config }) {
     const { dtype } = config;
     const { length, ...constants } = progression(config);

@@ -22,6 +22,7 @@ export const Full = defineFunction({
 
 const full = kernel(Full, 'any', {
   handles: FORWARDS,
+  forwards: true,
   plan: (_, __, { config: { shape, value, dtype } }) => ({ shape, dtype, constants: { value }, code: '() => value' }),
   calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
 });

@@ -30,6 +30,7 @@ export const copies = {
   kernels: [Copy, Cast].map((fn) =>
     kernel(fn, 'any', {
       handles: FORWARDS,
+      forwards: true,
       calc: (inputs, outputs, { calc }) => calc(Map, inputs, outputs, { code: '(x) => x', dtype: outputs.at(0).dtype }),
     }),
   ),

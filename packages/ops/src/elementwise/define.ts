@@ -36,6 +36,7 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
     kernels.push(
       kernel(fn as FunctionDefinition, 'any', {
         handles: FORWARDS,
+        forwards: true,
         calc: (xs, ys, { calc }) => calc(Map, xs, ys, config),
       }),
     );

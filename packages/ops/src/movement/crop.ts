@@ -77,6 +77,7 @@ const crop = kernel(Crop, 'any', {
 
 const cropGrad = kernel(CropGrad, 'any', {
   handles: FORWARDS,
+  forwards: true,
   plan: (inputs, _, { config }) => ({
     pads: config.corner.map((first, axis) => [first, config.inputShape[axis]! - first - inputs.at(0).shape[axis]!]),
   }),
