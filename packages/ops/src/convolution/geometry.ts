@@ -1,28 +1,6 @@
 import { OpyardError, z, type ConfigOutput, type Shape } from '@opyard/core';
-
-/** Two positive whole numbers: one for the height, one for the width. */
-export const pair = z
-  .array(
-    z
-      .int()
-      .min(1)
-      .max(2 ** 30),
-  )
-  .length(2)
-  .readonly();
-
-/** The zeros around an image. */
-export const paddings = z
-  .array(
-    z
-      .int()
-      .min(0)
-      .max(2 ** 29),
-  )
-  .refine(({ length }) => length === 2 || length === 4, 'expected [height, width] or [top, left, bottom, right]')
-  .readonly()
-  .default([0, 0])
-  .describe('The padding on each side: [height, width], or [top, left, bottom, right].');
+import { fourAxes } from '../network/arguments.js';
+import { paddings, pair, sidesOf, type Sides } from '../network/windows.js';
 
 /** The config that Conv and its gradients share. */
 export const convolution = z.object({
@@ -31,9 +9,6 @@ export const convolution = z.object({
   dilations: pair.default([1, 1]).describe("The distance between the filter's taps, down and across."),
   groups: z.int().min(1).default(1).describe('Splits the channels and the filters into this many separate groups.'),
 });
-
-/** The padding on each side of an image. */
-export type Sides = Readonly<Record<'padTop' | 'padLeft' | 'padBottom' | 'padRight', number>>;
 
 /**
  * The sizes of a convolution, the same for Conv and both gradients. x is [batch, channels, height, width], w is
@@ -60,17 +35,6 @@ export type Geometry = Sides & {
   readonly dilationY: number;
   readonly dilationX: number;
 };
-
-/** Names the sides of a `paddings` config. */
-export function sidesOf([padTop, padLeft, padBottom = padTop, padRight = padLeft]: readonly number[]): Sides {
-  return { padTop, padLeft, padBottom, padRight } as Sides;
-}
-
-/** The lengths of a shape that must have four axes. */
-export function fourAxes(name: string, shape: Shape, axes = 'batch, channels, height, width') {
-  if (shape.length === 4) return shape as readonly [number, number, number, number];
-  throw new OpyardError('SHAPE_MISMATCH', `'${name}' must be [${axes}], not [${shape.join(',')}].`);
-}
 
 /**
  * The geometry of a convolution of images by filters of these shapes, or an error if they do not fit.

@@ -1,7 +1,7 @@
 // Direct sums, for every dtype and geometry. Padding counts as zeros that are multiplied, as in an im2col product.
 import { kernel } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
-import { wide } from '../network/arguments.js';
 import { SUM, asGenerate } from '../network/lowering.js';
 import { Generate, Reduce } from '../primitives/index.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
@@ -63,11 +63,11 @@ const convGradFilter = kernel(ConvGradFilter, 'any', {
     const parts = Math.min(lines, Math.ceil(PARTIAL_SUMS / (size || 1)));
     const code = `(dy, x, [part, m, c, i, j]) => {
       const channel = floorDivide(m, groupFilters) * groupChannels + c;
-      let total = ${wide(dtype)}(0);
+      let total = ${workingDType(dtype)}(0);
       for (let line = part; line < lines; line += parts) {
         const n = floorDivide(line, outHeight);
         const row = line - n * outHeight;
-        let sum = ${wide(dtype)}(0);
+        let sum = ${workingDType(dtype)}(0);
         for (let column = 0; column < outWidth; column++) {
           const pixel = x.at(n, channel, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
           sum += castLike(sum, pixel) * dy.at(n, m, row, column);

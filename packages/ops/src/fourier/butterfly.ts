@@ -10,6 +10,7 @@ export interface Arithmetic<Real> {
   mul(a: Real, b: Real): Real;
 }
 
+/** A complex number, as two of a device's values. */
 export type Complex<Real> = readonly [real: Real, imaginary: Real];
 
 /** The product of two complex numbers. */
@@ -23,22 +24,13 @@ export function butterfly<Real>(math: Arithmetic<Real>, points: readonly Complex
   const [prime = n] = primesOf(n);
   if (n === 1) return [...points];
   if (prime === n && n > 2) return oddPrime(math, points);
-  const parts = Array.from({ length: prime }, (_, first) =>
-    butterfly(
-      math,
-      points.filter((_, i) => i % prime === first),
-    ),
-  );
+  const decimated = (first: number) => points.filter((_, i) => i % prime === first);
+  const parts = Array.from({ length: prime }, (_, first) => butterfly(math, decimated(first)));
   const results: Complex<Real>[] = [];
   for (let k = 0; k < n / prime; k++) {
     const column = parts.map((part) => part[k]!);
-    const merged =
-      prime === 2
-        ? pair(math, column[0]!, column[1]!, k, n)
-        : oddPrime(
-            math,
-            column.map((point, m) => turned(math, point, m * k, n)),
-          );
+    const turn = (point: Complex<Real>, m: number) => turned(math, point, m * k, n);
+    const merged = prime === 2 ? pair(math, column[0]!, column[1]!, k, n) : oddPrime(math, column.map(turn));
     merged.forEach((point, m) => (results[k + (m * n) / prime] = point));
   }
   return results;

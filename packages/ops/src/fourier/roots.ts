@@ -6,13 +6,9 @@ export function rootOf(k: number, n: number): [real: number, imaginary: number] 
   const quarters = Math.round((4 * (k % n)) / n);
   const angle = ((Math.PI / 2) * (4 * (k % n) - quarters * n)) / n;
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  return quarters % 2 === 0
-    ? quarters === 2
-      ? [-cos, sin]
-      : [cos, 0 - sin]
-    : quarters === 1
-      ? [0 - sin, -cos]
-      : [sin, cos];
+  const cosines = [cos, 0 - sin, -cos, sin];
+  // The imaginary part is the real part of a quarter further on.
+  return [cosines[quarters % 4]!, cosines[(quarters + 1) % 4]!];
 }
 
 /** The n roots of order n in two tables of about √n: root k is `coarse[k >> shift] * fine[k & mask]`. */
@@ -28,6 +24,7 @@ const FEWEST_FINE_BITS = 8;
 
 const splits = new BoundedCache<number, SplitRoots>(32);
 
+/** The roots of order `n`, from a cache. */
 export function splitRoots(n: number): SplitRoots {
   return splits.get(n, () => {
     const shift = Math.max(FEWEST_FINE_BITS, Math.ceil(Math.log2(n) / 2));

@@ -3,11 +3,20 @@ import { Histogram, binsOf, edgesOf, extremesOf } from './histogram.js';
 import type { DeviceContext } from './image.js';
 import { OtsuThreshold, otsu } from './otsu.js';
 
-/** Adds to zeroed int64 `counts` how often each of its positions occurs in `indices`, which may hold others too. */
-export type Counter<Type> = (indices: Tensor, counts: Tensor, context: DeviceContext<Type>) => void;
+/** How a device counts. It is given non-empty contiguous values, and zeroed int64 `counts` to fill. */
+export interface Counter<Type> {
+  readonly name: string;
+  /** How often each position of `counts` occurs in flat int32 `indices`, which may hold others too. */
+  readonly count: (indices: Tensor, counts: Tensor, context: DeviceContext<Type>) => void;
+  /** How many values lie between each two `edges`, if it has a quicker way than to count their bins. */
+  readonly countBetween?: (x: Tensor, edges: Tensor, counts: Tensor, context: DeviceContext<Type>) => void;
+}
 
 /** The kernels of Histogram and OtsuThreshold, for a device that can count. */
-export function countingKernels<Type extends string>(type: Type, name: string, count: Counter<Type>): Kernel[] {
+export function countingKernels<Type extends string>(type: Type, counter: Counter<Type>): Kernel[] {
+  const { name, count } = counter;
+  const { countBetween = (x, edges, counts, context) => count(binsOf(x, edges, context.call), counts, context) } =
+    counter;
   return [
     kernel(Histogram, type, {
       name,
@@ -16,16 +25,17 @@ export function countingKernels<Type extends string>(type: Type, name: string, c
         const x = inputs.at(0).tensor;
         if (x.size === 0) return;
         const edges = edgesOf(x.dtype, config.bins, config.range ?? extremesOf(x, call), call);
-        count(binsOf(x, edges, call), outputs.at(0).tensor, context);
+        countBetween(x, edges, outputs.at(0).tensor, context);
       },
     }),
     kernel(OtsuThreshold, type, {
       name,
       handles: { wholeOutput: true },
       calc: (inputs, outputs, context) =>
-        otsu(inputs.at(0).tensor, outputs.at(0).tensor, context, (indices, bins) => {
+        otsu(inputs.at(0).tensor, outputs.at(0).tensor, context, (values, bins, edges) => {
           const counts = context.empty([bins], 'int64');
-          count(indices, counts, context);
+          if (edges) countBetween(values, edges, counts, context);
+          else count(values, counts, context);
           return counts;
         }),
     }),

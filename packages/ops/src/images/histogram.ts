@@ -1,4 +1,4 @@
-// Histogram, as NumPy computes it: edges first, then the bin between which edges each value lies. Devices only count.
+// Histogram, as NumPy computes it: edges first, then the bin between which edges each value lies.
 import { OpyardError, bytesOf, defineFunction, kindOf, z } from '@opyard/core';
 import type { DType, KernelContext, Tensor } from '@opyard/core';
 import { Generate, Reduce } from '../primitives/index.js';

@@ -1,13 +1,13 @@
 import type { Family } from '../family.js';
+import { inStages } from '../stages.js';
 import { AffineTransform, affineKernel } from './affine.js';
 import { DifferenceOfGaussians, TopHat, compositeKernels } from './composites.js';
 import { Histogram } from './histogram.js';
 import { Label } from './label.js';
 import { MedianFilter, medianKernel } from './median.js';
 import { OtsuThreshold } from './otsu.js';
-import { inStages, portablePass } from './passes.js';
-import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel } from './separable.js';
-import { separableKernels } from './separable.js';
+import { portablePass } from './passes.js';
+import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel, separableKernels } from './separable.js';
 import { LabelStatistics, statisticsKernel } from './statistics.js';
 import { Convolve, Laplace, stencilKernels } from './stencils.js';
 

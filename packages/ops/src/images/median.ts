@@ -11,7 +11,7 @@ export const MAX_NETWORK = 49;
 const MAX_WINDOW = 2 ** 20;
 
 /** How many pixels a box has. */
-export const windowOf = (radii: readonly number[]): number => sizeOf(radii.map((radius) => 2 * radius + 1));
+export const pixelsIn = (radii: readonly number[]): number => sizeOf(radii.map((radius) => 2 * radius + 1));
 
 /** The median of the box around each pixel. */
 export const MedianFilter = defineFunction({
@@ -22,7 +22,7 @@ export const MedianFilter = defineFunction({
   dtypes: REAL_DTYPES,
   config: overBox,
   infer([x], { radius }) {
-    const window = windowOf(perAxis('radius', radius, x));
+    const window = pixelsIn(perAxis('radius', radius, x));
     if (window > MAX_WINDOW) {
       throw new OpyardError('LIMIT', `This radius gives a box of ${window} pixels; the most is ${MAX_WINDOW}.`);
     }
@@ -83,7 +83,7 @@ export const medianKernel = kernel(MedianFilter, 'any', {
     const x = inputs.at(0);
     const radii = asVolume(perAxis('radius', config.radius, x), 0);
     const [depth, height, width] = radii;
-    const window = windowOf(radii);
+    const window = pixelsIn(radii);
     const { functions } = keysOf(x.dtype);
     const small = window <= MAX_NETWORK;
     return {

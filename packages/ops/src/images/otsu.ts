@@ -1,7 +1,7 @@
 import { OpyardError, bytesOf, defineFunction, kindOf, sizeOf } from '@opyard/core';
 import type { KernelContext, Tensor } from '@opyard/core';
 import { Generate, Map, Reduce, Scan } from '../primitives/index.js';
-import { binsOf, edgesOf, extremesOf } from './histogram.js';
+import { edgesOf, extremesOf } from './histogram.js';
 import { REAL_DTYPES } from './image.js';
 
 const FLOAT_BINS = 256;
@@ -48,17 +48,17 @@ function bestSplit(counts: Tensor, call: KernelContext['call']): Tensor {
   })[0]!;
 }
 
-/** Computes the threshold as scikit-image does. `count` gives how often each bin occurs in a flat int32 tensor. */
+/** Computes the threshold as scikit-image does. `count` gives a histogram: between `edges`, or else of int32 bins. */
 export function otsu(
   x: Tensor,
   threshold: Tensor,
   { call, calc }: KernelContext<object, unknown>,
-  count: (indices: Tensor, bins: number) => Tensor,
+  count: (values: Tensor, bins: number, edges?: Tensor) => Tensor,
 ): void {
   const [low, high] = extremesOf(x, call) as [Tensor, Tensor];
   if (kindOf(x.dtype) === 'float') {
     const edges = edgesOf(x.dtype, FLOAT_BINS, [low, high], call);
-    const bin = bestSplit(count(binsOf(x, edges, call), FLOAT_BINS), call);
+    const bin = bestSplit(count(x, FLOAT_BINS, edges), call);
     const code = /* js */ `(edges, bin, low, high, index) => {
       const centre = edges.at(bin.at()) / 2 + edges.at(bin.at() + 1) / 2;
       return low.at() === high.at() ? low.at() : ${x.dtype}(centre);

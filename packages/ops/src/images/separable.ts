@@ -112,11 +112,8 @@ export const Sobel = defineFilter({
   dtype: averagedDType,
   passes(x, { axis = 0, border }) {
     const along = normalizeAxis(axis, imageShape(x).length);
-    const passes = weighted(
-      x,
-      border,
-      x.shape.map((_, each) => (each === along ? [-1, 0, 1] : [1, 2, 1])),
-    );
+    const weights = x.shape.map((_, each) => (each === along ? [-1, 0, 1] : [1, 2, 1]));
+    const passes = weighted(x, border, weights);
     // Differences come first, while they are exact.
     return [passes[along]!, ...passes.toSpliced(along, 1)];
   },
@@ -146,9 +143,8 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
       handles: { wholeOutput: true },
       accepts([x], config) {
         if (fn === Sobel && (config as { axis?: number }).axis === undefined) return 'needs an axis';
-        return (
-          (x!.size > 0 && accepts?.(passes(x!, config), { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) })) || true
-        );
+        if (!accepts || x!.size === 0) return true;
+        return accepts(passes(x!, config), { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) });
       },
       plan(inputs, outputs, context) {
         const { shape, dtype, size } = outputs.at(0);

@@ -7,9 +7,6 @@ export const FLOATS = dtypesOfKind('float');
 /** The dtypes of a layer that only adds, multiplies, compares and moves. */
 export const REALS = dtypesOfKind('float', 'int', 'uint');
 
-/** The dtype that a layer computes in: float16 only stores. */
-export const wide = (dtype: DType): DType => (dtype === 'float16' ? 'float32' : dtype);
-
 /** The dtype that a layer's values promote to. */
 export function promoted(...values: TensorSpec[]): DType {
   const dtype = resultType(...values);
@@ -39,6 +36,12 @@ export function expectIntegers(name: string, argument: TensorSpec): void {
 export function twoAxes(name: string, argument: TensorSpec) {
   if (argument.shape.length === 2) return argument.shape as readonly [number, number];
   throw new OpyardError('SHAPE_MISMATCH', `'${name}' must be a matrix, but is ${formatSpec(argument)}.`);
+}
+
+/** The lengths of a shape that must have four axes. */
+export function fourAxes(name: string, shape: Shape, axes = 'batch, channels, height, width') {
+  if (shape.length === 4) return shape as readonly [number, number, number, number];
+  throw new OpyardError('SHAPE_MISMATCH', `'${name}' must be [${axes}], not [${shape.join(',')}].`);
 }
 
 /** The result of a layer whose arguments, given by name, all have the shape of the first. */

@@ -1,10 +1,9 @@
 import { BufferArg, defineFunction, kernel, z, type ConfigOutput, type Shape, type TensorSpec } from '@opyard/core';
-import { paddings, pair } from '../convolution/geometry.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate } from '../primitives/index.js';
 import { REALS, expectShape } from './arguments.js';
 import { asGenerate } from './lowering.js';
-import { eachCoveringWindow, windowsOf, type Windows } from './windows.js';
+import { eachCoveringWindow, paddings, pair, windowsOf, type Windows } from './windows.js';
 
 const expansion = z.object({
   blocks: pair.describe("A block's height and width."),

@@ -1,8 +1,9 @@
 import { BufferArg, OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { ConfigOutput, TensorSpec } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate, Reduce } from '../primitives/index.js';
-import { REALS, promoted, twoAxes, wide } from './arguments.js';
+import { REALS, promoted, twoAxes } from './arguments.js';
 import { FORWARDS_IN_TURN, SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';
 
@@ -140,7 +141,7 @@ const contextProjectionGrad = kernel(ContextProjectionGrad, 'any', {
     const constants = { ...constantsOf(config), width: shape[1]! };
     const dx = `(dy, starts, ends, [source, i]) => {
       const start = starts.at(source), end = ends.at(source);
-      let sum = ${wide(dtype)}(0);
+      let sum = ${workingDType(dtype)}(0);
       for (let j = 0; j < contextLength; j++) {
         const row = source - contextStart - j;
         if (row >= start && row < end) sum += dy.at(row, j * width + i);
@@ -152,7 +153,7 @@ const contextProjectionGrad = kernel(ContextProjectionGrad, 'any', {
       const start = offsets.at(sequence), end = offsets.at(sequence + 1);
       const early = start + k, late = end + k - beginPad - contextStart;
       const diagonal = (first) => {
-        let sum = ${wide(dtype)}(0);
+        let sum = ${workingDType(dtype)}(0);
         for (let j = max(0, first - end + 1); j < min(contextLength, first - start + 1); j++) {
           sum += dy.at(first - j, j * width + i);
         }

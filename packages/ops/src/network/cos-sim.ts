@@ -1,7 +1,8 @@
 import { defineFunction, kernel, z, type DType, type TensorSpec } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Map, Reduce } from '../primitives/index.js';
-import { FLOATS, expectShape, promoted, twoAxes, wide } from './arguments.js';
+import { FLOATS, expectShape, promoted, twoAxes } from './arguments.js';
 import { FORWARDS_IN_TURN, SUM } from './lowering.js';
 
 const scaling = z.object({ scale: z.number().default(1).describe('Multiplies each cosine.') });
@@ -66,7 +67,7 @@ const cosSim = kernel(CosSim, 'any', {
   handles: FORWARDS,
   plan(_, outputs, { config }) {
     const { dtype } = outputs.at(0);
-    return { ...products(wide(dtype), config.scale, 'scale * xy / (sqrt(xx) * sqrt(yy))'), dtype };
+    return { ...products(workingDType(dtype), config.scale, 'scale * xy / (sqrt(xx) * sqrt(yy))'), dtype };
   },
   calc: (inputs, outputs, { plan, calc }) => calc(Reduce, inputs, outputs, plan),
 });
@@ -78,7 +79,7 @@ const cosSimGrad = kernel(CosSimGrad, 'any', {
     // The part of the other row that is at right angles to this one.
     const code = '(dy, own, other, gain, overlap) => dy * gain * (other - overlap * own)';
     return {
-      rows: products(wide(dtype), config.scale, '[scale / (sqrt(xx) * sqrt(yy)), xy / xx, xy / yy]'),
+      rows: products(workingDType(dtype), config.scale, '[scale / (sqrt(xx) * sqrt(yy)), xy / xx, xy / yy]'),
       each: { code, dtype },
       summed: inputs.at(2).shape[0] === 1 && { ...SUM, load: code, axis: 0, keepDims: true, dtype },
     };

@@ -1,8 +1,9 @@
 import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
 import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate, Map, Reduce } from '../primitives/index.js';
-import { FLOATS, expectIntegers, expectShape, promoted, wide } from './arguments.js';
+import { FLOATS, expectIntegers, expectShape, promoted } from './arguments.js';
 import { normalisers } from './softmax.js';
 
 /** What every kernel reports for a label outside the classes. */
@@ -79,7 +80,7 @@ const crossEntropy = kernel(SoftmaxCrossEntropy, 'any', {
     const { shape, dtype } = outputs.at(0);
     const code =
       '(logits, labels, top, sum, row) => log(sum.at(row, 0)) + (top.at(row, 0) - logits.at(row, labels.at(row)))';
-    return { rows: planRows(inputs.at(0), wide(dtype)), y: { shape, dtype, code } };
+    return { rows: planRows(inputs.at(0), workingDType(dtype)), y: { shape, dtype, code } };
   },
   calc(inputs, outputs, { plan, call, calc }) {
     const [logits, labels] = [inputs.at(0).tensor, inputs.at(1).tensor];
@@ -96,7 +97,7 @@ const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
       return dy * (int32(label) === position ? share - 1 : share);
     }`;
     return {
-      rows: planRows(inputs.at(1), wide(dtype)),
+      rows: planRows(inputs.at(1), workingDType(dtype)),
       classes: { shape: shape.slice(-1), code: '([k]) => k' },
       dlogits: { dtype, code },
     };

@@ -1,7 +1,6 @@
 import { defineFunction, z, type ConfigOutput, type TensorSpec } from '@opyard/core';
-import { fourAxes } from '../convolution/geometry.js';
 import type { Family } from '../family.js';
-import { FLOATS, alike } from './arguments.js';
+import { FLOATS, alike, fourAxes } from './arguments.js';
 import { asGenerate } from './lowering.js';
 
 const normalisation = z.object({

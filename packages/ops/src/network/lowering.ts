@@ -1,9 +1,9 @@
 // What the layers' portable kernels have in common.
 import { kernel } from '@opyard/core';
 import type { AnyFunction, BufferArgs, ConfigInput, ConfigOutput, DType, Handles, Kernel } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
 import { Generate, Map } from '../primitives/index.js';
-import { wide } from './arguments.js';
 
 /** For a kernel that writes its outputs in several calls: a later one must still find the inputs as they were. */
 export const FORWARDS_IN_TURN: Handles = { ...FORWARDS, overlap: false };
@@ -23,7 +23,11 @@ function lowered<Fn extends AnyFunction>(primitive: AnyFunction, fn: Fn, lower: 
     handles: FORWARDS,
     plan(inputs, outputs, { config }) {
       const { dtype, shape } = outputs.at(0);
-      return { ...lower(wide(dtype), config as never, inputs), dtype, ...(primitive === Generate && { shape }) };
+      return {
+        ...lower(workingDType(dtype), config as never, inputs),
+        dtype,
+        ...(primitive === Generate && { shape }),
+      };
     },
     calc: (inputs, outputs, { plan, calc }) => calc(primitive, inputs, outputs, plan),
   });

@@ -1,10 +1,10 @@
 import { kernel, type AnyFunction, type DType, type Tensor } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate, Reduce } from '../primitives/index.js';
-import { wide } from './arguments.js';
 import { SUM, asGenerate } from './lowering.js';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
-import { WINDOW_BOUNDS, eachCoveringWindow, windowsOf, type Windows } from './windows.js';
+import { WINDOW_BOUNDS, eachCoveringWindow, isPadded, windowsOf, type Windows } from './windows.js';
 
 /** A window of this many pixels, as in global pooling, is worth sharing among threads. */
 const LARGE_WINDOW = 64;
@@ -58,8 +58,7 @@ const mean = (T: DType): Summary => ({
 
 /** True if the windows are large and lie side by side within the image, so that a view can give each its own two axes. */
 export function suitsReduce(at: Windows): boolean {
-  if (at.windowHeight * at.windowWidth < LARGE_WINDOW) return false;
-  if (at.padTop || at.padLeft || at.padBottom || at.padRight) return false;
+  if (at.windowHeight * at.windowWidth < LARGE_WINDOW || isPadded(at)) return false;
   return (at.outHeight === 1 || at.strideY === at.windowHeight) && (at.outWidth === 1 || at.strideX === at.windowWidth);
 }
 
@@ -82,7 +81,7 @@ const pool = (fn: typeof MaxPool, summary: (T: DType) => Summary) =>
     handles: FORWARDS,
     plan(inputs, _, { config }) {
       const { shape, dtype } = inputs.at(0);
-      return planSummary(summary(wide(dtype)), windowsOf(shape, config), dtype);
+      return planSummary(summary(workingDType(dtype)), windowsOf(shape, config), dtype);
     },
     calc: (inputs, outputs, { plan, calc }) =>
       calc(plan.primitive, [plan.view(inputs.at(0).tensor)], outputs, plan.config),
@@ -94,7 +93,7 @@ const maxPoolGrad = kernel(MaxPoolGrad, 'any', {
     const { shape, dtype } = outputs.at(0);
     const constants = windowsOf(shape, config);
     const code = `(dy, winners, [n, c, y, x]) => {
-      let sum = ${wide(dtype)}(0);
+      let sum = ${workingDType(dtype)}(0);
       ${eachCoveringWindow(
         constants,
         `const place = (y + padTop - row * strideY) * windowWidth + x + padLeft - column * strideX;

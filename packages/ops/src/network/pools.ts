@@ -1,7 +1,6 @@
 import { OpyardError, defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
-import { paddings, pair } from '../convolution/geometry.js';
 import { FLOATS, REALS, expectShape, promoted } from './arguments.js';
-import { windowsOf, type Placement } from './windows.js';
+import { paddings, pair, windowsOf, type Placement, type Windows } from './windows.js';
 
 const pooling = z.object({
   window: pair.describe("The window's height and width."),
@@ -21,6 +20,12 @@ function pooledShape(shape: Shape, config: Placement): Shape {
   if (height === 0 || width === 0)
     throw new OpyardError('SHAPE_MISMATCH', `A ${height}x${width} image has no pixel to pool.`);
   return [batch, channels, outHeight, outWidth];
+}
+
+/** The windows of a call of any pool or gradient: the images are its last input, unless the config has their shape. */
+export function windowsOfPool(inputs: readonly (TensorSpec | undefined)[], config: object): Windows {
+  const placement = config as Placement & { readonly inputShape?: Shape };
+  return windowsOf(placement.inputShape ?? inputs.at(-1)!.shape, placement);
 }
 
 const image = { shape: [1, 1, 2, 4], data: [1, 6, 3, 4, 5, 2, 8, 7] };

@@ -1,7 +1,8 @@
 import { defineFunction, kernel, type TensorSpec } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate, Reduce } from '../primitives/index.js';
-import { REALS, expectShape, promoted, twoAxes, wide } from './arguments.js';
+import { REALS, expectShape, promoted, twoAxes } from './arguments.js';
 import { FORWARDS_IN_TURN, SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';
 
@@ -59,7 +60,7 @@ const rowConv = kernel(RowConv, 'any', {
     const { shape, dtype } = outputs.at(0);
     const code = `(x, w, ends, [t, i]) => {
       const taps = min(w.shape[0], ends.at(t) - t);
-      let sum = ${wide(dtype)}(0);
+      let sum = ${workingDType(dtype)}(0);
       for (let j = 0; j < taps; j++) sum += castLike(sum, w.at(j, i)) * x.at(t + j, i);
       return sum;
     }`;
@@ -77,12 +78,12 @@ const rowConvGrad = kernel(RowConvGrad, 'any', {
     const { shape, dtype } = outputs.at(0);
     const dx = `(dy, w, starts, [t, i]) => {
       const taps = min(w.shape[0], t - starts.at(t) + 1);
-      let sum = ${wide(dtype)}(0);
+      let sum = ${workingDType(dtype)}(0);
       for (let j = 0; j < taps; j++) sum += castLike(sum, w.at(j, i)) * dy.at(t - j, i);
       return sum;
     }`;
     const partials = `(dy, x, ends, [part, j, i]) => {
-      let sum = ${wide(dtype)}(0);
+      let sum = ${workingDType(dtype)}(0);
       for (let t = part * ${ROWS_PER_PART}; t < (part + 1) * ${ROWS_PER_PART}; t++) {
         if (t + j < ends.at(t)) sum += castLike(sum, dy.at(t, i)) * x.at(t + j, i);
       }

@@ -1,8 +1,8 @@
 import { defineFunction, kernel, z, type TensorSpec } from '@opyard/core';
-import { fourAxes } from '../convolution/geometry.js';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate, Map } from '../primitives/index.js';
-import { FLOATS, expectIntegers, expectShape, wide } from './arguments.js';
+import { FLOATS, expectIntegers, expectShape, fourAxes } from './arguments.js';
 
 const scaling = z.object({ value: z.number().describe('Multiplies what is inside the box.') });
 
@@ -66,7 +66,7 @@ const kernels = [ScaleSubRegion, ScaleSubRegionGrad].map((fn) =>
         });
         return mask!.reshape([shape[0]!, 1, 1, 1].with(axis + 1, length));
       });
-      const code = `(x, channel, row, column) => channel && row && column ? ${wide(dtype)}(x) * value : x`;
+      const code = `(x, channel, row, column) => channel && row && column ? ${workingDType(dtype)}(x) * value : x`;
       calc(Map, [inputs.at(0), ...masks], outputs, { code, constants: config, dtype });
     },
   }),

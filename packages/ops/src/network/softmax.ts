@@ -1,7 +1,8 @@
 import { defineFunction, kernel, normalizeAxis, z, type DType, type TensorSpec } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
 import { Map, Reduce } from '../primitives/index.js';
-import { FLOATS, alike, wide } from './arguments.js';
+import { FLOATS, alike } from './arguments.js';
 import { SUM } from './lowering.js';
 
 const alongAxis = z.object({ axis: z.int().default(-1).describe('The axis whose elements sum to 1.') });
@@ -57,7 +58,10 @@ const softmax = kernel(Softmax, 'any', {
   handles: FORWARDS,
   plan(_, outputs, { config }) {
     const { dtype } = outputs.at(0);
-    return { ...normalisers(wide(dtype), config.axis), y: { code: '(x, top, sum) => exp(x - top) / sum', dtype } };
+    return {
+      ...normalisers(workingDType(dtype), config.axis),
+      y: { code: '(x, top, sum) => exp(x - top) / sum', dtype },
+    };
   },
   calc(inputs, outputs, { plan, call, calc }) {
     const x = inputs.at(0);
@@ -71,7 +75,7 @@ const softmaxGrad = kernel(SoftmaxGrad, 'any', {
   plan(_, outputs, { config: { axis } }) {
     const { dtype } = outputs.at(0);
     return {
-      mean: { ...SUM, axis, keepDims: true, load: `(dy, y) => ${wide(dtype)}(dy) * y` },
+      mean: { ...SUM, axis, keepDims: true, load: `(dy, y) => ${workingDType(dtype)}(dy) * y` },
       dx: { code: '(dy, y, mean) => y * (dy - mean)', dtype },
     };
   },

@@ -1,6 +1,31 @@
-// A window that slides over the planes of images: what the pools and BlockExpand share.
-import { OpyardError, type Shape } from '@opyard/core';
-import { fourAxes, sidesOf } from '../convolution/geometry.js';
+// A window that slides over the planes of images: what Conv, the pools and BlockExpand share.
+import { OpyardError, z, type Shape } from '@opyard/core';
+import { fourAxes } from './arguments.js';
+
+/** These keep positions within an int32. */
+const [LONGEST, WIDEST_PADDING] = [2 ** 30, 2 ** 29];
+
+/** Two positive whole numbers: one for the height, one for the width. */
+export const pair = z.array(z.int().min(1).max(LONGEST)).length(2).readonly();
+
+/** The zeros around an image. */
+export const paddings = z
+  .array(z.int().min(0).max(WIDEST_PADDING))
+  .refine(({ length }) => length === 2 || length === 4, 'expected [height, width] or [top, left, bottom, right]')
+  .readonly()
+  .default([0, 0])
+  .describe('The padding on each side: [height, width], or [top, left, bottom, right].');
+
+/** The padding on each side of an image. */
+export type Sides = Readonly<Record<'padTop' | 'padLeft' | 'padBottom' | 'padRight', number>>;
+
+/** Names the sides of a `paddings` config. */
+export function sidesOf([padTop, padLeft, padBottom = padTop, padRight = padLeft]: readonly number[]): Sides {
+  return { padTop, padLeft, padBottom, padRight } as Sides;
+}
+
+/** Whether any side has padding. */
+export const isPadded = (sides: Sides): boolean => sides.padTop + sides.padLeft + sides.padBottom + sides.padRight > 0;
 
 /** How a window is placed. */
 export interface Placement {

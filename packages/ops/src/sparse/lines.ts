@@ -5,9 +5,6 @@ import { Cast } from '../elementwise/index.js';
 /** A sum of more terms than this is split into blocks of this many, which bounds its error and spreads its work. */
 export const BLOCK = 256;
 
-/** float16 accumulates in float32. */
-export const accumulatorOf = (dtype: DType): DType => (dtype === 'float16' ? 'float32' : dtype);
-
 /** Statements that set `line` to the line that has the entry `entry`, by a binary search in `indptr`. */
 export const FIND_LINE = `
   let line = 0;

@@ -1,10 +1,11 @@
 import { BufferArg, kernel, sizeOf } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, SparseLines, Tensor } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { Copy } from '../elementwise/index.js';
 import { FORWARDS } from '../family.js';
 import { Generate } from '../primitives/index.js';
 import { MatMul } from '../products/matmul.js';
-import { BLOCK, FIND_LINE, accumulatorOf, packed } from './lines.js';
+import { BLOCK, FIND_LINE, packed } from './lines.js';
 
 type Context = Pick<KernelContext<ConfigOutput<typeof MatMul.config>>, 'config' | 'call' | 'calc' | 'empty'>;
 
@@ -54,7 +55,7 @@ function leading(x: Tensor, last: boolean): Tensor {
 }
 
 function sources(dtype: DType, ordered: boolean) {
-  const wide = accumulatorOf(dtype);
+  const wide = workingDType(dtype);
   const inputs = `indptr, indices, values, dense${ordered ? ', order' : ''}`;
   const addEntries = (from: string, to: string) => `
     for (let p = ${from}; p < ${to}; p++) {

@@ -1,9 +1,10 @@
 import { OpyardError, defineFunction, formatSpec, kernel, resultType, sameShape } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
+import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
 import { Generate, Reduce } from '../primitives/index.js';
 import { MatMul } from '../products/matmul.js';
-import { BLOCK, FIND_LINE, accumulatorOf, packed } from './lines.js';
+import { BLOCK, FIND_LINE, packed } from './lines.js';
 
 /** The entries of a matrix product at a sparse pattern. */
 export const SampledMatMul = defineFunction({
@@ -60,7 +61,7 @@ export function dotPortably(
   { call, calc }: Context,
 ): void {
   const { dtype } = own;
-  const wide = accumulatorOf(dtype);
+  const wide = workingDType(dtype);
   const blocks = Math.ceil(own.shape[1]! / BLOCK);
   const code = `(indptr, indices, own, across, index) => {
     const entry = index[0];

@@ -2,6 +2,7 @@
 import { kernel, sizeOf, type BufferArg, type KernelContext, type Shape, type Tensor } from '@opyard/core';
 import { Conv, ConvGradFilter, ConvGradInput, Copy } from '@opyard/ops';
 import { geometryOf, type Geometry } from '@opyard/ops/convolution/geometry';
+import { isPadded } from '@opyard/ops/network/windows';
 import type { CpuDevice } from '../../device.js';
 import { addressOf } from '../../launch.js';
 import { axis, type Axis } from '../products/contraction.js';
@@ -21,7 +22,6 @@ const paddedShape = (g: Geometry): Shape => [
   g.padTop + g.height + g.padBottom,
   g.padLeft + g.width + g.padRight,
 ];
-const isPadded = (g: Geometry) => g.padTop + g.padLeft + g.padBottom + g.padRight > 0;
 const inside = (padded: Tensor, g: Geometry) =>
   padded.slice(null, null, [g.padTop, g.padTop + g.height], [g.padLeft, g.padLeft + g.width]);
 
@@ -54,12 +54,9 @@ function padded({ tensor }: BufferArg, g: Geometry, { empty, calc }: Pick<Kernel
 }
 
 function accepts(inputs: readonly BufferArg[], g: Geometry): true | string {
-  const [images, results] = [
-    [g.channels, g.height, g.width],
-    [g.filters, g.outHeight, g.outWidth],
-  ].map(sizeOf);
-  if (sizeOf(paddedShape(g)) > 2 ** 20 + 4 * g.batch * (images! + results!)) return 'the padding dwarfs the images';
-  return g.batch * images! * results! === 0 ? 'it needs images that are not empty' : acceptsFactors(inputs);
+  const [images, results] = [g.channels * g.height * g.width, g.filters * g.outHeight * g.outWidth];
+  if (sizeOf(paddedShape(g)) > 2 ** 20 + 4 * g.batch * (images + results)) return 'the padding dwarfs the images';
+  return g.batch * images * results === 0 ? 'it needs images that are not empty' : acceptsFactors(inputs);
 }
 
 const common = { name: 'wasm', handles: { add: true, wholeOutput: true } };
@@ -143,17 +140,10 @@ const pointwiseGradInput = kernel(ConvGradInput, 'cpu', {
     return isPointwise ? accepts([dy, w], g) : 'it needs 1x1 filters, and no strides or padding';
   },
   plan(inputs, outputs, { config, device }) {
-    const { group, filter, taps, pixels } = axesOf(
-      geometryOf(config.inputShape, inputs.at(1).shape, config),
-      'c',
-      'a',
-      'b',
-    );
-    return planSummation(
-      device as CpuDevice,
-      { batch: [group], rows: taps, columns: pixels, depth: [filter] },
-      outputs.at(0),
-    );
+    const geometry = geometryOf(config.inputShape, inputs.at(1).shape, config);
+    const { group, filter, taps, pixels } = axesOf(geometry, 'c', 'a', 'b');
+    const indices = { batch: [group], rows: taps, columns: pixels, depth: [filter] };
+    return planSummation(device as CpuDevice, indices, outputs.at(0));
   },
   calc: (inputs, outputs, context) => context.plan(inputs.at(1).tensor, inputs.at(0).tensor, outputs.at(0), context),
 });

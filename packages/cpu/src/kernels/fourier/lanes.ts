@@ -1,9 +1,10 @@
 import type { Arithmetic, Complex } from '@opyard/ops/fourier/butterfly';
-import { load, op, shuffle, v128, type Expr } from '../../wasm/expressions.js';
+import { load, op, shuffle, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
+import { splat } from '../floats.js';
 
 /** Complex arithmetic on vectors whose lanes belong to different lines. */
-export class Lanes implements Arithmetic<Expr> {
+export class ComplexLanes implements Arithmetic<Expr> {
   readonly count: number;
   readonly #shape: 'f32x4' | 'f64x2';
 
@@ -16,21 +17,14 @@ export class Lanes implements Arithmetic<Expr> {
     this.#shape = bytes === 4 ? 'f32x4' : 'f64x2';
   }
 
-  constant(value: number): Expr {
-    // An engine builds a vector constant anew at each use, but reloads one that came from memory in one instruction.
-    const vector = this.bytes === 4 ? new Float32Array(4) : new Float64Array(2);
-    return this.fn.hoist(`constant ${value}`, () => v128(vector.fill(value)));
-  }
+  constant = (value: number) => splat(this.fn, value, this.bytes);
   add = (a: Expr, b: Expr) => this.fn.let(op(`${this.#shape}.add`, a, b));
   sub = (a: Expr, b: Expr) => this.fn.let(op(`${this.#shape}.sub`, a, b));
   mul = (a: Expr, b: Expr) => this.fn.let(op(`${this.#shape}.mul`, a, b));
 
   /** 1 / count in every lane. */
   reciprocal(count: Expr): Expr {
-    const wide = op(
-      `${this.#shape}.${this.bytes === 4 ? 'convert_i32x4_u' : 'convert_low_i32x4_u'}` as never,
-      op('i32x4.splat', count),
-    );
+    const wide = op(this.bytes === 4 ? 'f32x4.convert_i32x4_u' : 'f64x2.convert_low_i32x4_u', op('i32x4.splat', count));
     return this.fn.let(op(`${this.#shape}.div`, this.constant(1), wide));
   }
 

@@ -32,7 +32,7 @@ const ADJACENT_GROUPS = 2;
 /** A transform shorter than this is not worth cutting in two to fill the lanes. */
 const SHORTEST_CUT = 256;
 
-/** Cuts a transform into steps whose lines fit in the cache. */
+/** Cuts a transform into steps whose lines fit in the cache, and are enough to fill the lanes. */
 export function planTiles(
   extent: Extent,
   { bytes, real, inverse }: { bytes: number; real: boolean; inverse: boolean },

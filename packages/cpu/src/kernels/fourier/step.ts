@@ -3,22 +3,17 @@
 import { butterfly, product, type Complex } from '@opyard/ops/fourier/butterfly';
 import { add, load, min, mul, op, sub, type Arg, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { Lanes } from './lanes.js';
+import { ComplexLanes } from './lanes.js';
 import type { Tile } from './plan.js';
 import { POINT_BYTES, Scratch } from './scratch.js';
 import { runOf, walk } from './walk.js';
 
-/** The words that a step is called with. */
-export const WORDS = [
-  ...(['source', 'target', 'lines', 'columns', 'done', 'inner'] as const),
-  ...(['twiddles', 'order', 'coarse', 'fine', 'shift'] as const),
-];
-
 /** Each group's lines. Past the last line, lanes repeat it, and so store the same values again. */
 type Lines = readonly (readonly Expr[])[];
 
+/** Emits a step. Its words are the addresses `source` and `target`, its `Tables`, and the counts of its `Step`. */
 export function emitStep(fn: FunctionBuilder, tile: Tile): void {
-  const lanes = new Lanes(fn, tile.bytes);
+  const lanes = new ComplexLanes(fn, tile.bytes);
   fn.for(fn.from, fn.to, 1, (task) => {
     const first = fn.let(mul(task, tile.groups * lanes.count));
     const line = (index: number) => fn.let(min(add(first, index), sub(fn.word('lines'), 1)));
@@ -31,21 +26,15 @@ export function emitStep(fn: FunctionBuilder, tile: Tile): void {
   });
 }
 
-function gatherLines(fn: FunctionBuilder, lanes: Lanes, tile: Tile, lines: Lines): void {
+function gatherLines(fn: FunctionBuilder, lanes: ComplexLanes, tile: Tile, lines: Lines): void {
   const { length, real, turns } = tile;
   const { block, gap, pitch } = new Scratch(tile);
   // Point p of a line is turned by root k to the power p: one factor for the run, and one for the place within it.
   const ks = (turns ? lines : []).map((group) =>
     group.map((line) => fn.let(op('i32.rem_u', op('i32.div_u', line, fn.word('inner')), fn.word('done')))),
   );
-  const powers = (p: Arg) =>
-    ks.map((group) =>
-      rootsAt(
-        fn,
-        lanes,
-        group.map((k) => fn.let(mul(k, p))),
-      ),
-    );
+  const exponents = (group: readonly Expr[], p: Arg) => group.map((k) => fn.let(mul(k, p)));
+  const powers = (p: Arg) => ks.map((group) => rootsAt(fn, lanes, exponents(group, p)));
   const within = Array.from({ length: runOf(length) }, (_, m) => (m ? powers(m) : []));
   const side = { base: fn.word('source'), lie: tile.source, columns: fn.word('columns'), real };
   walk(fn, lanes, tile, lines, side, (first) => {
@@ -60,7 +49,7 @@ function gatherLines(fn: FunctionBuilder, lanes: Lanes, tile: Tile, lines: Lines
   });
 }
 
-function rootsAt(fn: FunctionBuilder, lanes: Lanes, exponents: readonly Expr[]): Complex<Expr> {
+function rootsAt(fn: FunctionBuilder, lanes: ComplexLanes, exponents: readonly Expr[]): Complex<Expr> {
   const shift = fn.word('shift');
   const from = (table: 'coarse' | 'fine', index: (k: Expr) => Expr) =>
     lanes.gather(exponents.map((k) => add(fn.word(table), mul(index(k), 2 * lanes.bytes))));
@@ -72,7 +61,7 @@ function rootsAt(fn: FunctionBuilder, lanes: Lanes, exponents: readonly Expr[]):
 }
 
 /** Decimation in frequency: a twiddle is needed only once its point is ready to store, which spares registers. */
-function transformTile(fn: FunctionBuilder, lanes: Lanes, tile: Tile): void {
+function transformTile(fn: FunctionBuilder, lanes: ComplexLanes, tile: Tile): void {
   const { length, radices, groups, bytes } = tile;
   const scratch = new Scratch(tile);
   /** Runs `body` at every `step` points of the `count` from an address. */
@@ -111,7 +100,7 @@ function transformTile(fn: FunctionBuilder, lanes: Lanes, tile: Tile): void {
   });
 }
 
-function scatterLines(fn: FunctionBuilder, lanes: Lanes, tile: Tile, lines: Lines): void {
+function scatterLines(fn: FunctionBuilder, lanes: ComplexLanes, tile: Tile, lines: Lines): void {
   const { length } = tile;
   const { pitch } = new Scratch(tile);
   const columns = fn.let(mul(fn.word('done'), fn.word('inner')));

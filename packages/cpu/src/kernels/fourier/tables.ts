@@ -51,7 +51,9 @@ function makeTables(device: CpuDevice, tile: Tile, { length, done }: Step): Tabl
   let next = 0;
   const [twiddles, coarse, fine, order] = arrays.map((array) => {
     device.write(memory, next, bytesOfArray(array));
-    return memory.address + (next += array.byteLength) - array.byteLength;
+    const address = memory.address + next;
+    next += array.byteLength;
+    return address;
   }) as [number, number, number, number];
   return { memory, twiddles, order, coarse, fine, shift: roots.shift };
 }

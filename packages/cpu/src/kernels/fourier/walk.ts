@@ -2,7 +2,7 @@
 import type { Complex } from '@opyard/ops/fourier/butterfly';
 import { add, mul, op, type Arg, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import type { Lanes } from './lanes.js';
+import type { ComplexLanes } from './lanes.js';
 import type { Lie, Tile } from './plan.js';
 
 const LONGEST_RUN = 8;
@@ -34,7 +34,7 @@ export interface Side {
 /** Visits each point of each group of `lines`, in unrolled runs. `start` gets a run's first point. */
 export function walk(
   fn: FunctionBuilder,
-  lanes: Lanes,
+  lanes: ComplexLanes,
   { length, bytes }: Tile,
   lines: readonly (readonly Expr[])[],
   { base, lie, columns, real }: Side,

@@ -1,8 +1,10 @@
-import { BufferArg, bytesOf, kernel, type BufferArgs, type KernelContext } from '@opyard/core';
+import { kernel, type BufferArgs, type KernelContext } from '@opyard/core';
 import { Convolve, Laplace } from '@opyard/ops';
 import { asVolume, inDType, offsetsIn, type Border, type Volume } from '@opyard/ops/images/image';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, load, mul, op } from '../../wasm/expressions.js';
+import { floatOf } from '../floats.js';
+import { arrayOf } from './arrays.js';
 import { eachTap, runStencil, type Stencil } from './padding.js';
 import { UNROLL } from './vectors.js';
 
@@ -15,7 +17,7 @@ function weigh(
 ): void {
   const { dtype, tensor } = outputs.at(0);
   const taps = all.filter(([, weight]) => weight !== 0);
-  const wide = dtype === 'float64';
+  const float = floatOf(dtype);
   const stencil: Stencil = {
     key: 'weighted',
     border: context.config.border,
@@ -29,9 +31,9 @@ function weigh(
     results(fn, origin, vectors) {
       const totals = Array.from({ length: vectors }, () => fn.let(op('i32x4.splat', 0)));
       eachTap(fn, origin, (vector, at) => {
-        const address = add(fn.word('weights'), mul(at, bytesOf(dtype) / 4));
-        const weight = fn.let(load(wide ? 'v128.load64_splat' : 'v128.load32_splat', address));
-        totals.forEach((total, i) => fn.set(total, multiplyAdd(wide ? 'f64x2' : 'f32x4', weight, vector(i), total)));
+        const address = add(fn.word('weights'), mul(at, float.bytes / 4));
+        const weight = fn.let(load(float.splat, address));
+        totals.forEach((total, i) => fn.set(total, multiplyAdd(float.vector, weight, vector(i), total)));
       });
       return totals;
     },
@@ -48,7 +50,7 @@ export const convolveKernels = [
     calc(inputs, outputs, context) {
       const weights = inDType(inputs.at(1).tensor, outputs.at(0).dtype, context.call);
       const [depth, height, width] = asVolume(weights.shape);
-      const taps = Array.from(new BufferArg(weights).array('cpu') as Float64Array, (weight, k) => {
+      const taps = Array.from(arrayOf<Float64Array>(weights), (weight, k) => {
         const [z, y, x] = [Math.floor(k / width / height), Math.floor(k / width) % height, k % width];
         return [[(depth >> 1) - z, (height >> 1) - y, (width >> 1) - x], weight] as const;
       });
@@ -61,18 +63,11 @@ export const convolveKernels = [
       const { shape } = inputs.at(0);
       // By how many axes an offset moves along.
       const weights = [-2 * shape.length, 1, 0, 0];
-      const offsets = offsetsIn(
-        asVolume(
-          shape.map(() => 1),
-          0,
-        ),
+      const radii = shape.map(() => 1);
+      const taps = offsetsIn(asVolume(radii, 0)).map(
+        (offset) => [offset, weights[offset.filter(Boolean).length]!] as const,
       );
-      weigh(
-        offsets.map((offset) => [offset, weights[offset.filter(Boolean).length]!]),
-        inputs,
-        outputs,
-        context,
-      );
+      weigh(taps, inputs, outputs, context);
     },
   }),
 ];

@@ -1,16 +1,15 @@
-import { BufferArg, kernel, type Tensor } from '@opyard/core';
+import { kernel, type Tensor } from '@opyard/core';
 import { Label } from '@opyard/ops';
 import { asVolume, inDType } from '@opyard/ops/images/image';
 import { earlierRows } from '@opyard/ops/images/label';
 import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare, type Launch } from '../../launch.js';
+import { arrayOf } from './arrays.js';
 import { countRuns, joinRuns, listRuns, paintRuns } from './runs.js';
 
 /** Seams are joined by one thread, so a slab is several times as thick as its seam. */
 const SEAMS_PER_SLAB = 8;
 const SLABS_PER_THREAD = 2;
-
-const wordsOf = (tensor: Tensor) => new BufferArg(tensor).array('cpu') as Int32Array;
 
 /** Replaces each run's parent, which is never later, with its label. A root is its component's first run. */
 function numberRuns(parents: Int32Array): number {
@@ -29,7 +28,7 @@ export const labelKernel = kernel(Label, 'cpu', {
     const mask = inDType(inputs.at(0).tensor, 'bool', call);
     const volume = asVolume(mask.shape);
     const [depth, height, width] = volume;
-    if (mask.size === 0) return void (wordsOf(outputs.at(1).tensor)[0] = 0);
+    if (mask.size === 0) return void (arrayOf(outputs.at(1).tensor)[0] = 0);
 
     const rows = depth * height;
     const seamRows = depth > 1 ? height + 1 : 1;
@@ -42,7 +41,7 @@ export const labelKernel = kernel(Label, 'cpu', {
 
     const firsts = empty([rows + 1], 'int32');
     stage('count', rows, { mask, firsts }, countRuns);
-    const totals = wordsOf(firsts);
+    const totals = arrayOf(firsts);
     for (let row = 0; row < rows; row++) totals[row + 1]! += totals[row]!;
 
     const runs = { firsts, edges: empty([totals[rows]!, 2], 'int32'), parents: empty([totals[rows]!], 'int32') };
@@ -50,7 +49,7 @@ export const labelKernel = kernel(Label, 'cpu', {
     stage('list', rows, { mask, ...runs }, listRuns);
     stage(`slabs ${JSON.stringify(neighbours)}`, words.slabs, runs, (fn) => joinRuns(fn, neighbours, false));
     stage(`seams ${JSON.stringify(neighbours)}`, 1, runs, (fn) => joinRuns(fn, neighbours, true));
-    wordsOf(outputs.at(1).tensor)[0] = numberRuns(wordsOf(runs.parents));
+    arrayOf(outputs.at(1).tensor)[0] = numberRuns(arrayOf(runs.parents));
     stage('paint', rows, { ...runs, labels: outputs.at(0).tensor }, paintRuns);
   },
 });

@@ -2,7 +2,7 @@
 import { bytesOf, kernel, kindOf, type DType } from '@opyard/core';
 import { Cast, MedianFilter } from '@opyard/ops';
 import { asVolume, inDType, offsetsIn, perAxis } from '@opyard/ops/images/image';
-import { MAX_NETWORK, windowOf } from '@opyard/ops/images/median';
+import { MAX_NETWORK, pixelsIn } from '@opyard/ops/images/median';
 import { medianNetwork } from '@opyard/ops/images/selection-network';
 import { add, load, op, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
@@ -67,7 +67,7 @@ export const medianKernel = kernel(MedianFilter, 'cpu', {
   accepts: ([x]) => bytesOf(x.dtype) <= 4 || 'it needs pixels of up to 32 bits',
   plan(inputs, _, { config: { radius, border } }) {
     const radii = asVolume(perAxis('radius', radius, inputs.at(0)), 0);
-    const window = windowOf(radii);
+    const window = pixelsIn(radii);
     const dtype = laneOf(inputs.at(0).dtype, window);
     const [lanes, small] = [integersOf(dtype), window <= MAX_NETWORK];
     const stencil: Stencil = {

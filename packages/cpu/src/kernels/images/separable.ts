@@ -10,6 +10,7 @@ import { SCRATCH_BYTES } from '../../threads/pool.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, less, load, min, mul, op, select, sub, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
+import { floatOf } from '../floats.js';
 import { UNROLL, VECTOR, lanewise, writeRun } from './vectors.js';
 
 /** In bytes: wide enough for the prefetcher to follow a row, and narrow enough for a window to stay in the cache. */
@@ -27,8 +28,7 @@ type Results = (origin: Expr, vectors: number) => Expr[];
 
 /** Weighted sums of taps that are `step` bytes apart. */
 function sums(fn: FunctionBuilder, dtype: DType, step: Expr): Results {
-  const [shape, splat] =
-    dtype === 'float64' ? (['f64x2', 'v128.load64_splat'] as const) : (['f32x4', 'v128.load32_splat'] as const);
+  const { vector: shape, splat } = floatOf(dtype);
   return (origin, vectors) => {
     const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(mul(fn.word('radius'), 2))];
     const value = (vector: number) => load('v128.load', tap, VECTOR * vector);

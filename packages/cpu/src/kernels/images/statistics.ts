@@ -1,12 +1,11 @@
-import { BufferArg, OpyardError, kernel, type Tensor } from '@opyard/core';
+import { OpyardError, kernel } from '@opyard/core';
 import { Cast, LabelStatistics } from '@opyard/ops';
 import { asVolume, inDType, type Volume } from '@opyard/ops/images/image';
 import { STRAY_LABEL, labelsAsInt32 } from '@opyard/ops/images/statistics';
+import { arrayOf } from './arrays.js';
 
 /** The columns of the table of totals. The coordinates' sums are last. */
 const [AREA, SUM, MIN, MAX, PLACE, COLUMNS] = [0, 1, 2, 3, 4, 7];
-
-const arrayOf = <Values>(tensor: Tensor) => new BufferArg(tensor).array('cpu') as Values;
 
 /** Adds each run of equal labels to its row of the table, in raster order: the same sums on every run. */
 function total(

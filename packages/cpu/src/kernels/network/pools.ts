@@ -2,12 +2,13 @@
 import { kernel, type AnyFunction, type Kernel } from '@opyard/core';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '@opyard/ops';
 import { suitsReduce } from '@opyard/ops/network/pool-kernels';
-import { windowsOf, type Placement } from '@opyard/ops/network/windows';
+import { windowsOfPool } from '@opyard/ops/network/pools';
 import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare } from '../../launch.js';
 import { gather } from '../../loops/cells.js';
 import { add, lane, op } from '../../wasm/expressions.js';
-import { launchOf, splat, type Pooling } from './windows.js';
+import { splat } from '../floats.js';
+import { launchOf, type Pooling } from './windows.js';
 
 /** Sizes from here up could overflow the kernels' signed words. */
 const HUGE = 2 ** 27;
@@ -72,23 +73,19 @@ const averagePoolGrad: Pooling<'dy' | 'dx'> = {
   },
 };
 
-type Config = Placement & { readonly inputShape?: readonly number[] };
-
 function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>): Kernel {
   const gradient = pooling.sums !== undefined;
-  const windows = (inputs: readonly { shape: readonly number[] }[], config: Config) =>
-    windowsOf(config.inputShape ?? inputs.at(-1)!.shape, config);
   return kernel(fn, 'cpu', {
     name: 'wasm',
     handles: { add: gradient, wholeOutput: true },
     accepts(inputs, config) {
       if (inputs.some(({ dtype }) => dtype !== 'float32')) return 'it needs float32';
-      const at = windows(inputs, config as Config);
+      const at = windowsOfPool(inputs, config);
       if (Math.max(at.height * at.width, at.windowHeight, at.windowWidth) >= HUGE) return 'the planes are too large';
       return gradient || !suitsReduce(at) || 'Reduce is faster for large windows';
     },
     plan: (inputs, outputs, { config, device }) =>
-      prepare(device as CpuDevice, launchOf(pooling, windows(inputs.all, config as Config), outputs.at(0).mode)),
+      prepare(device as CpuDevice, launchOf(pooling, windowsOfPool(inputs.all, config), outputs.at(0).mode)),
     calc(inputs, outputs, { plan }) {
       if (outputs.at(0).size > 0) plan(...[...inputs.all, outputs.at(0)].map(({ tensor }) => addressOf(tensor)));
     },

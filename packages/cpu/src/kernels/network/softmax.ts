@@ -5,7 +5,7 @@ import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare } from '../../launch.js';
 import { add, load, min, mul, op, shuffle, sub, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../../wasm/function-builder.js';
-import { splat } from './windows.js';
+import { splat } from '../floats.js';
 
 /** Shorter rows waste lanes, and longer ones are worth sharing among threads. */
 const [SHORTEST, LONGEST] = [8, 2 ** 18];

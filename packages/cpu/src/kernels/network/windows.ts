@@ -1,9 +1,11 @@
 // The walk over pooling windows. The lanes are four planes, so they share every bound and step, whatever the geometry.
+// Where four windows side by side are alike and close, the lanes are those instead, and whole vectors are loaded.
 import type { ArgMode } from '@opyard/core';
-import type { Windows } from '@opyard/ops/network/windows';
+import { isPadded, type Windows } from '@opyard/ops/network/windows';
 import type { Launch } from '../../launch.js';
-import { add, atLeast, less, load, min, mul, op, select, sub, v128, type Expr } from '../../wasm/expressions.js';
+import { add, atLeast, less, load, min, mul, op, select, shuffle, sub, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../../wasm/function-builder.js';
+import { splat } from '../floats.js';
 
 const LANES = [0, 1, 2, 3];
 const BYTES = 4;
@@ -19,7 +21,7 @@ export interface Cell {
 /** The same cell of four planes of a float32 tensor. */
 export class Planes {
   constructor(
-    private readonly fn: FunctionBuilder,
+    protected readonly fn: FunctionBuilder,
     readonly starts: readonly Local[],
   ) {}
 
@@ -33,6 +35,26 @@ export class Planes {
 
   store({ offset, shift }: Cell, values: Local): void {
     for (const lane of LANES) this.fn.store('v128.store32_lane', add(this.starts[lane]!, offset), values, shift, lane);
+  }
+}
+
+/** The same cell of four windows of one plane, which are `stride` cells apart: 1 or 2. */
+class Abreast extends Planes {
+  constructor(
+    fn: FunctionBuilder,
+    start: Local,
+    private readonly stride: number,
+  ) {
+    super(fn, [start]);
+  }
+
+  override load({ offset, shift }: Cell): Expr {
+    const vector = (cell: number) => load('v128.load', add(this.starts[0]!, offset), shift + BYTES * cell);
+    return this.stride === 1 ? vector(0) : shuffle(vector(0), vector(3), [0, 2, 5, 7]);
+  }
+
+  override store({ offset, shift }: Cell, values: Local): void {
+    this.fn.store('v128.store', add(this.starts[0]!, offset), values, shift);
   }
 }
 
@@ -57,18 +79,6 @@ export interface Pooling<Name extends string> {
   emit(fn: FunctionBuilder, planes: Record<Name, Planes>, window: Window): void;
 }
 
-/** A float in every lane. */
-export const splat = (fn: FunctionBuilder, value: number): Local =>
-  fn.hoist(`splat ${value}`, () => v128(new Float32Array(4).fill(value)));
-
-/** The part of `length` cells from `start` that lies within `[0, limit)`, as its first cell and the one past its last. */
-function clipped(fn: FunctionBuilder, start: Expr, length: Expr, limit: Expr, padded: boolean): [Local, Local] {
-  const first = fn.let(start);
-  const end = fn.let(add(first, length));
-  if (!padded) return [first, end];
-  return [fn.let(select(op('i32.lt_s', first, 0), 0, first)), fn.let(min(end, limit))];
-}
-
 /** Zeroes planes just before they are added to, which leaves them in this thread's cache. */
 function clear(fn: FunctionBuilder, { starts }: Planes): void {
   const cell = fn.let(starts[0]!);
@@ -80,46 +90,52 @@ function clear(fn: FunctionBuilder, { starts }: Planes): void {
   fn.for(cell, end, BYTES, (rest) => fn.store('i32.store', rest, 0));
 }
 
+/** All that the code of a walk depends on. */
+interface Walk {
+  readonly padded: boolean;
+  /** The width that a window's rows are unrolled to, or 0. */
+  readonly columns: number;
+  /** The stride of the windows that are the lanes, or 0 if planes are. */
+  readonly abreast: number;
+}
+
 function emitWalk<Name extends string>(
   fn: FunctionBuilder,
   pooling: Pooling<Name>,
-  padded: boolean,
-  columns: number,
+  { padded, columns, abreast }: Walk,
 ): void {
   const word = (name: string) => fn.word(name);
+  /** The part of window number `i` that lies within an axis, as its first cell and the one past its last. */
+  function clipped(i: Expr, stride: string, pad: string, window: string, length: string): [Local, Local] {
+    const first = fn.let(sub(mul(i, word(stride)), word(pad)));
+    const end = fn.let(add(first, word(window)));
+    if (!padded) return [first, end];
+    return [fn.let(select(op('i32.lt_s', first, 0), 0, first)), fn.let(min(end, word(length)))];
+  }
+
   fn.for(fn.from, fn.to, 1, (task) => {
     // Past the last plane the lanes repeat it. All lanes load before any stores, so they only store the same values again.
-    const numbers = LANES.map((lane) => fn.let(min(add(mul(task, LANES.length), lane), word('lastPlane'))));
+    const numbers = abreast
+      ? [task]
+      : LANES.map((lane) => fn.let(min(add(mul(task, LANES.length), lane), word('lastPlane'))));
     const planes = {} as Record<Name, Planes>;
     for (const [name, size] of Object.entries<string>(pooling.arguments)) {
-      planes[name as Name] = new Planes(
-        fn,
-        numbers.map((plane) => fn.let(add(word(name), mul(plane, word(size))))),
-      );
+      const starts = numbers.map((plane) => fn.let(add(word(name), mul(plane, word(size)))));
+      planes[name as Name] = abreast ? new Abreast(fn, starts[0]!, abreast) : new Planes(fn, starts);
     }
     const { sums } = pooling;
     if (sums) fn.if(word('assigns'), () => clear(fn, planes[sums]));
-    const result = fn.let(0);
     fn.for(0, word('outHeight'), 1, (row) => {
-      const [top, bottom] = clipped(
-        fn,
-        sub(mul(row, word('strideY')), word('padTop')),
-        word('windowHeight'),
-        word('height'),
-        padded,
-      );
+      const [top, bottom] = clipped(row, 'strideY', 'padTop', 'windowHeight', 'height');
       const [firstLine, endLine] = [top, bottom].map((y) => fn.let(mul(y, word('width')))) as [Local, Local];
-      fn.for(0, word('outWidth'), 1, (column) => {
-        const [left, right] = clipped(
-          fn,
-          sub(mul(column, word('strideX')), word('padLeft')),
-          word('windowWidth'),
-          word('width'),
-          padded,
-        );
+      const firstResult = fn.let(mul(row, word('outWidth')));
+      fn.for(0, word('outWidth'), abreast ? LANES.length : 1, (next) => {
+        // The last four windows of a row may include some of the four before.
+        const column = abreast ? fn.let(min(next, sub(word('outWidth'), LANES.length))) : next;
+        const [left, right] = clipped(column, 'strideX', 'padLeft', 'windowWidth', 'width');
         const pixels = mul(sub(bottom, top), op('i32.shr_u', sub(right, left), Math.log2(BYTES)));
         pooling.emit(fn, planes, {
-          result: { offset: result, shift: 0 },
+          result: { offset: fn.let(mul(add(firstResult, column), BYTES)), shift: 0 },
           corner: fn.let(add(firstLine, left)),
           area: op('f32x4.convert_i32x4_s', op('i32x4.splat', pixels)),
           eachPixel(body, afterRow) {
@@ -134,7 +150,6 @@ function emitWalk<Name extends string>(
             });
           },
         });
-        fn.increment(result, BYTES);
       });
     });
   });
@@ -144,10 +159,11 @@ function emitWalk<Name extends string>(
 export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Windows, mode: ArgMode): Launch {
   const { height, outHeight, outWidth, windowHeight, strideY, padTop } = at;
   const planes = at.batch * at.channels;
-  const padded = at.padTop + at.padLeft + at.padBottom + at.padRight > 0;
+  const padded = isPadded(at);
   const columns = padded || at.windowWidth > UNROLLED ? 0 : at.windowWidth;
+  const abreast = !padded && !pooling.sums && at.strideX <= 2 && outWidth >= LANES.length ? at.strideX : 0;
   return {
-    key: `${pooling.key} ${padded} ${columns}`,
+    key: `${pooling.key} ${padded} ${columns} ${abreast}`,
     addresses: Object.keys(pooling.arguments),
     words: {
       height,
@@ -165,8 +181,8 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
       assigns: Number(mode === 'assign'),
       lastPlane: planes - 1,
     },
-    tasks: Math.ceil(planes / LANES.length),
+    tasks: abreast ? planes : Math.ceil(planes / LANES.length),
     work: 8 * planes * outHeight * outWidth * windowHeight * at.windowWidth,
-    emit: (fn) => emitWalk(fn, pooling, padded, columns),
+    emit: (fn) => emitWalk(fn, pooling, { padded, columns, abreast }),
   };
 }

@@ -8,7 +8,8 @@ import { addressOf, prepare } from '../../launch.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, less, load, min, mul, op, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { floatOf, givesFloats, indexAt, type Float } from './cells.js';
+import { floatOf, type Float } from '../floats.js';
+import { givesFloats, indexAt } from './operands.js';
 
 /** The widths, in vectors, of the strips that cover a row. The widest leaves registers for a weight and a load. */
 const STRIPS = [8, 4, 2, 1];

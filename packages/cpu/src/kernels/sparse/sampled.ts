@@ -8,7 +8,8 @@ import { addressOf, prepare } from '../../launch.js';
 import { multiplyAdd } from '../../wasm/arithmetic.js';
 import { add, lane, less, load, min, mul, op, v128, type Expr } from '../../wasm/expressions.js';
 import type { FunctionBuilder } from '../../wasm/function-builder.js';
-import { floatOf, givesFloats, indexAt, type Float } from './cells.js';
+import { floatOf, type Float } from '../floats.js';
+import { givesFloats, indexAt } from './operands.js';
 
 /** Separate sums, so that an addition need not wait for the one before. */
 const SUMS = 4;

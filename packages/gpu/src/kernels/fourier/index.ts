@@ -1,6 +1,7 @@
 import { kernel, type Kernel, type Tensor } from '@opyard/core';
 import { Fft } from '@opyard/ops';
 import { extentOfFft, isOneSmoothAxis } from '@opyard/ops/fourier/fft';
+import { inStages } from '@opyard/ops/stages';
 import { gridOf } from '../../commands/command.js';
 import type { GpuDevice } from '../../device.js';
 import { planTiles } from './plan.js';
@@ -41,14 +42,10 @@ const fft = kernel(Fft, 'gpu', {
     });
   },
   calc(inputs, outputs, { plan, dispatch, empty }) {
-    const { tensor: result, shape } = outputs.at(0);
-    // The steps go back and forth between a temporary and the result, so that the last ends in the result.
-    const spare = plan.length > 1 ? unzeroed(empty(shape, 'complex64')) : result;
-    plan.reduce((x: Tensor, step, i) => {
-      const y = (plan.length - i) % 2 ? result : spare;
-      dispatch({ ...step, buffers: { x, y }, readOnly: ['x'] });
-      return y;
-    }, inputs.at(0).tensor);
+    const [from, to] = [inputs.at(0).tensor, outputs.at(0).tensor];
+    inStages(plan.length, { from, to, empty: (shape, dtype) => unzeroed(empty(shape, dtype)) }, (i, x, y) =>
+      dispatch({ ...plan[i]!, buffers: { x, y }, readOnly: ['x'] }),
+    );
   },
 });
 

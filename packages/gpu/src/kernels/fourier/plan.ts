@@ -1,5 +1,5 @@
 import { factorsOf, stepsOf, type Extent, type Step } from '@opyard/ops/fourier/factors';
-import type { GpuTraits } from '../../device.js';
+import type { GpuTraits } from '../../adapter/traits.js';
 
 /** How one dispatch does a step: each workgroup transforms a few whole lines in its own memory. */
 export interface Tile {

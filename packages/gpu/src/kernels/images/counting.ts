@@ -40,17 +40,20 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3
 }`;
 
 /** Histogram and OtsuThreshold, counted in each workgroup's own bins. */
-export const histogramKernels = countingKernels('gpu', 'wgsl-local-bins', (indices, counts, { dispatch, gpu }) => {
-  const most = 256 * Math.floor(gpu.limits.maxStorageBufferBindingSize / 1024);
-  for (let start = 0; start < indices.size; start += most) {
-    const part = indices.slice([start, Math.min(start + most, indices.size)]);
-    dispatch({
-      wgsl: COUNT,
-      buffers: { indices: part, counts },
-      types: { counts: 'atomic<u32>' },
-      readOnly: ['indices'],
-      uniforms: { size: { u32: part.size }, bins: { u32: counts.size } },
-      workgroups: gridOf(Math.ceil(part.size / (GROUP * PER_THREAD))),
-    });
-  }
+export const histogramKernels = countingKernels('gpu', {
+  name: 'wgsl-local-bins',
+  count(indices, counts, { dispatch, gpu }) {
+    const most = 256 * Math.floor(gpu.limits.maxStorageBufferBindingSize / 1024);
+    for (let start = 0; start < indices.size; start += most) {
+      const part = indices.slice([start, Math.min(start + most, indices.size)]);
+      dispatch({
+        wgsl: COUNT,
+        buffers: { indices: part, counts },
+        types: { counts: 'atomic<u32>' },
+        readOnly: ['indices'],
+        uniforms: { size: { u32: part.size }, bins: { u32: counts.size } },
+        workgroups: gridOf(Math.ceil(part.size / (GROUP * PER_THREAD))),
+      });
+    }
+  },
 });

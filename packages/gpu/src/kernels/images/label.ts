@@ -2,7 +2,7 @@ import { kernel, type Shape } from '@opyard/core';
 import { Copy, Label, Scan } from '@opyard/ops';
 import { asVolume, inDType } from '@opyard/ops/images/image';
 import { earlierRows } from '@opyard/ops/images/label';
-import { GROUP, spread } from './threads.js';
+import { GROUP, spread } from '../threads.js';
 import { FLATTEN, PAINT, SHARERS, seamShader, tileShader } from './union-find.js';
 
 const RUNNING_TOTAL = { axis: 0, commutative: true, code: '(a, b) => a + b' };

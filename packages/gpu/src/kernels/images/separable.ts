@@ -2,10 +2,11 @@
 // Threads side by side take neighbouring columns, and a workgroup's overlapping windows meet in the cache.
 import { sizeOf, type Shape } from '@opyard/core';
 import type { Border } from '@opyard/ops/images/image';
-import { inStages, portablePass, type Pass } from '@opyard/ops/images/passes';
+import { portablePass, type Pass } from '@opyard/ops/images/passes';
 import { separableKernels } from '@opyard/ops/images/separable';
+import { inStages } from '@opyard/ops/stages';
 import { listed, times } from '../../wgsl/text.js';
-import { perThread, spread } from './threads.js';
+import { perThread, spread } from '../threads.js';
 
 /** A shader is unrolled for its radius, with the weights as uniforms. This bounds how many there are. */
 const MAX_RADIUS = 48;

@@ -5,7 +5,7 @@ import { Generate, LabelStatistics, Map } from '@opyard/ops';
 import { asVolume } from '@opyard/ops/images/image';
 import { keysOf } from '@opyard/ops/images/keys';
 import { STRAY_LABEL, labelsAsInt32 } from '@opyard/ops/images/statistics';
-import { perThread, spread } from './threads.js';
+import { perThread, spread } from '../threads.js';
 
 /** The words of a region's row. LOW is inverted, so that it too starts at zero. SUM has three, and PLACE two an axis. */
 const [AREA, LOW, HIGH, SUM, PLACE, COLUMNS] = [0, 1, 2, 3, 6, 12];

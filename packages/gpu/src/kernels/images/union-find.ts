@@ -2,7 +2,7 @@
 // node. Nodes are numbered in raster order and only ever point to earlier ones, so a root is its component's first run
 // whatever the order of the unions, and numbering the roots in order gives SciPy's labels.
 import type { EarlierRow } from '@opyard/ops/images/label';
-import { GROUP, perThread } from './threads.js';
+import { GROUP, perThread } from '../threads.js';
 
 /** The most runs that a word can hold. */
 const MAX_RUNS = 16;

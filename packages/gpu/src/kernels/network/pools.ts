@@ -1,10 +1,11 @@
 // A thread takes one position of four planes, which share its index arithmetic. That arithmetic, and not memory, is what
 // limits the portable kernels. The window is compiled in, so that its loops unroll.
-import type { Shape } from '@opyard/core';
+import type { AnyFunction, Kernel } from '@opyard/core';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '@opyard/ops/network/index';
-import { windowsOf, type Placement, type Windows } from '@opyard/ops/network/windows';
+import { windowsOfPool } from '@opyard/ops/network/pools';
+import type { Windows } from '@opyard/ops/network/windows';
 import { listed, times } from '../../wgsl/text.js';
-import { perThread, spread } from '../images/threads.js';
+import { perThread, spread } from '../threads.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
 /** Longer loops are better left to the portable kernels, which share a large window among threads. */
@@ -99,43 +100,36 @@ const TO_WINNERS = overWindows(
 );
 const SHARES = overWindows(`${gathered('dy')} / area(here - inset)`);
 
-const small = ({ window: [height, width] }: Placement) => height! * width! <= MOST_TURNS || 'the window is too large';
+/** A pool's kernel, given the plan for its windows. */
+function poolKernel(fn: AnyFunction, plan: (at: Windows) => Run): Kernel {
+  return layerKernel(
+    fn,
+    (inputs, config) => {
+      const { windowHeight, windowWidth } = windowsOfPool(inputs, config);
+      return windowHeight * windowWidth <= MOST_TURNS || 'the window is too large';
+    },
+    (inputs, config) => plan(windowsOfPool(inputs, config)),
+  );
+}
 
-function forward(body: string, shape: Shape, config: Placement): Run {
-  const launch = launchOf(windowsOf(shape, config), POOLED, 'y', body);
+function forward(at: Windows, body: string): Run {
+  const launch = launchOf(at, POOLED, 'y', body);
   return ({ dispatch }, [x, y]) => dispatch({ ...launch, buffers: { x: x!, y: y! } });
 }
 
 export const poolKernels = [
-  layerKernel(
-    MaxPool,
-    (_, config) => small(config),
-    ([x], config) => forward(MAXIMUM, x!.shape, config),
-  ),
-  layerKernel(
-    AveragePool,
-    (_, config) => small(config),
-    ([x], config) => forward(MEAN, x!.shape, config),
-  ),
-  layerKernel(
-    MaxPoolGrad,
-    (_, config) => small(config),
-    ([, images], config) => {
-      const at = windowsOf(images!.shape, config);
-      const [find, route] = [launchOf(at, POOLED, 'winners', WINNER), launchOf(at, IMAGE, 'dx', TO_WINNERS)];
-      return ({ dispatch, empty }, [dy, x, dx]) => {
-        const winners = empty(dy!.shape, 'int32');
-        dispatch({ ...find, buffers: { x: x!, winners } });
-        dispatch({ ...route, buffers: { dy: dy!, winners, dx: dx! }, readOnly: ['winners'] });
-      };
-    },
-  ),
-  layerKernel(
-    AveragePoolGrad,
-    (_, config) => small(config),
-    (_, config) => {
-      const launch = launchOf(windowsOf(config.inputShape, config), IMAGE, 'dx', SHARES);
-      return ({ dispatch }, [dy, dx]) => dispatch({ ...launch, buffers: { dy: dy!, dx: dx! } });
-    },
-  ),
+  poolKernel(MaxPool, (at) => forward(at, MAXIMUM)),
+  poolKernel(AveragePool, (at) => forward(at, MEAN)),
+  poolKernel(MaxPoolGrad, (at) => {
+    const [find, route] = [launchOf(at, POOLED, 'winners', WINNER), launchOf(at, IMAGE, 'dx', TO_WINNERS)];
+    return ({ dispatch, empty }, [dy, x, dx]) => {
+      const winners = empty(dy!.shape, 'int32');
+      dispatch({ ...find, buffers: { x: x!, winners } });
+      dispatch({ ...route, buffers: { dy: dy!, winners, dx: dx! }, readOnly: ['winners'] });
+    };
+  }),
+  poolKernel(AveragePoolGrad, (at) => {
+    const launch = launchOf(at, IMAGE, 'dx', SHARES);
+    return ({ dispatch }, [dy, dx]) => dispatch({ ...launch, buffers: { dy: dy!, dx: dx! } });
+  }),
 ];

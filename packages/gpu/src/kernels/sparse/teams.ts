@@ -1,8 +1,9 @@
 // A team of neighbouring threads shares one sum, so that their loads are neighbours too.
 import { bytesOf, resultType, type BufferArg, type Tensor } from '@opyard/core';
+import type { GpuTraits } from '../../adapter/traits.js';
 import { gridOf } from '../../commands/command.js';
-import type { GpuTraits } from '../../device.js';
 import type { DispatchOptions } from '../../dispatch.js';
+import { wordUniforms } from '../products/launch.js';
 
 const GROUP = 128;
 
@@ -30,7 +31,7 @@ export interface TeamWork {
   /** Contiguous tensors. The shader finds where `name` starts in `uniforms.nameAt`. */
   readonly inputs: Readonly<Record<string, Tensor>>;
   readonly y: Tensor;
-  readonly words?: Readonly<Record<string, number>>;
+  readonly words: Readonly<Record<string, number>>;
   readonly types?: DispatchOptions['types'];
 }
 
@@ -38,7 +39,6 @@ export interface TeamWork {
 export function inTeams({ share, team, inputs, y, words, types = {} }: TeamWork): DispatchOptions {
   const buffers = { ...inputs, y };
   const offsets = Object.entries(buffers).map(([name, { offset }]) => [`${name}At`, offset] as const);
-  const uniforms = [...offsets, ...Object.entries({ ...words, team, tasks: y.size })];
   const wgsl = /* wgsl */ `
 var<workgroup> shares: array<f32, ${GROUP}>;
 
@@ -61,7 +61,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     types,
     strided: true,
     readOnly: Object.keys(inputs),
-    uniforms: Object.fromEntries(uniforms.map(([name, u32]) => [name, { u32 }])),
+    uniforms: wordUniforms({ ...Object.fromEntries(offsets), ...words, team, tasks: y.size }),
     workgroups: gridOf(Math.ceil((y.size * team) / GROUP)),
   };
 }

@@ -1,6 +1,8 @@
-import { gridOf } from '../../commands/command.js';
+// Shaders whose threads each work alone.
+import { gridOf } from '../commands/command.js';
+import { wordUniforms } from './products/launch.js';
 
-/** The threads of a workgroup in the image kernels. Every adapter allows this many. */
+/** The threads of a workgroup of such a shader. Every adapter allows this many. */
 export const GROUP = 128;
 
 /** A shader whose `body` runs once for each `thread` below `uniforms.threads`. */
@@ -14,9 +16,5 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid:
 
 /** The `workgroups` and `uniforms` that run a {@link perThread} shader. */
 export function spread(threads: number, words: Readonly<Record<string, number>>) {
-  const uniforms = Object.entries({ threads, ...words }).map(([name, u32]) => [name, { u32 }] as const);
-  return {
-    workgroups: gridOf(Math.max(1, Math.ceil(threads / GROUP))),
-    uniforms: Object.freeze(Object.fromEntries(uniforms)),
-  };
+  return { workgroups: gridOf(Math.max(1, Math.ceil(threads / GROUP))), uniforms: wordUniforms({ threads, ...words }) };
 }
