@@ -1,8 +1,8 @@
 import test from 'ava';
+import { sizeOf } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 
-const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
 const EPSILON = { complex64: 2 ** -24, complex128: 2 ** -53 };
 
 function noise(shape, dtype) {

@@ -1,12 +1,12 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { load } from 'opyard/io';
 import { analyse, greyOf, overlayOf, tableOf } from '../../../examples/count-objects/analyse.js';
+import { agree } from '../support/agree.js';
 import { ROOT, run } from '../support/cli.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { agree } from './samples.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const EXAMPLE = join(ROOT, 'examples/count-objects');
 
@@ -41,8 +41,7 @@ test('a colour stack with nothing in it gives an empty table and a picture', asy
 });
 
 test('the program writes a table and an overlay that is grey except on the objects', async (t) => {
-  const folder = mkdtempSync(join(tmpdir(), 'opyard-test-'));
-  t.teardown(() => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder(t);
   const args = [join(EXAMPLE, 'main.js'), join(EXAMPLE, 'cell.npy'), '--device', 'cpu', '--out', folder];
   const { status, stderr } = await run(process.execPath, args);
   t.is(status, 0, stderr);

@@ -1,8 +1,9 @@
 import test from 'ava';
+import { agree } from '../support/agree.js';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 import { FILTERS, imageOf, pixel, placeOf } from './reference.js';
-import { agree, compute, randomImage } from './samples.js';
+import { compute, randomImage } from './samples.js';
 
 const BORDERS = ['nearest', 'reflect', 'constant'];
 const RANKED = /Minimum|Maximum|Median|TopHat/;
@@ -53,7 +54,7 @@ for (const device of DEVICES) {
     await matches(t, device, 'MedianFilter', [image], { radius: 70 });
   });
 
-  test(`the portable kernels give what the tuned ones do on ${device}`, async (t) => {
+  test(`the portable kernels match the plain loops too on ${device}`, async (t) => {
     const image = randomImage(seeded(2), [4, 7, 21]);
     const weights = randomImage(seeded(3), [2, 3, 4]);
     weights.data = weights.data.map((weight) => weight / 128);

@@ -1,8 +1,9 @@
 import test from 'ava';
+import { agree } from '../support/agree.js';
 import { seeded } from '../support/random.js';
 import { DEVICES } from '../support/runtime.js';
 import { floodFill, placeOf, sizeOf, spiral } from './reference.js';
-import { agree, compute, randomImage } from './samples.js';
+import { compute, randomImage } from './samples.js';
 
 function randomMask(random, shape, density) {
   return { shape, dtype: 'bool', data: Uint8Array.from({ length: sizeOf(shape) }, () => Number(random() < density)) };

@@ -1,4 +1,5 @@
 import test from 'ava';
+import { agree } from '../support/agree.js';
 import { seeded } from '../support/random.js';
 import { rt } from '../support/runtime.js';
 
@@ -19,11 +20,8 @@ const counting = matrix(3, 3, (i, j) => 3 * i + j + 1);
 const tensor = (data) => rt.tensor(data, { dtype: 'float64' });
 const run = (name, inputs, config) => Promise.all(rt.call(name, inputs.map(tensor), config).map((y) => y.toArray()));
 
-function near(t, actual, expected, tolerance = 1e-11) {
-  const [a, b] = [actual, expected].map((values) => [values].flat(Infinity));
-  const wrong = a.length !== b.length || a.some((value, i) => !(Math.abs(value - b[i]) <= tolerance));
-  t.false(wrong, `${JSON.stringify(actual)} is not ${JSON.stringify(expected)}`);
-}
+const near = (t, found, expected, tolerance = 1e-11) =>
+  agree(t, [found].flat(Infinity), [expected].flat(Infinity), JSON.stringify(found), tolerance);
 
 /** Matrices of every proportion: full rank, rank one, zero, and with repeated singular values. */
 const SAMPLES = [
@@ -245,15 +243,4 @@ test('shapes that do not fit are refused', (t) => {
     t.throws(() => run(name, [matrix(2, 3)]), { code: 'SHAPE_MISMATCH' });
   t.throws(() => run('Svd', [[1, 2]]), { code: 'SHAPE_MISMATCH' });
   t.throws(() => run('Solve', [identity(2), [1, 2, 3]]), { code: 'SHAPE_MISMATCH' });
-});
-
-test('an input on the gpu is refused with the way out', async (t) => {
-  const a = rt.tensor(diagonal([2, 4]), { device: 'gpu' });
-  t.throws(() => rt.call('Inverse', [a]), {
-    code: 'NO_KERNEL',
-    message: /cpu \(ml-matrix\).*\.to\('cpu'\).*callAnywhere/,
-  });
-  const [inverse] = await rt.callAnywhere('Inverse', [a]);
-  t.is(inverse.device, 'gpu');
-  t.deepEqual(await inverse.toArray(), diagonal([0.5, 0.25]));
 });

@@ -165,10 +165,10 @@ for (const device of DEVICES) {
     });
 
     test('bad labels, offsets and boxes leave the outputs as they were on cpu', async (t) => {
-      for (const [name, inputsOf, config] of BAD_DATA) {
+      for (const [name, inputsOf, config, message] of BAD_DATA) {
         const inputs = inputsOf();
         const outputs = rt.infer(name, inputs, config).map(({ shape }) => zeros(...shape).add(7));
-        t.throws(() => rt.calc(name, inputs, outputs, config));
+        t.throws(() => rt.calc(name, inputs, outputs, config), { code: 'OUT_OF_RANGE', message });
         for (const output of outputs) t.true((await output.read()).every((value) => value === 7));
       }
     });

@@ -1,5 +1,6 @@
 import test from 'ava';
 import { BufferArgs } from 'opyard';
+import { agree } from '../support/agree.js';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 import { LAYERS, generate, slopes } from './reference.js';
@@ -34,6 +35,7 @@ const CASES = {
   ],
   AveragePool: [
     [[floats(2, 3, 5, 7)], { window: [2, 3] }],
+    [[floats(1, 2, 4, 9)], { window: [2, 3], strides: [2, 1] }],
     [[floats(1, 2, 5, 6)], { window: [3, 3], strides: [2, 1], paddings: [2, 1, 0, 2] }],
     [[floats(1, 1, 17, 19)], { window: [8, 9] }],
   ],
@@ -77,14 +79,8 @@ const CASES = {
 
 const TOLERANCE = { float16: 4e-3, float32: 1e-5, float64: 1e-7 };
 
-function near(t, actual, expected, tolerance, label) {
-  const limit = tolerance * Math.max(1, ...expected.map(Math.abs));
-  const wrong = expected.findIndex((value, i) => !(Math.abs(actual[i] - value) <= limit));
-  t.true(
-    actual.length === expected.length && wrong < 0,
-    `${label}: [${wrong}] is ${actual[wrong]}, not ${expected[wrong]}`,
-  );
-}
+const near = (t, found, expected, tolerance, what) =>
+  agree(t, found, expected, what, tolerance * Math.max(1, ...expected.map(Math.abs)));
 
 const namesOf = (args) => args.map((arg) => (arg.name ?? arg).replace('?', ''));
 
@@ -111,7 +107,7 @@ function callsOf(name, [inputs, config]) {
       expected: wanted.filter((i) => inputs[i]).map((i) => slopes(LAYERS[name], inputs, config, dy, i)),
     };
   });
-  return [{ name, inputs, config, expected: [y] }, ...gradients];
+  return [{ name, inputs, config, expected: values.denom ? [y, values.denom] : [y] }, ...gradients];
 }
 
 for (const [layer, cases] of Object.entries(CASES)) {

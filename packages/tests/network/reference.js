@@ -1,16 +1,12 @@
 // The layers as plain loops over { shape, data }, written from their definitions.
+import { placeOf, sizeOf } from '../images/reference.js';
 
-const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
 const range = (length) => Array.from({ length }, (_, i) => i);
 const sum = (length, term) => range(length).reduce((total, i) => total + term(i), 0);
 
 /** An array whose elements are `element(...index)`. */
 export function generate(shape, element) {
-  const strides = shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
-  return {
-    shape,
-    data: range(sizeOf(shape)).map((flat) => element(...shape.map((n, axis) => Math.floor(flat / strides[axis]) % n))),
-  };
+  return { shape, data: range(sizeOf(shape)).map((flat) => element(...placeOf(flat, shape))) };
 }
 
 /** The element at an index, or undefined outside the array. */

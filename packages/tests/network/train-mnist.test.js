@@ -1,16 +1,14 @@
 import test from 'ava';
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { run } from '../support/cli.js';
 
-const main = fileURLToPath(new URL('../../../examples/train-mnist/main.js', import.meta.url));
-const small = fileURLToPath(new URL('small-network.json', import.meta.url));
-const run = (flags) => promisify(execFile)(process.execPath, [main, '--network', small, ...flags.split(' ')]);
+const EXAMPLE = ['examples/train-mnist/main.js', '--network', 'packages/tests/network/small-network.json'];
+const train = (flags) => run(process.execPath, [...EXAMPLE, ...flags.split(' ')]);
 
 // The network is small, for the sake of software adapters. Guessing would score 10%.
 for (const device of ['cpu', 'gpu']) {
   test.serial(`the MNIST example learns, with flat memory, on ${device}`, async (t) => {
-    const { stdout } = await run(`--device ${device} --epochs 2 --train 960 --test 300`);
+    const { status, stdout, stderr } = await train(`--device ${device} --epochs 2 --train 960 --test 300`);
+    t.is(status, 0, stderr);
     const [first, second] = Array.from(stdout.matchAll(/#\] loss (\S+), (\d+) bytes/g), ([, loss, bytes]) => ({
       loss,
       bytes,
@@ -22,5 +20,7 @@ for (const device of ['cpu', 'gpu']) {
 }
 
 test('the MNIST example refuses a count that it has no images for', async (t) => {
-  await t.throwsAsync(run('--train 60001'), { message: /--train takes a whole number from 16 to 60000/ });
+  const { status, stderr } = await train('--train 60001');
+  t.not(status, 0);
+  t.regex(stderr, /--train takes a whole number from 16 to 60000/);
 });
