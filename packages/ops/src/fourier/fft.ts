@@ -76,4 +76,5 @@ const fft = kernel(Fft, 'any', {
   },
 });
 
+/** Fft, with its portable kernel. */
 export const transform = { functions: { Fft }, kernels: [fft] } satisfies Family;

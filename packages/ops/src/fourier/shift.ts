@@ -29,4 +29,5 @@ const fftShift = kernel(FftShift, 'any', {
   },
 });
 
+/** FftShift, with its portable kernel. */
 export const shifting = { functions: { FftShift }, kernels: [fftShift] } satisfies Family;

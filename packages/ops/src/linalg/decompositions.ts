@@ -82,4 +82,5 @@ export const Eigh = defineFunction({
   examples: [{ inputs: [twoByTwo(34, 12, 12, 41)], outputs: [[25, 50], twoByTwo(0.8, 0.6, -0.6, 0.8)] }],
 });
 
+/** The Functions that factor a matrix. */
 export const decompositions = { functions: { Cholesky, Qr, Svd, Eigh }, kernels: [] } satisfies Family;

@@ -48,4 +48,5 @@ export const Det = defineFunction({
   examples: [{ inputs: [example], outputs: [-2] }],
 });
 
+/** The Functions that rest on elimination. */
 export const systems = { functions: { Solve, Inverse, Det }, kernels: [] } satisfies Family;

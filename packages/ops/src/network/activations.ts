@@ -65,6 +65,7 @@ export const SigmoidGrad = defineFunction({
   ],
 });
 
+/** Relu, Sigmoid and their gradients, with their portable kernels. */
 export const activations = {
   functions: { Relu, ReluGrad, Sigmoid, SigmoidGrad },
   kernels: [

@@ -86,6 +86,7 @@ const blockExpandGrad = asGenerate(BlockExpandGrad, (T, config) => ({
   }`,
 }));
 
+/** BlockExpand and its gradient, with their portable kernels. */
 export const blockExpansion = {
   functions: { BlockExpand, BlockExpandGrad },
   kernels: [blockExpand, blockExpandGrad],

@@ -178,6 +178,7 @@ const contextProjectionGrad = kernel(ContextProjectionGrad, 'any', {
   },
 });
 
+/** ContextProjection and its gradient, with their portable kernels. */
 export const contextProjections = {
   functions: { ContextProjection, ContextProjectionGrad },
   kernels: [contextProjection, contextProjectionGrad],

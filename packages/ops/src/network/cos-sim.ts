@@ -92,4 +92,5 @@ const cosSimGrad = kernel(CosSimGrad, 'any', {
   },
 });
 
+/** CosSim and its gradient, with their portable kernels. */
 export const cosineSimilarity = { functions: { CosSim, CosSimGrad }, kernels: [cosSim, cosSimGrad] } satisfies Family;

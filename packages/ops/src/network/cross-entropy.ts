@@ -114,6 +114,7 @@ const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
   },
 });
 
+/** SoftmaxCrossEntropy and its gradient, with their portable kernels. */
 export const crossEntropies = {
   functions: { SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad },
   kernels: [crossEntropy, crossEntropyGrad],

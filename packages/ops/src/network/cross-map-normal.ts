@@ -86,6 +86,7 @@ const crossMapNormalGrad = asGenerate(CrossMapNormalGrad, (T, config) => ({
   }`,
 }));
 
+/** CrossMapNormal and its gradient, with their portable kernels. */
 export const crossMapNormalisation = {
   functions: { CrossMapNormal, CrossMapNormalGrad },
   kernels: [crossMapNormal, crossMapNormalGrad],

@@ -124,6 +124,7 @@ const averagePoolGrad = asGenerate(AveragePoolGrad, (T, config) => ({
   }`,
 }));
 
+/** The pools and their gradients, with their portable kernels. */
 export const pools = {
   functions: { MaxPool, MaxPoolGrad, AveragePool, AveragePoolGrad },
   kernels: [pool(MaxPool, () => MAXIMUM), maxPoolGrad, pool(AveragePool, mean), averagePoolGrad],

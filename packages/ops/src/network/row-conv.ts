@@ -103,4 +103,5 @@ const rowConvGrad = kernel(RowConvGrad, 'any', {
   },
 });
 
+/** RowConv and its gradient, with their portable kernels. */
 export const rowConvolution = { functions: { RowConv, RowConvGrad }, kernels: [rowConv, rowConvGrad] } satisfies Family;

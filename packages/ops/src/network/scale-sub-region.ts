@@ -72,4 +72,5 @@ const kernels = [ScaleSubRegion, ScaleSubRegionGrad].map((fn) =>
   }),
 );
 
+/** ScaleSubRegion and its gradient, with their portable kernels. */
 export const subRegionScaling = { functions: { ScaleSubRegion, ScaleSubRegionGrad }, kernels } satisfies Family;

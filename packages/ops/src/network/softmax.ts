@@ -83,4 +83,5 @@ const softmaxGrad = kernel(SoftmaxGrad, 'any', {
     calc(Map, [...inputs, ...call(Reduce, [inputs.at(0), inputs.at(1)], plan.mean)], outputs, plan.dx),
 });
 
+/** Softmax and its gradient, with their portable kernels. */
 export const softmaxes = { functions: { Softmax, SoftmaxGrad }, kernels: [softmax, softmaxGrad] } satisfies Family;

@@ -97,6 +97,7 @@ export function multiplyPortably({ lines, values, dense, y }: RowProduct, { call
   calc(Generate, [...args, ...blocks], [y], { shape, dtype, code: code.long });
 }
 
+/** The portable kernel of MatMul with one sparse factor. */
 export const sparseProduct = kernel(MatMul, 'any', {
   name: 'sparse',
   priority: -2,

@@ -80,6 +80,7 @@ export function dotPortably(
   calc(Reduce, sums, outputs, { axis: 1, code: '(a, b) => a + b', commutative: true, dtype });
 }
 
+/** The portable kernel of SampledMatMul. */
 export const sampledMatMul = kernel(SampledMatMul, 'any', {
   handles: { ...FORWARDS, sparse: true },
   calc: (inputs, outputs, context) => dotPortably(asRowDots(inputs, outputs.at(0).dtype, context), outputs, context),

@@ -99,6 +99,7 @@ function eigh(a: Matrix): [number[], Matrix] {
   return [realEigenvalues.map((value) => value * scale), vectors];
 }
 
+/** The kernels of Cholesky, Qr, Svd and Eigh. */
 export const decompositionKernels = [
   overBatch(Cholesky, ([a], { upper }, complex) => {
     // As in NumPy, the imaginary parts of the diagonal are not read.

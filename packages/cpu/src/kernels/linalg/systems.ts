@@ -10,6 +10,7 @@ function solve(a: Matrix, b: Matrix): Matrix {
   return lu.solve(b);
 }
 
+/** The kernels of Solve, Inverse and Det. */
 export const systemKernels = [
   overBatch(Solve, ([a, b]) => [solve(a, b)]),
   overBatch(Inverse, ([a]) => [solve(a, Matrix.eye(a.rows))]),

@@ -92,6 +92,7 @@ function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>
   });
 }
 
+/** The pools and their gradients, in float32. */
 export const poolKernels = [
   poolKernel(MaxPool, maxPool),
   poolKernel(MaxPoolGrad, maxPoolGrad),

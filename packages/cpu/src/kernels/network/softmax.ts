@@ -78,6 +78,7 @@ function emit(fn: FunctionBuilder): void {
   });
 }
 
+/** Softmax along the last axis, in float32. */
 export const softmaxKernel = kernel(Softmax, 'cpu', {
   name: 'wasm',
   handles: { wholeOutput: true },

@@ -71,6 +71,7 @@ function multiply(device: CpuDevice, { lines, values, dense, y }: RowProduct): v
   run(...[indptr, indices, order ?? indices, values, dense, y.tensor].map(addressOf));
 }
 
+/** MatMul with one sparse factor, in float32 or float64. */
 export const sparseProduct = kernel(MatMul, 'cpu', {
   name: 'wasm-sparse',
   priority: -1,

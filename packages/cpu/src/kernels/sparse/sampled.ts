@@ -56,6 +56,7 @@ function emit(fn: FunctionBuilder, { bytes, scalar, vector }: Float): void {
   });
 }
 
+/** SampledMatMul in float32 or float64. */
 export const sampledMatMul = kernel(SampledMatMul, 'cpu', {
   name: 'wasm-sparse',
   handles: { sparse: true, add: true },

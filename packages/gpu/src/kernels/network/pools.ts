@@ -117,6 +117,7 @@ function forward(at: Windows, body: string): Run {
   return ({ dispatch }, [x, y]) => dispatch({ ...launch, buffers: { x: x!, y: y! } });
 }
 
+/** The pools and their gradients, for small windows. */
 export const poolKernels = [
   poolKernel(MaxPool, (at) => forward(at, MAXIMUM)),
   poolKernel(AveragePool, (at) => forward(at, MEAN)),

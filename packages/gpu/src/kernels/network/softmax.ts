@@ -88,6 +88,7 @@ function planRows(wgsl: string, names: readonly string[], { shape, size }: Buffe
     dispatch({ ...fixed, buffers: Object.fromEntries(names.map((name, i) => [name, args[i]!])) });
 }
 
+/** Softmax, the cross-entropy and its gradient, along the last axis. */
 export const softmaxKernels = [
   layerKernel(
     Softmax,

@@ -10,6 +10,7 @@ const shareOf = (place: string) => /* wgsl */ `
       sum += values[uniforms.valuesAt + ${place}] * dense[uniforms.denseAt + u32(indices[uniforms.indicesAt + p])];
     }`;
 
+/** MatMul of a sparse matrix and a vector, in float32. */
 export const sparseProduct = kernel(MatMul, 'gpu', {
   name: 'wgsl-sparse',
   priority: -1,

@@ -14,6 +14,7 @@ const SHARE = /* wgsl */ `
     let b = uniforms.acrossAt / 4 + u32(indices[uniforms.indicesAt + task]) * uniforms.vectors;
     for (var k = member; k < uniforms.vectors; k += uniforms.team) { sum += dot(own[a + k], across[b + k]); }`;
 
+/** SampledMatMul in float32. */
 export const sampledMatMul = kernel(SampledMatMul, 'gpu', {
   name: 'wgsl-sparse',
   handles: { sparse: true, wholeOutput: true },
