@@ -114,6 +114,8 @@ const TYPED = [
   ],
   ['(x) => x >>> 28', 'int32', [-1], 'uint32', [15]],
   ['(x) => x * 0x100000001n', 'int64', [3n], 'int64', [0x300000003n]],
+  ['(x) => x * 3n ** 35n', 'int64', [1n], 'int64', [3n ** 35n]],
+  ['(x) => x * 2 ** 60', 'int32', [1], 'float64', [2 ** 60]],
   ['(x) => fromBits(toBits(x) + 1)', 'float32', [1], 'float32', [1 + 2 ** -23]],
   ['(x) => imag(complex(x, 2) ** 2)', 'float32', [3], 'float32', [12]],
   ['(x) => { let n = 0; for (let k = x; k <= 255; k++) n++; return n; }', 'uint8', [250], 'int32', [6]],
@@ -149,6 +151,11 @@ for (const device of DEVICES) {
     const run = (a, b) => call('Map', [tensor([3], 'int32'), b], { code: '(x, b) => x * a + b', constants: { a } });
     t.deepEqual(await Promise.all([run(2, 1), run(5, -1), run(0.5, true)]), [[[7]], [[14]], [[2.5]]]);
     t.throws(() => run(2 ** 31, 0), { code: 'OUT_OF_RANGE' });
+  });
+
+  test(`a power of a whole constant is exact past 2^53 on ${device}`, async (t) => {
+    const config = { code: '(x) => x * c ** 35', constants: { c: 3 } };
+    t.deepEqual(await call('Map', [tensor([1n])], config), [[3n ** 35n]]);
   });
 
   test(`check fails only where it is reached on ${device}`, async (t) => {

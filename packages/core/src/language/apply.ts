@@ -4,7 +4,7 @@ import { OpyardError } from '../errors.js';
 import type { Pass } from './compilation.js';
 import { convert } from './conversion.js';
 import { libraryFunction } from './library/index.js';
-import { OPERATIONS, familyOf, type Operation } from './operations.js';
+import { OPERATIONS, familyOf } from './operations.js';
 import { specialCase, withWhole } from './special-cases.js';
 import { computed, formatType, known, literal, numeric, type Known, type Numeric } from './values.js';
 
@@ -18,7 +18,7 @@ export function apply(pass: Pass, name: string, ...args: Numeric[]): Numeric {
   const promoted = promoteAll(types);
   const domain = operation.domain?.(promoted, types) ?? promoted;
   const result = operation.result?.(domain) ?? domain;
-  const special = onHost(operation, args, domain, result) ?? specialCase(pass, name, args[0]!, args.at(-1)!);
+  const special = onHost(name, args, domain, result) ?? specialCase(pass, name, args[0]!, args.at(-1)!);
   if (special) return withWhole(pass, name, args, special);
 
   const dtype = pass.carrier(domain);
@@ -46,32 +46,32 @@ const hintFor = (family: string) =>
     : ` Cast it to ${family === 'int' ? 'a float' : 'an integer'} first.`;
 
 /** The result of an operation on known weak values, if the host can work it out. */
-function onHost(
-  { host, exact }: Operation,
-  args: Numeric[],
-  domain: NumberType,
-  result: NumberType,
-): Known | undefined {
+function onHost(name: string, args: Numeric[], domain: NumberType, result: NumberType): Known | undefined {
   if (!args.every((arg) => arg.kind === 'known') || !isWeak(domain)) return undefined;
-  const whole = domain === 'weakInt' && exact;
+  const { host, exact } = OPERATIONS.get(name)!;
+  // As in JavaScript, `2 ** 90` is a float and `2n ** 90n` an integer.
+  const floatPower = name === 'pow' && args.every((arg) => typeof arg.literal === 'number');
+  const whole = domain === 'weakInt' && !floatPower && exact;
   const cost = args.reduce((sum, arg) => sum + arg.cost, 1);
   if ((!whole && !host) || cost > MAX_HOST_COST) return undefined;
   const compute = (x: Scalar, y: Scalar): Scalar => {
-    // A whole number too large for any dtype goes on as a float, so that repeated squaring stays cheap.
-    if (!whole || !isWhole(x) || !isWhole(y)) return host ? host(Number(x), Number(y)) : NaN;
-    const value = whole(BigInt(x), BigInt(y));
-    return typeof value === 'bigint' && (Number.isSafeInteger(Number(value)) || Math.abs(Number(value)) > 2 ** 128)
-      ? Number(value)
-      : value;
+    if (whole && isWhole(x) && isWhole(y)) return compact(whole(BigInt(x), BigInt(y)));
+    return host ? host(Number(x), Number(y)) : NaN;
   };
   const [x, y] = [args[0]!, args.at(-1)!];
   if (x.literal === undefined || y.literal === undefined) {
     return { ...known(result as Known['type'], (call) => compute(x.evaluate(call), y.evaluate(call))), cost };
   }
   // The literal -0 is read as a negated 0, and must keep its sign.
-  const negatedZero = args.length === 1 && host && Object.is(host(Number(x.literal), 0), -0);
-  const value = literal(negatedZero ? -0 : compute(x.literal, y.literal));
+  const value = literal(name === 'negative' && Object.is(Number(x.literal), 0) ? -0 : compute(x.literal, y.literal));
   return result === 'weakFloat' ? { ...value, type: result } : value;
 }
 
 const isWhole = (value: Scalar) => typeof value !== 'number' || Number.isSafeInteger(value);
+
+/** A bigint only where one is needed. One too large for any dtype goes on as a float, so that squaring stays cheap. */
+function compact(value: Scalar): Scalar {
+  if (typeof value !== 'bigint') return value;
+  const number = Number(value);
+  return Number.isSafeInteger(number) || Math.abs(number) > 2 ** 128 ? number : value;
+}

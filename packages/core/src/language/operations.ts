@@ -2,7 +2,16 @@
 // how the host does it for known values, and which machine operation does it. What no machine operation covers
 // is written in the language itself, in ./library.
 import { inexactOf, isWeak, promoteAll, type NumberType } from '../dtype/promotion.js';
-import { bytesOf, isInexact, isInteger, kindOf, realOf, type DType, type DTypeKind } from '../dtype/table.js';
+import {
+  bytesOf,
+  isInexact,
+  isInteger,
+  kindOf,
+  realOf,
+  type DType,
+  type DTypeKind,
+  type Scalar,
+} from '../dtype/table.js';
 import { constant, type Builder } from './builder.js';
 import type { Opcode, Term } from './ir.js';
 import { narrow } from './representation.js';
@@ -19,7 +28,7 @@ export interface Operation {
   /** For known arguments, as JavaScript numbers. */
   readonly host?: (x: number, y: number) => number | boolean;
   /** For known whole arguments, exactly. */
-  readonly exact?: (x: bigint, y: bigint) => bigint | boolean;
+  readonly exact?: (x: bigint, y: bigint) => Scalar;
   /** The machine's way, for each family of dtypes that has one. `int` serves unsigned dtypes too. */
   readonly emit?: Partial<Record<Exclude<DTypeKind, 'uint' | 'complex'>, Emit>>;
   /** The result is always representable in the domain, so float16 needs no rounding. */
@@ -114,6 +123,12 @@ function division(opcode: 'div' | 'rem'): Emit {
   };
 }
 
+/** A fraction, and a power too large for any dtype, are left as floats. */
+function wholePower(x: bigint, y: bigint): Scalar {
+  const rough = Number(x) ** Number(y);
+  return y >= 0n && Math.abs(rough) <= 2 ** 128 ? x ** y : rough;
+}
+
 const roundToEven = (x: number) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
 const modulo = (x: bigint, y: bigint) => ((x % y) + y) % y;
 const absolute: Emit = (b, dtype, x) => (kindOf(dtype) === 'uint' ? x : narrow(b, b.op('abs', x), dtype));
@@ -154,6 +169,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
       arity: 2,
       domain: counting,
       host: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y),
+      exact: wholePower,
     },
     negative: {
       arity: 1,
