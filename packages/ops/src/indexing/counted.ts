@@ -62,10 +62,13 @@ const RUNNING_COUNT = { load: '(x) => int32(x)', code: '(a, b) => a + b', commut
 
 const isFlags = ({ dtype, shape }: TensorSpec) => dtype === 'bool' && shape.length === 1;
 
+/** The `accepts` of a NonZero kernel for a vector of bool, to which every other input is brought. */
+export const takesFlags = ([x]: [TensorSpec]): true | string => isFlags(x) || 'it needs a vector of bool';
+
 // The running count rises at each flag that is set, so a search in it finds the k-th.
 const nonZeroOfFlags = kernel(NonZero, 'any', {
   handles: IN_TURN,
-  accepts: ([x]) => isFlags(x) || 'it needs a vector of bool',
+  accepts: takesFlags,
   calc(inputs, outputs, { call, calc }) {
     const [seen] = call(Scan, [inputs.at(0)], RUNNING_COUNT);
     calc(Generate, [seen], [outputs.at(0)], { shape: outputs.at(0).shape, dtype: 'int64', code: KTH_FLAG });

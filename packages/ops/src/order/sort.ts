@@ -1,4 +1,4 @@
-import { BufferArg, OpyardError, defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
+import { BufferArg, OpyardError, defineFunction, kernel, kindOf, normalizeAxis, z } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
 import { mergeSortInto } from './merge-sort.js';
@@ -63,9 +63,12 @@ const kernels = [Sort, ArgSort].flatMap((fn) => [
   }),
 ]);
 
-/** The `accepts` of a kernel that sorts only the last axis. */
-export function sortsRows([{ shape }]: [TensorSpec], { axis }: { axis: number }): true | string {
+function sortsRows([{ shape }]: [TensorSpec], { axis }: { axis: number }): true | string {
   return normalizeAxis(axis, shape.length) === shape.length - 1 || 'it sorts the last axis';
 }
+
+/** The `accepts` of a kernel that sorts the last axis by an integer key for each element. */
+export const sortsRowsByKey: typeof sortsRows = ([x], config) =>
+  kindOf(x.dtype) === 'complex' ? 'complex numbers have no key' : sortsRows([x], config);
 
 export const sorting = { functions: { Sort, ArgSort }, kernels } satisfies Family;

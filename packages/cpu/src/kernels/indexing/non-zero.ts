@@ -1,5 +1,5 @@
 import { BufferArg, kernel } from '@opyard/core';
-import { NonZero } from '@opyard/ops/indexing/counted';
+import { NonZero, takesFlags } from '@opyard/ops/indexing/counted';
 import type { CpuDevice } from '../../device.js';
 import { addressOf, prepare } from '../../launch.js';
 import { add, less, load, mul, op, sub, v128, type Expr } from '../../wasm/expressions.js';
@@ -54,7 +54,7 @@ function emitList(fn: FunctionBuilder): void {
 /** NonZero of a vector of flags, to which the portable kernels bring every other: count each block, then list it. */
 export const nonZero = kernel(NonZero, 'cpu', {
   name: 'compact',
-  accepts: ([x]) => (x.dtype === 'bool' && x.shape.length === 1) || 'it needs a vector of bool',
+  accepts: takesFlags,
   plan(inputs, outputs, { device }) {
     const [length, size] = [inputs.at(0).size, outputs.at(0).size];
     const tasks = Math.ceil(length / BLOCK);

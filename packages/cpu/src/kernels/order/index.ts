@@ -1,5 +1,5 @@
-import { kernel, kindOf, type Kernel } from '@opyard/core';
-import { ArgSort, Sort, sortsRows } from '@opyard/ops/order/sort';
+import { kernel, type Kernel } from '@opyard/core';
+import { ArgSort, Sort, sortsRowsByKey } from '@opyard/ops/order/sort';
 import type { CpuDevice } from '../../device.js';
 import { addressOf } from '../../launch.js';
 import { planLongRows } from './long-rows.js';
@@ -9,7 +9,7 @@ export default [Sort, ArgSort].map((target) =>
   kernel(target, 'cpu', {
     name: 'radix',
     handles: { wholeOutput: true },
-    accepts: ([x], config) => (kindOf(x.dtype) === 'complex' ? 'complex numbers have no key' : sortsRows([x], config)),
+    accepts: sortsRowsByKey,
     plan(inputs, _, { device }) {
       const { dtype, shape, size } = inputs.at(0);
       const length = shape.at(-1)!;

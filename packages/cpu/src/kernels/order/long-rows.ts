@@ -155,7 +155,10 @@ export function planLongRows(
   return (x, y) => {
     const held: CpuMemory[] = [];
     try {
-      sort(x, y, (needed) => held[held.push(device.allocate(needed)) - 1]!);
+      sort(x, y, (needed) => {
+        held.push(device.allocate(needed));
+        return held.at(-1)!;
+      });
     } finally {
       for (const memory of held) device.free(memory);
     }

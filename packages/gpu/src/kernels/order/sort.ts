@@ -1,6 +1,6 @@
-import { bytesOf, kernel, kindOf, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
+import { bytesOf, kernel, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
 import { mergeSortInto } from '@opyard/ops/order/merge-sort';
-import { ArgSort, Sort, sortsRows } from '@opyard/ops/order/sort';
+import { ArgSort, Sort, sortsRowsByKey } from '@opyard/ops/order/sort';
 import { gridOf } from '../../commands/command.js';
 import { wordUniforms } from '../products/launch.js';
 import { keysOf, type Keys } from './keys.js';
@@ -75,7 +75,7 @@ export const sorts = [Sort, ArgSort].map((target) =>
   kernel(target, 'gpu', {
     name: 'wgsl',
     handles: { wholeOutput: true },
-    accepts: ([x], config) => (kindOf(x.dtype) === 'complex' ? 'complex numbers have no key' : sortsRows([x], config)),
+    accepts: sortsRowsByKey,
     plan(inputs, _, { gpu }) {
       const { dtype, shape, size } = inputs.at(0);
       const [keys, length, argSort] = [keysOf(dtype), shape.at(-1)!, target === ArgSort];
