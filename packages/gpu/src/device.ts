@@ -26,8 +26,6 @@ declare module '@opyard/core' {
   }
 }
 
-export type { GpuTraits };
-
 /** Kernels count words in 32 bits. */
 const MAX_BYTES = 2 ** 34;
 const IDLE = { idleBytes: 2 ** 31, idleCount: 4096 };
@@ -204,6 +202,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   }
 
   sync(): Promise<void> {
+    this.#pool.trim(IDLE.idleBytes);
     return this.#batch.sync();
   }
 

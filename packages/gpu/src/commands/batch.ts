@@ -40,6 +40,7 @@ export class Batch {
   /** For a batch with doubts: whether its submission was accepted. */
   #acceptance: { verdict: Verdict; settle: (failure: OpyardError | undefined) => void } | undefined;
   #doomed: GpuMemory[] = [];
+  #destroyed = false;
   #weight = 0;
   #maxWeight = WEIGHT.first;
   #scheduled = false;
@@ -91,6 +92,7 @@ export class Batch {
 
   /** Destroys a buffer as soon as no command that is still to be submitted uses it. */
   destroy(memory: GpuMemory): void {
+    this.#destroyed = true;
     if (memory.batch === this.#id) this.#doomed.push(memory);
     else memory.buffer.destroy();
   }
@@ -118,9 +120,16 @@ export class Batch {
     if (this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) this.#mark().catch(() => {});
   }
 
-  /** Resolves when all that has been enqueued is done. */
+  /** Resolves when all that has been enqueued is done, and the memory of destroyed buffers can be had again. */
   async sync(): Promise<void> {
     this.flush();
+    // Dawn lets go of that memory at the first submission after a later one has finished.
+    const submissions = this.#destroyed ? 2 : 0;
+    this.#destroyed = false;
+    for (let i = 0; i < submissions; i++) {
+      this.#queue.submit([this.gpu.createCommandEncoder().finish()]);
+      await this.health.outcome(this.#queue.onSubmittedWorkDone());
+    }
     await this.health.outcome(Promise.all([this.#mark(), this.judged]));
   }
 
