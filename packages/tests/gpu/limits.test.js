@@ -85,6 +85,18 @@ test.serial('a transfer past the binding limit on gpu', async (t) => {
   t.is(await x.slice(-1, -2).toArray(), valueAt(ROWS - part.shape[0], 1));
 });
 
+test.serial('a stream of large transfers, which moves to larger pieces, keeps every byte on gpu', async (t) => {
+  const words = 50_400_001;
+  const [sent, received] = [new Int32Array(words).map((_, i) => i), new Int32Array(words)];
+  const y = rt.zeros([words], { dtype: 'int32', device: 'gpu' });
+  for (let round = 0; round < 6; round++) {
+    for (let i = round; i < words; i += 1001) sent[i] = ~sent[i];
+    await y.writeAsync(sent);
+    t.true(Buffer.from((await y.read(received)).buffer).equals(Buffer.from(sent.buffer)), `round ${round}`);
+  }
+  y.dispose();
+});
+
 test.serial('more than 65,535 workgroups on gpu', async (t) => {
   const count = 256 * 65536 + 77;
   const [y] = rt.call('Sum', [rt.tensor([3, 4], { device: 'gpu' }).broadcastTo([count, 2])], { axis: 1 });

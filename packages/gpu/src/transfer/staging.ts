@@ -6,7 +6,18 @@ import { BufferPool } from '../memory/pool.js';
 
 /** Large transfers go in pieces through a few reused buffers: eight times as fast as through one fresh one. */
 export const PIECE = 2 ** 23;
-const LANES = 3;
+
+/** How a transfer is cut up: into pieces of `piece` bytes, of which `lanes` are under way at once. */
+interface Ring {
+  readonly piece: number;
+  readonly lanes: number;
+}
+
+const USUAL: Ring = { piece: PIECE, lanes: 3 };
+/** The host copies pieces this large past its caches, which is half as fast again. But their buffers are slow to make. */
+const STREAMING: Ring = { piece: 2 ** 26, lanes: 2 };
+/** So they are for transfers of at least `least` bytes, once such transfers have come to `after` bytes. */
+const STREAM = { least: 3 * STREAMING.piece, after: 2 ** 30 };
 
 const wholeWords = (bytes: number) => 4 * Math.ceil(bytes / 4);
 
@@ -15,6 +26,7 @@ export class Staging {
   readonly #down: BufferPool;
   readonly #up: BufferPool;
   readonly #pending = new Set<Promise<void>>();
+  readonly #streamed = { up: 0, down: 0 };
 
   constructor(
     gpu: GPUDevice,
@@ -26,8 +38,8 @@ export class Staging {
       new BufferPool({
         create: (size) => createMemory(gpu, health, size, usage),
         destroy: (memory) => batch.destroy(memory),
-        largest: PIECE,
-        idleBytes: 2 * LANES * PIECE,
+        largest: STREAMING.piece,
+        idleBytes: STREAMING.lanes * STREAMING.piece + USUAL.lanes * USUAL.piece,
         idleCount: 256,
       });
     this.#down = pool(USAGE.mapRead | USAGE.copyTo);
@@ -50,6 +62,10 @@ export class Staging {
     this.#up.trim(0);
   }
 
+  #ringFor(direction: 'up' | 'down', bytes: number): Ring {
+    return bytes >= STREAM.least && (this.#streamed[direction] += bytes) > STREAM.after ? STREAMING : USUAL;
+  }
+
   #track(transfer: Promise<void>): Promise<void> {
     this.#pending.add(transfer);
     return transfer.finally(() => this.#pending.delete(transfer));
@@ -65,9 +81,10 @@ export class Staging {
       const verdicts: Verdict[] = [];
       this.batch.add({ kind: 'copy', memories: [memory, snapshot], from: byteOffset - lead, to: 0, size }, verdicts);
       await passed(verdicts);
-      await inPieces(lead + into.length, (start, end) => {
+      const ring = this.#ringFor('down', size);
+      await inPieces(lead + into.length, ring, (start, end) => {
         const first = Math.max(start, lead);
-        return this.#readPiece(snapshot, first, into.subarray(first - lead, end - lead));
+        return this.#readPiece(snapshot, first, into.subarray(first - lead, end - lead), ring.piece);
       });
     } finally {
       this.tensors.give(snapshot);
@@ -76,23 +93,24 @@ export class Staging {
 
   async #write(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): Promise<void> {
     // Mapping a buffer waits for its last copy, so each lane keeps one of its own to the end.
-    const ring: GpuMemory[] = [];
-    await inPieces(bytes.length, async (start, end, lane) => {
+    const held: GpuMemory[] = [];
+    await inPieces(bytes.length, this.#ringFor('up', bytes.length), async (start, end, lane) => {
       const size = wholeWords(end - start);
-      const staging = (ring[lane] ??= this.#up.take(size));
+      const staging = (held[lane] ??= this.#up.take(size));
       await passed([staging.verdict, memory.verdict]);
       await this.health.outcome(staging.buffer.mapAsync(USAGE.mapWrite, 0, size));
       new Uint8Array(staging.buffer.getMappedRange(0, size)).set(bytes.subarray(start, end));
       staging.buffer.unmap();
       this.batch.add({ kind: 'copy', memories: [staging, memory], from: 0, to: byteOffset + start, size }, []);
       this.batch.flush();
-    }).finally(() => ring.forEach((staging) => this.#up.give(staging)));
+    }).finally(() => held.forEach((staging) => this.#up.give(staging)));
   }
 
-  async #readPiece(memory: GpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
+  /** With `room`, a short last piece goes through the same buffers as the others. */
+  async #readPiece(memory: GpuMemory, byteOffset: number, into: Uint8Array, room = 0): Promise<void> {
     const lead = byteOffset % 4;
     const size = wholeWords(lead + into.length);
-    const staging = this.#down.take(size);
+    const staging = this.#down.take(Math.max(size, room));
     const verdicts: Verdict[] = [];
     this.batch.add({ kind: 'copy', memories: [memory, staging], from: byteOffset - lead, to: 0, size }, verdicts);
     this.batch.flush();
@@ -118,11 +136,12 @@ async function passed(verdicts: readonly (Verdict | undefined)[]): Promise<void>
 /** While the host copies one piece, the GPU moves the others. Ends only when no piece is under way. */
 async function inPieces(
   bytes: number,
+  { piece, lanes }: Ring,
   move: (start: number, end: number, lane: number) => Promise<void>,
 ): Promise<void> {
-  const lanes = Array.from({ length: LANES }, async (_, lane) => {
-    for (let at = lane * PIECE; at < bytes; at += LANES * PIECE) await move(at, Math.min(bytes, at + PIECE), lane);
+  const moving = Array.from({ length: lanes }, async (_, lane) => {
+    for (let at = lane * piece; at < bytes; at += lanes * piece) await move(at, Math.min(bytes, at + piece), lane);
   });
-  await Promise.allSettled(lanes);
-  await Promise.all(lanes);
+  await Promise.allSettled(moving);
+  await Promise.all(moving);
 }
