@@ -1,12 +1,19 @@
-import { POSITION, operandsWith, type MapLoop } from '@opyard/core';
-import { min, sub, type Expr } from '../wasm/expressions.js';
+import { POSITION, bytesOf, operandsWith, type MapLoop } from '@opyard/core';
+import { load, min, sub, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { forked, isPacked, walkOf, type Cursor, type Span } from './cursor.js';
 import { EACH_LANE, LANES, kept, pick, type Lanes } from './lanes.js';
-import type { Plan } from './plan.js';
+import { CACHE_LINE, type Plan } from './plan.js';
 import { RoutineEmitter } from './routine.js';
 import { FETCHED_RUNS, fetchRows, withStaged } from './staging.js';
 import { alongRow, eachTile, inSteps } from './tasks.js';
+
+/** Whether a loop stores its one input as it is. */
+function onlyMoves({ routine: { inputs, body, outputs }, operands }: MapLoop): boolean {
+  const [from, to] = operands;
+  const unchanged = body.length === 0 && outputs[0] === inputs[0] && from!.cell === to?.cell;
+  return unchanged && operands.length === 2 && from!.slot !== POSITION;
+}
 
 /** Emits a Map or a Generate. */
 export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
@@ -35,7 +42,7 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
         ? vectors.map((vector) => kept(fn, cursor.loadAt([down, axis], pointsOf(vector))))
         : undefined,
     );
-    function load(cursor: Cursor, vector: number): Lanes {
+    function lanesOf(cursor: Cursor, vector: number): Lanes {
       if (cursor.operand.slot !== POSITION && isPacked(cursor.operand, loop)) return cursor.load({ axis, vector });
       if (walkOf(cursor.operand, axis) !== 'same') return cursor.loadAt([down, axis], pointsOf(vector));
       const column = kept(fn, cursor.load({ axis: down }));
@@ -43,17 +50,31 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
     }
     inSteps(fn, cursors, { axis: down, remaining, step: LANES }, () => {
       for (const vector of vectors) {
-        const inputs = operandsWith('input', cursors).map((cursor, i) => repeated[i]?.[vector] ?? load(cursor, vector));
+        const inputs = operandsWith('input', cursors).map(
+          (cursor, i) => repeated[i]?.[vector] ?? lanesOf(cursor, vector),
+        );
         const results = routines.call(loop.routine, inputs);
         operandsWith('output', cursors).forEach((cursor, i) => cursor.store({ axis, vector }, results[i]!));
       }
     });
   }
 
+  /** Copies whole lines of a row as bytes. Through the lanes, narrow cells would go only four at a time. */
+  function moveLines(cursors: readonly Cursor[], remaining: Local): void {
+    const [from, to] = cursors as [Cursor, Cursor];
+    inSteps(fn, cursors, { axis, remaining, step: CACHE_LINE / bytesOf(to.operand.cell) }, () => {
+      for (let at = 0; at < CACHE_LINE; at += 16)
+        fn.store('v128.store', to.address, load('v128.load', from.address, at), at);
+    });
+  }
+
   function plainRows(rows: readonly Cursor[], remaining: Local, length: Expr): void {
     inSteps(fn, rows, { axis: down, remaining, step: 1 }, () => {
       const cursors = forked(rows);
-      alongRow(fn, cursors, { axis, length, unroll, compact: !reads && unroll === 2 }, (vectors, count) => {
+      const left = fn.let(length);
+      if (onlyMoves(loop) && cursors.every(({ operand }) => walkOf(operand, axis) === 'dense'))
+        moveLines(cursors, left);
+      alongRow(fn, cursors, { axis, length: left, unroll, compact: !reads && unroll === 2 }, (vectors, count) => {
         // In step, reads share their index arithmetic, and long chains of operations overlap. Short ones need not.
         const together = reads || unroll === 2 ? vectors : 1;
         for (let vector = 0; vector < vectors; vector += together) apply(cursors, { axis, vector, count }, together);
