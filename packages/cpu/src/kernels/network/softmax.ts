@@ -18,8 +18,8 @@ const LN2_HIGH = 355 / 512;
 const LN2_LOW = Math.LN2 - LN2_HIGH;
 /** Adding this rounds to a whole number k, and leaves the exponent field of 2^(k + 32) in the low bits. */
 const ROUNDER = 1.5 * 2 ** 23 + 127 + 32;
-/** Taylor's series, from the highest power. For |r| <= ln(2) / 2 the rest is under a tenth of an ULP. */
-const SERIES = [5040, 720, 120, 24, 6, 2, 1, 1].map((factorial) => 1 / factorial);
+/** Taylor's series, from the highest power down to r^2. For |r| <= ln(2) / 2 the rest is under a tenth of an ULP. */
+const SERIES = [5040, 720, 120, 24, 6, 2].map((factorial) => 1 / factorial);
 /** The exp of anything less rounds to zero. */
 const UNDERFLOW = -104;
 
@@ -29,9 +29,11 @@ function grown(fn: FunctionBuilder, x: Local): Local {
   const rounded = fn.let(op('f32x4.add', times(x, Math.LOG2E), splat(fn, ROUNDER)));
   const k = fn.let(op('f32x4.sub', rounded, splat(fn, ROUNDER)));
   const r = fn.let(op('f32x4.sub', op('f32x4.sub', x, times(k, LN2_HIGH)), times(k, LN2_LOW)));
-  const series = SERIES.map((term): Expr => splat(fn, term)).reduce((sum, term) =>
-    op('f32x4.add', op('f32x4.mul', sum, r), term),
-  );
+  const square = fn.let(op('f32x4.mul', r, r));
+  // Horner's rule in r^2, over pairs of terms: the loop waits on this chain, and that halves its length.
+  const pairs = [0, 2, 4].map((i) => op('f32x4.add', times(r, SERIES[i]!), splat(fn, SERIES[i + 1]!)));
+  const rest = [...pairs, r].reduce((sum, term) => op('f32x4.add', op('f32x4.mul', sum, square), term));
+  const series = op('f32x4.add', rest, splat(fn, 1));
   const result = op('f32x4.mul', series, op('i32x4.shl', rounded, 23));
   return fn.let(op('v128.andnot', result, op('f32x4.lt', x, splat(fn, UNDERFLOW))));
 }
