@@ -11,6 +11,7 @@ export function constant(type: Machine, value: Scalar): Term {
   return { kind: 'constant', type, value: castScalar(wraps ? BigInt(value) : value, type) };
 }
 
+/** The bool constants. */
 export const TRUE = constant('bool', true);
 export const FALSE = constant('bool', false);
 

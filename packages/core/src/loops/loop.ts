@@ -68,6 +68,7 @@ export interface FoldLoop extends Nest {
   readonly segment: number;
 }
 
+/** What a device compiles. */
 export type Loop = MapLoop | FoldLoop;
 
 /** Runs a compiled loop on the memory of each slot, with the values of its program's parameters. */

@@ -78,6 +78,7 @@ export async function copyTo(tensor: Tensor, type: string): Promise<Tensor> {
   return copy;
 }
 
+/** What {@link Tensor.read} does. */
 export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArray> {
   const { dtype } = tensor;
   if (into === undefined) return decodeArray(await readStored(tensor), dtype);
@@ -122,10 +123,12 @@ export function writeStored(tensor: Tensor, bytes: Uint8Array): void {
   }
 }
 
+/** What {@link Tensor.write} does. */
 export function write(tensor: Tensor, data: HostData): void {
   writeStored(tensor, bytesFor(tensor, data));
 }
 
+/** What {@link Tensor.writeAsync} does. */
 export async function writeAsync(tensor: Tensor, data: HostData): Promise<void> {
   checkNotRecording(tensor, 'writeAsync');
   const bytes = bytesFor(tensor, data);

@@ -23,6 +23,7 @@ export function permutationOf(axes: readonly number[] | undefined, rank: number)
   return normalizeAxes(axes, rank);
 }
 
+/** A layout with its axes in another order. */
 export function transposed({ dtype, shape, strides, offset }: Layout, axes?: readonly number[]): Layout {
   const order = permutationOf(axes, shape.length);
   const permute = (values: Shape) => order.map((axis) => values[axis]!);
@@ -41,6 +42,7 @@ export function broadcast(layout: Layout, shape: Shape): Layout {
   return new Layout(layout.dtype, shape, strides, layout.offset);
 }
 
+/** The part of a layout that slices pick, as in Python. */
 export function sliced(layout: Layout, slices: readonly AxisSlice[]): Layout {
   if (slices.length > layout.shape.length) {
     throw new OpyardError('OUT_OF_RANGE', `${formatSpec(layout)} cannot be sliced along ${slices.length} axes.`);
@@ -113,6 +115,7 @@ export function reshaped(layout: Layout, shape: Shape): Layout | undefined {
   return new Layout(layout.dtype, shape, strides, layout.offset);
 }
 
+/** A contiguous layout's bytes as another dtype or shape. */
 export function reinterpreted(layout: Layout, { dtype = layout.dtype, shape, byteOffset = 0 }: ViewOptions): Layout {
   if (!layout.contiguous) {
     throw new OpyardError('BAD_ARGUMENT', `view needs a contiguous tensor; this ${formatSpec(layout)} is strided.`);

@@ -6,7 +6,8 @@ import { load, op, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
 import { walkOf, type Axis } from './cursor.js';
-import { compute, kept, type Lanes } from './lanes.js';
+import { kept, type Lanes } from './lanes.js';
+import { compute } from './operations.js';
 
 /** A fold of at most 128 cells in each of sixteen lanes. */
 export interface NarrowFold {

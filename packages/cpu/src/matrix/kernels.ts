@@ -94,6 +94,7 @@ const cumSum = mlMatrix(CumSum, (inputs, { axis, exclusive, reverse }) => {
   return down ? sums.transpose() : sums;
 });
 
+/** The kernels that `prefer: 'ml-matrix'` chooses. */
 export const mlMatrixKernels: readonly Kernel[] = [
   arithmetic(Add, 'add'),
   arithmetic(Subtract, 'sub'),

@@ -9,6 +9,7 @@ export interface GpuOptions {
   readonly subgroupMatrices?: boolean | undefined;
 }
 
+/** The feature that gives shaders the adapter's matrix units. */
 export const SUBGROUP_MATRICES = 'chromium-experimental-subgroup-matrix';
 const FEATURES = ['timestamp-query', 'subgroups', 'shader-f16'];
 /** The limits that matter to kernels. Their defaults are far below what adapters can do. */

@@ -1,6 +1,6 @@
 // Shaders whose threads each work alone.
 import { gridOf } from '../commands/command.js';
-import { wordUniforms } from './products/launch.js';
+import { wordUniforms } from './launch.js';
 
 /** The threads of a workgroup of such a shader. Every adapter allows this many. */
 export const GROUP = 128;

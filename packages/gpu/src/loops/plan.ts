@@ -32,6 +32,7 @@ export interface Variant {
   readonly vectors: readonly Vector[];
 }
 
+/** A loop, with its axes in the order of the walk, and how it is spread. */
 export interface Plan<Kind extends Loop = Loop> {
   readonly loop: Kind;
   /** With the loop's routines, all that the shader's text depends on. */
@@ -74,6 +75,7 @@ function isPacked({ strides, step, ...rest }: Operand, width: number): boolean {
   return step === width && isDense({ ...rest, strides, step: 0 }, strides.length - 1, 4);
 }
 
+/** Chooses how to spread a Map or a Generate. */
 export function planMap(given: MapLoop, capacity: Capacity): Plan<MapLoop> {
   const loop = withRank(given, Math.max(1, given.shape.length));
   const { shape, operands } = loop;
@@ -172,6 +174,7 @@ export function segmentOf(whole: FoldLoop, capacity: Capacity): number {
   return length <= 2 * segment ? length : segment;
 }
 
+/** Chooses how to spread a pass of a Reduce or a Scan. */
 export function planFold(given: FoldLoop, capacity: Capacity): Plan<FoldLoop> {
   const { loop, across, wide, deep, threads, items, lanes: room } = arrangementOf(given, capacity);
   const { segment } = loop;

@@ -1,5 +1,5 @@
 import { kernel, normalizeAxes, normalizeAxis } from '@opyard/core';
-import type { AnyFunction, BufferArg, BufferArgs, CallValues, ConfigOutput, Device, Handles } from '@opyard/core';
+import type { AnyFunction, BufferArgs, CallValues, ConfigOutput, Device, Handles } from '@opyard/core';
 import type { Kernel, LoopBackend, LoopRunner, Scalar } from '@opyard/core';
 import { Generate, Map, Reduce, Scan, elementwiseProgram, foldProgram, shapeOf } from './declarations.js';
 import { scheduleReduce, scheduleScan } from './fold-schedule.js';
@@ -38,7 +38,10 @@ function run(
   }
 }
 
-const accumulating = (outputs: readonly BufferArg[]) => outputs.map(({ mode }) => mode === 'add');
+function scheduleElementwise(call: Call, config: Parameters<typeof elementwiseProgram>[1]): Schedule {
+  const accumulate = call.outputs.map(({ mode }) => mode === 'add');
+  return scheduleMap(call, elementwiseProgram(call.inputs, config, accumulate));
+}
 
 const withAxis = (scan: Kernel): Kernel => ({
   ...scan,
@@ -73,12 +76,8 @@ export function primitiveKernels(
   }
 
   return [
-    primitive(Map, { add: true, overlap: 'elementwise' }, (call, config) =>
-      scheduleMap(call, elementwiseProgram(call.inputs, config, accumulating(call.outputs))),
-    ),
-    primitive(Generate, { add: true }, (call, config) =>
-      scheduleMap(call, elementwiseProgram(call.inputs, config, accumulating(call.outputs))),
-    ),
+    primitive(Map, { add: true, overlap: 'elementwise' }, scheduleElementwise),
+    primitive(Generate, { add: true }, scheduleElementwise),
     primitive(Reduce, {}, (call, config, backend) => {
       const shape = shapeOf(call.inputs);
       const axes = normalizeAxes(config.axis, shape.length);

@@ -19,7 +19,7 @@ export interface Cell {
 }
 
 /** The same cell of four planes of a float32 tensor. */
-export class Planes {
+class Planes {
   constructor(
     protected readonly fn: FunctionBuilder,
     readonly starts: readonly Local[],

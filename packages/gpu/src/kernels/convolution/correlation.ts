@@ -27,6 +27,7 @@ export type Correlation = Readonly<
   >
 >;
 
+/** Conv itself, as a correlation. */
 export function forward(g: Geometry): Correlation {
   const taps = g.filterHeight * g.filterWidth;
   const plane = g.outHeight * g.outWidth;

@@ -1,7 +1,7 @@
 // Convolutions with few filters in a group, such as depthwise ones, where a tile of a product would be mostly empty.
 import { gridOf } from '../../commands/command.js';
 import { indented, times } from '../../wgsl/text.js';
-import { wordUniforms, type Launch } from '../products/launch.js';
+import { wordUniforms, type Launch } from '../launch.js';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';
 import type { Planned } from './tiled.js';
 
@@ -59,6 +59,7 @@ function correlationShader(correlation: Correlation): string {
     }`;
 }
 
+/** A dispatch for each correlation, in which a thread sums its own results. */
 export function directCorrelations(all: readonly Correlation[]): Planned {
   const steps = all.map((correlation) => {
     const { images, groups, outputs, rows, columns } = correlation;
@@ -96,6 +97,7 @@ function gradientShader(forward: Correlation): string {
     }`;
 }
 
+/** The gradient of the `forward` correlation's filters, in parts of its positions. */
 export function directFilterGradient(forward: Correlation): Planned {
   const { images, rows, columns, groups, outputs, channels } = forward;
   const [positions, filters] = [images * rows * columns, groups * outputs * channels];

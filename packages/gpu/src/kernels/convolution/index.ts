@@ -2,7 +2,7 @@ import { kernel, resultType, type AnyFunction, type BufferArgs, type Kernel } fr
 import { geometryOf, type Geometry } from '@opyard/ops/convolution/geometry';
 import { Conv, ConvGradFilter, ConvGradInput } from '@opyard/ops/convolution/index';
 import type { GpuTraits } from '../../adapter/traits.js';
-import { computeIn, runInParts } from '../products/launch.js';
+import { computeIn, runInParts } from '../products/product.js';
 import { backward, forward, type Correlation } from './correlation.js';
 import { MAX_DIRECT_TAPS, directCorrelations, directFilterGradient } from './direct.js';
 import { tiledCorrelations, tiledFilterGradient, type Planned } from './tiled.js';

@@ -1,7 +1,8 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
 import { gridOf } from '../../commands/command.js';
 import type { GpuTraits } from '../../adapter/traits.js';
-import { planProduct, wordUniforms, type Launch } from '../products/launch.js';
+import { wordUniforms, type Launch } from '../launch.js';
+import { planProduct } from '../products/product.js';
 import { STRIDED_RESULT, stridedFactor } from '../products/matmul.js';
 import type { Factor } from '../products/shader.js';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';

@@ -2,7 +2,7 @@ import { bytesOf, kernel } from '@opyard/core';
 import { around, positionsOf } from '@opyard/ops/indexing/indices';
 import { Take } from '@opyard/ops/indexing/take';
 import { gridOf } from '../../commands/command.js';
-import { wordUniforms } from '../products/launch.js';
+import { wordUniforms } from '../launch.js';
 
 const THREADS = 256;
 

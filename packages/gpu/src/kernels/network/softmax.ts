@@ -4,7 +4,7 @@ import { normalizeAxis, type BufferArg } from '@opyard/core';
 import { BAD_LABEL } from '@opyard/ops/network/cross-entropy';
 import { Softmax, SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from '@opyard/ops/network/index';
 import { gridOf } from '../../commands/command.js';
-import { wordUniforms } from '../products/launch.js';
+import { wordUniforms } from '../launch.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
 const THREADS = 256;

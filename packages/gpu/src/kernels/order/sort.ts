@@ -2,7 +2,7 @@ import { bytesOf, kernel, type ContextTypes, type KernelContext, type Tensor } f
 import { mergeSortInto } from '@opyard/ops/order/merge-sort';
 import { ArgSort, Sort, sortsRowsByKey } from '@opyard/ops/order/sort';
 import { gridOf } from '../../commands/command.js';
-import { wordUniforms } from '../products/launch.js';
+import { wordUniforms } from '../launch.js';
 import { keysOf, type Keys } from './keys.js';
 import { DIGITS, GROUP, TILE, countShader, distributeShader } from './long-rows.js';
 import { MAX_SHORT, rowsPerWorkgroup, shortRowsShader } from './short-rows.js';

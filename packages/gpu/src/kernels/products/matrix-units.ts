@@ -3,7 +3,8 @@ import { BoundedCache, sizeOf, type BufferArg, type Tensor } from '@opyard/core'
 import { gridOf } from '../../commands/command.js';
 import type { MatrixUnits } from '../../adapter/traits.js';
 import { indented, times } from '../../wgsl/text.js';
-import { wordUniforms, type Context } from './launch.js';
+import { wordUniforms } from '../launch.js';
+import { type Context } from './product.js';
 
 /** A workgroup is `down` x `across` subgroups, each of which holds `rows` x `columns` matrices, `depth` of them deep. */
 const UNITS_TILE = { down: 2, across: 2, rows: 4, columns: 4, depth: 2 };

@@ -24,6 +24,7 @@ export interface Result {
   readonly add: boolean;
 }
 
+/** With a tiling, all that the shader's text depends on. */
 export interface Product {
   readonly element: 'f32' | 'u32';
   readonly a: Factor;

@@ -37,6 +37,7 @@ const PART = { least: 128, most: 2 ** 14 };
 /** Summing the parts costs a dispatch and a pass over memory: about this many multiply-adds of one unit. */
 const PARTS_COST = { fixed: 6e5, perResult: 0.4 };
 
+/** The threads of one workgroup. */
 export const threadsOf = (tiling: Tiling): number =>
   (tiling.rows / tiling.threadRows) * (tiling.columns / tiling.threadColumns);
 

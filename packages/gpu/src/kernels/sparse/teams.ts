@@ -3,7 +3,7 @@ import { bytesOf, resultType, type BufferArg, type Tensor } from '@opyard/core';
 import type { GpuTraits } from '../../adapter/traits.js';
 import { gridOf } from '../../commands/command.js';
 import type { DispatchOptions } from '../../dispatch.js';
-import { wordUniforms } from '../products/launch.js';
+import { wordUniforms } from '../launch.js';
 
 const GROUP = 128;
 

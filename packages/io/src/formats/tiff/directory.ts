@@ -2,7 +2,7 @@ import { viewOf } from '../../bytes.js';
 import { badFile } from '../../format.js';
 
 /** The tags that say where the pixels are and what they mean. */
-export const TAGS = {
+const TAGS = {
   subfileType: 254,
   width: 256,
   height: 257,

@@ -1,21 +1,15 @@
+// Plans and runs the tiled product, for MatMul and the convolutions.
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
 import type { AnyFunction, BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
 import { gridOf } from '../../commands/command.js';
 import type { GpuTraits } from '../../adapter/traits.js';
-import type { DispatchOptions } from '../../dispatch.js';
 import { indented } from '../../wgsl/text.js';
+import { wordUniforms, type Launch } from '../launch.js';
 import { productShader, type Product } from './shader.js';
 import { chooseTiling, type Sizes } from './tiling.js';
 
+/** What a product needs of its kernel's context. */
 export type Context = Pick<KernelContext<object>, 'call' | 'calc' | 'empty' | 'config'> & ContextTypes['gpu'];
-
-/** A dispatch that only lacks its buffers. */
-export type Launch = Omit<DispatchOptions, 'buffers'>;
-
-/** Whole numbers as uniforms. A negative one wraps, as the shader's arithmetic does. */
-export function wordUniforms(values: Readonly<Record<string, number>>): NonNullable<Launch['uniforms']> {
-  return Object.freeze(Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { u32: value >>> 0 }])));
-}
 
 /** Whether one binding reaches all of an argument, once it is widened to 4 bytes an element. */
 function fitsBinding({ layout }: BufferArg, { limits }: GpuTraits): boolean {
