@@ -46,9 +46,10 @@ for (const device of DEVICES) {
     }
   });
 
-  test(`Softmax is right for long rows and for many on ${device}`, async (t) => {
+  test(`Softmax and the cross-entropy's gradient are right for long rows and for many on ${device}`, async (t) => {
     for (const shape of [
-      [3, 5001],
+      [3, 20_001],
+      [5, 1003],
       [700, 9],
     ]) {
       const data = Float32Array.from({ length: shape[0] * shape[1] }, (_, i) => 5 * Math.sin(i));
@@ -56,7 +57,13 @@ for (const device of DEVICES) {
       const sums = Array.from({ length: shape[0] }, (_, row) =>
         data.subarray(row * shape[1], (row + 1) * shape[1]).reduce((sum, x) => sum + Math.exp(x), 0),
       );
-      t.true(found.every((y, i) => Math.abs((y * sums[Math.floor(i / shape[1])]) / Math.exp(data[i]) - 1) < 1e-5));
+      const share = (i) => Math.exp(data[i]) / sums[Math.floor(i / shape[1])];
+      t.true(found.every((y, i) => Math.abs(y / share(i) - 1) < 1e-5));
+
+      const last = shape[1] - 1;
+      const [dy, labels] = [tensor(sums.map(() => 2)), integers(sums.map(() => last))];
+      const gradient = await values('SoftmaxCrossEntropyGrad', [dy, tensor(data, shape), labels]);
+      t.true(gradient.every((dx, i) => Math.abs(dx / (2 * (share(i) - (i % shape[1] === last))) - 1) < 1e-5));
     }
   });
 

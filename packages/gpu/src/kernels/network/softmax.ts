@@ -1,19 +1,25 @@
-// Softmax and the cross-entropy in one dispatch. Some threads share a row and pass over it three times, of which only
-// the first reaches memory: the portable kernels read it from memory each time.
+// Softmax and the cross-entropy in one dispatch. Some threads share a row and keep it in their registers, where the
+// portable kernels read it from memory three times.
 import { normalizeAxis, type BufferArg } from '@opyard/core';
 import { BAD_LABEL } from '@opyard/ops/network/cross-entropy';
 import { Softmax, SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from '@opyard/ops/network/index';
 import { gridOf } from '../../commands/command.js';
+import { times } from '../../wgsl/text.js';
 import { wordUniforms } from '../launch.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
 const THREADS = 256;
-/** About how many elements a thread takes, until a row has a whole workgroup. */
+/** How many elements a thread keeps. What a whole workgroup cannot keep of a row, it reads again from the cache. */
 const SHARE = 8;
 /** A longer row is better spread over several workgroups, as Reduce does. */
 const LONGEST = 2 ** 17;
 
-const EACH = 'for (var k = lane; k < length; k += uniforms.lanes)';
+const REST = `for (var k = lane + ${SHARE}u * uniforms.lanes; k < length; k += uniforms.lanes)`;
+
+/** A statement for each of a thread's elements `k`, given the exponential of that element less the row's top. */
+const eachGrown = (statement: (value: string) => string) => /* wgsl */ `
+  ${times(SHARE, (i) => `{ let k = lane + ${i}u * uniforms.lanes; if (k < length) { ${statement(`kept${i}`)} } }`)}
+  ${REST} { ${statement('grown(x[first + k] - top)')} }`;
 
 /** Combines `value` among the threads of a row, and gives them all the result. */
 const amongRow = (name: string, combined: string) => /* wgsl */ `
@@ -50,11 +56,14 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
   // Threads past the last row must still meet the barriers.
   let length = select(0, uniforms.length, row < uniforms.rows);
   let first = min(row, uniforms.rows - 1) * uniforms.length;
-  var top = x[first];
-  ${EACH} { top = max(top, x[first + k]); }
+  ${times(SHARE, (i) => `var kept${i} = x[first + min(lane + ${i}u * uniforms.lanes, uniforms.length - 1)];`)}
+  var top = kept0;
+  ${times(SHARE - 1, (i) => `top = max(top, kept${i + 1});`)}
+  ${REST} { top = max(top, x[first + k]); }
   top = row_max(top, thread, lane);
+  ${times(SHARE, (i) => `kept${i} = grown(kept${i} - top);`)}
   var sum = 0.0;
-  ${EACH} { sum += grown(x[first + k] - top); }
+  ${eachGrown((value) => `sum += ${value};`)}
   sum = row_sum(sum, thread, lane);
   if (length == 0) { return; }
   ${finish}
@@ -63,13 +72,13 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
 const LABEL = `let label = u32(labels[row]);
   if (label >= length) { fail(0); return; }`;
 
-const SOFTMAX = shader(`${EACH} { y[first + k] = grown(x[first + k] - top) / sum; }`);
+const SOFTMAX = shader(eachGrown((value) => `y[first + k] = ${value} / sum;`));
 
 const LOSS = shader(`${LABEL}
   if (lane == 0) { y[row] = select(log(sum), sum, is_nan(sum)) + (top - x[first + label]); }`);
 
 const LOSS_GRADIENT = shader(`${LABEL}
-  ${EACH} { dx[first + k] = dy[row] * (grown(x[first + k] - top) / sum - f32(k == label)); }`);
+  ${eachGrown((value) => `dx[first + k] = dy[row] * (${value} / sum - f32(k == label));`)}`);
 
 const short = ({ shape }: BufferArg) => shape.at(-1)! <= LONGEST || 'the rows are too long';
 
