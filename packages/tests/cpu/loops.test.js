@@ -62,6 +62,29 @@ test.serial('reductions agree with a plain loop', (t) =>
   }),
 );
 
+test.serial('reductions of over 8 MiB, which read several rows at once, agree with a plain loop', async (t) => {
+  const random = seeded(7);
+  // A short last segment, rows that come in no whole groups, rows with a tail, and tiles under an outer axis.
+  for (const [shape, axis, dtype, layout] of [
+    [[2_200_013], undefined, 'float32', 'rows'],
+    [[21_203, 99], 1, 'int32', 'inset'],
+    [[3, 700_001], 1, 'float32', 'reversed'],
+    [[5, 211, 1001], 2, 'float64', 'spaced'],
+  ]) {
+    await rt.scope(async (s) => {
+      const { tensor, values } = sample(s, { shape, dtype, layout }, () => random.int(-1000, 1000));
+      for (const [name, combine] of [
+        ['Sum', (a, b) => a + b],
+        ['Reduce', (a, b) => (a > 950 ? a : b)],
+        ['Reduce', (a, b) => (b > 950 ? b : a)],
+      ]) {
+        const [result] = s.call(name, [tensor], name === 'Sum' ? { axis } : { axis, code: combine });
+        await holds(t, result, fold(values, shape, axis, combine).totals, `${String(combine)} of [${shape.join()}]`);
+      }
+    });
+  }
+});
+
 test.serial('scans agree with a plain loop', (t) =>
   sweep(3, async (s, { tensor, values }, { shape, label }) => {
     for (const axis of shape.keys()) {

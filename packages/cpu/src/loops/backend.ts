@@ -35,14 +35,14 @@ function wordsOf(plan: Plan): Words {
 }
 
 /** All that the generated code depends on. */
-function keyOf({ loop, strategy, unroll, staged }: Plan): string {
+function keyOf({ loop, strategy, unroll, abreast, staged }: Plan): string {
   const last = loop.shape.length - 1;
   const down = loop.kind === 'map' ? last - 1 : 'step';
   const axes: Axis[] =
     strategy === 'along' ? [down] : strategy === 'packed' || staged.length > 0 ? [down, last] : [last];
   const walks = loop.operands.map((operand) => [operand.role, ...axes.map((axis) => walkOf(operand, axis))]);
   const packing = strategy === 'packed' && [loop.shape[last], ...loop.operands.map((each) => isPacked(each, loop))];
-  return [loop.key, strategy, unroll, last, staged, packing, ...walks].join(' ');
+  return [loop.key, strategy, unroll, abreast, last, staged, packing, ...walks].join(' ');
 }
 
 function emit(fn: FunctionBuilder, plan: Plan): void {

@@ -1,12 +1,16 @@
 // Folds whose lanes hold neighbouring elements of the folded axis.
 import { operandsWith, type FoldLoop } from '@opyard/core';
-import type { FunctionBuilder } from '../wasm/function-builder.js';
-import { forked, type Cursor } from './cursor.js';
+import { add, min, mul, op, sub, type Expr } from '../wasm/expressions.js';
+import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
+import { advance, forked, type Cursor } from './cursor.js';
 import { Folding, stepping, type Folded } from './folding.js';
 import { LANES, kept, type Lanes } from './lanes.js';
 import { narrowFold } from './narrow-fold.js';
 import type { Plan } from './plan.js';
 import { eachTile, inSteps } from './tasks.js';
+
+/** Emits a loop that runs `body` on `step` more elements of a row, while it has as many. */
+type Steps = (step: number, body: () => void) => void;
 
 /** Combines `count` leaves, a power of two, in pairs and in order. */
 function tree<Value>(
@@ -28,12 +32,18 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   /** Whether `running` holds anything yet. No identity is needed to start from. */
   const started = fn.local('i32');
 
-  function absorb(value: Folded): void {
+  const combine = (a: Folded, b: Folded) => fold.combine(a, b);
+
+  function absorbInto(accumulator: Local[][], value: Folded): void {
     fn.if(
       started,
-      () => fold.assign(running, fold.combine(running, value)),
-      () => fold.assign(running, value),
+      () => fold.assign(accumulator, combine(accumulator, value)),
+      () => fold.assign(accumulator, value),
     );
+  }
+
+  function absorb(value: Folded): void {
+    absorbInto(running, value);
     fn.set(started, 1);
   }
 
@@ -46,12 +56,21 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
     return pairs(halves, halves);
   }
 
-  function reduce(cursors: readonly Cursor[], steps: (step: number, body: () => void) => void): void {
+  /** The next `count` vectors of a row, combined. */
+  function turn(cursors: readonly Cursor[], count: number, anyOrder: boolean): Folded {
+    const vector = (index: number) => fold.load(cursors, { axis: 'step', vector: index });
+    return anyOrder ? tree(count, vector, combine) : total(tree(count, vector, pairs));
+  }
+
+  function stepsOf(cursors: readonly Cursor[], length: Expr): Steps {
+    const remaining = fn.let(length);
+    return (step, body) => inSteps(fn, stepping(cursors, loop), { axis: 'step', remaining, step }, body);
+  }
+
+  /** Goes on from `running` if it has `started`. */
+  function reduce(cursors: readonly Cursor[], steps: Steps): void {
     const narrow = narrowFold(fn, loop, 'step');
     const anyOrder = loop.commutative || narrow !== undefined;
-    const vector = (index: number) => fold.load(cursors, { axis: 'step', vector: index });
-    const combine = (a: Folded, b: Folded) => fold.combine(a, b);
-    fn.set(started, 0);
     if (narrow) {
       const [input] = operandsWith('input', cursors) as [Cursor];
       const merge = (a: Lanes, b: Lanes) => narrow.combine(a, b);
@@ -66,14 +85,14 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
       }
     }
     for (const count of new Set([narrow ? 1 : plan.unroll, 1])) {
-      steps(LANES * count, () => absorb(anyOrder ? tree(count, vector, combine) : total(tree(count, vector, pairs))));
+      steps(LANES * count, () => absorb(turn(cursors, count, anyOrder)));
     }
     if (anyOrder) fn.if(started, () => fold.assign(running, total(running)));
     steps(1, () => absorb(fold.load(cursors)));
     fold.store(cursors, running);
   }
 
-  function scan(cursors: readonly Cursor[], steps: (step: number, body: () => void) => void): void {
+  function scan(cursors: readonly Cursor[], steps: Steps): void {
     fold.begin(cursors, running);
     fn.set(started, loop.identity ? 1 : fold.start(cursors));
     steps(LANES, () => {
@@ -97,13 +116,38 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
     });
   }
 
+  /** Takes a turn of each of several rows that lie far apart, while all have one. Then it finishes them one by one. */
+  function reduceAbreast(points: readonly Cursor[], count: Expr, abreast: number): void {
+    const gap = fn.let(op('i32.div_u', add(count, abreast - 1), abreast));
+    const step = LANES * plan.unroll;
+    const heads = Array.from({ length: abreast }, () => fold.variable());
+    fn.for(0, gap, 1, (first) => {
+      // A row past the last repeats it, and is not finished.
+      const rows = heads.map((_, i) => forked(points, axis, min(add(first, mul(gap, i)), sub(count, 1))));
+      const shortest = rows.map((row): Expr => fn.let(fold.length(row))).reduce(min);
+      const done = fn.let(op('i32.and', shortest, -step));
+      fn.set(started, 0);
+      stepsOf(rows.flat(), done)(step, () => {
+        rows.forEach((row, i) => absorbInto(heads[i]!, turn(row, plan.unroll, loop.commutative)));
+        fn.set(started, 1);
+      });
+      fn.for(first, count, gap, (row) => {
+        // The heads move up one place, so that the same code finishes each.
+        heads.forEach((head, i) => fold.assign(heads[i - 1] ?? running, head));
+        fn.set(started, done);
+        const cursors = forked(points, axis, row);
+        advance(stepping(cursors, loop), 'step', done);
+        reduce(cursors, stepsOf(cursors, sub(fold.length(cursors), done)));
+      });
+    });
+  }
+
   eachTile(fn, plan, (points, lengths) => {
+    if (plan.abreast) return reduceAbreast(points, lengths[axis]!, plan.abreast);
     inSteps(fn, points, { axis, remaining: lengths[axis]!, step: 1 }, () => {
       const cursors = forked(points);
-      const remaining = fn.let(fold.length(cursors));
-      const steps = (step: number, body: () => void) =>
-        inSteps(fn, stepping(cursors, loop), { axis: 'step', remaining, step }, body);
-      (loop.kind === 'reduce' ? reduce : scan)(cursors, steps);
+      fn.set(started, 0);
+      (loop.kind === 'reduce' ? reduce : scan)(cursors, stepsOf(cursors, fold.length(cursors)));
     });
   });
 }

@@ -14,6 +14,8 @@ const SEGMENT = { along: 2 ** 14, across: 512, least: 128 };
 const SEGMENT_RATIO = 64;
 /** More segments are not worth their cost with this many tasks: for a scan that is a whole extra pass. */
 const ENOUGH_TASKS = { scan: 16, reduce: 64 };
+/** A core keeps more loads in flight on several long runs of memory than on one. In the caches that gains nothing. */
+const ABREAST = { rows: 4, tileBytes: 2 ** 18, leastBytes: 2 ** 23, leastSegment: 64, leastRows: 16 };
 
 const accumulatorBytes = ({ accumulator }: FoldLoop) => accumulator.reduce((sum, cell) => sum + bytesOf(cell), 0);
 
@@ -40,6 +42,20 @@ function planAcross(loop: FoldLoop, cost: number, staged: readonly number[]): Om
   return anyOrder ? { ...across, tile, strategy: 'scattered', sweep: ROWS_PER_SWEEP } : { ...across, tile, sweep: 1 };
 }
 
+function planAlong(given: FoldLoop, cost: number): Omit<Plan<FoldLoop>, 'work'> {
+  const loop = withRank(given, 1);
+  const { kind, shape, segment } = loop;
+  const bytes = inputBytes(loop);
+  // Engines issue all the loads of a turn first, so those must fit in the registers.
+  const unroll = cost <= 12 && bytes <= 4 ? 8 : cost <= 48 ? 4 : 1;
+  const along = { loop, staged: [], strategy: 'along', unroll } as const;
+  const { rows, tileBytes, leastBytes, leastSegment, leastRows } = ABREAST;
+  const waitsForMemory = unroll > 1 && bytes >= 4 && sizeOf(shape) * segment * bytes >= leastBytes;
+  return kind === 'reduce' && waitsForMemory && segment >= leastSegment && shape.at(-1)! >= leastRows
+    ? { ...along, abreast: rows, tile: tileOf(loop, roundUp(tileBytes / bytes / segment, rows)) }
+    : { ...along, tile: tileOf(loop, Math.ceil(TASK_WORK / cost / segment)) };
+}
+
 /** Chooses how to walk a pass of a Reduce or a Scan. */
 export function planFold(given: FoldLoop): Plan<FoldLoop> {
   const padded = withRank(given, given.shape.length + 1);
@@ -61,13 +77,7 @@ export function planFold(given: FoldLoop): Plan<FoldLoop> {
   // A scan down a few columns stores a row at a time, rather than scatter each column.
   const fewColumns = given.kind === 'scan' && width >= 3 && !nearer;
   const along = width < SHORT_AXIS ? given.segment >= width && !fewColumns : nearer && long;
-  if (staged.length > 0 || !along) return { ...planAcross(loop, cost, staged), work };
-
-  // Engines issue all the loads of a turn first, so those must fit in the registers.
-  const unroll = cost <= 12 && inputBytes(given) <= 4 ? 8 : cost <= 48 ? 4 : 1;
-  const lines = withRank(given, 1);
-  const tile = tileOf(lines, Math.ceil(TASK_WORK / cost / given.segment));
-  return { loop: lines, work, tile, staged, strategy: 'along', unroll };
+  return { ...(staged.length > 0 || !along ? planAcross(loop, cost, staged) : planAlong(given, cost)), work };
 }
 
 /** How long the segments of a fold should be. It depends on the shapes alone, and so do the bits of the result. */

@@ -19,6 +19,8 @@ export interface Plan<Kind extends Loop = Loop> {
   readonly staged: readonly number[];
   /** For a fold across: how many steps are folded, or staged, for the whole tile before the next ones. */
   readonly sweep?: number;
+  /** For a reduction along: how many rows of a tile are read at the same time, if several. */
+  readonly abreast?: number;
   /** How many vectors the innermost loop does in a turn. */
   readonly unroll: number;
   /** Roughly the count of simple operations, which decides whether threads are worth it. */
