@@ -25,7 +25,7 @@ const INDICES = ['depth', 'columns', 'rows'] as const;
 const SWEEP = 8;
 
 // The scratch holds six tables, the panels of `a`, and those of `b`. The odd number of lines spreads them over the cache.
-const TABLE_BYTES = (MAX_BLOCK.columns + 2 * SPARE_ENTRIES) * ENTRY_BYTES;
+const TABLE_BYTES = (Math.max(...Object.values(MAX_BLOCK)) + 2 * SPARE_ENTRIES) * ENTRY_BYTES;
 const LEFT_PANELS = 6 * TABLE_BYTES;
 const RIGHT_PANELS = LEFT_PANELS + MAX_BLOCK.rows * MAX_BLOCK.depth * 8;
 
