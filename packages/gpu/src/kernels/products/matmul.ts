@@ -11,7 +11,7 @@ import {
 } from '@opyard/core';
 import { MatMul, asMatrices } from '@opyard/ops/products/matmul';
 import type { GpuTraits } from '../../adapter/traits.js';
-import { type Launch } from '../launch.js';
+import type { Launch } from '../launch.js';
 import { computeIn, planProduct, runInParts, type Context } from './product.js';
 import { multiplyOnUnits } from './matrix-units.js';
 import type { Factor, Product } from './shader.js';

@@ -4,7 +4,7 @@ import { gridOf } from '../../commands/command.js';
 import type { MatrixUnits } from '../../adapter/traits.js';
 import { indented, times } from '../../wgsl/text.js';
 import { wordUniforms } from '../launch.js';
-import { type Context } from './product.js';
+import type { Context } from './product.js';
 
 /** A workgroup is `down` x `across` subgroups, each of which holds `rows` x `columns` matrices, `depth` of them deep. */
 const UNITS_TILE = { down: 2, across: 2, rows: 4, columns: 4, depth: 2 };
