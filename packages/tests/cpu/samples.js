@@ -7,7 +7,11 @@ import { placesOf } from '../support/plain-loops.js';
 export async function runtimeWith(threads) {
   const rt = await createRuntime({ devices: ['cpu'], threads });
   const starts = [];
-  const watch = (worker) => starts.push(once(worker, 'online'));
+  const watch = (worker) => {
+    // The runtime's workers do not keep the process alive, so it would end while this waits for them.
+    worker.ref();
+    starts.push(once(worker, 'online').then(() => worker.unref()));
+  };
   process.on('worker', watch);
   await rt.scope(
     (s) =>
