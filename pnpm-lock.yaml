@@ -266,7 +266,31 @@ importers:
         specifier: 0.6.2
         version: 0.6.2
 
-  packages/core:
+  packages/capi:
+    dependencies:
+      '@opyard/core':
+        specifier: workspace:*
+        version: link:../core
+
+  packages/cli:
+    dependencies:
+      '@opyard/core':
+        specifier: workspace:*
+        version: link:../core
+      '@opyard/io':
+        specifier: workspace:*
+        version: link:../io
+      '@opyard/ops':
+        specifier: workspace:*
+        version: link:../ops
+      '@opyard/testing':
+        specifier: workspace:*
+        version: link:../testing
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
+
+  packages/compiler:
     dependencies:
       '@petamoriken/float16':
         specifier: ^3.9.3
@@ -277,6 +301,12 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
+
+  packages/core:
+    dependencies:
+      '@opyard/compiler':
+        specifier: workspace:*
+        version: link:../compiler
       inversify:
         specifier: ^8.3.0
         version: 8.3.0(reflect-metadata@0.2.2)
@@ -289,9 +319,6 @@ importers:
       '@opyard/core':
         specifier: workspace:*
         version: link:../core
-      '@opyard/ops':
-        specifier: workspace:*
-        version: link:../ops
       ml-matrix:
         specifier: ^6.15.1
         version: 6.15.1
@@ -301,9 +328,6 @@ importers:
       '@opyard/core':
         specifier: workspace:*
         version: link:../core
-      '@opyard/ops':
-        specifier: workspace:*
-        version: link:../ops
 
   packages/io:
     dependencies:
@@ -328,9 +352,24 @@ importers:
       '@opyard/core':
         specifier: workspace:*
         version: link:../core
+      '@opyard/cpu':
+        specifier: workspace:*
+        version: link:../cpu
+      '@opyard/gpu':
+        specifier: workspace:*
+        version: link:../gpu
+      ml-matrix:
+        specifier: ^6.15.1
+        version: 6.15.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  packages/testing:
+    dependencies:
+      '@opyard/core':
+        specifier: workspace:*
+        version: link:../core
 
   packages/tests:
     dependencies:

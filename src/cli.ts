@@ -1,6 +1,6 @@
 #!/usr/bin/env node
+import { createProgram } from '@opyard/cli';
 import { messageOf } from '@opyard/core';
-import { createProgram } from './cli/program.js';
 
 // A reader that has seen enough, such as `head`, is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

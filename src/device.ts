@@ -1,2 +1,2 @@
 export * from '../packages/core/src/device-api.js';
-export { primitiveKernels } from '@opyard/ops';
+export { primitiveKernels } from '@opyard/core';

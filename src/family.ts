@@ -1,5 +1,5 @@
 import { definePlugin, type Kernel, type Plugin } from '@opyard/core';
-import { mlMatrixKernels } from '@opyard/cpu';
+import { mlMatrixKernels } from '@opyard/ops';
 import type { Family } from '@opyard/ops/family';
 
 /** Built-in Functions that are taken or left together: the default export of `opyard/ops/<family>`. */

@@ -1,3 +1,2 @@
-export { checkFunction, type CheckOptions } from './testing/check-function.js';
-export type { Effort } from './testing/effort.js';
-export type { Check, CheckFailure, CheckReport } from './testing/report.js';
+export { checkFunction } from '@opyard/testing';
+export type { Check, CheckFailure, CheckOptions, CheckReport, Effort } from '@opyard/testing';

@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/convolution/index';
-import gpu from '@opyard/gpu/kernels/convolution/index';
+import cpu from '@opyard/ops/convolution/cpu/index';
+import gpu from '@opyard/ops/convolution/gpu/index';
 import portable from '@opyard/ops/convolution/index';
 import { defineFamily } from '../family.js';
 import products from './products.js';

@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/fourier/index';
-import gpu from '@opyard/gpu/kernels/fourier/index';
+import cpu from '@opyard/ops/fourier/cpu/index';
+import gpu from '@opyard/ops/fourier/gpu/index';
 import portable from '@opyard/ops/fourier/index';
 import { defineFamily } from '../family.js';
 

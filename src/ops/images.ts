@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/images/index';
-import gpu from '@opyard/gpu/kernels/images/index';
+import cpu from '@opyard/ops/images/cpu/index';
+import gpu from '@opyard/ops/images/gpu/index';
 import portable from '@opyard/ops/images/index';
 import { defineFamily } from '../family.js';
 import indexing from './indexing.js';

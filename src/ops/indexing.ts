@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/indexing/index';
-import gpu from '@opyard/gpu/kernels/indexing/index';
+import cpu from '@opyard/ops/indexing/cpu/index';
+import gpu from '@opyard/ops/indexing/gpu/index';
 import portable from '@opyard/ops/indexing/index';
 import { defineFamily } from '../family.js';
 import order from './order.js';

@@ -1,4 +1,4 @@
-import cpu from '@opyard/cpu/kernels/linalg/index';
+import cpu from '@opyard/ops/linalg/cpu/index';
 import portable from '@opyard/ops/linalg/index';
 import { defineFamily } from '../family.js';
 

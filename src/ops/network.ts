@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/network/index';
-import gpu from '@opyard/gpu/kernels/network/index';
+import cpu from '@opyard/ops/network/cpu/index';
+import gpu from '@opyard/ops/network/gpu/index';
 import portable from '@opyard/ops/network/index';
 import { defineFamily } from '../family.js';
 

@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/order/index';
-import gpu from '@opyard/gpu/kernels/order/index';
+import cpu from '@opyard/ops/order/cpu/index';
+import gpu from '@opyard/ops/order/gpu/index';
 import portable from '@opyard/ops/order/index';
 import { defineFamily } from '../family.js';
 

@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/products/index';
-import gpu from '@opyard/gpu/kernels/products/index';
+import cpu from '@opyard/ops/products/cpu/index';
+import gpu from '@opyard/ops/products/gpu/index';
 import portable from '@opyard/ops/products/index';
 import { defineFamily } from '../family.js';
 

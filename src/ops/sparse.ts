@@ -1,5 +1,5 @@
-import cpu from '@opyard/cpu/kernels/sparse/index';
-import gpu from '@opyard/gpu/kernels/sparse/index';
+import cpu from '@opyard/ops/sparse/cpu/index';
+import gpu from '@opyard/ops/sparse/gpu/index';
 import portable from '@opyard/ops/sparse/index';
 import { defineFamily } from '../family.js';
 import products from './products.js';

@@ -1,23 +1,23 @@
 // What `opyard` exports: all that is needed to call Functions and to write them.
-export { OpyardError, type ErrorCode } from './errors.js';
+export { OpyardError, type ErrorCode } from '@opyard/compiler';
 
-export { inexactOf, promote, resultType, type NumberType, type WeakType } from './dtype/promotion.js';
-export { DTYPES, bytesOf, dtypesOfKind, isDType, isInexact, isInteger } from './dtype/table.js';
-export { kindOf, partsOf, rangeOf, realOf } from './dtype/table.js';
-export type { DType, DTypeKind, Scalar, TypedArray } from './dtype/table.js';
+export { inexactOf, promote, resultType, type NumberType, type WeakType } from '@opyard/compiler';
+export { DTYPES, bytesOf, dtypesOfKind, isDType, isInexact, isInteger } from '@opyard/compiler';
+export { kindOf, partsOf, rangeOf, realOf } from '@opyard/compiler';
+export type { DType, DTypeKind, Scalar, TypedArray } from '@opyard/compiler';
 
 export type { HostData, Nested } from './tensor/host-data.js';
 export { MatrixHandle } from './tensor/matrix-handle.js';
-export { broadcastShapes, formatSpec, normalizeAxes, normalizeAxis } from './tensor/shapes.js';
-export { reducedShape, sameShape, sizeOf, type Shape, type SparseFormat, type TensorSpec } from './tensor/shapes.js';
+export { broadcastShapes, formatSpec, normalizeAxes, normalizeAxis } from '@opyard/compiler';
+export { reducedShape, sameShape, sizeOf, type Shape, type SparseFormat, type TensorSpec } from '@opyard/compiler';
 export type { MemoryUse } from './tensor/storage.js';
 export { Tensor, type ReduceOptions } from './tensor/tensor.js';
-export { permutationOf, type AxisSlice, type ViewOptions } from './tensor/views.js';
+export { permutationOf, type AxisSlice, type ViewOptions } from '@opyard/compiler';
 export { fromNdarray, toNdarray, type Ndarray } from './tensor/ndarray.js';
 export type { SparseOptions } from './sparse/create.js';
 export { SparseMatrix, type SparseLines } from './sparse/sparse-matrix.js';
 
-export type { Code } from './language/source.js';
+export type { Code } from '@opyard/compiler';
 export { defineFunction } from './registry/function.js';
 export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition } from './registry/function.js';
 export { kernel, type Handles, type Kernel, type KernelContext } from './registry/kernel.js';

@@ -2,21 +2,30 @@
 export type { Device, DeviceInfo } from './device.js';
 export { Verdict } from './dispatch/verdict.js';
 
-export { bytesOfArray, decodeArray, dtypeOfArray, encodeArray } from './dtype/host-arrays.js';
-export { typeOfScalar } from './dtype/promotion.js';
-export { castScalar, fitScalar, isScalar } from './dtype/scalars.js';
-export { dtypeWith, storageArrayOf } from './dtype/table.js';
-export { Layout, rowMajorStrides } from './tensor/layout.js';
-export { broadcast } from './tensor/views.js';
+export { bytesOfArray, decodeArray, dtypeOfArray, encodeArray } from '@opyard/compiler';
+export { typeOfScalar } from '@opyard/compiler';
+export { castScalar, fitScalar, isScalar } from '@opyard/compiler';
+export { dtypeWith, storageArrayOf } from '@opyard/compiler';
+export { Layout, rowMajorStrides } from '@opyard/compiler';
+export { broadcast } from '@opyard/compiler';
 
-export { costOf, machineOfCell, operandsOf, statementsOf } from './language/ir.js';
-export type { Block, Cell, Machine, Opcode, Register, Routine, Statement, Term } from './language/ir.js';
-export { compileElementwise, compileFold } from './language/program.js';
-export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, InputType, Program } from './language/program.js';
-export { cellOf } from './language/representation.js';
-export type { CallValues } from './language/values.js';
+export { costOf, machineOfCell, operandsOf, statementsOf } from '@opyard/compiler';
+export type { Block, Cell, Machine, Opcode, Register, Routine, Statement, Term } from '@opyard/compiler';
+export { compileElementwise, compileFold } from '@opyard/compiler';
+export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, InputType, Program } from '@opyard/compiler';
+export { cellOf } from '@opyard/compiler';
+export type { CallValues } from '@opyard/compiler';
 
-export { POSITION } from './loops/loop.js';
-export type { FoldLoop, Lookup, Loop, LoopBackend, LoopRunner, MapLoop, Nest, Operand } from './loops/loop.js';
-export { distance, extentOf, operandsWith, partOf, simplify, withAxes, withInnermost, withRank } from './loops/nest.js';
-export { writeParameter } from './loops/parameters.js';
+export { POSITION } from '@opyard/compiler';
+export type { FoldLoop, Lookup, Loop, LoopBackend, LoopRunner, MapLoop, Nest, Operand } from '@opyard/compiler';
+export {
+  distance,
+  extentOf,
+  operandsWith,
+  partOf,
+  simplify,
+  withAxes,
+  withInnermost,
+  withRank,
+} from '@opyard/compiler';
+export { writeParameter } from '@opyard/compiler';

@@ -2,7 +2,11 @@ export * from './api.js';
 export * from './device-api.js';
 
 // Plumbing that the workspace's packages share. It gives no access that a plug-in lacks, and users never see it.
-export { BoundedCache } from './bounded-cache.js';
+export { BoundedCache } from '@opyard/compiler';
 export type { Capture } from './device.js';
-export { describeValue, messageOf, suggestion } from './errors.js';
+export { describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';
+
+export { Generate, Map, Reduce, Scan, shapeOf } from './primitives/declarations.js';
+export { primitiveKernels } from './primitives/device-kernels.js';
+export { argumentName, bareName, propertiesOf, type Schema } from './registry/signature.js';

@@ -1,5 +1,4 @@
-import { OpyardError, definePlugin, type Plugin, type Runtime } from '@opyard/core';
-import { primitiveKernels } from '@opyard/ops';
+import { OpyardError, definePlugin, primitiveKernels, type Plugin, type Runtime } from '@opyard/core';
 import { requestDevice, type GpuOptions } from './adapter/acquire.js';
 import { GpuDevice } from './device.js';
 import { loopBackend } from './loops/backend.js';

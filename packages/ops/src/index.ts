@@ -1,3 +1,3 @@
 export type { BuiltIns } from './catalogue.js';
 export * from './handles.js';
-export { primitiveKernels } from './primitives/device-kernels.js';
+export { mlMatrixKernels } from './ml-matrix.js';

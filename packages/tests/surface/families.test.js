@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import test from 'ava';
 import { createRuntime } from 'opyard/core';
 import { FAMILIES, kilobytesOf } from '../../../scripts/sizes.js';
@@ -7,11 +7,9 @@ import { DEVICES, rt as whole } from '../support/runtime.js';
 
 /** The Functions that a family's kernels import or call by name, on any path through them. */
 function functionsUsedBy(family) {
-  const folders = [`ops/src/${family}`, `cpu/src/kernels/${family}`, `gpu/src/kernels/${family}`]
-    .map((folder) => `${ROOT}packages/${folder}/`)
-    .filter((folder) => existsSync(folder));
-  const text = folders
-    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => folder + name))
+  const folder = `${ROOT}packages/ops/src/${family}/`;
+  const text = readdirSync(folder, { recursive: true })
+    .map((name) => folder + name)
     .filter((path) => path.endsWith('.ts'))
     .map((path) => readFileSync(path, 'utf8'));
   const words = text

@@ -1,11 +1,8 @@
+import { Layout, OpyardError, bytesOf, describeValue, formatSpec, isScalar, partsOf } from '@opyard/compiler';
+import { storageArrayOf, typeOfScalar } from '@opyard/compiler';
+import type { DType, Scalar, Shape, TensorSpec, TypedArray, WeakType } from '@opyard/compiler';
 import type { MatrixTypes } from '../device.js';
-import { typeOfScalar, type WeakType } from '../dtype/promotion.js';
-import { isScalar } from '../dtype/scalars.js';
-import { bytesOf, partsOf, storageArrayOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
 import { SparseMatrix } from '../sparse/sparse-matrix.js';
-import { Layout } from '../tensor/layout.js';
-import { formatSpec, type Shape, type TensorSpec } from '../tensor/shapes.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { Executor } from './execution.js';
 

@@ -1,8 +1,8 @@
-import { OpyardError, blame, describeValue } from '../errors.js';
+import { OpyardError, blame, describeValue } from '@opyard/compiler';
+import { holdsCallback } from '../registry/config.js';
 import type { AnyFunction } from '../registry/function.js';
 import type { Kernel } from '../registry/kernel.js';
 import type { Registry } from '../registry/registry.js';
-import { holdsCallback } from '../registry/config.js';
 import { checkKeys } from '../runtime/options.js';
 import type { Residence } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';

@@ -1,4 +1,4 @@
-import { OpyardError, blame } from '../errors.js';
+import { OpyardError, blame } from '@opyard/compiler';
 import type { Profiler } from '../runtime/profiler.js';
 import type { Recorder } from '../runtime/recorder.js';
 import type { Workspace } from '../runtime/workspace.js';

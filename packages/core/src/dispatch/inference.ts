@@ -1,9 +1,6 @@
-import { checkDType } from '../dtype/table.js';
-import { OpyardError } from '../errors.js';
-import { isOptional, isVariadic, type AnyFunction } from '../registry/function.js';
+import { Layout, OpyardError, checkDType, checkShape, formatSpec, sameShape, type TensorSpec } from '@opyard/compiler';
 import { parseConfig } from '../registry/config.js';
-import { Layout } from '../tensor/layout.js';
-import { checkShape, formatSpec, sameShape, type TensorSpec } from '../tensor/shapes.js';
+import { isOptional, isVariadic, type AnyFunction } from '../registry/function.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { BufferArgs } from './buffer-args.js';
 

@@ -1,4 +1,4 @@
-import { OpyardError } from '../errors.js';
+import { OpyardError } from '@opyard/compiler';
 import type { Kernel } from '../registry/kernel.js';
 import type { Registry } from '../registry/registry.js';
 import type { BufferArgs } from './buffer-args.js';

@@ -1,7 +1,6 @@
-import { bytesOf } from '../dtype/table.js';
+import { bytesOf, type Layout } from '@opyard/compiler';
 import type { Handles } from '../registry/kernel.js';
 import type { Workspace } from '../runtime/workspace.js';
-import type { Layout } from '../tensor/layout.js';
 import { Tensor } from '../tensor/tensor.js';
 import { BufferArg, BufferArgs } from './buffer-args.js';
 import { keyOf } from './signature-cache.js';

@@ -1,4 +1,4 @@
-import type { OpyardError } from '../errors.js';
+import type { OpyardError } from '@opyard/compiler';
 
 /** Whether some enqueued work has failed, which a device may learn only later. */
 export class Verdict {

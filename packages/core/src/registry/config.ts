@@ -1,5 +1,5 @@
+import { OpyardError, describeValue, messageOf, suggestion } from '@opyard/compiler';
 import type { ZodObject } from 'zod';
-import { OpyardError, describeValue, messageOf, suggestion } from '../errors.js';
 import type { ConfigSchema } from './schema.js';
 
 /** How deep a config can nest and still be recognised when it comes again. */

@@ -1,8 +1,6 @@
-import type { DType, Scalar } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
+import { OpyardError, describeValue, type DType, type Scalar, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { SparseOptions } from '../sparse/create.js';
 import type { HostData } from '../tensor/host-data.js';
-import type { Shape, TensorSpec } from '../tensor/shapes.js';
 import { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './schema.js';
 
 type Names = readonly string[];

@@ -1,10 +1,8 @@
+import { OpyardError, type DType, type Shape } from '@opyard/compiler';
 import type { ServiceIdentifier } from 'inversify';
 import type { ContextTypes, Device } from '../device.js';
 import type { Arguments, BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
-import type { DType } from '../dtype/table.js';
-import { OpyardError } from '../errors.js';
 import type { Workspace } from '../runtime/workspace.js';
-import type { Shape } from '../tensor/shapes.js';
 import type { Tensor } from '../tensor/tensor.js';
 import type { AnyFunction, PerName } from './function.js';
 import type { ConfigOutput } from './schema.js';

@@ -1,6 +1,6 @@
+import { OpyardError } from '@opyard/compiler';
 import { ContainerModule } from 'inversify';
 import type { Device } from '../device.js';
-import { OpyardError } from '../errors.js';
 import type { AnyFunction } from './function.js';
 import type { Kernel } from './kernel.js';
 

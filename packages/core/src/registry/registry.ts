@@ -1,6 +1,6 @@
+import { OpyardError, describeValue, suggestion } from '@opyard/compiler';
 import { Container } from 'inversify';
 import type { Device } from '../device.js';
-import { OpyardError, describeValue, suggestion } from '../errors.js';
 import type { AnyFunction } from './function.js';
 import type { Kernel } from './kernel.js';
 import { Plugin, bindingOf } from './plugin.js';

@@ -1,7 +1,5 @@
 import * as zod from 'zod';
-import { isScalar } from '../dtype/scalars.js';
-import { DTYPES, type DType, type Scalar } from '../dtype/table.js';
-import type { Code } from '../language/source.js';
+import { DTYPES, isScalar, type Code, type DType, type Scalar } from '@opyard/compiler';
 
 /** The schema of a Function's config: any zod 4 schema of an object. */
 export type ConfigSchema = zod.ZodType<object, unknown>;

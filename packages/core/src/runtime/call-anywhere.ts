@@ -1,7 +1,7 @@
+import { OpyardError, blame } from '@opyard/compiler';
 import { BufferArgs, type Argument, type Arguments } from '../dispatch/buffer-args.js';
 import { describeCall, deviceOf, type CallOptions } from '../dispatch/dispatcher.js';
 import { noKernel, selectKernel } from '../dispatch/selection.js';
-import { OpyardError, blame } from '../errors.js';
 import type { AnyFunction } from '../registry/function.js';
 import { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { Tensor } from '../tensor/tensor.js';

@@ -1,7 +1,6 @@
-import { checkDType, type DType } from '../dtype/table.js';
-import { OpyardError, describeValue, suggestion } from '../errors.js';
-import { Layout, rowMajorStrides } from '../tensor/layout.js';
-import { checkShape, type Shape } from '../tensor/shapes.js';
+import { Layout, OpyardError, checkDType, checkShape, describeValue, rowMajorStrides } from '@opyard/compiler';
+import { suggestion } from '@opyard/compiler';
+import type { DType, Shape } from '@opyard/compiler';
 
 /** Where and how a new tensor is stored. */
 export interface StorageOptions {

@@ -1,7 +1,7 @@
+import { OpyardError } from '@opyard/compiler';
 import { BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
 import type { Resolution } from '../dispatch/dispatcher.js';
 import { Verdict } from '../dispatch/verdict.js';
-import { OpyardError } from '../errors.js';
 import type { Residence, Storage } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';

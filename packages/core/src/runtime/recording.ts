@@ -1,7 +1,7 @@
+import { OpyardError, blame, describeValue } from '@opyard/compiler';
 import type { Capture } from '../device.js';
 import { attributed } from '../dispatch/execution.js';
 import { Verdict } from '../dispatch/verdict.js';
-import { OpyardError, blame, describeValue } from '../errors.js';
 import { Recorder } from './recorder.js';
 import type { Track } from './track.js';
 import type { Workspace } from './workspace.js';

@@ -1,3 +1,5 @@
+import { OpyardError, blame, checkDType, checkShape, describeValue, formatSpec, isScalar } from '@opyard/compiler';
+import type { DType, Scalar, TensorSpec } from '@opyard/compiler';
 import type { Container } from 'inversify';
 import type { Device, DeviceInfo } from '../device.js';
 import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
@@ -5,14 +7,10 @@ import { Dispatcher, describeCall, type CallOptions } from '../dispatch/dispatch
 import { Executor } from '../dispatch/execution.js';
 import { infer } from '../dispatch/inference.js';
 import { selectKernel, type Declined } from '../dispatch/selection.js';
-import { isScalar } from '../dtype/scalars.js';
-import { checkDType, type DType, type Scalar } from '../dtype/table.js';
-import { OpyardError, blame, describeValue } from '../errors.js';
 import { copyOfConfig, parseConfig } from '../registry/config.js';
 import type { Plugin } from '../registry/plugin.js';
 import { Registry } from '../registry/registry.js';
 import { jsonSchemaOf } from '../registry/schema.js';
-import { checkShape, formatSpec, type TensorSpec } from '../tensor/shapes.js';
 import { Residence, type MemoryUse } from '../tensor/storage.js';
 import type { CallTarget, ConfigFor } from './call-types.js';
 import { ConfiguredFunction } from './configured-function.js';

@@ -1,6 +1,5 @@
+import { OpyardError, formatSpec } from '@opyard/compiler';
 import type { Verdict } from '../dispatch/verdict.js';
-import { OpyardError } from '../errors.js';
-import { formatSpec } from '../tensor/shapes.js';
 import { Storage, type Residence } from '../tensor/storage.js';
 import type { Tensor } from '../tensor/tensor.js';
 

@@ -1,9 +1,8 @@
-import type { DType } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
+import { OpyardError, checkShape, describeValue, formatSpec, sameShape } from '@opyard/compiler';
+import type { DType, Shape, SparseFormat } from '@opyard/compiler';
 import { checkKeys } from '../runtime/options.js';
 import type { Workspace } from '../runtime/workspace.js';
 import type { HostData } from '../tensor/host-data.js';
-import { checkShape, formatSpec, sameShape, type Shape, type SparseFormat } from '../tensor/shapes.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { SparseMatrix } from './sparse-matrix.js';
 import { buildStructure, checkIndexData, partsOfStructure, type IndexData } from './structure.js';

@@ -1,7 +1,5 @@
-import type { DType } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
-import { Layout } from '../tensor/layout.js';
-import { formatSpec, sameShape, type SparseFormat, type TensorSpec } from '../tensor/shapes.js';
+import { Layout, OpyardError, describeValue, formatSpec, sameShape } from '@opyard/compiler';
+import type { DType, SparseFormat, TensorSpec } from '@opyard/compiler';
 import { Tensor } from '../tensor/tensor.js';
 import { partsOfStructure } from './structure.js';
 

@@ -1,7 +1,6 @@
 // A sparse matrix's structure as one int32 array: indptr and indices as given, then the same for the other format,
 // then where each entry of that other format is in the values. With both, every product gathers and none scatters.
-import { dtypeOfArray } from '../dtype/host-arrays.js';
-import { OpyardError, describeValue } from '../errors.js';
+import { OpyardError, describeValue, dtypeOfArray } from '@opyard/compiler';
 
 /** Whole numbers, in an array or a typed array. */
 export type IndexData = ArrayLike<number | bigint>;

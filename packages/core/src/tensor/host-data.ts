@@ -1,8 +1,6 @@
-import { dtypeOfArray, encodeArray, encodeValues } from '../dtype/host-arrays.js';
-import { fitScalar, isScalar } from '../dtype/scalars.js';
-import { partsOf, type DType, type Scalar, type TypedArray } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
-import { MAX_RANK, sizeOf, type Shape, type TensorSpec } from './shapes.js';
+import { MAX_RANK, OpyardError, describeValue, dtypeOfArray, encodeArray, encodeValues } from '@opyard/compiler';
+import { fitScalar, isScalar, partsOf, sizeOf } from '@opyard/compiler';
+import type { DType, Scalar, Shape, TensorSpec, TypedArray } from '@opyard/compiler';
 
 /** Nested arrays of values, as `toArray` gives them. A complex element is `[real, imaginary]`. */
 export type Nested = Scalar | Nested[];

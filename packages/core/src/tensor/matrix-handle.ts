@@ -1,5 +1,4 @@
-import type { TypedArray } from '../dtype/table.js';
-import { OpyardError } from '../errors.js';
+import { OpyardError, type TypedArray } from '@opyard/compiler';
 import type { HostData } from './host-data.js';
 import { Tensor } from './tensor.js';
 

@@ -1,11 +1,8 @@
-import { dtypeOfArray } from '../dtype/host-arrays.js';
-import { kindOf, type TypedArray } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
-import { extentOf } from '../loops/nest.js';
+import { Layout, OpyardError, checkShape, describeValue, dtypeOfArray, extentOf, kindOf } from '@opyard/compiler';
+import { rowMajorStrides, sizeOf } from '@opyard/compiler';
+import type { TypedArray } from '@opyard/compiler';
 import { checkOptions, type StorageOptions } from '../runtime/options.js';
 import type { Workspace } from '../runtime/workspace.js';
-import { Layout, rowMajorStrides } from './layout.js';
-import { checkShape, sizeOf } from './shapes.js';
 import { Tensor } from './tensor.js';
 
 /** A strided array as the `ndarray` package has it: element `[i, j]` is `data[offset + i * stride[0] + j * stride[1]]`. */

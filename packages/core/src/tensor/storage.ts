@@ -1,6 +1,6 @@
+import { OpyardError } from '@opyard/compiler';
 import type { Device } from '../device.js';
 import type { Verdict } from '../dispatch/verdict.js';
-import { OpyardError } from '../errors.js';
 
 /** How much of one device's memory live tensors hold. */
 export interface MemoryUse {

@@ -1,14 +1,11 @@
-import type { DType, Scalar, TypedArray } from '../dtype/table.js';
-import { OpyardError } from '../errors.js';
+import { OpyardError, broadcast, formatSpec, reinterpreted, reshaped, resolveShape, sliced } from '@opyard/compiler';
+import { transposed } from '@opyard/compiler';
+import type { AxisSlice, DType, Layout, Scalar, Shape, TensorSpec, TypedArray, ViewOptions } from '@opyard/compiler';
 import { checkKeys } from '../runtime/options.js';
 import type { Workspace } from '../runtime/workspace.js';
 import { checkNestable, nest, type HostData, type Nested } from './host-data.js';
-import type { Layout } from './layout.js';
-import { formatSpec, type Shape, type TensorSpec } from './shapes.js';
 import type { Storage } from './storage.js';
 import { copyTo, read, write, writeAsync } from './transfer.js';
-import { broadcast, reinterpreted, reshaped, resolveShape, sliced, transposed } from './views.js';
-import type { AxisSlice, ViewOptions } from './views.js';
 
 /** The options of `sum`, `min`, `max` and `mean`. */
 export interface ReduceOptions {

@@ -1,9 +1,8 @@
+import { OpyardError, bytesOf, bytesOfArray, decodeArray, describeValue, dtypeOfArray } from '@opyard/compiler';
+import { encodeArray, formatSpec, partsOf, sameShape, storageArrayOf } from '@opyard/compiler';
+import type { TypedArray } from '@opyard/compiler';
 import type { Verdict } from '../dispatch/verdict.js';
-import { bytesOfArray, decodeArray, dtypeOfArray, encodeArray } from '../dtype/host-arrays.js';
-import { bytesOf, partsOf, storageArrayOf, type TypedArray } from '../dtype/table.js';
-import { OpyardError, describeValue } from '../errors.js';
 import { encode, type HostData } from './host-data.js';
-import { formatSpec, sameShape } from './shapes.js';
 import type { Tensor } from './tensor.js';
 
 const countOf = (tensor: Tensor) => tensor.size * partsOf(tensor.dtype);

@@ -1,6 +1,5 @@
-import { kernel } from '@opyard/core';
+import { Generate, Map, Reduce, Scan, kernel, shapeOf } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Map, Reduce, Scan, shapeOf } from './declarations.js';
 
 export { Generate, Map, Reduce, Scan };
 

@@ -1,0 +1,21 @@
+import { Command } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import call from './call.js';
+import check from './check.js';
+import describe from './describe.js';
+import devices from './devices.js';
+import { collect } from './flags.js';
+import list from './list.js';
+import create from './new.js';
+
+/** The `opyard` command. Each subcommand is a file that adds itself to it. */
+export function createProgram(): Command {
+  const program = new Command('opyard')
+    .description('Calls numeric Functions by name, on the CPU or the GPU.')
+    .version(manifest.version)
+    .option('--plugin <module>', 'load a plug-in from a file; may be repeated', collect)
+    .option('--threads <count>', 'the most CPU threads to use', Number)
+    .configureHelp({ showGlobalOptions: true });
+  for (const add of [devices, list, describe, call, create, check]) add(program);
+  return program;
+}

@@ -1,0 +1,102 @@
+export { BoundedCache } from './bounded-cache.js';
+export { bytesOfArray, decodeArray, dtypeOfArray, encodeArray, encodeValues } from './dtype/host-arrays.js';
+export { inexactOf, promote, resultType, typeOfScalar, type NumberType, type WeakType } from './dtype/promotion.js';
+export { castScalar, fitScalar, isScalar } from './dtype/scalars.js';
+export {
+  DTYPES,
+  bytesOf,
+  checkDType,
+  dtypeWith,
+  dtypesOfKind,
+  isDType,
+  isInexact,
+  isInteger,
+  kindOf,
+  partsOf,
+  rangeOf,
+  realOf,
+  storageArrayOf,
+  type DType,
+  type DTypeKind,
+  type Scalar,
+  type TypedArray,
+} from './dtype/table.js';
+export { OpyardError, blame, describeValue, messageOf, suggestion, type ErrorCode } from './errors.js';
+export {
+  costOf,
+  machineOfCell,
+  operandsOf,
+  statementsOf,
+  type Block,
+  type Cell,
+  type Machine,
+  type Opcode,
+  type Register,
+  type Routine,
+  type Statement,
+  type Term,
+} from './language/ir.js';
+export {
+  compileElementwise,
+  compileFold,
+  type FedRoutine,
+  type Feed,
+  type InputType,
+  type ElementwiseProgram,
+  type FoldProgram,
+  type Program,
+} from './language/program.js';
+export { cellOf } from './language/representation.js';
+export type { Code } from './language/source.js';
+export type { CallValues } from './language/values.js';
+export { scheduleReduce, scheduleScan } from './schedule/fold-schedule.js';
+export {
+  POSITION,
+  type FoldLoop,
+  type Lookup,
+  type Loop,
+  type LoopBackend,
+  type LoopRunner,
+  type MapLoop,
+  type Nest,
+  type Operand,
+} from './schedule/loop.js';
+export { scheduleMap, type Schedule } from './schedule/map-schedule.js';
+export {
+  distance,
+  extentOf,
+  operandsWith,
+  partOf,
+  simplify,
+  withAxes,
+  withInnermost,
+  withRank,
+} from './schedule/nest.js';
+export type { Call } from './schedule/operands.js';
+export { writeParameter } from './schedule/parameters.js';
+export { Layout, rowMajorStrides } from './shape/layout.js';
+export {
+  MAX_RANK,
+  broadcastShapes,
+  checkShape,
+  formatSpec,
+  normalizeAxes,
+  normalizeAxis,
+  reducedShape,
+  sameShape,
+  sizeOf,
+  type Shape,
+  type SparseFormat,
+  type TensorSpec,
+} from './shape/shapes.js';
+export {
+  broadcast,
+  permutationOf,
+  reinterpreted,
+  reshaped,
+  resolveShape,
+  sliced,
+  transposed,
+  type AxisSlice,
+  type ViewOptions,
+} from './shape/views.js';

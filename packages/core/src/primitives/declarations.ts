@@ -1,0 +1,137 @@
+import { OpyardError, broadcastShapes, compileElementwise, compileFold, normalizeAxes } from '@opyard/compiler';
+import { normalizeAxis, reducedShape, sizeOf } from '@opyard/compiler';
+import type { ElementwiseProgram, FoldProgram, InputType, Program, Shape, TensorSpec } from '@opyard/compiler';
+import { defineFunction } from '../registry/function.js';
+import { z } from '../registry/schema.js';
+import type { ConfigOutput } from '../registry/schema.js';
+
+const shared = {
+  code: z.code().describe('The kernel source.'),
+  constants: z.record(z.string(), z.scalar()).optional().describe('Named scalars. A new value never recompiles.'),
+  dtype: z.dtype().optional().describe("Overrides the result's dtype."),
+};
+
+const fold = z.object({
+  ...shared,
+  load: z.code().optional().describe('From an element of each input and its position to what is combined.'),
+  store: z.code().optional().describe('From what was combined to the outputs.'),
+  identity: z
+    .union([z.scalar(), z.record(z.string(), z.scalar())])
+    .optional()
+    .describe('What no elements combine to.'),
+  commutative: z.boolean().default(false).describe('Allows the operands to be combined in any order.'),
+});
+
+function typeOf({ dtype, shape, weak, isScalar }: TensorSpec, as: 'element' | 'tensor'): InputType {
+  if (isScalar) return { as: 'scalar', type: weak ?? 'bool' };
+  return as === 'element' ? { as, dtype } : { as, dtype, rank: shape.length };
+}
+
+const specsOf = ({ dtypes }: Program, shape: Shape) => dtypes.map((dtype) => ({ shape, dtype }));
+
+/** The shape that a primitive's inputs broadcast to. */
+export const shapeOf = (inputs: readonly TensorSpec[]): Shape => broadcastShapes(...inputs.map(({ shape }) => shape));
+
+type MapConfig = ConfigOutput<typeof Map.config>;
+type GenerateConfig = ConfigOutput<typeof Generate.config>;
+
+/** The program of a Map, or of a Generate if the config has a shape. */
+export function elementwiseProgram(
+  inputs: readonly TensorSpec[],
+  config: MapConfig | GenerateConfig,
+  accumulate: readonly boolean[] = [],
+): ElementwiseProgram {
+  if (!('shape' in config))
+    return compileElementwise({ ...config, accumulate, inputs: inputs.map((x) => typeOf(x, 'element')) });
+  return compileElementwise({
+    ...config,
+    accumulate,
+    indexRank: config.shape.length,
+    inputs: inputs.map((x) => typeOf(x, 'tensor')),
+  });
+}
+
+/** The program of a Reduce or a Scan. */
+export function foldProgram(inputs: readonly TensorSpec[], config: ConfigOutput<typeof fold>): FoldProgram {
+  if (!config.load && inputs.length > 1) {
+    throw new OpyardError('BAD_CONFIG', `With ${inputs.length} inputs, 'load' must say how they make one value.`);
+  }
+  return compileFold({ ...config, inputs: inputs.map((x) => typeOf(x, 'element')) });
+}
+
+/** Applies kernel code to each element of its broadcast inputs. */
+export const Map = defineFunction({
+  name: 'Map',
+  doc: 'Applies kernel code to each element of the inputs, which broadcast. An array result gives several outputs.',
+  inputs: ['...xs'],
+  outputs: ['...ys'],
+  config: z.object(shared),
+  infer: (xs, config): TensorSpec[] => specsOf(elementwiseProgram(xs, config), shapeOf(xs)),
+  examples: [{ inputs: [[1, 2], [5, 10], 0.5], config: { code: '(x, y, t) => x + (y - x) * t' }, outputs: [[3, 6]] }],
+});
+
+/** Computes each element of its outputs from the index, reading its inputs anywhere. */
+export const Generate = defineFunction({
+  name: 'Generate',
+  doc: "Computes each output element by kernel code, from the whole inputs and, last, the element's index.",
+  inputs: ['...xs?'],
+  outputs: ['...ys'],
+  config: z.object({ ...shared, shape: z.shape().describe("The outputs' shape.") }),
+  infer: (xs, config): TensorSpec[] => specsOf(elementwiseProgram(xs, config), config.shape),
+  examples: [
+    { inputs: [[1, 4, 9]], config: { shape: [3], code: '(x, [i]) => x.at(i) - x.at(i - 1)' }, outputs: [[1, 3, 5]] },
+  ],
+});
+
+/** Combines the elements along axes with an associative combiner. */
+export const Reduce = defineFunction({
+  name: 'Reduce',
+  doc: 'Combines the elements along axes with an associative combiner, keeping their order unless it is commutative.',
+  inputs: ['...xs'],
+  outputs: ['...ys'],
+  config: fold.extend({
+    axis: z.axes().optional().describe('The axes to reduce; all if left out.'),
+    keepDims: z.boolean().default(false).describe('Keeps the reduced axes, with length 1.'),
+  }),
+  infer(xs, config) {
+    const shape = shapeOf(xs);
+    const axes = normalizeAxes(config.axis, shape.length);
+    if (config.identity === undefined && axes.some((axis) => shape[axis] === 0)) {
+      throw new OpyardError('BAD_ARGUMENT', "Reducing an empty axis needs an 'identity'.");
+    }
+    return specsOf(foldProgram(xs, config), reducedShape(shape, axes, config.keepDims));
+  },
+  examples: [
+    {
+      inputs: [
+        [
+          [1, 2],
+          [3, 4],
+        ],
+      ],
+      config: { axis: 0, code: '(a, b) => a * b' },
+      outputs: [[3, 8]],
+    },
+  ],
+});
+
+/** Gives every prefix along an axis, combined with an associative combiner. */
+export const Scan = defineFunction({
+  name: 'Scan',
+  doc: 'Gives the combination of every prefix along an axis, with an associative combiner.',
+  inputs: ['...xs'],
+  outputs: ['...ys'],
+  config: fold.extend({
+    axis: z.int().optional().describe('The axis to scan; if left out, the flattened inputs are scanned.'),
+    exclusive: z.boolean().default(false).describe("Leaves each element out of its own prefix. Needs an 'identity'."),
+    reverse: z.boolean().default(false).describe('Scans from the end.'),
+  }),
+  infer(xs, config) {
+    const shape = shapeOf(xs);
+    if (config.axis !== undefined) normalizeAxis(config.axis, shape.length);
+    if (config.exclusive && config.identity === undefined)
+      throw new OpyardError('BAD_CONFIG', "An exclusive scan needs an 'identity'.");
+    return specsOf(foldProgram(xs, config), config.axis === undefined ? [sizeOf(shape)] : shape);
+  },
+  examples: [{ inputs: [[3, 0, 5, 0]], config: { code: '(a, b) => b === 0 ? a : b' }, outputs: [[3, 3, 5, 5]] }],
+});

@@ -1,0 +1,12 @@
+import type { Kernel } from '@opyard/core';
+import { wideningKernel } from '../../products/cpu/widening.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { depthwiseKernels } from './depthwise.js';
+import { implicitGemmKernels } from './implicit-gemm.js';
+
+// Of the kernels that accept a call, the last wins.
+export default [
+  ...[Conv, ConvGradInput, ConvGradFilter].map((fn) => wideningKernel(fn, () => true)),
+  ...implicitGemmKernels,
+  ...depthwiseKernels,
+] satisfies Kernel[];

@@ -1,0 +1,57 @@
+import { kernel, type Kernel, type Tensor } from '@opyard/core';
+import { gridOf, type GpuDevice } from '@opyard/gpu';
+import { inStages } from '../../stages.js';
+import { extentOfFft, isOneSmoothAxis } from '../fft.js';
+import { Fft } from '../index.js';
+import { planTiles } from './plan.js';
+import { shaderOf } from './shader.js';
+
+// complex128 is left to the portable kernel: in integer arithmetic, an unrolled butterfly takes seconds to compile.
+const fft = kernel(Fft, 'gpu', {
+  name: 'wgsl',
+  handles: { wholeOutput: true },
+  accepts([x], config) {
+    if (x.isScalar || (x.dtype !== 'complex64' && x.dtype !== 'float32')) return 'it needs complex64 or float32';
+    const { limits } = x.tensor.storage.residence.device as GpuDevice;
+    return 8 * x.size > limits.maxStorageBufferBindingSize ? 'it needs one binding' : isOneSmoothAxis(x, config);
+  },
+  plan(inputs, _, { config, gpu }) {
+    const x = inputs.at(0);
+    const extent = extentOfFft(x, config);
+    const tiles = planTiles(extent, gpu.limits);
+    return tiles.map((tile, i) => {
+      const { lines, columns, done, inner, length } = tile.step;
+      const workgroups = gridOf(Math.ceil(lines / tile.lines));
+      const real = i === 0 && x.dtype === 'float32';
+      // An inverse transform is the forward one between two conjugations.
+      const last = i === tiles.length - 1;
+      const scale = config.inverse && last ? 1 / extent[1] : 1;
+      const uniforms = Object.freeze({
+        width: { u32: workgroups[0] },
+        lines: { u32: lines },
+        columns: { u32: columns },
+        done: { u32: done },
+        inner: { u32: inner },
+        quarter: { f32: Math.PI / 2 / (done * length) },
+        sign: { f32: config.inverse && i === 0 ? -1 : 1 },
+        real: { f32: scale },
+        imaginary: { f32: config.inverse && last ? -scale : scale },
+      });
+      return { wgsl: shaderOf(tile, real), types: { x: real ? 'f32' : 'vec2f', y: 'vec2f' }, uniforms, workgroups };
+    });
+  },
+  calc(inputs, outputs, { plan, dispatch, empty }) {
+    const [from, to] = [inputs.at(0).tensor, outputs.at(0).tensor];
+    inStages(plan.length, { from, to, empty: (shape, dtype) => unzeroed(empty(shape, dtype)) }, (i, x, y) =>
+      dispatch({ ...plan[i]!, buffers: { x, y }, readOnly: ['x'] }),
+    );
+  },
+});
+
+/** A temporary that is written whole before it is read need not be cleared. */
+function unzeroed(tensor: Tensor): Tensor {
+  tensor.storage.blank = false;
+  return tensor;
+}
+
+export default [fft] satisfies Kernel[];

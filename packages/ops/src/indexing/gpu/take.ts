@@ -1,0 +1,47 @@
+import { bytesOf, kernel } from '@opyard/core';
+import { gridOf, wordUniforms } from '@opyard/gpu';
+import { around, positionsOf } from '../indices.js';
+import { Take } from '../take.js';
+
+const THREADS = 256;
+
+const TAKE = /* wgsl */ `
+@compute @workgroup_size(${THREADS})
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let vector = (id.y * uniforms.gridWidth + id.x) * ${THREADS} + thread;
+  if (vector >= uniforms.vectors) { return; }
+  let row = vector / uniforms.width;
+  let outer = row / uniforms.count;
+  let source = outer * uniforms.length + u32(positions[row - outer * uniforms.count]);
+  y[vector] = x[source * uniforms.width + vector - row * uniforms.width];
+}`;
+
+/** Take where all that lies after the axis is whole vectors, as in an embedding. The dtype makes no difference. */
+export const take = kernel(Take, 'gpu', {
+  name: 'rows',
+  handles: { wholeOutput: true },
+  accepts([{ layout, shape, dtype }], { axis }) {
+    if (!layout.contiguous) return 'x is strided, and may be far larger than the result';
+    return (around(shape, axis)[2] * bytesOf(dtype)) % 16 === 0 || 'its rows are not multiples of 16 bytes';
+  },
+  plan(inputs, outputs, { config, gpu }) {
+    const [x, y] = [inputs.at(0), outputs.at(0)];
+    const [, length, inner] = around(x.shape, config.axis);
+    const bytes = bytesOf(x.dtype);
+    if (y.size === 0 || Math.max(x.size, y.size) * bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
+    const [vectors, width] = [(y.size * bytes) / 16, (inner * bytes) / 16];
+    const workgroups = gridOf(Math.ceil(vectors / THREADS));
+    const sizes = { vectors, width, length, count: inputs.at(1).size, gridWidth: workgroups[0] };
+    const types = { x: 'vec4u', y: 'vec4u' };
+    return {
+      length,
+      launch: { wgsl: TAKE, types, readOnly: ['positions'], uniforms: Object.freeze(wordUniforms(sizes)), workgroups },
+    };
+  },
+  calc(inputs, outputs, { plan, config, call, calc, dispatch }) {
+    // The primitives reach past the limit of one binding.
+    if (!plan) return calc('Copy', call('Take', inputs, config, { kernel: 'portable' }), outputs);
+    const positions = positionsOf(call, inputs.at(1), plan.length, 'int32');
+    dispatch({ ...plan.launch, buffers: { x: inputs.at(0), positions, y: outputs.at(0) } });
+  },
+});

@@ -1,0 +1,80 @@
+// ml-matrix has no complex numbers. A complex matrix becomes its real form, with the block [[a, -b], [b, a]] for each
+// entry a + bi: products, inverses and Cholesky factors of real forms are the real forms of the complex ones.
+import { BufferArg, OpyardError, broadcastShapes, kernel, kindOf, sizeOf } from '@opyard/core';
+import type { AnyFunction, ConfigOutput, Kernel } from '@opyard/core';
+import { Matrix } from 'ml-matrix';
+import { Cast } from '../../elementwise/index.js';
+
+/** Why a matrix has no result. It completes the sentence "The matrix ...". */
+export class Unsuitable extends Error {}
+
+function realForm(rows: number, columns: number, parts: Float64Array): Matrix {
+  const form = new Matrix(2 * rows, 2 * columns);
+  for (let i = 0, at = 0; i < form.rows; i += 2) {
+    for (let j = 0; j < form.columns; j += 2, at += 2) {
+      const [real, imaginary] = [parts[at]!, parts[at + 1]!];
+      form.set(i, j, real).set(i, j + 1, -imaginary);
+      form.set(i + 1, j, imaginary).set(i + 1, j + 1, real);
+    }
+  }
+  return form;
+}
+
+function interleavedParts(form: Matrix): number[] {
+  const parts: number[] = [];
+  for (let i = 0; i < form.rows; i += 2) {
+    for (let j = 0; j < form.columns; j += 2) parts.push(form.get(i, j), form.get(i + 1, j));
+  }
+  return parts;
+}
+
+/**
+ * A kernel that computes, in float64, one matrix or list for each output from each matrix of a batch.
+ * A vector input counts as a column. Nothing is written until the whole batch has succeeded.
+ */
+export function overBatch<Fn extends AnyFunction>(
+  fn: Fn,
+  compute: (matrices: [Matrix, Matrix], config: ConfigOutput<Fn['config']>, complex: boolean) => (Matrix | number[])[],
+): Kernel {
+  return kernel(fn as AnyFunction, 'cpu', {
+    name: 'ml-matrix',
+    priority: -1,
+    handles: { wholeOutput: true },
+    calc(inputs, outputs, { config, call }) {
+      if (outputs.all.every(({ size }) => size === 0)) return;
+      const complex = kindOf(outputs.at(0).dtype) === 'complex';
+      const batch = broadcastShapes(...inputs.all.map(({ shape }) => shape.slice(0, -2)));
+      const count = sizeOf(batch);
+      const sources = inputs.all.map(({ tensor }) => {
+        const [rows = 1, columns = 1] = tensor.shape.slice(-2);
+        const matrices = tensor.shape.length === 1 ? tensor.reshape([rows, 1]) : tensor;
+        const spread = matrices.broadcastTo([...batch, rows, columns]);
+        const [wide] = call(Cast, [spread], { dtype: complex ? 'complex128' : 'float64' });
+        const values = new BufferArg(wide).array('cpu') as Float64Array;
+        const each = values.length / count;
+        return (index: number) => {
+          const own = values.subarray(index * each, (index + 1) * each);
+          return complex ? realForm(rows, columns, own) : Matrix.from1DArray(rows, columns, own);
+        };
+      });
+      const flat = (matrix: Matrix) => (complex ? interleavedParts(matrix) : matrix.to1DArray());
+
+      const targets = outputs.all.map((output) => output.array('cpu') as Float64Array);
+      const results = targets.map(({ length }) => new Float64Array(length));
+      for (let index = 0; index < count; index++) {
+        try {
+          const matrices = sources.map((source) => source(index)) as [Matrix, Matrix];
+          compute(matrices, config as never, complex).forEach((result, i) => {
+            const values = Array.isArray(result) ? result : flat(result);
+            results[i]!.set(values, index * values.length);
+          });
+        } catch (error) {
+          if (!(error instanceof Unsuitable)) throw error;
+          const which = batch.length ? `Matrix ${index} of the batch` : 'The matrix';
+          throw new OpyardError('BAD_ARGUMENT', `${which} ${error.message}.`);
+        }
+      }
+      targets.forEach((target, i) => target.set(results[i]!));
+    },
+  });
+}

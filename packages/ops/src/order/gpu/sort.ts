@@ -1,0 +1,100 @@
+import { bytesOf, kernel, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
+import { gridOf, wordUniforms } from '@opyard/gpu';
+import { mergeSortInto } from '../merge-sort.js';
+import { ArgSort, Sort, sortsRowsByKey } from '../sort.js';
+import { keysOf, type Keys } from './keys.js';
+import { DIGITS, GROUP, TILE, countShader, distributeShader } from './long-rows.js';
+import { MAX_SHORT, rowsPerWorkgroup, shortRowsShader } from './short-rows.js';
+
+/** Enough to fill a large GPU. More would only give each workgroup more counts to read. */
+const MAX_SPANS = GROUP * GROUP;
+
+type Context = Omit<KernelContext, 'config' | 'plan'> & ContextTypes['gpu'];
+type Run = (context: Context, x: Tensor, y: Tensor) => void;
+
+function planShortRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
+  const share = length * rowsPerWorkgroup(length);
+  const workgroups = Math.ceil(size / share);
+  const grid = gridOf(workgroups);
+  const fixed = {
+    wgsl: shortRowsShader(keys, argSort),
+    types: { x: keys.type, y: argSort ? 'vec2u' : keys.type },
+    readOnly: ['x'],
+    uniforms: Object.freeze(wordUniforms({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] })),
+    workgroups: grid,
+  };
+  return ({ dispatch }, x, y) => dispatch({ ...fixed, buffers: { x, y } });
+}
+
+function planLongRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
+  const [rows, tiles] = [size / length, Math.ceil(length / TILE)];
+  const span = TILE * Math.ceil(tiles / Math.ceil(MAX_SPANS / rows));
+  const spans = Math.ceil(length / span);
+  const grid = gridOf(rows * spans);
+  const groups = Math.ceil(spans / GROUP);
+  const count = { wgsl: countShader(keys), types: { x: keys.type, groupCounts: 'atomic<u32>' }, readOnly: ['x'] };
+  const distribute = {
+    wgsl: distributeShader(keys, argSort),
+    types: { x: keys.type, y: keys.type, order: 'u32', spanCounts: 'vec2u', groupCounts: 'vec2u' },
+    readOnly: ['x', 'order', 'spanCounts', 'groupCounts'],
+  };
+  const sizes = { bias: keys.bias, length, span, spans, groups, workgroups: rows * spans, gridWidth: grid[0] };
+  const passes = keys.shifts.map((shift, pass) => {
+    const place = { first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) };
+    return {
+      uniforms: Object.freeze(wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups })),
+      workgroups: grid,
+    };
+  });
+
+  return ({ dispatch, empty }, input, output) => {
+    // Counts are added to the groups, so each pass has its own part of that table, which starts as zeros.
+    const tables = {
+      spanCounts: empty([rows, spans, DIGITS], 'uint32'),
+      groupCounts: empty([passes.length, rows, groups, DIGITS], 'uint32'),
+    };
+    // Passes alternate between two sets of buffers, so that the last lands in the output.
+    const values: Tensor[] = argSort ? [] : [output];
+    const orders = [output];
+    // An ArgSort reads no order in its first pass and writes no y in its last, but both must be bound to something.
+    let [x, order] = [input, input];
+    passes.forEach((common, pass) => {
+      const left = passes.length - 1 - pass;
+      dispatch({ ...common, ...count, buffers: { x, ...tables } });
+      const y = argSort && left === 0 ? empty([1], keys.dtype) : (values[left % 2] ??= empty([size], keys.dtype));
+      const indices = argSort ? (orders[left % 2] ??= empty([size], 'uint32')) : order;
+      dispatch({ ...common, ...distribute, buffers: { x, y, ...tables, ...(argSort && { order, indices }) } });
+      [x, order] = [y, indices];
+    });
+  };
+}
+
+/** Sort and ArgSort: a merge sort within a workgroup for short rows, and a radix sort for long ones. */
+export const sorts = [Sort, ArgSort].map((target) =>
+  kernel(target, 'gpu', {
+    name: 'wgsl',
+    handles: { wholeOutput: true },
+    accepts: sortsRowsByKey,
+    plan(inputs, _, { gpu }) {
+      const { dtype, shape, size } = inputs.at(0);
+      const [keys, length, argSort] = [keysOf(dtype), shape.at(-1)!, target === ArgSort];
+      const bytes = size * (argSort ? 8 : bytesOf(keys.dtype));
+      if (size === 0 || bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
+      return {
+        dtype: keys.dtype,
+        run: (length <= MAX_SHORT ? planShortRows : planLongRows)(keys, argSort, size, length),
+      };
+    },
+    calc(inputs, outputs, context) {
+      const { plan, call, calc, empty } = context;
+      const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
+      // The primitives reach past the limit of one binding.
+      if (!plan) return mergeSortInto(context, x, outputs.at(0), target === ArgSort);
+      const widened = x.dtype === plan.dtype ? x : call('Cast', [x], { dtype: plan.dtype })[0];
+      if (widened === x || target === ArgSort) return plan.run(context, widened, y);
+      const sorted = empty(x.shape, plan.dtype);
+      plan.run(context, widened, sorted);
+      calc('Cast', [sorted], [y], { dtype: y.dtype });
+    },
+  }),
+);

@@ -1,0 +1,131 @@
+// float16 products on the adapter's matrix units, through WebGPU's experimental subgroup matrices.
+import { BoundedCache, sizeOf, type BufferArg, type Tensor } from '@opyard/core';
+import { gridOf, indented, times, wordUniforms, type MatrixUnits } from '@opyard/gpu';
+import type { Context } from './product.js';
+
+/** A workgroup is `down` x `across` subgroups, each of which holds `rows` x `columns` matrices, `depth` of them deep. */
+const UNITS_TILE = { down: 2, across: 2, rows: 4, columns: 4, depth: 2 };
+
+const tileOf = ({ side }: MatrixUnits) => {
+  const { down, across, rows, columns, depth } = UNITS_TILE;
+  return { m: down * rows * side, n: across * columns * side, k: depth * side };
+};
+
+/** Moves a tile of `height` rows of `width` halves, eight at a time. Its rows are padded to spread them over the banks. */
+function tileMoves(
+  name: string,
+  height: number,
+  width: number,
+  threads: number,
+  origin: (first: string) => string,
+  stride: string,
+) {
+  const perRow = width / 8;
+  const count = (height * perRow) / threads;
+  const row = (i: number) => `(thread / ${perRow}u + ${(i * threads) / perRow}u)`;
+  return {
+    declaration: `var<workgroup> ${name}_tile: array<vec4u, ${height * (perRow + 1)}>;`,
+    held: times(count, (i) => `var ${name}_held${i}: vec4u;`),
+    fetch: (first: string) =>
+      times(
+        count,
+        (i) => `${name}_held${i} = ${name}[(${origin(first)} + ${row(i)} * ${stride}) / 8u + thread % ${perRow}u];`,
+      ),
+    stash: times(count, (i) => `${name}_tile[${row(i)} * ${perRow + 1}u + thread % ${perRow}u] = ${name}_held${i};`),
+  };
+}
+
+function shaderFor(units: MatrixUnits): string {
+  const { side, lanes } = units;
+  const { down, across, rows, columns, depth } = UNITS_TILE;
+  const { m, n, k } = tileOf(units);
+  const threads = down * across * lanes;
+  const moves = [
+    tileMoves('a', m, k, threads, (first) => `batch * uniforms.a_batch + top * uniforms.k + ${first}`, 'uniforms.k'),
+    tileMoves('b', k, n, threads, (first) => `batch * uniforms.b_batch + ${first} * uniforms.n + left`, 'uniforms.n'),
+  ];
+  const load = (name: string, role: string, row: string, column: string, width: number) =>
+    `subgroupMatrixLoad<subgroup_matrix_${role}<f16, ${side}, ${side}>, row_major>(&${name}_tile, ${row} * ${width / 8 + 1}u + ${column} / 8u, ${width / 8 + 1}u)`;
+  const eachSum = (line: (sum: string, i: number, j: number) => string) =>
+    times(rows, (i) => times(columns, (j) => line(`sum${i}_${j}`, i, j)));
+  return `enable f16;
+    enable subgroups;
+    enable chromium_experimental_subgroup_matrix;
+    diagnostic(off, chromium.subgroup_matrix_uniformity);
+    ${moves.map(({ declaration }) => declaration).join('\n')}
+    @compute @workgroup_size(${threads})
+    fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32, @builtin(subgroup_id) subgroup: u32) {
+      let group = id.y * uniforms.grid_width + id.x;
+      let band = group / (uniforms.n / ${n}u);
+      let batch = band / (uniforms.m / ${m}u);
+      if (batch >= uniforms.batches) { return; }
+      let top = band % (uniforms.m / ${m}u) * ${m}u;
+      let left = group % (uniforms.n / ${n}u) * ${n}u;
+      let row = subgroup / ${across}u % ${down}u * ${rows * side}u;
+      let column = subgroup % ${across}u * ${columns * side}u;
+      ${eachSum((sum) => `var ${sum} = subgroup_matrix_result<f32, ${side}, ${side}>();`)}
+      ${moves.map(({ held, fetch }) => `${held}\n${fetch('0u')}`).join('\n')}
+      for (var first = 0u; first < uniforms.k; first += ${k}u) {
+        ${moves.map(({ stash }) => stash).join('\n')}
+        workgroupBarrier();
+        let next = min(first + ${k}u, uniforms.k - ${k}u);
+        ${moves.map(({ fetch }) => fetch('next')).join('\n')}
+        ${times(
+          depth,
+          (step) => `{
+          ${times(rows, (i) => `let a${i} = ${load('a', 'left', `(row + ${i * side}u)`, `${step * side}u`, k)};`)}
+          ${times(columns, (j) => `let b${j} = ${load('b', 'right', `${step * side}u`, `(column + ${j * side}u)`, n)};`)}
+          ${eachSum((sum, i, j) => `${sum} = subgroupMatrixMultiplyAccumulate(a${i}, b${j}, ${sum});`)}
+        }`,
+        )}
+        workgroupBarrier();
+      }
+      let corner = (batch * uniforms.m + top + row) * uniforms.n + left + column;
+      ${eachSum((sum, i, j) => `subgroupMatrixStore<row_major>(&c, corner + ${i * side}u * uniforms.n + ${j * side}u, ${sum}, uniforms.n);`)}
+    }`;
+}
+
+const shaders = new BoundedCache<string, string>(16);
+const corner = (x: Tensor, [rows, columns]: readonly number[]) =>
+  x.slice(...x.shape.slice(2).map(() => null), [0, rows!], [0, columns!]);
+
+/** A stack as row-major matrices of whole tiles, and the distance between them. One that only repeats stays one matrix. */
+function padded({ empty, calc }: Context, stack: Tensor, rows: number, columns: number): [Tensor, number] {
+  const repeats = stack.strides.slice(0, -2).every((stride) => stride === 0);
+  const x = repeats ? stack.slice(...stack.shape.slice(2).map(() => 0)) : stack;
+  const distance = repeats ? 0 : rows * columns;
+  if (x.layout.contiguous && x.offset === 0 && x.shape.at(-2) === rows && x.shape.at(-1) === columns)
+    return [x, distance];
+  const copy = empty([...x.shape.slice(0, -2), rows, columns], x.dtype);
+  calc('Copy', [x], [corner(copy, x.shape.slice(-2))]);
+  return [copy, distance];
+}
+
+/**
+ * Multiplies stacks of float16 matrices into `y`, summing in float32. Returns false, having done nothing, if the user
+ * has not opted in, the adapter has no matrix units, or a padded stack would be past the binding limit.
+ */
+export function multiplyOnUnits(context: Context, left: Tensor, right: Tensor, y: BufferArg): boolean {
+  const { gpu, empty, dispatch, calc } = context;
+  const { matrixUnits: units, limits } = gpu;
+  if (!units) return false;
+  const tile = tileOf(units);
+  const whole = (length: number | undefined, grain: number) => grain * Math.ceil(length! / grain);
+  const [m, n, k] = [whole(y.shape.at(-2), tile.m), whole(y.shape.at(-1), tile.n), whole(left.shape.at(-1), tile.k)];
+  const batch = y.shape.slice(0, -2);
+  if (sizeOf(batch) * Math.max(4 * m * n, 2 * m * k, 2 * k * n) > limits.maxStorageBufferBindingSize) return false;
+
+  const [[a, a_batch], [b, b_batch]] = [padded(context, left, m, k), padded(context, right, k, n)];
+  const c = empty([...batch, m, n], 'float32');
+  const workgroups = gridOf(c.size / tile.m / tile.n);
+  dispatch({
+    wgsl: shaders.get(JSON.stringify(units), () => indented(shaderFor(units))),
+    buffers: { a, b, c },
+    types: { a: 'vec4u', b: 'vec4u' },
+    readOnly: ['a', 'b'],
+    uniforms: wordUniforms({ m, n, k, a_batch, b_batch, batches: sizeOf(batch), grid_width: workgroups[0] }),
+    workgroups,
+  });
+  calc('Cast', [corner(c, y.shape.slice(-2))], [y], { dtype: y.dtype });
+  return true;
+}

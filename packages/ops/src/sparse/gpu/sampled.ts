@@ -1,0 +1,35 @@
+// A product at a sparse pattern, where rows are whole vectors of four: a team takes each entry's dot product.
+import { kernel } from '@opyard/core';
+import { SampledMatMul } from '../index.js';
+import { asRowDots, dotPortably } from '../sampled.js';
+import { MAX_TERMS, bindable, givesFloat32, inTeams, teamFor } from './teams.js';
+
+const SHARE = /* wgsl */ `
+    var line = 0u;
+    for (var past = uniforms.lines; past - line > 1;) {
+      let middle = (line + past) / 2;
+      if (u32(indptr[uniforms.indptrAt + middle]) <= task) { line = middle; } else { past = middle; }
+    }
+    let a = uniforms.ownAt / 4 + line * uniforms.vectors;
+    let b = uniforms.acrossAt / 4 + u32(indices[uniforms.indicesAt + task]) * uniforms.vectors;
+    for (var k = member; k < uniforms.vectors; k += uniforms.team) { sum += dot(own[a + k], across[b + k]); }`;
+
+/** SampledMatMul in float32. */
+export const sampledMatMul = kernel(SampledMatMul, 'gpu', {
+  name: 'wgsl-sparse',
+  handles: { sparse: true, wholeOutput: true },
+  accepts: givesFloat32,
+  calc(args, outputs, context) {
+    const inputs = { ...asRowDots(args, 'float32', context) };
+    const y = outputs.at(0).tensor;
+    const [lines, depth] = inputs.own.shape as [number, number];
+    const vectors = depth / 4;
+    // Each member searches for the entry's line itself, so a team is smaller than its loads would like.
+    const team = teamFor(vectors / 2);
+    if (depth % 4 !== 0 || vectors > team * MAX_TERMS || !bindable([...Object.values(inputs), y], context.gpu)) {
+      return dotPortably(inputs, outputs, context);
+    }
+    const types = { own: 'vec4f', across: 'vec4f' };
+    context.dispatch(inTeams({ share: SHARE, team, inputs, y, types, words: { lines, vectors } }));
+  },
+});
