@@ -13,7 +13,7 @@ import sparse from './ops/sparse.js';
 
 export * from './api.js';
 // By name, since TypeScript would give a plug-in's declaration a copy of an interface that came through `*`.
-export type { ContextTypes, KnownFunctions, MatrixTypes } from './api.js';
+export type { ContextTypes, KnownFunctions, MatrixTypes, TraitTypes } from './api.js';
 
 const FAMILIES = [order, indexing, products, convolution, network, sparse, fourier, random, linalg, images];
 

@@ -20,11 +20,11 @@ export { SparseMatrix, type SparseLines } from './sparse/sparse-matrix.js';
 export type { Code } from '@opyard/compiler';
 export { defineFunction } from './registry/function.js';
 export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition } from './registry/function.js';
-export { kernel, type Handles, type Kernel, type KernelContext } from './registry/kernel.js';
+export { kernel, type Handles, type Kernel, type KernelContext, type Offer } from './registry/kernel.js';
 export { definePlugin, type Plugin, type PluginDeclaration } from './registry/plugin.js';
 export { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './registry/schema.js';
 
-export type { ContextTypes, Device, DeviceInfo, MatrixTypes } from './device.js';
+export type { ContextTypes, Device, DeviceInfo, MatrixTypes, TraitTypes } from './device.js';
 export { BufferArg, BufferArgs, type ArgMode, type Argument, type Arguments } from './dispatch/buffer-args.js';
 export type { CallOptions } from './dispatch/dispatcher.js';
 

@@ -17,6 +17,9 @@ export interface MatrixTypes {}
 /** What a kernel's context holds beyond the common part, for each device type. Devices add theirs by merging. */
 export interface ContextTypes {}
 
+/** What a kernel's `accepts` is told of each device type: its `traits`. Devices add theirs by merging. */
+export interface TraitTypes {}
+
 /** Commands that a device has kept, with the memory that they use. */
 export interface Capture {
   replay(): void;
@@ -31,6 +34,8 @@ export interface Device<Memory = unknown> {
   readonly info: DeviceInfo;
   /** A kernel that does not handle strides gets tensors that start at a multiple of this many bytes. */
   readonly alignment: number;
+  /** Members added to what `accepts` is told, for this device's own kernels. They never change. */
+  readonly traits?: object;
   /**
    * Where a device that learns of failures late appends one verdict for each thing that may yet fail.
    * The runtime hands them to the outputs of the running call, and empties the list.

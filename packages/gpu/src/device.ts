@@ -16,6 +16,9 @@ declare module '@opyard/core' {
   interface MatrixTypes {
     gpu: GpuMatrix;
   }
+  interface TraitTypes {
+    gpu: { readonly gpu: GpuTraits };
+  }
   interface ContextTypes {
     gpu: {
       /** Enqueues hand-written WGSL. The runtime declares the bindings and caches the pipeline. */
@@ -34,6 +37,7 @@ const IDLE = { idleBytes: 2 ** 31, idleCount: 4096 };
 export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   readonly info: DeviceInfo;
   readonly alignment = 256;
+  readonly traits: { readonly gpu: GpuTraits } = { gpu: this };
   readonly verdicts: Verdict[];
   readonly features: GpuTraits['features'];
   readonly limits: GpuTraits['limits'];

@@ -135,7 +135,7 @@ export class Dispatcher {
       const request = this.request(fn, inputs, given, device, pinned);
       const { config, layouts } = request;
       if (outputs) checkOutputs(outputs, layouts);
-      const { kernel, declined } = selectKernel(this.registry, request);
+      const { kernel, declined } = selectKernel(this.registry, request, residence.device);
       if (!kernel) throw noKernel(this.registry, request, declined, [...this.residences.keys()]);
       const staging = planStaging(kernel.handles, residence.device.alignment, inputs, outputs, layouts);
       const forwards = new Signature<Resolution>();

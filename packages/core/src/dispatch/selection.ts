@@ -1,4 +1,5 @@
-import { OpyardError } from '@opyard/compiler';
+import { OpyardError, type TensorSpec } from '@opyard/compiler';
+import type { Device } from '../device.js';
 import type { Kernel } from '../registry/kernel.js';
 import type { Registry } from '../registry/registry.js';
 import type { BufferArgs } from './buffer-args.js';
@@ -14,6 +15,7 @@ export interface Request {
   readonly name: string;
   readonly device: string;
   readonly inputs: BufferArgs;
+  readonly layouts: readonly TensorSpec[];
   readonly config: object;
   /** Only kernels of this name may run. */
   readonly pinned: string | undefined;
@@ -22,7 +24,11 @@ export interface Request {
 }
 
 /** The first kernel that accepts: preferred, then by priority, then the device's own, then the last registered. */
-export function selectKernel(registry: Registry, request: Request): { kernel?: Kernel; declined: Declined[] } {
+export function selectKernel(
+  registry: Registry,
+  request: Request,
+  on: Device,
+): { kernel?: Kernel; declined: Declined[] } {
   const { name, device, inputs, config, pinned, preferred } = request;
   const candidates = [...registry.kernels(name, 'any'), ...registry.kernels(name, device)]
     .reverse()
@@ -30,10 +36,11 @@ export function selectKernel(registry: Registry, request: Request): { kernel?: K
   const args = inputs.args.map((arg) => arg ?? undefined);
   const declined: Declined[] = [];
   const sparse = args.some((arg) => arg?.sparse);
+  const offer = { ...on.traits, device: on, outputs: request.layouts };
   const ask = (kernel: Kernel) => {
     if (pinned !== undefined && pinned !== kernel.name) return `'${pinned}' is pinned`;
     if (sparse && !kernel.handles.sparse) return 'it takes no sparse matrix';
-    return kernel.accepts ? kernel.accepts(args, config) : true;
+    return kernel.accepts ? kernel.accepts(args, config, offer) : true;
   };
   for (const kernel of candidates) {
     const answer = ask(kernel);

@@ -1,6 +1,6 @@
-import { OpyardError, type DType, type Shape } from '@opyard/compiler';
+import { OpyardError, type DType, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { ServiceIdentifier } from 'inversify';
-import type { ContextTypes, Device } from '../device.js';
+import type { ContextTypes, Device, TraitTypes } from '../device.js';
 import type { Arguments, BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
 import type { Workspace } from '../runtime/workspace.js';
 import type { Tensor } from '../tensor/tensor.js';
@@ -42,9 +42,18 @@ export interface KernelContext<Config = Record<string, unknown>, Plan = undefine
 type ConfigOf<Target> = Target extends AnyFunction ? ConfigOutput<Target['config']> : Record<string, unknown>;
 type InputsOf<Target> = Target extends AnyFunction ? PerName<Target['inputs'], BufferArg> : BufferArg[];
 type ExtrasOf<Type> = Type extends keyof ContextTypes ? ContextTypes[Type] : unknown;
+type TraitsOf<Type> = Type extends keyof TraitTypes ? TraitTypes[Type] : unknown;
+
+/** What `accepts` is told beside the inputs and the config. A device's own kernels get its traits too. */
+export interface Offer {
+  /** Where the call would run. The inputs may not be there yet. */
+  readonly device: Device;
+  /** The shape and dtype of each output. */
+  readonly outputs: readonly TensorSpec[];
+}
 
 /** What {@link kernel} takes. */
-export interface KernelOptions<Config, Inputs, Plan, Extras> {
+export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown> {
   /** For `explain`, `prefer` and pinning. The default is 'portable', or the device type. */
   readonly name?: string;
   /** The highest wins; the default is 0. */
@@ -56,7 +65,7 @@ export interface KernelOptions<Config, Inputs, Plan, Extras> {
    */
   readonly forwards?: boolean;
   /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
-  accepts?(inputs: Inputs, config: Config): boolean | string;
+  accepts?(inputs: Inputs, config: Config, offer: Offer & Traits): boolean | string;
   /** Work that depends only on layouts and config. It runs once for each, and `calc` gets the result. */
   plan?(inputs: BufferArgs, outputs: BufferArgs, context: { config: Config; device: Device } & Extras): Plan;
   calc(inputs: BufferArgs, outputs: BufferArgs, context: KernelContext<Config, Plan> & Extras): void;
@@ -75,7 +84,7 @@ export interface Kernel extends KernelOptions<object, readonly (BufferArg | unde
 export function kernel<Target extends AnyFunction | string, Type extends string, Plan = undefined>(
   target: Target,
   device: Type,
-  options: KernelOptions<ConfigOf<Target>, InputsOf<Target>, Plan, ExtrasOf<Type>>,
+  options: KernelOptions<ConfigOf<Target>, InputsOf<Target>, Plan, ExtrasOf<Type>, TraitsOf<Type>>,
 ): Kernel {
   const name: unknown = typeof target === 'string' ? target : target?.name;
   if (typeof name !== 'string' || typeof device !== 'string' || typeof options?.calc !== 'function') {

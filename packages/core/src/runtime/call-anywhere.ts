@@ -20,8 +20,10 @@ function devicesFor(
   try {
     const request = dispatcher.request(fn, inputs, config, dispatcher.residence(home).type, pinned);
     const devices = [...new Set([home, ...residences.keys()])];
-    const able = devices.filter((device) => selectKernel(registry, { ...request, device }).kernel);
-    if (able.length === 0) throw noKernel(registry, request, selectKernel(registry, request).declined, []);
+    const select = (device: string) =>
+      selectKernel(registry, { ...request, device }, dispatcher.residence(device).device);
+    const able = devices.filter((device) => select(device).kernel);
+    if (able.length === 0) throw noKernel(registry, request, select(home).declined, []);
     return able;
   } catch (error) {
     throw blame(error, describeCall(fn.name, inputs), 'BAD_ARGUMENT');

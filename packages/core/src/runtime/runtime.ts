@@ -151,7 +151,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
     const args = BufferArgs.from(inputs);
     const { fn, residence, kernel } = this.dispatcher.resolve(target, args, undefined, config, options, 'cpu');
     const request = this.dispatcher.request(fn, args, config, residence.type, options?.kernel);
-    const { declined } = selectKernel(this.dispatcher.registry, request);
+    const { declined } = selectKernel(this.dispatcher.registry, request, residence.device);
     return { device: residence.type, kernel: kernel.name, declined };
   }
 
