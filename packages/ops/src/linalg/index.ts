@@ -1,4 +1,4 @@
-// These have no portable kernels: the CPU device computes them with ml-matrix.
+// These have no portable kernels: those in cpu/ compute them, on ml-matrix's matrices.
 import type { Family } from '../family.js';
 import { decompositions } from './decompositions.js';
 import { systems } from './systems.js';

@@ -2,15 +2,22 @@
 // entry a + bi: products, inverses and Cholesky factors of real forms are the real forms of the complex ones.
 import { BufferArg, OpyardError, broadcastShapes, kernel, kindOf, sizeOf } from '@opyard/core';
 import type { AnyFunction, ConfigOutput, Kernel } from '@opyard/core';
-import { Matrix } from 'ml-matrix';
+import type { AbstractMatrix } from 'ml-matrix';
+import { ColumnMatrix } from './column-matrix.js';
 import { Cast } from '../../elementwise/index.js';
 
 /** Why a matrix has no result. It completes the sentence "The matrix ...". */
 export class Unsuitable extends Error {}
 
-function realForm(rows: number, columns: number, parts: Float64Array): Matrix {
-  const form = new Matrix(2 * rows, 2 * columns);
-  for (let i = 0, at = 0; i < form.rows; i += 2) {
+function realMatrix(rows: number, columns: number, values: Float64Array, start: number): ColumnMatrix {
+  const matrix = new ColumnMatrix(rows, columns);
+  for (let i = 0, at = start; i < rows; i++) for (let j = 0; j < columns; j++) matrix.set(i, j, values[at++]!);
+  return matrix;
+}
+
+function realForm(rows: number, columns: number, parts: Float64Array, start: number): ColumnMatrix {
+  const form = new ColumnMatrix(2 * rows, 2 * columns);
+  for (let i = 0, at = start; i < form.rows; i += 2) {
     for (let j = 0; j < form.columns; j += 2, at += 2) {
       const [real, imaginary] = [parts[at]!, parts[at + 1]!];
       form.set(i, j, real).set(i, j + 1, -imaginary);
@@ -20,12 +27,19 @@ function realForm(rows: number, columns: number, parts: Float64Array): Matrix {
   return form;
 }
 
-function interleavedParts(form: Matrix): number[] {
-  const parts: number[] = [];
-  for (let i = 0; i < form.rows; i += 2) {
-    for (let j = 0; j < form.columns; j += 2) parts.push(form.get(i, j), form.get(i + 1, j));
+/** A matrix, or a list of values in an output's own order. */
+type Result = AbstractMatrix | Float64Array | number[];
+
+/** Writes a result in row-major order from `start` on. A real form has both parts of an entry in one column. */
+function store(result: Result, complex: boolean, target: Float64Array, start: number): void {
+  if (!('rows' in result)) return target.set(result, start);
+  const step = complex ? 2 : 1;
+  for (let i = 0, at = start; i < result.rows; i += step) {
+    for (let j = 0; j < result.columns; j += step) {
+      target[at++] = result.get(i, j);
+      if (complex) target[at++] = result.get(i + 1, j);
+    }
   }
-  return parts;
 }
 
 /**
@@ -34,9 +48,10 @@ function interleavedParts(form: Matrix): number[] {
  */
 export function overBatch<Fn extends AnyFunction>(
   fn: Fn,
-  compute: (matrices: [Matrix, Matrix], config: ConfigOutput<Fn['config']>, complex: boolean) => (Matrix | number[])[],
+  compute: (matrices: [ColumnMatrix, ColumnMatrix], config: ConfigOutput<Fn['config']>, complex: boolean) => Result[],
 ): Kernel {
   return kernel(fn as AnyFunction, 'cpu', {
+    // Programs pin kernels by name, so Svd and Eigh go by it too, though their iterations are not ml-matrix's.
     name: 'ml-matrix',
     priority: -1,
     handles: { wholeOutput: true },
@@ -52,21 +67,16 @@ export function overBatch<Fn extends AnyFunction>(
         const [wide] = call(Cast, [spread], { dtype: complex ? 'complex128' : 'float64' });
         const values = new BufferArg(wide).array('cpu') as Float64Array;
         const each = values.length / count;
-        return (index: number) => {
-          const own = values.subarray(index * each, (index + 1) * each);
-          return complex ? realForm(rows, columns, own) : Matrix.from1DArray(rows, columns, own);
-        };
+        return (index: number) => (complex ? realForm : realMatrix)(rows, columns, values, index * each);
       });
-      const flat = (matrix: Matrix) => (complex ? interleavedParts(matrix) : matrix.to1DArray());
 
       const targets = outputs.all.map((output) => output.array('cpu') as Float64Array);
       const results = targets.map(({ length }) => new Float64Array(length));
       for (let index = 0; index < count; index++) {
         try {
-          const matrices = sources.map((source) => source(index)) as [Matrix, Matrix];
+          const matrices = sources.map((source) => source(index)) as [ColumnMatrix, ColumnMatrix];
           compute(matrices, config as never, complex).forEach((result, i) => {
-            const values = Array.isArray(result) ? result : flat(result);
-            results[i]!.set(values, index * values.length);
+            store(result, complex, results[i]!, index * (results[i]!.length / count));
           });
         } catch (error) {
           if (!(error instanceof Unsuitable)) throw error;

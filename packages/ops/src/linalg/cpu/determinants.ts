@@ -1,23 +1,36 @@
-import { LuDecomposition, type Matrix } from 'ml-matrix';
+import { LuDecomposition } from 'ml-matrix';
+import type { ColumnMatrix } from './column-matrix.js';
+import { exponentOf, scale } from './scaling.js';
 
-/** A product of magnitudes. The running product may leave the range of float64 although the whole does not. */
-function productOf(sizes: readonly number[]): number {
-  const product = sizes.reduce((a, b) => a * b, 1);
-  if (product !== 0 && Number.isFinite(product)) return product;
-  return Math.exp(sizes.reduce((sum, size) => sum + Math.log(size), 0));
+/**
+ * Multiplies `parts` by each of `sizes`, and by 2^exponent. Exponents are summed apart, since a running product may
+ * overflow, or lose its bits as a subnormal, although the whole does not.
+ */
+function timesAll(parts: number[], sizes: readonly number[], exponent: number): number[] {
+  const takeExponent = (value: number) => {
+    if (!Number.isFinite(value) || (value > 2 ** -500 && value < 2 ** 500)) return value;
+    const own = Math.min(1023, exponentOf(value));
+    exponent += own;
+    return value / 2 ** own;
+  };
+  const product = sizes.reduce((running, size) => takeExponent(running * takeExponent(size)), 1);
+  return scale(
+    parts.map((part) => part * product),
+    exponent,
+  );
 }
 
-/** The determinant of a real matrix. */
-export function determinant(a: Matrix): number {
+/** The determinant of a real matrix, times 2^exponent. */
+export function determinant(a: ColumnMatrix, exponent: number): number[] {
   const lu = new LuDecomposition(a);
   const pivots = lu.upperTriangularMatrix.diag();
-  if (pivots.includes(0) && pivots.every(Number.isFinite)) return 0;
-  const size = productOf(pivots.map(Math.abs));
-  return lu.determinant < 0 || Object.is(lu.determinant, -0) ? -size : size;
+  if (pivots.includes(0) && pivots.every(Number.isFinite)) return [0];
+  const sign = lu.determinant < 0 || Object.is(lu.determinant, -0) ? -1 : 1;
+  return timesAll([sign], pivots.map(Math.abs), exponent);
 }
 
-/** The determinant of a complex matrix, from its real form. That form's own is the squared magnitude, with no phase. */
-export function complexDeterminant(a: Matrix): [real: number, imaginary: number] {
+/** The same of a complex matrix, from its real form. That form's own is the squared magnitude, with no phase. */
+export function complexDeterminant(a: ColumnMatrix, exponent: number): number[] {
   const lines = Array.from({ length: a.columns / 2 }, (_, j) => a.getColumn(2 * j));
   const sizes: number[] = [];
   let [real, imaginary] = [1, 0];
@@ -37,6 +50,5 @@ export function complexDeterminant(a: Matrix): [real: number, imaginary: number]
       }
     }
   }
-  const size = productOf(sizes);
-  return [real * size, imaginary * size];
+  return timesAll([real, imaginary], sizes, exponent);
 }

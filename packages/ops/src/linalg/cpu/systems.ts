@@ -1,18 +1,37 @@
-import { LuDecomposition, Matrix } from 'ml-matrix';
+import { LuDecomposition, type AbstractMatrix, type Matrix } from 'ml-matrix';
 import { Det, Inverse, Solve } from '../index.js';
 import { Unsuitable, overBatch } from './batches.js';
+import { identity, type ColumnMatrix } from './column-matrix.js';
 import { complexDeterminant, determinant } from './determinants.js';
+import { magnitude, scale } from './scaling.js';
 import { isSingular } from './singularity.js';
 
-function solve(a: Matrix, b: Matrix): Matrix {
+/**
+ * Scales `a` in place if its elimination could overflow or run on subnormals, and no entry loses a bit by it.
+ * Returns the exponent that undoes it.
+ */
+function awayFromEnds({ cells }: ColumnMatrix): number {
+  const greatest = magnitude(cells);
+  const high = greatest > 2 ** 1000 && cells.every((value) => (value / 2 ** 24) * 2 ** 24 === value);
+  const exponent = high ? 24 : greatest < 2 ** -900 ? -200 : 0;
+  scale(cells, -exponent);
+  return exponent;
+}
+
+function solve(a: ColumnMatrix, b: ColumnMatrix): Matrix {
+  scale(b.cells, -awayFromEnds(a));
   const lu = new LuDecomposition(a);
   if (isSingular(a, lu)) throw new Unsuitable('is singular: its rows are linearly dependent');
-  return lu.solve(b);
+  // It reads any matrix, though its declaration asks for a Matrix.
+  return lu.solve(b as AbstractMatrix as Matrix);
 }
 
 /** The kernels of Solve, Inverse and Det. */
 export const systemKernels = [
   overBatch(Solve, ([a, b]) => [solve(a, b)]),
-  overBatch(Inverse, ([a]) => [solve(a, Matrix.eye(a.rows))]),
-  overBatch(Det, ([a], _, complex) => [complex ? complexDeterminant(a) : [determinant(a)]]),
+  overBatch(Inverse, ([a]) => [solve(a, identity(a.rows))]),
+  overBatch(Det, ([a], _, complex) => {
+    const exponent = awayFromEnds(a) * a.rows;
+    return [complex ? complexDeterminant(a, exponent / 2) : determinant(a, exponent)];
+  }),
 ];
