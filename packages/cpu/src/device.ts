@@ -5,6 +5,7 @@ import { Heap, type CpuMemory } from './memory/heap.js';
 import { ZEROED_BYTES, emitZeroing } from './memory/zeroing.js';
 import { ThreadPool, type Executable } from './threads/pool.js';
 import { FunctionBuilder } from './wasm/function-builder.js';
+import { keyOf } from './wasm/key.js';
 
 const MAX_KERNELS = 1024;
 const MAX_THREADS = 256;
@@ -29,6 +30,8 @@ export class CpuDevice implements Device<CpuMemory> {
   readonly #kernels = new BoundedCache<string, Executable>(MAX_KERNELS);
   /** A kernel that plans still hold outlives the cache, so the copies for workers are bounded apart. */
   readonly #shared = new BoundedCache<number, Executable>(MAX_KERNELS, (kernel) => this.#unshare(kernel));
+  readonly #listeners: ((kernel: Executable) => void)[] = [];
+  #zeroing: Executable | undefined;
 
   constructor(wanted = Math.min(host.parallelism, DEFAULT_MAX_THREADS)) {
     if (!Number.isInteger(wanted) || wanted < 1 || wanted > MAX_THREADS) {
@@ -68,7 +71,7 @@ export class CpuDevice implements Device<CpuMemory> {
     const words = this.#zeroingWords;
     [words[0], words[1]] = [address, bytes];
     this.#run(
-      this.kernel('zeroing', ['address', 'bytes'], emitZeroing),
+      (this.#zeroing ??= this.kernel(emitZeroing, undefined, ['address', 'bytes'])),
       words,
       Math.ceil(bytes / ZEROED_BYTES),
       bytes / 2,
@@ -84,24 +87,43 @@ export class CpuDevice implements Device<CpuMemory> {
     return new CpuMatrix(tensor, this.bytes(tensor.memory as CpuMemory));
   }
 
-  /** The kernel under `key`, built now if there is none. `names` are those of its words, in order. */
-  kernel(key: string, names: readonly string[], build: (fn: FunctionBuilder) => void): Executable {
-    return this.#kernels.get(key, () => {
+  /**
+   * The kernel that `emit` builds for a variant, compiled now if it is new. `names` are those of its words, in order.
+   * `summary` may stand for a variant that is too large to look through.
+   */
+  kernel<Variant>(
+    emit: (fn: FunctionBuilder, variant: Variant) => void,
+    variant: Variant,
+    names: readonly string[],
+    summary: unknown = variant,
+  ): Executable {
+    return this.#kernels.get(`${keyOf(emit)} ${keyOf(summary)} ${names.join('\n')}`, () => {
       if (names.length > ARGUMENT_WORDS)
         throw new OpyardError('LIMIT', 'The call has too many arguments and axes for the CPU.');
       const fn = new FunctionBuilder(names);
-      build(fn);
+      emit(fn, variant);
       const code = fn.finish(!this.#heap.limitation);
       const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code), {
         env: { memory: this.#heap.memory },
       });
-      return { id: this.compilations++, code, run: exports.run as Executable['run'] };
+      return { id: this.compilations++, code, names, run: exports.run as Executable['run'] };
     });
   }
 
   /** Runs a kernel's tasks with the current {@link words}. `work` is roughly its count of simple operations. */
   run(kernel: Executable, tasks: number, work: number): void {
+    for (let i = 0; i < this.#listeners.length; i++) this.#listeners[i]!(kernel);
     this.#run(kernel, this.words, tasks, work);
+  }
+
+  /** Runs `work`, and tells `listener` of each kernel that it runs. */
+  listen(listener: (kernel: Executable) => void, work: () => void): void {
+    this.#listeners.push(listener);
+    try {
+      work();
+    } finally {
+      this.#listeners.pop();
+    }
   }
 
   async dispose(): Promise<void> {

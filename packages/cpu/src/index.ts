@@ -50,4 +50,7 @@ export {
 } from './wasm/expressions.js';
 export { FLOATS, floatOf, splat, type Float } from './wasm/floats.js';
 export { FunctionBuilder, type Local } from './wasm/function-builder.js';
-export { ENCODING, type Instruction } from './wasm/opcodes.js';
+export type { Instruction } from './wasm/opcodes.js';
+export { printWasm } from './wasm/printer.js';
+export { isInstruction, type ValueType } from './wasm/signatures.js';
+export { wasmOf } from './wasm-of.js';

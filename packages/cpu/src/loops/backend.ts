@@ -3,12 +3,12 @@ import type { FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop } from '@opyard/c
 import type { CpuDevice } from '../device.js';
 import type { CpuMemory } from '../memory/heap.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
-import { isPacked, walkOf, type Axis } from './cursor.js';
 import { emitFoldAcross } from './fold-across.js';
 import { emitFoldAlong } from './fold-along.js';
 import { planFold, segmentOf } from './fold-plan.js';
 import { planMap } from './map-plan.js';
 import { emitMap } from './map.js';
+import { outlineOf, summaryOf } from './outline.js';
 import { stagingWords } from './staging.js';
 import { gridOf, type Plan } from './plan.js';
 
@@ -34,17 +34,6 @@ function wordsOf(plan: Plan): Words {
   return [...words, ...stagingWords(plan)];
 }
 
-/** All that the generated code depends on. */
-function keyOf({ loop, strategy, unroll, abreast, staged }: Plan): string {
-  const last = loop.shape.length - 1;
-  const down = loop.kind === 'map' ? last - 1 : 'step';
-  const axes: Axis[] =
-    strategy === 'along' ? [down] : strategy === 'packed' || staged.length > 0 ? [down, last] : [last];
-  const walks = loop.operands.map((operand) => [operand.role, ...axes.map((axis) => walkOf(operand, axis))]);
-  const packing = strategy === 'packed' && [loop.shape[last], ...loop.operands.map((each) => isPacked(each, loop))];
-  return [loop.key, strategy, unroll, abreast, last, staged, packing, ...walks].join(' ');
-}
-
 function emit(fn: FunctionBuilder, plan: Plan): void {
   if (plan.loop.kind === 'map') emitMap(fn, plan as Plan<MapLoop>);
   else (plan.strategy === 'along' ? emitFoldAlong : emitFoldAcross)(fn, plan as Plan<FoldLoop>);
@@ -53,11 +42,8 @@ function emit(fn: FunctionBuilder, plan: Plan): void {
 function compile(device: CpuDevice, loop: Loop): LoopRunner<CpuMemory> {
   const plan = loop.kind === 'map' ? planMap(loop) : planFold(loop);
   const described = wordsOf(plan);
-  const kernel = device.kernel(
-    keyOf(plan),
-    described.map(([name]) => name),
-    (fn) => emit(fn, plan),
-  );
+  const [outline, names] = [outlineOf(plan), described.map(([name]) => name)];
+  const kernel = device.kernel(emit, outline, names, summaryOf(outline));
   const fixed = Int32Array.from(described, ([, value]) => value);
   const addresses = described.flatMap(([, , slot = POSITION], word) => (slot === POSITION ? [] : { word, slot }));
   const tasks = sizeOf(gridOf(plan));

@@ -1,5 +1,6 @@
 import { bytesOf, storageArrayOf, type Machine, type Register, type Term } from '@opyard/core';
-import { exprOf, i32, i64, op, v128, type Arg, type Expr, type ValueType } from '../wasm/expressions.js';
+import { exprOf, i32, i64, op, v128, type Arg, type Expr } from '../wasm/expressions.js';
+import type { ValueType } from '../wasm/signatures.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { Hints, Value } from './hints.js';
 import { extract, isWide, type Lanes } from './lanes.js';

@@ -16,6 +16,8 @@ const PATIENCE_MILLISECONDS = 250;
 export interface Executable {
   readonly id: number;
   readonly code: Uint8Array;
+  /** The names of its words, in order. */
+  readonly names: readonly string[];
   readonly run: (argumentsAddress: number, from: number, to: number, scratch: number) => void;
   /** Its code in the shared memory, once workers have needed it. */
   shared?: CpuMemory | undefined;

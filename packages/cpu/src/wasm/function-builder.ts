@@ -1,7 +1,20 @@
-import { OpyardError } from '@opyard/core';
-import { add, codeOf, exprOf, less, load, op, type Arg, type Bytes, type Expr, type ValueType } from './expressions.js';
+import { OpyardError, suggestion } from '@opyard/core';
+import {
+  accessAt,
+  add,
+  codeOf,
+  encode,
+  exprOf,
+  less,
+  load,
+  op,
+  type Arg,
+  type Bytes,
+  type Expr,
+} from './expressions.js';
 import { encodeModule } from './module.js';
-import { CONTROL, ENCODING, leb128, type Instruction } from './opcodes.js';
+import { CONTROL, leb128, type Instruction } from './opcodes.js';
+import { badWasm, type ValueType } from './signatures.js';
 
 /** A local variable. As an expression it is its current value. */
 export interface Local extends Expr {
@@ -39,7 +52,8 @@ export class FunctionBuilder {
   }
 
   set(local: Local, value: Arg): void {
-    this.#body.push(codeOf(value), CONTROL.localSet, leb128(local.index));
+    if (local.index === undefined) throw badWasm('only a local can be set. Make one with fn.let.');
+    this.#body.push(codeOf(value, local.type, "a local's new value"), CONTROL.localSet, leb128(local.index));
   }
 
   /** A new local that starts with a value. */
@@ -67,22 +81,26 @@ export class FunctionBuilder {
   /** One of the call's words, by name; or with another load, whatever starts at that word. */
   word(name: string, instruction: Instruction = 'i32.load'): Local {
     const index = this.#words.get(name);
-    if (index === undefined) throw new Error(`The kernel has no word named '${name}'.`);
+    if (index === undefined)
+      throw badWasm(`the kernel has no word named '${name}'.${suggestion(name, [...this.#words.keys()])}`);
     return this.hoist(`${instruction} ${name}`, () => load(instruction, this.arguments, 4 * index));
   }
 
   /** A store to `address + offset`. `store_lane` also takes the lane. */
   store(name: Instruction, address: Arg, value: Arg, offset = 0, lane?: number): void {
-    this.#body.push(codeOf(address), codeOf(value), ENCODING[name], 0, leb128(offset), lane ?? []);
+    this.#body.push(encode('store', name, [address, value], accessAt(offset), lane).code);
   }
 
   /** Sets a range of memory to zero. It is a call into the engine, so it pays only for long ones. */
   zero(address: Arg, bytes: Arg): void {
-    this.#body.push(codeOf(address), codeOf(0), codeOf(bytes), CONTROL.memoryFill);
+    this.#body.push(
+      [address, 0, bytes].map((arg) => codeOf(arg, 'i32', 'an address or a length')),
+      CONTROL.memoryFill,
+    );
   }
 
   if(condition: Expr, yes: () => void, no?: () => void): void {
-    this.#body.push(condition.code, CONTROL.if, CONTROL.noResult);
+    this.#body.push(codeOf(condition, 'i32', 'a condition'), CONTROL.if, CONTROL.noResult);
     yes();
     if (no) this.#body.push(CONTROL.else);
     no?.();
@@ -93,7 +111,7 @@ export class FunctionBuilder {
   repeat(body: () => Expr): void {
     this.#body.push(CONTROL.loop, CONTROL.noResult);
     const again = body();
-    this.#body.push(again.code, CONTROL.brIf, 0, CONTROL.end);
+    this.#body.push(codeOf(again, 'i32', 'a condition'), CONTROL.brIf, 0, CONTROL.end);
   }
 
   /** Repeats `body` until it leaves, which it may do only outside of any branch or loop of its own. */

@@ -1,13 +1,16 @@
 // The binary format of a module with one function.
-import type { Bytes, ValueType } from './expressions.js';
+import type { Bytes } from './expressions.js';
 import { CONTROL, leb128 } from './opcodes.js';
+import type { ValueType } from './signatures.js';
 
 /** The most pages of 64 KiB that a 32-bit memory can have. */
 export const MAX_PAGES = 65_536;
 
 const PREAMBLE = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
-const TYPE_CODES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
+/** The number of each section. */
+export const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
+/** The byte that stands for each type. */
+export const TYPE_CODES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
 const FUNCTION_TYPE = 0x60;
 const MEMORY = 0x02;
 const LIMITS = { bounded: 0x01, shared: 0x03 };

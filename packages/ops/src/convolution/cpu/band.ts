@@ -45,13 +45,20 @@ export function bandWords({ element, ...window }: Window) {
   return { ...window, pitch, span, bandRows, bands: Math.ceil(outHeight / bandRows) };
 }
 
-/** All of a window that the code of these functions depends on. */
-export const windowKey = ({ element, strideX, spreadX }: Window) => [element, Math.min(strideX, 3), spreadX].join(' ');
+/** All of a window that code is specialised for. Every stride above 2 counts as 3. */
+export type WindowKind = Pick<Window, 'element' | 'strideX' | 'spreadX'>;
+
+/** The kind of a window. */
+export const kindOfWindow = ({ element, strideX, spreadX }: Window): WindowKind => ({
+  element,
+  strideX: Math.min(strideX, 3),
+  spreadX,
+});
 
 /** Emits the copy of the rows of `plane` that `rows` rows of results read, from the `first` on. */
 export function stageBand(
   fn: FunctionBuilder,
-  { element, spreadX }: Window,
+  { element, spreadX }: WindowKind,
   plane: Expr,
   first: Expr,
   rows: Expr,
@@ -89,7 +96,7 @@ export function stageBand(
 }
 
 /** What one tap reads for the `group`th four results from the one that reads `address`. */
-export function loadTap(fn: FunctionBuilder, { element, strideX }: Window, address: Expr, group: number): Lanes {
+export function loadTap(fn: FunctionBuilder, { element, strideX }: WindowKind, address: Expr, group: number): Lanes {
   const bytes = bytesOf(element);
   const dense = (i: number) => loadDense(fn, element, address, i * LANES * bytes);
   if (strideX === 1) return dense(group);

@@ -4,7 +4,7 @@ import { LANES, add, atLeast, kept, less, loadDense, loadSplat, min, mul, multip
 import { storeDense, storeFirst, sub, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Launch, Local } from '@opyard/cpu';
 import { tileColumns } from '../../products/cpu/contraction.js';
-import { TILE, bandWords, loadTap, stageBand, windowKey, type Window } from './band.js';
+import { TILE, bandWords, loadTap, stageBand, kindOfWindow, type Window, type WindowKind } from './band.js';
 
 /** In each image and group, each of `targets` planes of the result sums over `sources` planes. */
 export interface Correlation {
@@ -20,7 +20,7 @@ export interface Correlation {
   readonly accumulates: boolean;
 }
 
-function emit(fn: FunctionBuilder, window: Window): void {
+function emit(fn: FunctionBuilder, window: WindowKind): void {
   const { element } = window;
   const [bytes, shape, width] = [bytesOf(element), shapeOf(element), tileColumns(element)];
   const word = (name: string) => fn.word(name);
@@ -107,14 +107,13 @@ function emit(fn: FunctionBuilder, window: Window): void {
 }
 
 /** The kernel of a correlation whose bands fit. It takes the addresses of the planes, the filters and the result. */
-export function correlation(window: Window, { flipped, accumulates, ...counts }: Correlation): Launch {
+export function correlation(window: Window, { flipped, accumulates, ...counts }: Correlation): Launch<WindowKind> {
   const bytes = bytesOf(window.element);
   const words = bandWords(window)!;
   const taps = window.filterHeight * window.filterWidth;
   const across = window.dilationX * bytes;
   const planes = counts.batch * counts.groups * counts.targets;
   return {
-    key: `correlation ${windowKey(window)}`,
     addresses: ['planes', 'filters', 'result'],
     words: {
       ...words,
@@ -128,6 +127,7 @@ export function correlation(window: Window, { flipped, accumulates, ...counts }:
     },
     tasks: planes * words.bands,
     work: sizeOf([planes, counts.sources, window.outHeight, window.outWidth, taps + 4]),
-    emit: (fn) => emit(fn, window),
+    emit,
+    variant: kindOfWindow(window),
   };
 }

@@ -1,6 +1,6 @@
 // Convolutions with too few filters in a group to fill the rows of a product's tile, as a depthwise one has.
 import { kernel, type BufferArg, type BufferArgs, type DType } from '@opyard/core';
-import { addressOf, prepare, type CpuDevice } from '@opyard/cpu';
+import { addressOf, prepare } from '@opyard/cpu';
 import { elementOf } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
 import { Sum } from '../../reduction/index.js';
@@ -63,7 +63,7 @@ const conv = kernel(Conv, 'cpu', {
       sources: g.groupChannels,
       sourceStride: 1,
     });
-    return prepare(device as CpuDevice, launch);
+    return prepare(device, launch);
   },
   calc: correlate,
 });
@@ -84,7 +84,7 @@ const convGradInput = kernel(ConvGradInput, 'cpu', {
       sources: g.groupFilters,
       sourceStride: g.groupChannels,
     });
-    return prepare(device as CpuDevice, launch);
+    return prepare(device, launch);
   },
   calc: correlate,
 });
@@ -95,7 +95,7 @@ const convGradFilter = kernel(ConvGradFilter, 'cpu', {
   plan(inputs, outputs, { config, device }) {
     const g = geometryOf(inputs.at(1).shape, config.filterShape, config);
     const launch = tapSums(forwards(g, outputs.at(0).dtype), g);
-    return { parts: launch.parts, run: prepare(device as CpuDevice, launch) };
+    return { parts: launch.parts, run: prepare(device, launch) };
   },
   calc(inputs, outputs, { plan, empty, calc }) {
     const { shape, dtype } = outputs.at(0);

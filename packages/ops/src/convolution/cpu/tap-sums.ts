@@ -4,7 +4,7 @@ import { LANES, add, blend, kept, laneNumbers, less, loadDense, min, mul, multip
 import { scatter, shapeOf, storeDense, sub, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Launch } from '@opyard/cpu';
 import type { Geometry } from '../geometry.js';
-import { BAND_BYTES, bandWords, loadTap, stageBand, windowKey, type Window } from './band.js';
+import { BAND_BYTES, bandWords, loadTap, stageBand, kindOfWindow, type Window, type WindowKind } from './band.js';
 
 /** The taps that share each load of dy. */
 const TAPS = 3;
@@ -13,7 +13,7 @@ const TASKS = 64;
 /** The totals of this many taps fit in the scratch, after the band. */
 export const MAX_TAPS = 2 ** 13;
 
-function emit(fn: FunctionBuilder, window: Window): void {
+function emit(fn: FunctionBuilder, window: WindowKind): void {
   const { element } = window;
   const [bytes, shape] = [bytesOf(element), shapeOf(element)];
   const word = (name: string) => fn.word(name);
@@ -86,7 +86,7 @@ function emit(fn: FunctionBuilder, window: Window): void {
 }
 
 /** The kernel that gives `parts` partial gradients. It takes the addresses of dy, x and those. */
-export function tapSums(window: Window, geometry: Geometry): Launch & { readonly parts: number } {
+export function tapSums(window: Window, geometry: Geometry): Launch<WindowKind> & { readonly parts: number } {
   const words = bandWords(window)!;
   const planes = geometry.filters * geometry.groupChannels;
   const allBands = geometry.batch * words.bands;
@@ -94,12 +94,12 @@ export function tapSums(window: Window, geometry: Geometry): Launch & { readonly
   const parts = Math.ceil(allBands / partBands);
   const taps = window.filterHeight * window.filterWidth;
   return {
-    key: `tap sums ${windowKey(window)}`,
     addresses: ['dy', 'x', 'partials'],
     words: { ...geometry, ...words, taps, allBands, partBands },
     parts,
     tasks: parts * planes,
     work: sizeOf([planes, geometry.batch, window.outHeight, window.outWidth, taps + 4]),
-    emit: (fn) => emit(fn, window),
+    emit,
+    variant: kindOfWindow(window),
   };
 }

@@ -14,12 +14,12 @@ function prepareStep(device: CpuDevice, tile: Tile, step: Step): (source: number
   const { length, lines } = step;
   const tables = tablesFor(device, tile, step);
   const run = prepare(device, {
-    key: `fft ${JSON.stringify(tile)}`,
     addresses: ['source', 'target', 'twiddles', 'order', 'coarse', 'fine', 'shift'],
     words: { ...step },
     tasks: Math.ceil(lines / ((tile.groups * 16) / tile.bytes)),
     work: lines * length * tile.bytes * (1 + Math.log2(length) / 2),
-    emit: (fn) => emitStep(fn, tile),
+    emit: emitStep,
+    variant: tile,
   });
   return (source, target) => {
     const { twiddles, order, coarse, fine, shift } = tables();

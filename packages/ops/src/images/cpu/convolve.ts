@@ -1,10 +1,21 @@
-import { kernel, type BufferArgs, type KernelContext } from '@opyard/core';
-import { add, floatOf, load, mul, multiplyAdd, op } from '@opyard/cpu';
+import { kernel, type BufferArgs, type DType, type KernelContext } from '@opyard/core';
+import { add, floatOf, load, mul, multiplyAdd, op, type Expr, type FunctionBuilder } from '@opyard/cpu';
 import { asVolume, inDType, offsetsIn, type Border, type Volume } from '../image.js';
 import { Convolve, Laplace } from '../index.js';
 import { arrayOf } from './arrays.js';
-import { eachTap, runStencil, type Stencil } from './padding.js';
+import { eachTap, runStencil } from './padding.js';
 import { UNROLL } from './vectors.js';
+
+function weightedSums(fn: FunctionBuilder, origin: Expr, vectors: number, { dtype }: { dtype: DType }): Expr[] {
+  const float = floatOf(dtype);
+  const totals = Array.from({ length: vectors }, () => fn.let(op('i32x4.splat', 0)));
+  eachTap(fn, origin, (vector, at) => {
+    const address = add(fn.word('weights'), mul(at, float.bytes / 4));
+    const weight = fn.let(load(float.splat, address));
+    totals.forEach((total, i) => fn.set(total, multiplyAdd(float.vector, weight, vector(i), total)));
+  });
+  return totals;
+}
 
 /** A weighted sum of neighbours. As in SciPy, a zero weight is no tap, so it hides even a NaN. */
 function weigh(
@@ -15,9 +26,8 @@ function weigh(
 ): void {
   const { dtype, tensor } = outputs.at(0);
   const taps = all.filter(([, weight]) => weight !== 0);
-  const float = floatOf(dtype);
-  const stencil: Stencil = {
-    key: 'weighted',
+  const stencil = {
+    code: { dtype, unroll: UNROLL, results: weightedSums },
     border: context.config.border,
     offsets: taps.map(([offset]) => offset),
     weights: context.tensor(
@@ -25,16 +35,6 @@ function weigh(
       { dtype },
     ),
     cost: 1,
-    unroll: UNROLL,
-    results(fn, origin, vectors) {
-      const totals = Array.from({ length: vectors }, () => fn.let(op('i32x4.splat', 0)));
-      eachTap(fn, origin, (vector, at) => {
-        const address = add(fn.word('weights'), mul(at, float.bytes / 4));
-        const weight = fn.let(load(float.splat, address));
-        totals.forEach((total, i) => fn.set(total, multiplyAdd(float.vector, weight, vector(i), total)));
-      });
-      return totals;
-    },
   };
   runStencil(stencil, inDType(inputs.at(0).tensor, dtype, context.call), tensor, context);
 }

@@ -2,7 +2,7 @@
 import type { KernelContext, Tensor } from '@opyard/core';
 import { EACH_LANE, add, addressOf, atLeast, lane, laneNumbers, load, min, mul, op, prepare } from '@opyard/cpu';
 import { shuffle, sub } from '@opyard/cpu';
-import type { Arg, CpuDevice, Expr, FunctionBuilder, Local } from '@opyard/cpu';
+import type { Arg, Expr, FunctionBuilder, Local } from '@opyard/cpu';
 import { Sum } from '../../reduction/index.js';
 import { countingKernels } from '../counting.js';
 import { binsOf } from '../histogram.js';
@@ -85,13 +85,13 @@ function tally(values: Tensor, counts: Tensor, context: KernelContext<object, un
   const [size, bins] = [values.size, counts.size];
   const stretch = Math.min(size, Math.max(VALUES_PER_BIN * bins, Math.ceil(size / MOST_TABLES)));
   const tables = context.empty([Math.ceil(size / stretch), bins + 1], 'uint32');
-  const run = prepare(context.device as CpuDevice, {
-    key: `tally ${values.dtype}`,
+  const run = prepare(context.device, {
     addresses: ['values', 'tables', 'edges'],
     words: { size, stretch, bins, last: bins - 1, firstStep: 2 ** Math.floor(Math.log2(bins)) },
     tasks: tables.shape[0]!,
     work: 8 * size,
-    emit: (fn) => emitTally(fn, edges !== undefined),
+    emit: emitTally,
+    variant: edges !== undefined,
   });
   run(addressOf(values), addressOf(tables), edges ? addressOf(edges) : 0);
   context.calc(Sum, [tables.slice(null, [0, bins])], [counts], { axis: 0, dtype: 'int64' });

@@ -33,22 +33,27 @@ export const labelKernel = kernel(Label, 'cpu', {
     const seamRows = depth > 1 ? height + 1 : 1;
     const slabRows = Math.max(SEAMS_PER_SLAB * seamRows, Math.ceil(rows / (SLABS_PER_THREAD * cpu.threads)));
     const words = { width, height, rows, seamRows, slabRows, slabs: Math.ceil(rows / slabRows) };
-    function stage(name: string, tasks: number, tensors: Record<string, Tensor>, emit: Launch['emit']): void {
-      const launch = { key: `label ${name}`, addresses: Object.keys(tensors), words, tasks, work: mask.size, emit };
+    function run<Variant>(
+      tasks: number,
+      tensors: Record<string, Tensor>,
+      emit: Launch<Variant>['emit'],
+      variant?: Variant,
+    ): void {
+      const launch = { emit, variant, addresses: Object.keys(tensors), words, tasks, work: mask.size };
       prepare(cpu, launch)(...Object.values(tensors).map(addressOf));
     }
 
     const firsts = empty([rows + 1], 'int32');
-    stage('count', rows, { mask, firsts }, countRuns);
+    run(rows, { mask, firsts }, countRuns);
     const totals = arrayOf(firsts);
     for (let row = 0; row < rows; row++) totals[row + 1]! += totals[row]!;
 
     const runs = { firsts, edges: empty([totals[rows]!, 2], 'int32'), parents: empty([totals[rows]!], 'int32') };
     const neighbours = earlierRows(volume, config.connectivity);
-    stage('list', rows, { mask, ...runs }, listRuns);
-    stage(`slabs ${JSON.stringify(neighbours)}`, words.slabs, runs, (fn) => joinRuns(fn, neighbours, false));
-    stage(`seams ${JSON.stringify(neighbours)}`, 1, runs, (fn) => joinRuns(fn, neighbours, true));
+    run(rows, { mask, ...runs }, listRuns);
+    run(words.slabs, runs, joinRuns, { neighbours, seams: false });
+    run(1, runs, joinRuns, { neighbours, seams: true });
     arrayOf(outputs.at(1).tensor)[0] = numberRuns(arrayOf(runs.parents));
-    stage('paint', rows, { ...runs, labels: outputs.at(0).tensor }, paintRuns);
+    run(rows, { ...runs, labels: outputs.at(0).tensor }, paintRuns);
   },
 });

@@ -6,7 +6,7 @@ import { asVolume, inDType, offsetsIn, perAxis } from '../image.js';
 import { MedianFilter } from '../index.js';
 import { MAX_NETWORK, pixelsIn } from '../median.js';
 import { medianNetwork } from '../selection-network.js';
-import { eachTap, runStencil, type Stencil } from './padding.js';
+import { eachTap, runStencil } from './padding.js';
 import { lanewise } from './vectors.js';
 
 const SEARCH_UNROLL = 4;
@@ -60,6 +60,25 @@ function bySearch(fn: FunctionBuilder, lanes: DType, origin: Expr, vectors: numb
   return medians;
 }
 
+interface Variant {
+  readonly dtype: DType;
+  /** The pixels in a window, if they are few enough for a selection network. */
+  readonly network: number | undefined;
+}
+
+function keysOf(pixels: Expr, { dtype }: Variant): Expr {
+  const key = turned(dtype, pixels);
+  // Every NaN gets the greatest key.
+  const greatest = op('i32x4.splat', 2 ** 31 - 1);
+  return dtype === 'float32' ? op('v128.bitselect', key, greatest, op('f32x4.eq', pixels, pixels)) : key;
+}
+
+function mediansOf(fn: FunctionBuilder, origin: Expr, vectors: number, { dtype, network }: Variant): Expr[] {
+  const lanes = integersOf(dtype);
+  const keys = network ? [byNetwork(fn, lanes, network, origin)] : bySearch(fn, lanes, origin, vectors);
+  return keys.map((key) => turned(dtype, key));
+}
+
 /** MedianFilter for pixels of up to 32 bits. */
 export const medianKernel = kernel(MedianFilter, 'cpu', {
   name: 'wasm-median',
@@ -69,24 +88,9 @@ export const medianKernel = kernel(MedianFilter, 'cpu', {
     const radii = asVolume(perAxis('radius', radius, inputs.at(0)), 0);
     const window = pixelsIn(radii);
     const dtype = laneOf(inputs.at(0).dtype, window);
-    const [lanes, small] = [integersOf(dtype), window <= MAX_NETWORK];
-    const stencil: Stencil = {
-      key: `median ${small ? window : 'search'}`,
-      border,
-      offsets: offsetsIn(radii),
-      cost: 8,
-      unroll: small ? 1 : SEARCH_UNROLL,
-      encode(_, pixels) {
-        const key = turned(dtype, pixels);
-        // Every NaN gets the greatest key.
-        const greatest = op('i32x4.splat', 2 ** 31 - 1);
-        return dtype === 'float32' ? op('v128.bitselect', key, greatest, op('f32x4.eq', pixels, pixels)) : key;
-      },
-      results: (fn, origin, vectors) =>
-        (small ? [byNetwork(fn, lanes, window, origin)] : bySearch(fn, lanes, origin, vectors)).map((key) =>
-          turned(dtype, key),
-        ),
-    };
+    const network = window <= MAX_NETWORK ? window : undefined;
+    const code = { dtype, network, unroll: network ? 1 : SEARCH_UNROLL, encode: keysOf, results: mediansOf };
+    const stencil = { code, border, offsets: offsetsIn(radii), cost: 8 };
     return { dtype, stencil };
   },
   calc(inputs, outputs, context) {

@@ -1,25 +1,34 @@
 // Stencils run on a copy of the image with its border around it, where every tap is one load at a fixed distance.
 import { bytesOf, type KernelContext, type Tensor } from '@opyard/core';
 import { add, addressOf, load, mul, op, prepare, select } from '@opyard/cpu';
-import type { CpuDevice, Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
+import type { Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
 import { asVolume, type Border, type Volume } from '../image.js';
 import { VECTOR, writeRun } from './vectors.js';
 
+/** What a stencil's code differs by. Its functions are declared once, and get the whole of it as their last argument. */
+export interface StencilCode<Self> {
+  readonly unroll: number;
+  /** Changes each vector of pixels on its way into the copy. */
+  readonly encode?: (pixels: Expr, code: Self) => Expr;
+  /** Emits some vectors of results. The word `taps` points to the distances of their taps from `origin`. */
+  readonly results: (fn: FunctionBuilder, origin: Expr, vectors: number, code: Self) => Expr[];
+}
+
 /** A computation on the pixels at fixed offsets from each one. */
-export interface Stencil {
-  /** All that its code depends on, but for the dtype. */
-  readonly key: string;
+export interface Stencil<Code> {
+  readonly code: Code;
   readonly border: Border;
   readonly offsets: readonly Volume[];
   /** A value for each offset, at the word `weights`. */
   readonly weights?: Tensor;
   /** About how many operations each offset costs. */
   readonly cost: number;
-  readonly unroll: number;
-  /** Changes each vector of pixels on its way into the copy. */
-  encode?(fn: FunctionBuilder, pixels: Expr): Expr;
-  /** Emits some vectors of results. The word `taps` points to the distances of their taps from `origin`. */
-  results(fn: FunctionBuilder, origin: Expr, vectors: number): Expr[];
+}
+
+interface Variant<Code> {
+  /** The bytes of a pixel. */
+  readonly size: number;
+  readonly code: Code;
 }
 
 /** The position that each one of a padded axis is copied from, or -1 for zero. */
@@ -33,12 +42,12 @@ function sourcesOf(length: number, radius: number, border: Border): number[] {
   });
 }
 
-function emitPadding(fn: FunctionBuilder, size: number, stencil: Stencil): void {
+function emitPadding<Code extends StencilCode<Code>>(fn: FunctionBuilder, { size, code }: Variant<Code>): void {
   const [width, margin, paddedWidth] = [fn.word('width'), fn.word('margin'), fn.word('paddedWidth')];
   const sourceOf = (axis: string, i: Expr) => fn.let(load('i32.load', add(fn.word(axis), mul(i, 4))));
   const encoded = (pixels: Expr, real: Expr) => {
     const value = fn.let(op('v128.and', pixels, op('i32x4.splat', op('i32.sub', 0, real))));
-    return stencil.encode?.(fn, value) ?? value;
+    return code.encode?.(value, code) ?? value;
   };
   fn.for(fn.from, fn.to, 1, (row) => {
     const [z, y] = fn.unravel(row, [0, fn.word('paddedHeight')]).map((i, axis) => sourceOf(['zs', 'ys'][axis]!, i));
@@ -58,15 +67,15 @@ function emitPadding(fn: FunctionBuilder, size: number, stencil: Stencil): void 
   });
 }
 
-function emitStencil(fn: FunctionBuilder, size: number, stencil: Stencil): void {
+function emitStencil<Code extends StencilCode<Code>>(fn: FunctionBuilder, { size, code }: Variant<Code>): void {
   const bytes = fn.let(mul(fn.word('width'), size));
   fn.for(fn.from, fn.to, 1, (row) => {
     const [z, y] = fn.unravel(row, [0, fn.word('height')]);
     const line = add(mul(z!, fn.word('paddedHeight')), y!);
     const source = fn.let(add(fn.word('padded'), mul(mul(line, fn.word('paddedWidth')), size)));
     const target = fn.let(add(fn.word('results'), mul(row, bytes)));
-    writeRun(fn, { target, bytes, unroll: stencil.unroll }, (vectors, done) =>
-      stencil.results(fn, fn.let(add(source, done)), vectors),
+    writeRun(fn, { target, bytes, unroll: code.unroll }, (vectors, done) =>
+      code.results(fn, fn.let(add(source, done)), vectors, code),
     );
   });
 }
@@ -84,9 +93,14 @@ export function eachTap(
 }
 
 /** Runs a stencil between images of one dtype. */
-export function runStencil(stencil: Stencil, image: Tensor, results: Tensor, context: KernelContext<object, unknown>) {
+export function runStencil<Code extends StencilCode<Code>>(
+  stencil: Stencil<Code>,
+  image: Tensor,
+  results: Tensor,
+  context: KernelContext<object, unknown>,
+) {
   if (image.size === 0) return;
-  const { key, border, offsets, weights, cost } = stencil;
+  const { code, border, offsets, weights, cost } = stencil;
   const volume = asVolume(image.shape);
   const radii = volume.map((_, axis) => offsets.reduce((most, offset) => Math.max(most, Math.abs(offset[axis]!)), 0));
   const sources = volume.map((length, axis) => sourcesOf(length, radii[axis]!, border));
@@ -105,15 +119,15 @@ export function runStencil(stencil: Stencil, image: Tensor, results: Tensor, con
 
   const tensors = { image, padded, results, zs: zs!, ys: ys!, xs: xs!, taps: taps!, weights: weights ?? taps! };
   const words = { height, width, paddedHeight, paddedWidth, margin: radii[2]!, tapBytes: 4 * offsets.length };
-  const stage = (name: string, tasks: number, work: number, emit: typeof emitStencil) =>
-    prepare(context.device as CpuDevice, {
-      key: `${name} ${key} ${image.dtype}`,
+  const run = (tasks: number, work: number, emit: typeof emitStencil<Code>) =>
+    prepare(context.device, {
       addresses: Object.keys(tensors),
       words,
       tasks,
       work,
-      emit: (fn) => emit(fn, size, stencil),
+      emit,
+      variant: { size, code },
     })(...Object.values(tensors).map(addressOf));
-  stage('pad', paddedDepth * paddedHeight, padded.size, emitPadding);
-  stage('stencil', depth * height, image.size * offsets.length * cost, emitStencil);
+  run(paddedDepth * paddedHeight, padded.size, emitPadding);
+  run(depth * height, image.size * offsets.length * cost, emitStencil);
 }

@@ -78,7 +78,10 @@ function joinRows(fn: FunctionBuilder, row: Expr, other: Expr, reach: number): v
 }
 
 /** Unites runs inside each slab of rows, so that threads share nothing; or, at the `seams`, with those before it. */
-export function joinRuns(fn: FunctionBuilder, neighbours: readonly EarlierRow[], seams: boolean): void {
+export function joinRuns(
+  fn: FunctionBuilder,
+  { neighbours, seams }: { neighbours: readonly EarlierRow[]; seams: boolean },
+): void {
   const height = fn.word('height');
   fn.for(seams ? 1 : fn.from, seams ? fn.word('slabs') : fn.to, 1, (slab) => {
     const top = fn.let(mul(slab, fn.word('slabRows')));

@@ -3,7 +3,7 @@
 import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { SCRATCH_BYTES, add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare } from '@opyard/cpu';
 import { select, sub } from '@opyard/cpu';
-import type { CpuDevice, Expr, FunctionBuilder } from '@opyard/cpu';
+import type { Expr, FunctionBuilder } from '@opyard/cpu';
 import type { Border } from '../image.js';
 import type { Pass } from '../passes.js';
 import { separableKernels } from '../separable.js';
@@ -57,7 +57,7 @@ function extremes(fn: FunctionBuilder, combine: string, dtype: DType, step: Expr
   return (origin, vectors) => Array.from({ length: vectors }, (_, i) => pair(origin, rest, VECTOR * i));
 }
 
-function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
+function emitPass(fn: FunctionBuilder, { dtype, ...pass }: Pick<Pass, 'combine' | 'border'> & { dtype: DType }): void {
   const [length, radius, rowBytes] = [fn.word('length'), fn.word('radius'), fn.word('rowBytes')];
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, band, strip] = fn.unravel(task, [0, fn.word('bands'), fn.word('strips')]);
@@ -124,13 +124,13 @@ export const passKernels = separableKernels('cpu', {
   plan(passes, { shape, dtype }, { device }) {
     const runs = passes.map((pass, i) => {
       const words = tilingOf(pass, shape, dtype, i > 0)!;
-      return prepare(device as CpuDevice, {
-        key: `pass ${pass.combine} ${pass.border} ${dtype}`,
+      return prepare(device, {
         addresses: ['from', 'to', 'weights'],
         words,
         tasks: sizeOf(shape.slice(0, pass.axis)) * words.bands * words.strips,
         work: sizeOf(shape) * pass.radius,
-        emit: (fn) => emitPass(fn, pass, dtype),
+        emit: emitPass,
+        variant: { combine: pass.combine, border: pass.border, dtype },
       });
     });
     return (from, to, { tensor }) =>

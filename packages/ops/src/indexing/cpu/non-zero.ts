@@ -1,6 +1,6 @@
 import { BufferArg, kernel } from '@opyard/core';
 import { add, addressOf, less, load, mul, op, prepare, sub, v128 } from '@opyard/cpu';
-import type { CpuDevice, Expr, FunctionBuilder, Local } from '@opyard/cpu';
+import type { Expr, FunctionBuilder, Local } from '@opyard/cpu';
 import { NonZero, takesFlags } from '../counted.js';
 
 /** The flags of one task. */
@@ -59,8 +59,8 @@ export const nonZero = kernel(NonZero, 'cpu', {
     const common = { addresses: ['flags', 'table', 'indices'], words: { length, size }, tasks };
     return {
       tasks,
-      count: prepare(device as CpuDevice, { ...common, key: 'nonzero count', work: length / 4, emit: emitCount }),
-      list: prepare(device as CpuDevice, { ...common, key: 'nonzero list', work: 4 * length, emit: emitList }),
+      count: prepare(device, { ...common, work: length / 4, emit: emitCount }),
+      list: prepare(device, { ...common, work: 4 * length, emit: emitList }),
     };
   },
   calc(inputs, outputs, { plan, empty }) {

@@ -1,5 +1,5 @@
 import { bytesOf, kernel, kindOf, realOf, type ConfigOutput, type DType } from '@opyard/core';
-import { ENCODING, add, addressOf, less, load, mul, op, prepare, sub } from '@opyard/cpu';
+import { add, addressOf, isInstruction, less, load, mul, op, prepare, sub } from '@opyard/cpu';
 import type { CpuDevice, Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
 import { around, positionsOf } from '../indices.js';
 import { Scatter, updatesOf } from '../scatter.js';
@@ -18,11 +18,14 @@ function instructionOf(dtype: DType, combine: Combine): Instruction | undefined 
   const float = kind === 'float' || kind === 'complex';
   const sign = float || combine === 'add' ? '' : kind === 'int' ? '_s' : '_u';
   const name = `${float ? 'f' : 'i'}${8 * bytes}x${16 / bytes}.${combine}${sign}`;
-  return name in ENCODING ? (name as Instruction) : undefined;
+  return isInstruction(name) ? name : undefined;
 }
 
 /** A task owns a range of the positions of one outer index, and applies their updates in order. */
-function emitScatter(fn: FunctionBuilder, kind: RowKind, combine: Instruction | undefined): void {
+function emitScatter(
+  fn: FunctionBuilder,
+  { kind, combine }: { kind: RowKind; combine: Instruction | undefined },
+): void {
   const [rowBytes, count, share] = [rowBytesOf(fn, kind), fn.word('count'), fn.word('share')];
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, part] = fn.unravel(task, [0, fn.word('parts')]);
@@ -52,13 +55,13 @@ export const scatter = kernel(Scatter, 'cpu', {
     const kind = rowKindOf(rowBytes);
     const combine = config.combine === 'assign' ? undefined : instructionOf(dtype, config.combine);
     const parts = rowBytes < SHARED_ROW_BYTES ? 1 : Math.ceil((device as CpuDevice).threads / outer);
-    const run = prepare(device as CpuDevice, {
-      key: `scatter ${kind.piece} ${kind.single} ${combine}`,
+    const run = prepare(device, {
       addresses: ['updates', 'positions', 'y'],
       words: { length, count, rowBytes, parts, share: Math.ceil(length / parts) },
       tasks: outer * parts,
       work: outer * count * (ROW_WORK + rowBytes),
-      emit: (fn) => emitScatter(fn, kind, combine),
+      emit: emitScatter,
+      variant: { kind, combine },
     });
     return { length, run };
   },

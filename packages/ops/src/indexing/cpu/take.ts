@@ -1,5 +1,5 @@
 import { bytesOf, kernel } from '@opyard/core';
-import { add, addressOf, less, load, min, mul, prepare, sub, type CpuDevice, type FunctionBuilder } from '@opyard/cpu';
+import { add, addressOf, less, load, min, mul, prepare, sub, type FunctionBuilder } from '@opyard/cpu';
 import { around, positionsOf } from '../indices.js';
 import { Take } from '../take.js';
 import { ROW_WORK, moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
@@ -29,13 +29,13 @@ export const take = kernel(Take, 'cpu', {
     const [outer, length, inner] = around(inputs.at(0).shape, config.axis);
     const [count, rowBytes] = [inputs.at(1).size, inner * bytesOf(inputs.at(0).dtype)];
     const kind = rowKindOf(rowBytes);
-    const run = prepare(device as CpuDevice, {
-      key: `take ${kind.piece} ${kind.single}`,
+    const run = prepare(device, {
       addresses: ['x', 'positions', 'y'],
       words: { length, count, rowBytes },
       tasks: outer * count,
       work: outer * count * (ROW_WORK + rowBytes),
-      emit: (fn) => emitTake(fn, kind),
+      emit: emitTake,
+      variant: kind,
     });
     return { length, run };
   },

@@ -1,6 +1,6 @@
 // A Generate's lanes lie along a row, where pooling makes them gather and diverge. These are many times faster.
 import { kernel, type AnyFunction, type Kernel } from '@opyard/core';
-import { add, addressOf, gather, lane, op, prepare, splat, type CpuDevice } from '@opyard/cpu';
+import { add, addressOf, gather, lane, op, prepare, splat } from '@opyard/cpu';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../index.js';
 import { suitsReduce } from '../pool-kernels.js';
 import { windowsOfPool } from '../pools.js';
@@ -10,7 +10,6 @@ import { launchOf, type Pooling } from './windows.js';
 const HUGE = 2 ** 27;
 
 const maxPool: Pooling<'x' | 'y'> = {
-  key: 'max pool',
   arguments: { x: 'images', y: 'pooled' },
   emit(fn, { x, y }, window) {
     // pmax passes over a NaN, but the mask of a comparison is a NaN itself.
@@ -25,7 +24,6 @@ const maxPool: Pooling<'x' | 'y'> = {
 };
 
 const maxPoolGrad: Pooling<'dy' | 'x' | 'dx'> = {
-  key: 'max pool grad',
   arguments: { dy: 'pooled', x: 'images', dx: 'images' },
   sums: 'dx',
   emit(fn, { dy, x, dx }, window) {
@@ -44,7 +42,6 @@ const maxPoolGrad: Pooling<'dy' | 'x' | 'dx'> = {
 };
 
 const averagePool: Pooling<'x' | 'y'> = {
-  key: 'average pool',
   arguments: { x: 'images', y: 'pooled' },
   emit(fn, { x, y }, window) {
     const [total, sum] = [fn.let(splat(fn, 0)), fn.let(splat(fn, 0))];
@@ -60,7 +57,6 @@ const averagePool: Pooling<'x' | 'y'> = {
 };
 
 const averagePoolGrad: Pooling<'dy' | 'dx'> = {
-  key: 'average pool grad',
   arguments: { dy: 'pooled', dx: 'images' },
   sums: 'dx',
   emit(fn, { dy, dx }, window) {
@@ -81,7 +77,7 @@ function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>
       return gradient || !suitsReduce(at) || 'Reduce is faster for large windows';
     },
     plan: (inputs, outputs, { config, device }) =>
-      prepare(device as CpuDevice, launchOf(pooling, windowsOfPool(inputs.all, config), outputs.at(0).mode)),
+      prepare(device, launchOf(pooling, windowsOfPool(inputs.all, config), outputs.at(0).mode)),
     calc(inputs, outputs, { plan }) {
       if (outputs.at(0).size > 0) plan(...[...inputs.all, outputs.at(0)].map(({ tensor }) => addressOf(tensor)));
     },

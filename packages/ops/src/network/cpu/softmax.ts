@@ -1,7 +1,7 @@
 // Softmax along rows, a row at a time so that it stays in cache, and with one exp an element where the portable kernel has two.
 import { kernel, normalizeAxis } from '@opyard/core';
 import { add, addressOf, load, min, mul, op, prepare, shuffle, splat, sub, v128 } from '@opyard/cpu';
-import type { CpuDevice, Expr, FunctionBuilder, Local } from '@opyard/cpu';
+import type { Expr, FunctionBuilder, Local } from '@opyard/cpu';
 import { Softmax } from '../index.js';
 
 /** Shorter rows waste lanes, and longer ones are worth sharing among threads. */
@@ -90,14 +90,13 @@ export const softmaxKernel = kernel(Softmax, 'cpu', {
     const { shape, size } = inputs.at(0);
     const length = shape.at(-1)!;
     const launch = {
-      key: 'softmax',
       addresses: ['x', 'y'],
       words: { bytes: 4 * length },
       tasks: size / length,
       work: 24 * size,
       emit,
     };
-    return prepare(device as CpuDevice, launch);
+    return prepare(device, launch);
   },
   calc(inputs, outputs, { plan }) {
     if (outputs.at(0).size > 0) plan(addressOf(inputs.at(0).tensor), addressOf(outputs.at(0).tensor));

@@ -70,7 +70,6 @@ export interface Window {
 
 /** A pooling kernel: its arguments in order, each the size of the images or of the result, and what a window does. */
 export interface Pooling<Name extends string> {
-  readonly key: string;
   readonly arguments: Readonly<Record<Name, 'images' | 'pooled'>>;
   /** The output that windows add to, if they do not each store their own result. */
   readonly sums?: Name;
@@ -89,7 +88,8 @@ function clear(fn: FunctionBuilder, { starts }: Planes): void {
 }
 
 /** All that the code of a walk depends on. */
-interface Walk {
+interface Walk<Name extends string> {
+  readonly pooling: Pooling<Name>;
   readonly padded: boolean;
   /** The width that a window's rows are unrolled to, or 0. */
   readonly columns: number;
@@ -97,11 +97,7 @@ interface Walk {
   readonly abreast: number;
 }
 
-function emitWalk<Name extends string>(
-  fn: FunctionBuilder,
-  pooling: Pooling<Name>,
-  { padded, columns, abreast }: Walk,
-): void {
+function emitWalk<Name extends string>(fn: FunctionBuilder, { pooling, padded, columns, abreast }: Walk<Name>): void {
   const word = (name: string) => fn.word(name);
   /** The part of window number `i` that lies within an axis, as its first cell and the one past its last. */
   function clipped(i: Expr, stride: string, pad: string, window: string, length: string): [Local, Local] {
@@ -154,14 +150,13 @@ function emitWalk<Name extends string>(
 }
 
 /** The launch of a pooling kernel. Its words measure across a row in bytes, and down a plane in rows. */
-export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Windows, mode: ArgMode): Launch {
+export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Windows, mode: ArgMode): Launch<Walk<Name>> {
   const { height, outHeight, outWidth, windowHeight, strideY, padTop } = at;
   const planes = at.batch * at.channels;
   const padded = isPadded(at);
   const columns = padded || at.windowWidth > UNROLLED ? 0 : at.windowWidth;
   const abreast = !padded && !pooling.sums && at.strideX <= 2 && outWidth >= LANES.length ? at.strideX : 0;
   return {
-    key: `${pooling.key} ${padded} ${columns} ${abreast}`,
     addresses: Object.keys(pooling.arguments),
     words: {
       height,
@@ -181,6 +176,7 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
     },
     tasks: abreast ? planes : Math.ceil(planes / LANES.length),
     work: 8 * planes * outHeight * outWidth * windowHeight * at.windowWidth,
-    emit: (fn) => emitWalk(fn, pooling, { padded, columns, abreast }),
+    emit: emitWalk,
+    variant: { pooling, padded, columns, abreast },
   };
 }

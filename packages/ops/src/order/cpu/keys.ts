@@ -100,3 +100,11 @@ export class Keys {
     );
   }
 }
+
+/** Emits a step of a sort, with the keys of its dtype. */
+export function emitWithKeys(
+  fn: FunctionBuilder,
+  { emit, dtype, argSort }: { emit: (keys: Keys, argSort: boolean) => void; dtype: DType; argSort: boolean },
+): void {
+  emit(new Keys(fn, dtype), argSort);
+}

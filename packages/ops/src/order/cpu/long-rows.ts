@@ -2,7 +2,7 @@
 // the counts into places, and then lets every block move its elements to its own places.
 import { bytesOf } from '@opyard/core';
 import { add, min, mul, prepare, select, sub, type CpuDevice, type CpuMemory, type Expr } from '@opyard/cpu';
-import { Keys, type Sorting } from './keys.js';
+import { emitWithKeys, type Keys, type Sorting } from './keys.js';
 import { MAX_DIGIT_BITS, countDigits, distribute, survey, type Digit, type Run } from './radix.js';
 
 /** A block is long enough that its counters are a small part of the work. */
@@ -113,17 +113,17 @@ export function planLongRows(
   const block = Math.ceil(length / wanted);
   const blocks = Math.ceil(length / block);
   const [tasks, size, bytes] = [rows * blocks, rows * length, bytesOf(dtype)];
-  const step = (name: string, addresses: readonly string[], emit: (keys: Keys) => void) =>
+  const step = (addresses: readonly string[], emit: (keys: Keys, argSort: boolean) => void, withIndices = false) =>
     prepare(device, {
-      key: `sort ${name} ${dtype}`,
       addresses,
       words: { length, block, blocks },
       tasks,
       work: size * STEP_WORK,
-      emit: (fn) => emit(new Keys(fn, dtype)),
+      emit: emitWithKeys,
+      variant: { emit, dtype, argSort: withIndices },
     });
-  const [runSurvey, runCount] = [step('survey', SURVEY_WORDS, emitSurvey), step('count', COUNT_WORDS, emitCount)];
-  const runDistribute = step(`distribute ${argSort}`, DISTRIBUTE_WORDS, (keys) => emitDistribute(keys, argSort));
+  const [runSurvey, runCount] = [step(SURVEY_WORDS, emitSurvey), step(COUNT_WORDS, emitCount)];
+  const runDistribute = step(DISTRIBUTE_WORDS, emitDistribute, argSort);
 
   function sort(x: number, y: number, allocate: (bytes: number) => CpuMemory): void {
     const { buffer, byteOffset: table } = device.bytes(allocate(tasks * (4 << MAX_DIGIT_BITS)));

@@ -1,7 +1,7 @@
 // Rows that one thread sorts alone, a row for each task, within its own scratch memory.
 import { add, load, min, mul, op, prepare, select, sub, v128 } from '@opyard/cpu';
 import type { CpuDevice, Expr, Local } from '@opyard/cpu';
-import { Keys, type Sorting } from './keys.js';
+import { emitWithKeys, type Keys, type Sorting } from './keys.js';
 import { FREE_SCRATCH, MAX_DIGIT_BITS, countDigits, distribute, storeIndex, survey } from './radix.js';
 
 /** Up to this length, comparing every pair beats a radix sort's counters. */
@@ -98,13 +98,12 @@ export function planShortRows(
   device: CpuDevice,
   { dtype, rows, length, argSort }: Sorting,
 ): (x: number, y: number) => void {
-  const ranked = length <= MAX_RANKED;
   return prepare(device, {
-    key: `sort rows ${dtype} ${ranked} ${argSort}`,
     addresses: ['x', 'y'],
     words: { length },
     tasks: rows,
     work: rows * length * SORT_WORK,
-    emit: (fn) => (ranked ? emitRankSort : emitRowRadixSort)(new Keys(fn, dtype), argSort),
+    emit: emitWithKeys,
+    variant: { emit: length <= MAX_RANKED ? emitRankSort : emitRowRadixSort, dtype, argSort },
   });
 }

@@ -26,9 +26,15 @@ const TABLE_BYTES = (Math.max(...Object.values(MAX_BLOCK)) + 2 * SPARE_ENTRIES) 
 const LEFT_PANELS = 6 * TABLE_BYTES;
 const RIGHT_PANELS = LEFT_PANELS + MAX_BLOCK.rows * MAX_BLOCK.depth * 8;
 
-function emit(fn: FunctionBuilder, contraction: Contraction): void {
-  const { element, mode } = contraction;
-  const axesOf = (name: Index | 'batch') => ({ name, rank: contraction[name].length });
+interface Variant {
+  readonly element: Contraction['element'];
+  readonly combine: 'add' | 'sub';
+  /** How many axes each index has. */
+  readonly ranks: Readonly<Record<string, number>>;
+}
+
+function emit(fn: FunctionBuilder, { element, combine, ranks }: Variant): void {
+  const axesOf = (name: Index | 'batch') => ({ name, rank: ranks[name]! });
   const [aRows, cRows, bColumns, cColumns, aDepth, bDepth] = Array.from({ length: 6 }, (_, i) =>
     add(fn.scratch, i * TABLE_BYTES),
   ) as [Expr, Expr, Expr, Expr, Expr, Expr];
@@ -84,7 +90,7 @@ function emit(fn: FunctionBuilder, contraction: Contraction): void {
             left,
             right,
             accumulates: fn.let(op('i32.or', summed, fn.word('accumulates'))),
-            combine: mode === 'subtract' ? 'sub' : 'add',
+            combine,
           });
         });
       }),
@@ -115,7 +121,9 @@ export function prepareGemm(device: CpuDevice, given: Contraction, parts?: Depth
     aSweep: sweepOf('a', lists.rows, lists.depth),
     bSweep: sweepOf('b', lists.columns, lists.depth),
   };
+  const ranks: Record<string, number> = {};
   for (const [name, axes] of Object.entries(lists)) {
+    ranks[name] = axes.length;
     words[name] = lengthOf(axes);
     axes.forEach((axis, i) => {
       words[`${name}${i}`] = axis.length;
@@ -129,11 +137,11 @@ export function prepareGemm(device: CpuDevice, given: Contraction, parts?: Depth
     words[`${index}Block`] = block[index];
   }
   return prepare(device, {
-    key: ['gemm', element, mode === 'subtract', ...Object.values(lists).map((axes) => axes.length)].join(' '),
     addresses: SIDES,
     words,
     tasks,
     work: sizeOf([words.batch!, words.rows! + TILE_ROWS, words.columns! + TILE_ROWS, words.depth! + 4]) / 2,
-    emit: (fn) => emit(fn, contraction),
+    emit,
+    variant: { element, combine: mode === 'subtract' ? 'sub' : 'add', ranks } as const,
   });
 }

@@ -3,7 +3,7 @@
 import { bytesOf, kernel, type BufferArg, type ConfigOutput } from '@opyard/core';
 import { EACH_LANE, LANES, add, addressOf, kept, less, loadDense, loadSplat, min, mul, multiplyAdd } from '@opyard/cpu';
 import { op, prepare, scatter, select, shapeOf, sub, transposed, zeros } from '@opyard/cpu';
-import type { CpuDevice, Expr, FunctionBuilder, Lanes, Local } from '@opyard/cpu';
+import type { Expr, FunctionBuilder, Lanes, Local } from '@opyard/cpu';
 import { MatMul } from '../index.js';
 import type { Element } from './contraction.js';
 import { elementOf } from './summation.js';
@@ -94,13 +94,13 @@ export const matrixVector = kernel(MatMul, 'cpu', {
     const { matrix, rows, stride, depth } = formOf(inputs.all, config)!;
     const { dtype, shape, strides } = outputs.at(0);
     const [element, step, tasks] = [elementOf(dtype), strides[shape.indexOf(rows)]!, Math.ceil(rows / LANES)];
-    const run = prepare(device as CpuDevice, {
-      key: `matrix-vector ${element}`,
+    const run = prepare(device, {
       addresses: ['matrix', 'vector', 'result'],
       words: { rows, depth, tasks, stride: stride * bytesOf(element), step: step * bytesOf(element) },
       tasks,
       work: 2 * rows * depth,
-      emit: (fn) => emit(fn, element),
+      emit,
+      variant: element,
     });
     return { matrix, run };
   },

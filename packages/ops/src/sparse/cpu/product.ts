@@ -1,7 +1,7 @@
 // A sparse matrix times a dense one: each row of the result is a weighted sum of dense rows, held in registers.
-import { kernel } from '@opyard/core';
+import { kernel, type DType } from '@opyard/core';
 import { add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare, v128 } from '@opyard/cpu';
-import type { CpuDevice, Expr, Float, FunctionBuilder } from '@opyard/cpu';
+import type { CpuDevice, Expr, FunctionBuilder } from '@opyard/cpu';
 import { MatMul } from '../../products/index.js';
 import { BLOCK } from '../lines.js';
 import { byRows, oneIsSparse, type RowProduct } from '../product.js';
@@ -10,7 +10,8 @@ import { givesFloats, indexAt } from './operands.js';
 /** The widths, in vectors, of the strips that cover a row. The widest leaves registers for a weight and a load. */
 const STRIPS = [8, 4, 2, 1];
 
-function emit(fn: FunctionBuilder, { bytes, vector, splat, store }: Float, ordered: boolean): void {
+function emit(fn: FunctionBuilder, { dtype, ordered }: { dtype: DType; ordered: boolean }): void {
+  const { bytes, vector, splat, store } = floatOf(dtype);
   const pitch = fn.word('pitch');
 
   /** Adds the entries from `from` to `to` to some vectors of the row at `y`, or with `single` to one element. */
@@ -52,7 +53,6 @@ function multiply(device: CpuDevice, { lines, values, dense, y }: RowProduct): v
   const [height, width] = y.shape as [number, number];
   const float = floatOf(y.dtype);
   const run = prepare(device, {
-    key: `sparse product ${y.dtype} ${Boolean(order)}`,
     addresses: ['indptr', 'indices', 'order', 'values', 'dense', 'y'],
     words: {
       pitch: width * float.bytes,
@@ -62,7 +62,8 @@ function multiply(device: CpuDevice, { lines, values, dense, y }: RowProduct): v
     },
     tasks: height,
     work: values.size * (width + 16),
-    emit: (fn) => emit(fn, float, Boolean(order)),
+    emit,
+    variant: { dtype: y.dtype, ordered: Boolean(order) },
   });
   run(...[indptr, indices, order ?? indices, values, dense, y.tensor].map(addressOf));
 }

@@ -1,7 +1,7 @@
 // A product at a sparse pattern: a dot product of two contiguous rows for each entry.
-import { kernel } from '@opyard/core';
+import { kernel, type DType } from '@opyard/core';
 import { add, addressOf, floatOf, lane, less, load, min, mul, multiplyAdd, op, prepare, v128 } from '@opyard/cpu';
-import type { CpuDevice, Expr, Float, FunctionBuilder } from '@opyard/cpu';
+import type { Expr, FunctionBuilder } from '@opyard/cpu';
 import { SampledMatMul } from '../index.js';
 import { BLOCK } from '../lines.js';
 import { asRowDots } from '../sampled.js';
@@ -10,7 +10,8 @@ import { givesFloats, indexAt } from './operands.js';
 /** Separate sums, so that an addition need not wait for the one before. */
 const SUMS = 4;
 
-function emit(fn: FunctionBuilder, { bytes, scalar, vector }: Float): void {
+function emit(fn: FunctionBuilder, dtype: DType): void {
+  const { bytes, scalar, vector } = floatOf(dtype);
   const pitch = fn.word('pitch');
   const plus = (a: Expr, b: Expr) => op(`${scalar}.add`, a, b);
 
@@ -62,13 +63,13 @@ export const sampledMatMul = kernel(SampledMatMul, 'cpu', {
     const { indptr, indices, own, across } = asRowDots(inputs, dtype, context);
     const [lines, depth] = own.shape as [number, number];
     const float = floatOf(dtype);
-    const run = prepare(context.device as CpuDevice, {
-      key: `sampled product ${dtype}`,
+    const run = prepare(context.device, {
       addresses: ['indptr', 'indices', 'own', 'across', 'y'],
       words: { pitch: depth * float.bytes, entries: y.size, lastRow: across.shape[0]! - 1 },
       tasks: lines,
       work: y.size * (depth + 32),
-      emit: (fn) => emit(fn, float),
+      emit,
+      variant: dtype,
     });
     run(...[indptr, indices, own, across, y].map(addressOf));
   },
