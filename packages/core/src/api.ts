@@ -19,7 +19,7 @@ export { SparseMatrix, type SparseLines } from './sparse/sparse-matrix.js';
 
 export type { Code } from '@opyard/compiler';
 export { defineFunction } from './registry/function.js';
-export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition } from './registry/function.js';
+export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition, NoConfig } from './registry/function.js';
 export { kernel, type Handles, type Kernel, type KernelContext, type Offer } from './registry/kernel.js';
 export { definePlugin, type Plugin, type PluginDeclaration } from './registry/plugin.js';
 export { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './registry/schema.js';

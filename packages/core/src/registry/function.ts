@@ -32,7 +32,7 @@ export interface Example<Config = object> {
 }
 
 /** The config of a Function that takes none. */
-export type NoConfig = ReturnType<typeof z.object<{}>>;
+export type NoConfig = ConfigSchema & { readonly _zod: Record<'input' | 'output', Record<string, never>> };
 
 /** What {@link defineFunction} takes. */
 export interface FunctionDeclaration<Schema extends ConfigSchema, Inputs extends Names, Outputs extends Names> {

@@ -1,8 +1,20 @@
 import * as zod from 'zod';
 import { DTYPES, isScalar, type Code, type DType, type Scalar } from '@opyard/compiler';
 
-/** The schema of a Function's config: any zod 4 schema of an object. */
-export type ConfigSchema = zod.ZodType<object, unknown>;
+type Refusal = { readonly issues: readonly { readonly path: PropertyKey[]; readonly message: string }[] };
+
+/**
+ * The schema of a Function's config: any zod 4 or zod/mini schema of an object. zod's own types name their release, and
+ * refuse every other, so this has only what all releases share.
+ */
+export interface ConfigSchema {
+  readonly _zod: { readonly input: unknown; readonly output: object };
+  parse(config: unknown): object;
+  safeParse(
+    config: unknown,
+    options?: { jitless?: boolean },
+  ): { success: true; data: object; error?: never } | { success: false; data?: never; error: Refusal };
+}
 /** The config that a caller writes for a schema. */
 export type ConfigInput<Schema extends ConfigSchema> = zod.input<Schema>;
 /** The config that `infer` and kernels get, with the defaults filled in. */
@@ -63,8 +75,28 @@ export const z = {
   axes: () => zod.union([zod.int(), zod.array(zod.int()).readonly()], 'expected a whole number or an array of them'),
 };
 
-/** A config schema as JSON Schema, from the caller's side. */
+const CONVERSION = {
+  io: 'input',
+  unrepresentable: 'any',
+  // Before 4.1.13 each copy of zod keeps its descriptions to itself, and only a schema's own `meta` reaches them.
+  metadata: {
+    get: (schema: zod.ZodType) => schema.meta?.() ?? zod.globalRegistry.get(schema),
+  } as typeof zod.globalRegistry,
+} as const;
+
+function convert(schema: zod.ZodType): object {
+  try {
+    // Its own release knows it best: ours loses the type of a described key of 4.2.
+    return schema.toJSONSchema(CONVERSION);
+  } catch {
+    // zod/mini, 4.0 and 4.1 have no such method, and that of the others fails on a part that comes from these.
+    return zod.toJSONSchema(schema, CONVERSION);
+  }
+}
+
+/** A config schema as JSON Schema, from the caller's side. Of a schema that is not zod 4's, only the keys are known. */
 export function jsonSchemaOf(schema: ConfigSchema): Record<string, unknown> {
-  const json = schema.toJSONSchema({ io: 'input', unrepresentable: 'any' });
-  return { ...json, additionalProperties: false };
+  if (schema._zod) return { ...convert(schema as zod.ZodType), additionalProperties: false };
+  const keys = Object.keys((schema as Partial<zod.ZodObject>).shape ?? {});
+  return { type: 'object', properties: Object.fromEntries(keys.map((key) => [key, {}])) };
 }
