@@ -33,7 +33,7 @@ export class CpuDevice implements Device<CpuMemory> {
   readonly #listeners: ((kernel: Executable) => void)[] = [];
   #zeroing: Executable | undefined;
 
-  constructor(wanted = Math.min(host.parallelism, DEFAULT_MAX_THREADS)) {
+  constructor(wanted = Math.min(host.parallelism(), DEFAULT_MAX_THREADS)) {
     if (!Number.isInteger(wanted) || wanted < 1 || wanted > MAX_THREADS) {
       throw new OpyardError('BAD_CONFIG', `'threads' must be a whole number from 1 to ${MAX_THREADS}, not ${wanted}.`);
     }

@@ -59,7 +59,11 @@ export class Heap {
     const start =
       lines * LINE > capacity ? undefined : (this.#gaps.take(lines) ?? this.#extend(lines) ?? this.#scrape(lines));
     if (start !== undefined) return start;
-    const reason = `There is no room for ${lines * LINE} bytes in one piece in the ${capacity / 2 ** 30} GiB that CPU tensors share.`;
+    const noRoom = `There is no room for ${lines * LINE} bytes in one piece`;
+    const reason =
+      (this.#top + lines + SLACK_LINES) * LINE > capacity
+        ? `${noRoom} in the ${capacity / 2 ** 30} GiB that CPU tensors share.`
+        : `${noRoom}: the system does not let the ${this.buffer.byteLength} bytes that CPU tensors share grow by that much.`;
     throw new OpyardError('OUT_OF_MEMORY', reason);
   }
 

@@ -9,38 +9,53 @@ export interface Reservation {
   readonly limitation?: string;
 }
 
+/** Threads are not worth a memory of less than 256 MiB, if a plain one can be larger. */
+const MIN_SHARED_PAGES = 4096;
 const MIN_PAGES = 256;
 
 /** Engines are slow to collect memories, so the next runtime takes over that of a disposed one, if it is still there. */
-let spares: WeakRef<WebAssembly.Memory>[] = [];
+let spares: { memory: WeakRef<WebAssembly.Memory>; pages: number }[] = [];
+
+/** The largest memory that the engine gives, by halves. iOS, for one, refuses a shared memory that may grow to 4 GiB. */
+function largest(leastPages: number, limits: (pages: number) => WebAssembly.MemoryDescriptor): Reservation {
+  for (let pages = MAX_PAGES; ; pages /= 2) {
+    try {
+      return { memory: new WebAssembly.Memory(limits(pages)), pages };
+    } catch (error) {
+      if (pages <= leastPages) throw error;
+    }
+  }
+}
 
 /** A memory that is not shared moves when it grows, which would end every view of it. So it starts at its full size. */
 function unshared(limitation: string): Reservation {
-  for (let pages = MAX_PAGES; ; pages /= 2) {
-    try {
-      return { memory: new WebAssembly.Memory({ initial: pages, maximum: pages }), pages, limitation };
-    } catch (error) {
-      if (pages > MIN_PAGES) continue;
-      throw new OpyardError('NO_DEVICE', `The CPU device needs a WebAssembly memory: ${messageOf(error)}`, {
-        cause: error,
-      });
-    }
+  try {
+    return { ...largest(MIN_PAGES, (pages) => ({ initial: pages, maximum: pages })), limitation };
+  } catch (cause) {
+    const advice =
+      cause instanceof RangeError
+        ? '. The engine reserves up to 10 GiB of address space for each: raise the limit (ulimit -v), dispose of other runtimes, or run Node with --disable-wasm-trap-handler.'
+        : '';
+    const reason = `The CPU device needs a WebAssembly memory: ${messageOf(cause)}${advice}`;
+    throw new OpyardError('NO_DEVICE', reason, { cause });
   }
 }
 
 /** A shared memory, or where the engine has none to give, a plain one. */
 export function reserve(): Reservation {
-  spares = spares.filter((spare) => spare.deref());
+  spares = spares.filter(({ memory }) => memory.deref());
+  const spare = spares.pop();
+  if (spare) return { memory: spare.memory.deref()!, pages: spare.pages };
+  let shared: Reservation;
   try {
-    const memory = spares.pop()?.deref() ?? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
-    if (!(memory.buffer instanceof ArrayBuffer)) return { memory, pages: MAX_PAGES };
-    return unshared('this engine has no WebAssembly threads');
+    shared = largest(MIN_SHARED_PAGES, (pages) => ({ initial: 1, maximum: pages, shared: true }));
   } catch (error) {
     return unshared(`this engine gives no shared WebAssembly memory (${messageOf(error)})`);
   }
+  return shared.memory.buffer instanceof ArrayBuffer ? unshared('this engine has no WebAssembly threads') : shared;
 }
 
 /** Hands a memory on. No thread may use it any more. */
-export function release({ memory, limitation }: Reservation): void {
-  if (!limitation) spares.push(new WeakRef(memory));
+export function release({ memory, pages, limitation }: Reservation): void {
+  if (!limitation) spares.push({ memory: new WeakRef(memory), pages });
 }

@@ -4,7 +4,7 @@ const isolated = globalThis.crossOriginIsolated;
 
 /** Threads in a browser. */
 export const host: ThreadHost = {
-  parallelism: isolated ? navigator.hardwareConcurrency : 1,
+  parallelism: () => (isolated ? navigator.hardwareConcurrency : 1),
   ...(!isolated && { limitation: 'workers need a cross-origin isolated page' }),
   canWait: false,
   processor: () => 'WebAssembly',

@@ -1,10 +1,14 @@
 import { availableParallelism, cpus } from 'node:os';
 import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import type { ThreadHost } from './protocol.js';
+import { cpuQuota } from './quota-node.js';
+
+/** A worker has a page of JavaScript, and Node would set aside 512 MiB of address space for its machine code. */
+const resourceLimits = { codeRangeSizeMb: 16 };
 
 /** Threads in Node. */
 export const host: ThreadHost = {
-  parallelism: availableParallelism(),
+  parallelism: () => Math.max(1, Math.floor(Math.min(availableParallelism(), cpuQuota()))),
   ...(process.permission?.has('worker') === false && { limitation: 'Node runs without --allow-worker' }),
   canWait: true,
   processor: () => cpus()[0]?.model.trim() ?? 'CPU',
@@ -16,7 +20,14 @@ export const host: ThreadHost = {
     const whileOpen = probe();
     const program = `(${source})(require('node:worker_threads').workerData)`;
     const workerData = { ...data, theirs };
-    const worker = new Worker(program, { eval: true, workerData, transferList: [theirs], execArgv: [], env: {} });
+    const worker = new Worker(program, {
+      eval: true,
+      workerData,
+      transferList: [theirs],
+      execArgv: [],
+      env: {},
+      resourceLimits,
+    });
     // A worker that cannot start claims nothing, and the caller does its share.
     worker.on('error', () => {});
     worker.unref();

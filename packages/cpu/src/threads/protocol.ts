@@ -39,7 +39,7 @@ export interface Thread {
 /** What a platform offers for threads. */
 export interface ThreadHost {
   /** How many threads can run at once: 1 where workers cannot share memory. */
-  readonly parallelism: number;
+  readonly parallelism: () => number;
   /** Why no worker can be started, if so. */
   readonly limitation?: string;
   /** Whether the calling thread may sleep. A browser's main thread can only spin. */
