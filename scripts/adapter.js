@@ -35,13 +35,18 @@ const SOFTWARE = {
   },
 };
 
+const UNLOADABLE = 2;
 const PROBE = `
-  const gpu = (await import('webgpu')).create([]);
+  const { create } = await import('webgpu').catch((error) => {
+    console.log(error.message);
+    process.exit(${UNLOADABLE});
+  });
+  const gpu = create([]);
   process.exit((await gpu.requestAdapter()) ? 0 : 1);`;
 
 /** A driver is chosen when a process starts, so each environment is tried in a new one. */
-function hasAdapter(env) {
-  return spawnSync(process.execPath, ['--input-type=module', '-e', PROBE], { cwd: ROOT, env }).status === 0;
+function probe(env) {
+  return spawnSync(process.execPath, ['--input-type=module', '-e', PROBE], { cwd: ROOT, env, encoding: 'utf8' });
 }
 
 const folderOf = (name) => join(ROOT, '.adapters', name);
@@ -63,7 +68,7 @@ function softwareEnvironment(name) {
     LD_LIBRARY_PATH: [join(folder, libraries), process.env.LD_LIBRARY_PATH].filter(Boolean).join(':'),
     VK_DRIVER_FILES: join(folder, driver),
   };
-  if (!hasAdapter(env)) throw new Error('it does not start on this machine');
+  if (probe(env).status !== 0) throw new Error('it does not start on this machine');
   return env;
 }
 
@@ -77,7 +82,12 @@ export function adapterEnvironment(wanted = process.env.OPYARD_ADAPTER) {
     console.error(`OPYARD_ADAPTER is ${names.join(' or ')}, not ${wanted}.`);
     return undefined;
   }
-  if (!wanted && hasAdapter(process.env)) return process.env;
+  const own = probe(process.env);
+  if (own.status === UNLOADABLE) {
+    console.error(`The 'webgpu' package did not load: ${own.stdout.trim()}\ndocs/platforms.md says what it needs.`);
+    return undefined;
+  }
+  if (!wanted && own.status === 0) return process.env;
   for (const name of process.platform !== 'linux' ? [] : wanted ? [wanted] : names) {
     try {
       return softwareEnvironment(name);
@@ -86,5 +96,6 @@ export function adapterEnvironment(wanted = process.env.OPYARD_ADAPTER) {
       console.error(`No ${name}: ${why}`);
     }
   }
+  console.error('There is no WebGPU adapter. It takes a GPU or, on Linux, micromamba or apt-get.');
   return undefined;
 }

@@ -4,10 +4,7 @@ import { adapterEnvironment } from './adapter.js';
 
 const optional = process.argv[2] === '--optional';
 const env = adapterEnvironment();
-if (!env) {
-  const next = optional ? 'Running on the CPU alone.' : 'This needs a GPU or, on Linux, micromamba or apt-get.';
-  console.error(`There is no WebGPU adapter. ${next}`);
-  if (!optional) process.exit(1);
-}
+if (!env && !optional) process.exit(1);
+if (!env) console.error('Running on the CPU alone.');
 const { status } = spawnSync(process.execPath, process.argv.slice(optional ? 3 : 2), { env, stdio: 'inherit' });
 process.exit(status ?? 1);

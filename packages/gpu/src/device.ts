@@ -1,6 +1,7 @@
 import { OpyardError } from '@opyard/core';
 import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
 import { Health } from './adapter/health.js';
+import { identityOf } from './adapter/identity.js';
 import { traitsOf, type GpuTraits } from './adapter/traits.js';
 import { Batch } from './commands/batch.js';
 import type { Command } from './commands/command.js';
@@ -58,11 +59,7 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
     private readonly shared: boolean,
   ) {
     ({ features: this.features, limits: this.limits, matrixUnits: this.matrixUnits } = traitsOf(gpu));
-    const { vendor, architecture, device, description, isFallbackAdapter } = gpu.adapterInfo;
-    const name = device.replace(/-$/, '') || description || `${vendor} ${architecture}`.trim() || 'WebGPU adapter';
-    const software =
-      isFallbackAdapter || /llvmpipe|swiftshader|software|warp/i.test(`${name} ${description} ${architecture}`);
-    this.info = { type: 'gpu', name, software, features: [...this.features].sort(), limits: this.limits };
+    this.info = { type: 'gpu', ...identityOf(gpu), features: [...this.features].sort(), limits: this.limits };
 
     this.#largest = this.alignment * Math.floor(Math.min(this.limits.maxBufferSize, MAX_BYTES) / this.alignment);
     const health = (this.#health = new Health(gpu));

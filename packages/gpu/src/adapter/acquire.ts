@@ -1,5 +1,6 @@
 import { OpyardError, messageOf } from '@opyard/core';
-import { openWebGpu } from '#host';
+import { openDevice, openWebGpu } from '#host';
+import { rememberAdapter } from './identity.js';
 
 /** How a runtime gets its GPU. */
 export interface GpuOptions {
@@ -24,11 +25,6 @@ export const LIMITS = [
   'maxComputeWorkgroupsPerDimension',
 ] as const;
 
-const adapterInfos = new WeakMap<GPUDevice, GPUAdapterInfo>();
-
-/** What the adapter says of itself, where it is known: a device's own copy lacks the experimental parts. */
-export const adapterInfoOf = (device: GPUDevice): GPUAdapterInfo => adapterInfos.get(device) ?? device.adapterInfo;
-
 /** A device on the fastest adapter, with that adapter's own limits. */
 export async function requestDevice({ subgroupMatrices = false }: GpuOptions): Promise<GPUDevice> {
   try {
@@ -36,11 +32,11 @@ export async function requestDevice({ subgroupMatrices = false }: GpuOptions): P
     const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
     if (!adapter) throw new Error('WebGPU found no adapter: there is no GPU, or no driver for it.');
     const wanted = [...FEATURES, ...(subgroupMatrices ? [SUBGROUP_MATRICES] : [])];
-    const device = await adapter.requestDevice({
+    const device = await openDevice(gpu, adapter, {
       requiredFeatures: wanted.filter((feature) => adapter.features.has(feature)) as GPUFeatureName[],
       requiredLimits: Object.fromEntries(LIMITS.map((limit) => [limit, adapter.limits[limit]])),
     });
-    adapterInfos.set(device, adapter.info);
+    rememberAdapter(device, adapter);
     return device;
   } catch (cause) {
     throw new OpyardError('NO_DEVICE', messageOf(cause), { cause });

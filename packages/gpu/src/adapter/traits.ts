@@ -1,4 +1,5 @@
-import { LIMITS, SUBGROUP_MATRICES, adapterInfoOf } from './acquire.js';
+import { LIMITS, SUBGROUP_MATRICES } from './acquire.js';
+import { adapterInfoOf } from './identity.js';
 
 /** Subgroups of `lanes` threads multiply float16 matrices of `side` x `side` into float32 ones. */
 export interface MatrixUnits {
