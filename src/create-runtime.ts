@@ -1,9 +1,9 @@
 import { OpyardError, Runtime, describeValue, suggestion, type Plugin } from '@opyard/core';
 import { cpuDevicePlugin } from '@opyard/cpu';
 import { gpuDevicePlugin, type GpuOptions } from '@opyard/gpu';
+import type { FunctionFamily } from '@opyard/ops';
+import arrays from '@opyard/ops/arrays';
 import type { Container } from 'inversify';
-import arrays from './arrays.js';
-import type { FunctionFamily } from './family.js';
 
 /** What `createRuntime` takes. */
 export interface RuntimeOptions {

@@ -1,15 +1,15 @@
 import type { Runtime } from '@opyard/core';
+import convolution from '@opyard/ops/convolution';
+import fourier from '@opyard/ops/fourier';
+import images from '@opyard/ops/images';
+import indexing from '@opyard/ops/indexing';
+import linalg from '@opyard/ops/linalg';
+import network from '@opyard/ops/network';
+import order from '@opyard/ops/order';
+import products from '@opyard/ops/products';
+import random from '@opyard/ops/random';
+import sparse from '@opyard/ops/sparse';
 import { assembleRuntime, type RuntimeOptions } from './create-runtime.js';
-import convolution from './ops/convolution.js';
-import fourier from './ops/fourier.js';
-import images from './ops/images.js';
-import indexing from './ops/indexing.js';
-import linalg from './ops/linalg.js';
-import network from './ops/network.js';
-import order from './ops/order.js';
-import products from './ops/products.js';
-import random from './ops/random.js';
-import sparse from './ops/sparse.js';
 
 export * from './api.js';
 // By name, since TypeScript would give a plug-in's declaration a copy of an interface that came through `*`.

@@ -1,1 +1,1 @@
-export * from '../packages/ops/src/handles.js';
+export * from '@opyard/ops';

@@ -1,7 +1,2 @@
-import portable from '@opyard/ops/random/index';
-import { defineFamily } from '../family.js';
-
-export * from '@opyard/ops/random/index';
-
-/** Random numbers. */
-export default defineFamily('random', { portable });
+export * from '@opyard/ops/random';
+export { default } from '@opyard/ops/random';

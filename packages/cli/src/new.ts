@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSy
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { OpyardError } from '@opyard/core';
-import * as builtIns from '@opyard/ops/handles';
+import * as builtIns from '@opyard/ops';
 import type { Command } from 'commander';
 import { scaffold } from './scaffold.js';
 

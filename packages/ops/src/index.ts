@@ -1,3 +1,8 @@
-export type { BuiltIns } from './catalogue.js';
-export * from './handles.js';
-export { mlMatrixKernels } from './ml-matrix.js';
+// The built-in Functions. Each family, with all of its kernels, is an entry of its own: `@opyard/ops/<family>`.
+import type * as functions from './functions.js';
+
+export type { FunctionFamily } from './define-family.js';
+export * from './functions.js';
+
+/** Every built-in Function, by name. */
+export type BuiltIns = typeof functions;

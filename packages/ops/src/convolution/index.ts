@@ -1,7 +1,15 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import products from '../products/index.js';
+import cpu from './cpu/index.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
+import gpu from './gpu/index.js';
 import { kernels } from './portable.js';
 
-export { Conv, ConvGradFilter, ConvGradInput };
+export * from './functions.js';
 
-export default [{ functions: { Conv, ConvGradInput, ConvGradFilter }, kernels }] satisfies Family[];
+/** Convolution and its gradients. */
+export default defineFamily('convolution', {
+  portable: [{ functions: { Conv, ConvGradInput, ConvGradFilter }, kernels }],
+  tuned: [cpu, gpu],
+  needs: [products],
+});

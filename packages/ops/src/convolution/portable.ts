@@ -3,7 +3,7 @@ import { kernel } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
 import { SUM, asGenerate } from '../network/lowering.js';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Reduce } from '../primitives/functions.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
 import { geometryOf } from './geometry.js';
 

@@ -2,7 +2,7 @@ import { OpyardError, castScalar, defineFunction, fitScalar, isInteger, kernel, 
 import type { ConfigOutput, Scalar } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 
 const finite = z.scalar().refine((value) => Number.isFinite(Number(value)), 'expected a finite number');
 

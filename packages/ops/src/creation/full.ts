@@ -1,6 +1,6 @@
 import { defineFunction, fitScalar, kernel, z } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 
 /** A tensor with one value throughout. */
 export const Full = defineFunction({

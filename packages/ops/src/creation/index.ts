@@ -1,8 +1,6 @@
-import type { Family } from '../family.js';
+import type { FamilyParts } from '../define-family.js';
 import { ranges } from './arange.js';
 import { filling } from './full.js';
 
-export { Arange } from './arange.js';
-export { Full } from './full.js';
-
-export default [filling, ranges] satisfies Family[];
+/** Tensors that are made from nothing. */
+export default { portable: [filling, ranges] } satisfies FamilyParts;

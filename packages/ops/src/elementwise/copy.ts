@@ -1,6 +1,6 @@
 import { defineFunction, kernel, z } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Map } from '../primitives/index.js';
+import { Map } from '../primitives/functions.js';
 
 /** A row-major copy. */
 export const Copy = defineFunction({

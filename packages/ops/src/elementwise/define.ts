@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, kernel } from '@opyard/core';
 import type { Example, FunctionDefinition, Kernel, TensorSpec } from '@opyard/core';
 import { FORWARDS } from '../family.js';
-import { Map } from '../primitives/index.js';
+import { Map } from '../primitives/functions.js';
 
 /** A row of a table of elementwise Functions. */
 interface Row {

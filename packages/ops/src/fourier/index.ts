@@ -1,8 +1,10 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import cpu from './cpu/index.js';
 import { transform } from './fft.js';
+import gpu from './gpu/index.js';
 import { shifting } from './shift.js';
 
-export { Fft } from './fft.js';
-export { FftShift } from './shift.js';
+export * from './functions.js';
 
-export default [transform, shifting] satisfies Family[];
+/** Fourier transforms. */
+export default defineFamily('fourier', { portable: [transform, shifting], tuned: [cpu, gpu] });

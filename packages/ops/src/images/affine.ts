@@ -1,5 +1,5 @@
 import { OpyardError, defineFunction, kernel, sizeOf, z, type DType } from '@opyard/core';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { PIXEL, REAL_DTYPES, asVolume, averagedDType, border, imageShape, type Border } from './image.js';
 
 /** Resamples an image through a matrix. */

@@ -1,6 +1,6 @@
 // Filters that are a little arithmetic on the results of others.
 import { defineFunction, kernel, z } from '@opyard/core';
-import { Map } from '../primitives/index.js';
+import { Map } from '../primitives/functions.js';
 import { REAL_DTYPES, averagedDType, border, extents, perAxis } from './image.js';
 import { GaussianBlur, MaximumFilter, MinimumFilter, Sobel, overBox } from './separable.js';
 

@@ -1,7 +1,7 @@
 // Histogram, as NumPy computes it: edges first, then the bin between which edges each value lies.
 import { OpyardError, bytesOf, defineFunction, kindOf, z } from '@opyard/core';
 import type { DType, KernelContext, Tensor } from '@opyard/core';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Reduce } from '../primitives/functions.js';
 import { REAL_DTYPES } from './image.js';
 
 const MAX_BINS = 2 ** 24;

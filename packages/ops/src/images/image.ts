@@ -1,7 +1,7 @@
 // What all image Functions share: which tensors are images, and what lies past their edges.
 import { OpyardError, dtypesOfKind, formatSpec, z } from '@opyard/core';
 import type { ContextTypes, DType, KernelContext, Shape, Tensor, TensorSpec } from '@opyard/core';
-import { Cast } from '../elementwise/index.js';
+import { Cast } from '../elementwise/functions.js';
 
 /** The context of any Function's kernel on a device type. */
 export type DeviceContext<Type> = KernelContext<object, unknown> &

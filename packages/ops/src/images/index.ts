@@ -1,7 +1,10 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import indexing from '../indexing/index.js';
 import { inStages } from '../stages.js';
 import { AffineTransform, affineKernel } from './affine.js';
 import { DifferenceOfGaussians, TopHat, compositeKernels } from './composites.js';
+import cpu from './cpu/index.js';
+import gpu from './gpu/index.js';
 import { Histogram } from './histogram.js';
 import { Label } from './label.js';
 import { MedianFilter, medianKernel } from './median.js';
@@ -11,8 +14,7 @@ import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel, separabl
 import { LabelStatistics, statisticsKernel } from './statistics.js';
 import { Convolve, Laplace, stencilKernels } from './stencils.js';
 
-export { GaussianBlur, DifferenceOfGaussians, MeanFilter, MinimumFilter, MaximumFilter, MedianFilter, TopHat };
-export { Convolve, Sobel, Laplace, AffineTransform, Histogram, OtsuThreshold, Label, LabelStatistics };
+export * from './functions.js';
 
 const portablePasses = separableKernels('any', {
   name: 'portable',
@@ -24,9 +26,21 @@ const filters = { GaussianBlur, DifferenceOfGaussians, MeanFilter, MinimumFilter
 // Counting and labelling write where the data says, which no primitive does: each device brings those kernels.
 const analysis = { Histogram, OtsuThreshold, Label, LabelStatistics };
 
-export default [
-  {
-    functions: { ...filters, Convolve, Sobel, Laplace, AffineTransform, ...analysis },
-    kernels: [...portablePasses, ...compositeKernels, medianKernel, ...stencilKernels, affineKernel, statisticsKernel],
-  },
-] satisfies Family[];
+/** Image filters, thresholds and labels. */
+export default defineFamily('images', {
+  portable: [
+    {
+      functions: { ...filters, Convolve, Sobel, Laplace, AffineTransform, ...analysis },
+      kernels: [
+        ...portablePasses,
+        ...compositeKernels,
+        medianKernel,
+        ...stencilKernels,
+        affineKernel,
+        statisticsKernel,
+      ],
+    },
+  ],
+  tuned: [cpu, gpu],
+  needs: [indexing],
+});

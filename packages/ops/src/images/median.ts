@@ -1,5 +1,5 @@
 import { OpyardError, defineFunction, kernel, sizeOf } from '@opyard/core';
-import { Generate, Map } from '../primitives/index.js';
+import { Generate, Map } from '../primitives/functions.js';
 import { PIXEL, REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
 import { keysOf } from './keys.js';
 import { medianNetwork } from './selection-network.js';

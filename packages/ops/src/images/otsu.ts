@@ -1,6 +1,6 @@
 import { OpyardError, bytesOf, defineFunction, kindOf, sizeOf } from '@opyard/core';
 import type { KernelContext, Tensor } from '@opyard/core';
-import { Generate, Map, Reduce, Scan } from '../primitives/index.js';
+import { Generate, Map, Reduce, Scan } from '../primitives/functions.js';
 import { edgesOf, extremesOf } from './histogram.js';
 import { REAL_DTYPES } from './image.js';
 

@@ -1,6 +1,6 @@
 // A separable filter as passes along one axis each. Devices share the planning, and differ in how they run a pass.
 import type { Tensor, KernelContext } from '@opyard/core';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { PIXEL, type Border, type Volume } from './image.js';
 
 /** Combines the `2 * radius + 1` pixels around each one, along one axis of a stack. */

@@ -1,7 +1,7 @@
 import { defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
 import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
 import type { KernelContext, Tensor, TensorSpec } from '@opyard/core';
-import { Cast } from '../elementwise/index.js';
+import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
 import { extremePass, weightedPass, type Pass } from './passes.js';

@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { BufferArg, BufferArgs, KernelContext } from '@opyard/core';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { PIXEL, REAL_DTYPES, asVolume, averagedDType, border, checkReal, imageShape, type Border } from './image.js';
 
 /** Convolves an image with weights. */

@@ -5,7 +5,7 @@ import { Cast, Copy } from '../elementwise/copy.js';
 import type { Family } from '../family.js';
 import { SEARCH } from '../order/search.js';
 import { Sort } from '../order/sort.js';
-import { Generate, Map, Scan } from '../primitives/index.js';
+import { Generate, Map, Scan } from '../primitives/functions.js';
 
 const bounded = z.object({
   size: z

@@ -1,10 +1,12 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import order from '../order/index.js';
 import { counted } from './counted.js';
+import cpu from './cpu/index.js';
+import gpu from './gpu/index.js';
 import { scattering } from './scatter.js';
 import { taking } from './take.js';
 
-export { NonZero, Unique } from './counted.js';
-export { Scatter } from './scatter.js';
-export { Take } from './take.js';
+export * from './functions.js';
 
-export default [taking, scattering, counted] satisfies Family[];
+/** Gathering and scattering by index. */
+export default defineFamily('indexing', { portable: [taking, scattering, counted], tuned: [cpu, gpu], needs: [order] });

@@ -1,6 +1,6 @@
 import { BufferArg, defineFunction, kernel, normalizeAxis, z, type Tensor } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { around, positionsOf, selectedShape } from './indices.js';
 
 /** The slices at given indices along an axis. */

@@ -1,9 +1,10 @@
 // These have no portable kernels: those in cpu/ compute them, on ml-matrix's matrices.
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import cpu from './cpu/index.js';
 import { decompositions } from './decompositions.js';
 import { systems } from './systems.js';
 
-export { Cholesky, Eigh, Qr, Svd } from './decompositions.js';
-export { Det, Inverse, Solve } from './systems.js';
+export * from './functions.js';
 
-export default [systems, decompositions] satisfies Family[];
+/** Linear algebra, on the CPU. */
+export default defineFamily('linalg', { portable: [systems, decompositions], tuned: [cpu] });

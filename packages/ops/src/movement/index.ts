@@ -1,16 +1,14 @@
-import type { Family } from '../family.js';
+import type { FamilyParts } from '../define-family.js';
 import { concatenation } from './concat.js';
+import cpu from './cpu/index.js';
 import { cropping } from './crop.js';
 import { flipping } from './flip.js';
 import { padding } from './pad.js';
 import { rolling } from './roll.js';
 import { transposition } from './transpose.js';
 
-export { Concat } from './concat.js';
-export { Crop, CropGrad, Paste } from './crop.js';
-export { Flip } from './flip.js';
-export { Pad, PadGrad } from './pad.js';
-export { Roll } from './roll.js';
-export { Transpose } from './transpose.js';
-
-export default [transposition, flipping, rolling, concatenation, padding, cropping] satisfies Family[];
+/** Functions that only move elements. */
+export default {
+  portable: [transposition, flipping, rolling, concatenation, padding, cropping],
+  tuned: [cpu],
+} satisfies FamilyParts;

@@ -1,6 +1,6 @@
 import { BufferArg, defineFunction, kernel, z, type ConfigOutput, type Shape, type TensorSpec } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { REALS, expectShape } from './arguments.js';
 import { asGenerate } from './lowering.js';
 import { eachCoveringWindow, paddings, pair, windowsOf, type Windows } from './windows.js';

@@ -2,7 +2,7 @@ import { BufferArg, OpyardError, defineFunction, formatSpec, kernel, z } from '@
 import type { ConfigOutput, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Reduce } from '../primitives/functions.js';
 import { REALS, promoted, twoAxes } from './arguments.js';
 import { FORWARDS_IN_TURN, SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';

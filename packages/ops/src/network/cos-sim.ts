@@ -1,7 +1,7 @@
 import { defineFunction, kernel, z, type DType, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Map, Reduce } from '../primitives/index.js';
+import { Map, Reduce } from '../primitives/functions.js';
 import { FLOATS, expectShape, promoted, twoAxes } from './arguments.js';
 import { FORWARDS_IN_TURN, SUM } from './lowering.js';
 

@@ -3,7 +3,7 @@ import { kernel } from '@opyard/core';
 import type { AnyFunction, BufferArgs, ConfigInput, ConfigOutput, DType, Handles, Kernel } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
-import { Generate, Map } from '../primitives/index.js';
+import { Generate, Map } from '../primitives/functions.js';
 
 /** For a kernel that writes its outputs in several calls: a later one must still find the inputs as they were. */
 export const FORWARDS_IN_TURN: Handles = { ...FORWARDS, overlap: false };

@@ -1,7 +1,7 @@
 import { kernel, type AnyFunction, type DType, type Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Reduce } from '../primitives/functions.js';
 import { SUM, asGenerate } from './lowering.js';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
 import { WINDOW_BOUNDS, eachCoveringWindow, isPadded, windowsOf, type Windows } from './windows.js';

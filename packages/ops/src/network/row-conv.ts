@@ -1,7 +1,7 @@
 import { defineFunction, kernel, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Reduce } from '../primitives/functions.js';
 import { REALS, expectShape, promoted, twoAxes } from './arguments.js';
 import { FORWARDS_IN_TURN, SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';

@@ -1,7 +1,7 @@
 import { defineFunction, kernel, z, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Map } from '../primitives/index.js';
+import { Generate, Map } from '../primitives/functions.js';
 import { FLOATS, expectIntegers, expectShape, fourAxes } from './arguments.js';
 
 const scaling = z.object({ value: z.number().describe('Multiplies what is inside the box.') });

@@ -7,7 +7,7 @@ import {
   type Tensor,
   type TensorSpec,
 } from '@opyard/core';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { expectIntegers } from './arguments.js';
 
 /** Refuses offsets of the wrong shape or dtype. Their values are checked when a kernel runs. */

@@ -1,7 +1,7 @@
 import { defineFunction, kernel, normalizeAxis, z, type DType, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Map, Reduce } from '../primitives/index.js';
+import { Map, Reduce } from '../primitives/functions.js';
 import { FLOATS, alike } from './arguments.js';
 import { SUM } from './lowering.js';
 

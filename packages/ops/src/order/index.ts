@@ -1,6 +1,9 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import cpu from './cpu/index.js';
+import gpu from './gpu/index.js';
 import { sorting } from './sort.js';
 
-export { ArgSort, Sort } from './sort.js';
+export * from './functions.js';
 
-export default [sorting] satisfies Family[];
+/** Sorting, and the Functions whose result is counted. */
+export default defineFamily('order', { portable: [sorting], tuned: [cpu, gpu] });

@@ -2,7 +2,7 @@
 // result finds its source by a binary search, so all are independent.
 import type { BufferArg, KernelContext, Tensor } from '@opyard/core';
 import { copyInto } from '../movement/parts.js';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { SEARCH } from './search.js';
 
 /** NumPy's order. Complex numbers go by which parts are NaN, then by the real part, then by the imaginary one. */

@@ -1,7 +1,8 @@
 import { Generate, Map, Reduce, Scan, kernel, shapeOf } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
-
-export { Generate, Map, Reduce, Scan };
+import { cpuPrimitives } from '@opyard/cpu';
+import { gpuPrimitives } from '@opyard/gpu';
+import type { FamilyParts } from '../define-family.js';
+import { FORWARDS } from '../family.js';
 
 const flattenedScan = kernel(Scan, 'any', {
   name: 'flatten',
@@ -19,4 +20,8 @@ const flattenedScan = kernel(Scan, 'any', {
   },
 });
 
-export default [{ functions: { Map, Generate, Reduce, Scan }, kernels: [flattenedScan] }] satisfies Family[];
+/** Map, Generate, Reduce and Scan, which each device compiles for itself. */
+export default {
+  portable: [{ functions: { Map, Generate, Reduce, Scan }, kernels: [flattenedScan] }],
+  tuned: [cpuPrimitives, gpuPrimitives],
+} satisfies FamilyParts;

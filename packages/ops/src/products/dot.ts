@@ -1,6 +1,6 @@
 import { BufferArg, OpyardError, defineFunction, formatSpec, kernel, resultType, sizeOf } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
-import { Map } from '../primitives/index.js';
+import { Map } from '../primitives/functions.js';
 import { MatMul } from './matmul.js';
 
 const MULTIPLY = { code: '(a, b) => a * b' };

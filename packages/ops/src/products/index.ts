@@ -1,8 +1,10 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import cpu from './cpu/index.js';
 import { contractions } from './dot.js';
+import gpu from './gpu/index.js';
 import { matrixProduct } from './matmul.js';
 
-export { Dot, Outer } from './dot.js';
-export { MatMul } from './matmul.js';
+export * from './functions.js';
 
-export default [matrixProduct, contractions] satisfies Family[];
+/** Products of matrices and vectors. */
+export default defineFamily('products', { portable: [matrixProduct, contractions], tuned: [cpu, gpu] });

@@ -11,7 +11,7 @@ import {
 import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
 import { summing, workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Reduce } from '../primitives/index.js';
+import { Reduce } from '../primitives/functions.js';
 
 /** The matrix product. */
 export const MatMul = defineFunction({

@@ -1,6 +1,7 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
 import { randomness } from './random.js';
 
-export { Random } from './random.js';
+export * from './functions.js';
 
-export default [randomness] satisfies Family[];
+/** Random numbers. */
+export default defineFamily('random', { portable: [randomness] });

@@ -1,7 +1,7 @@
 // Philox 4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (2011).
 // It turns a key of two words and a counter of four into a block of four words, so no element waits for another.
 import type { KernelContext, Tensor } from '@opyard/core';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 
 /** Kernel source for `philox(block, attempt)`: the words of a block of the stream. It needs {@link streamOf}. */
 export const PHILOX = /* js */ `

@@ -2,7 +2,7 @@ import { BufferArg, OpyardError, bytesOf, defineFunction, kernel, kindOf, partsO
 import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
 import { copyInto } from '../movement/parts.js';
-import { Generate, Map } from '../primitives/index.js';
+import { Generate, Map } from '../primitives/functions.js';
 import { DISTRIBUTIONS } from './distributions.js';
 import { streamOf, wordsOf } from './philox.js';
 

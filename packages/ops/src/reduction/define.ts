@@ -9,7 +9,7 @@ import type {
   TensorSpec,
 } from '@opyard/core';
 import { FORWARDS } from '../family.js';
-import { Reduce } from '../primitives/index.js';
+import { Reduce } from '../primitives/functions.js';
 
 /** The config that every reduction has. */
 export const overAxes = z.object({

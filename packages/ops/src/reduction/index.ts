@@ -1,12 +1,9 @@
-import type { Family } from '../family.js';
+import type { FamilyParts } from '../define-family.js';
+import cpu from './cpu/index.js';
 import { magnitudes } from './magnitudes.js';
 import { positions } from './positions.js';
 import { spreads } from './spreads.js';
 import { totals } from './totals.js';
 
-export { LogSumExp, Norm } from './magnitudes.js';
-export { ArgMax, ArgMin } from './positions.js';
-export { Std, Var } from './spreads.js';
-export { All, Any, Max, Mean, Min, Prod, Sum } from './totals.js';
-
-export default [totals, spreads, magnitudes, positions] satisfies Family[];
+/** Sums, extremes and statistics over axes. */
+export default { portable: [totals, spreads, magnitudes, positions], tuned: [cpu] } satisfies FamilyParts;

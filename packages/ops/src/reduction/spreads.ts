@@ -1,7 +1,7 @@
 import { defineFunction, kernel, kindOf, normalizeAxes, realOf, reducedShape, sizeOf, z } from '@opyard/core';
 import { meanDType, workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Reduce } from '../primitives/index.js';
+import { Reduce } from '../primitives/functions.js';
 import { overAxes } from './define.js';
 import { Mean } from './totals.js';
 

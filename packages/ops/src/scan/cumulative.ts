@@ -2,7 +2,7 @@ import { defineFunction, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { ConfigOutput, DType, Example, Scalar } from '@opyard/core';
 import { loadAs, totalDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Scan } from '../primitives/index.js';
+import { Scan } from '../primitives/functions.js';
 
 const alongAxis = z.object({
   axis: z.int().optional().describe('The axis to run along; if left out, x is flattened.'),

@@ -1,6 +1,6 @@
-import type { Family } from '../family.js';
+import type { FamilyParts } from '../define-family.js';
+import cpu from './cpu/index.js';
 import { cumulative } from './cumulative.js';
 
-export { CumMax, CumMin, CumProd, CumSum } from './cumulative.js';
-
-export default [cumulative] satisfies Family[];
+/** Running sums, products and extremes. */
+export default { portable: [cumulative], tuned: [cpu] } satisfies FamilyParts;

@@ -1,7 +1,15 @@
-import type { Family } from '../family.js';
+import { defineFamily } from '../define-family.js';
+import products from '../products/index.js';
+import cpu from './cpu/index.js';
+import gpu from './gpu/index.js';
 import { sparseProduct } from './product.js';
 import { SampledMatMul, sampledMatMul } from './sampled.js';
 
-export { SampledMatMul };
+export * from './functions.js';
 
-export default [{ functions: { SampledMatMul }, kernels: [sparseProduct, sampledMatMul] }] satisfies Family[];
+/** Products with sparse matrices. */
+export default defineFamily('sparse', {
+  portable: [{ functions: { SampledMatMul }, kernels: [sparseProduct, sampledMatMul] }],
+  tuned: [cpu, gpu],
+  needs: [products],
+});

@@ -1,6 +1,6 @@
 // What the sparse kernels share.
 import type { DType, KernelContext, Tensor } from '@opyard/core';
-import { Cast } from '../elementwise/index.js';
+import { Cast } from '../elementwise/functions.js';
 
 /** A sum of more terms than this is split into blocks of this many, which bounds its error and spreads its work. */
 export const BLOCK = 256;

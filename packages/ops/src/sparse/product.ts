@@ -1,9 +1,9 @@
 import { BufferArg, kernel, sizeOf } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, SparseLines, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { Copy } from '../elementwise/index.js';
+import { Copy } from '../elementwise/functions.js';
 import { FORWARDS } from '../family.js';
-import { Generate } from '../primitives/index.js';
+import { Generate } from '../primitives/functions.js';
 import { MatMul } from '../products/matmul.js';
 import { BLOCK, FIND_LINE, packed } from './lines.js';
 

@@ -2,7 +2,7 @@ import { OpyardError, defineFunction, formatSpec, kernel, resultType, sameShape 
 import type { BufferArgs, ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
-import { Generate, Reduce } from '../primitives/index.js';
+import { Generate, Reduce } from '../primitives/functions.js';
 import { MatMul } from '../products/matmul.js';
 import { BLOCK, FIND_LINE, packed } from './lines.js';
 

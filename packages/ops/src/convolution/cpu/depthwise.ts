@@ -3,9 +3,9 @@ import { kernel, type BufferArg, type BufferArgs, type DType } from '@opyard/cor
 import { addressOf, prepare } from '@opyard/cpu';
 import { elementOf } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
-import { Sum } from '../../reduction/index.js';
+import { Sum } from '../../reduction/functions.js';
 import { geometryOf, type Geometry } from '../geometry.js';
-import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { bandWords, type Window } from './band.js';
 import { correlation } from './correlation.js';
 import { MAX_TAPS, tapSums } from './tap-sums.js';

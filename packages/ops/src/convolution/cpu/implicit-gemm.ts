@@ -1,14 +1,14 @@
 // Conv and its gradients as contractions. The im2col matrix exists only as the axes `taps` by `pixels` of the image.
 import { kernel, sizeOf, type BufferArg, type KernelContext, type Shape, type Tensor } from '@opyard/core';
 import { addressOf, type CpuDevice } from '@opyard/cpu';
-import { Copy } from '../../elementwise/index.js';
+import { Copy } from '../../elementwise/functions.js';
 import { isPadded } from '../../network/windows.js';
 import { axis, type Axis } from '../../products/cpu/contraction.js';
 import { prepareGemm } from '../../products/cpu/gemm.js';
 import { elementOf, planSummation } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
 import { geometryOf, type Geometry } from '../geometry.js';
-import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 
 type Side = 'a' | 'b' | 'c';
 

@@ -1,6 +1,6 @@
 import type { Kernel } from '@opyard/core';
 import { wideningKernel } from '../../products/cpu/widening.js';
-import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { depthwiseKernels } from './depthwise.js';
 import { implicitGemmKernels } from './implicit-gemm.js';
 

@@ -2,7 +2,7 @@ import { kernel, resultType, type AnyFunction, type BufferArgs, type Kernel } fr
 import type { GpuTraits } from '@opyard/gpu';
 import { computeIn, runInParts } from '../../products/gpu/product.js';
 import { geometryOf, type Geometry } from '../geometry.js';
-import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { backward, forward, type Correlation } from './correlation.js';
 import { MAX_DIRECT_TAPS, directCorrelations, directFilterGradient } from './direct.js';
 import { tiledCorrelations, tiledFilterGradient, type Planned } from './tiled.js';

@@ -2,7 +2,7 @@ import { bytesOf, kernel, type Kernel } from '@opyard/core';
 import { addressOf, prepare, type CpuDevice } from '@opyard/cpu';
 import type { Step } from '../factors.js';
 import { extentOfFft, isOneSmoothAxis } from '../fft.js';
-import { Fft } from '../index.js';
+import { Fft } from '../functions.js';
 import { planTiles, type Tile } from './plan.js';
 import { emitStep } from './step.js';
 import { tablesFor } from './tables.js';

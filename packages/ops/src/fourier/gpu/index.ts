@@ -2,7 +2,7 @@ import { kernel, type Kernel, type Tensor } from '@opyard/core';
 import { gridOf, type GpuDevice } from '@opyard/gpu';
 import { inStages } from '../../stages.js';
 import { extentOfFft, isOneSmoothAxis } from '../fft.js';
-import { Fft } from '../index.js';
+import { Fft } from '../functions.js';
 import { planTiles } from './plan.js';
 import { shaderOf } from './shader.js';
 

@@ -1,7 +1,7 @@
 import { kernel, type BufferArgs, type DType, type KernelContext } from '@opyard/core';
 import { add, floatOf, load, mul, multiplyAdd, op, type Expr, type FunctionBuilder } from '@opyard/cpu';
 import { asVolume, inDType, offsetsIn, type Border, type Volume } from '../image.js';
-import { Convolve, Laplace } from '../index.js';
+import { Convolve, Laplace } from '../functions.js';
 import { arrayOf } from './arrays.js';
 import { eachTap, runStencil } from './padding.js';
 import { UNROLL } from './vectors.js';

@@ -3,7 +3,7 @@ import type { KernelContext, Tensor } from '@opyard/core';
 import { EACH_LANE, add, addressOf, atLeast, lane, laneNumbers, load, min, mul, op, prepare } from '@opyard/cpu';
 import { shuffle, sub } from '@opyard/cpu';
 import type { Arg, Expr, FunctionBuilder, Local } from '@opyard/cpu';
-import { Sum } from '../../reduction/index.js';
+import { Sum } from '../../reduction/functions.js';
 import { countingKernels } from '../counting.js';
 import { binsOf } from '../histogram.js';
 import { inDType } from '../image.js';

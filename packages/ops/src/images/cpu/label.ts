@@ -1,7 +1,7 @@
 import { kernel, type Tensor } from '@opyard/core';
 import { addressOf, prepare, type CpuDevice, type Launch } from '@opyard/cpu';
 import { asVolume, inDType } from '../image.js';
-import { Label } from '../index.js';
+import { Label } from '../functions.js';
 import { earlierRows } from '../label.js';
 import { arrayOf } from './arrays.js';
 import { countRuns, joinRuns, listRuns, paintRuns } from './runs.js';

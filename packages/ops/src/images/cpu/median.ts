@@ -1,9 +1,9 @@
 // The median at each dtype's own vector width, on signed integers that are ordered as the pixels are.
 import { bytesOf, kernel, kindOf, type DType } from '@opyard/core';
 import { add, load, op, type Expr, type FunctionBuilder } from '@opyard/cpu';
-import { Cast } from '../../elementwise/index.js';
+import { Cast } from '../../elementwise/functions.js';
 import { asVolume, inDType, offsetsIn, perAxis } from '../image.js';
-import { MedianFilter } from '../index.js';
+import { MedianFilter } from '../functions.js';
 import { MAX_NETWORK, pixelsIn } from '../median.js';
 import { medianNetwork } from '../selection-network.js';
 import { eachTap, runStencil } from './padding.js';

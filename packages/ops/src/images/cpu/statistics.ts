@@ -1,7 +1,7 @@
 import { OpyardError, kernel } from '@opyard/core';
-import { Cast } from '../../elementwise/index.js';
+import { Cast } from '../../elementwise/functions.js';
 import { asVolume, inDType, type Volume } from '../image.js';
-import { LabelStatistics } from '../index.js';
+import { LabelStatistics } from '../functions.js';
 import { STRAY_LABEL, labelsAsInt32 } from '../statistics.js';
 import { arrayOf } from './arrays.js';
 

@@ -1,9 +1,9 @@
 import { kernel, type Shape } from '@opyard/core';
 import { GROUP, spread } from '@opyard/gpu';
-import { Copy } from '../../elementwise/index.js';
-import { Scan } from '../../primitives/index.js';
+import { Copy } from '../../elementwise/functions.js';
+import { Scan } from '../../primitives/functions.js';
 import { asVolume, inDType } from '../image.js';
-import { Label } from '../index.js';
+import { Label } from '../functions.js';
 import { earlierRows } from '../label.js';
 import { FLATTEN, PAINT, SHARERS, seamShader, tileShader } from './union-find.js';
 

@@ -2,9 +2,9 @@
 // by their region's greatest magnitude, which an earlier pass finds: what is dropped is 2^-62 of that.
 import { bytesOf, kernel, kindOf, type DType } from '@opyard/core';
 import { perThread, spread } from '@opyard/gpu';
-import { Generate, Map } from '../../primitives/index.js';
+import { Generate, Map } from '../../primitives/functions.js';
 import { asVolume } from '../image.js';
-import { LabelStatistics } from '../index.js';
+import { LabelStatistics } from '../functions.js';
 import { keysOf } from '../keys.js';
 import { STRAY_LABEL, labelsAsInt32 } from '../statistics.js';
 

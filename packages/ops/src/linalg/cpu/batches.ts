@@ -4,7 +4,7 @@ import { BufferArg, OpyardError, broadcastShapes, kernel, kindOf, sizeOf } from 
 import type { AnyFunction, ConfigOutput, Kernel } from '@opyard/core';
 import type { AbstractMatrix } from 'ml-matrix';
 import { ColumnMatrix } from './column-matrix.js';
-import { Cast } from '../../elementwise/index.js';
+import { Cast } from '../../elementwise/functions.js';
 
 /** Why a matrix has no result. It completes the sentence "The matrix ...". */
 export class Unsuitable extends Error {}

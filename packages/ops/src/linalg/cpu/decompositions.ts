@@ -1,4 +1,4 @@
-import { Cholesky, Eigh, Qr, Svd } from '../index.js';
+import { Cholesky, Eigh, Qr, Svd } from '../functions.js';
 import { CholeskyDecomposition, type Matrix } from 'ml-matrix';
 import { Unsuitable, overBatch } from './batches.js';
 import type { ColumnMatrix } from './column-matrix.js';

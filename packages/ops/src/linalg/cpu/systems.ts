@@ -1,5 +1,5 @@
 import { LuDecomposition, type AbstractMatrix, type Matrix } from 'ml-matrix';
-import { Det, Inverse, Solve } from '../index.js';
+import { Det, Inverse, Solve } from '../functions.js';
 import { Unsuitable, overBatch } from './batches.js';
 import { identity, type ColumnMatrix } from './column-matrix.js';
 import { complexDeterminant, determinant } from './determinants.js';

@@ -1,7 +1,7 @@
 // A Generate's lanes lie along a row, where pooling makes them gather and diverge. These are many times faster.
 import { kernel, type AnyFunction, type Kernel } from '@opyard/core';
 import { add, addressOf, gather, lane, op, prepare, splat } from '@opyard/cpu';
-import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../index.js';
+import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../functions.js';
 import { suitsReduce } from '../pool-kernels.js';
 import { windowsOfPool } from '../pools.js';
 import { launchOf, type Pooling } from './windows.js';

@@ -2,7 +2,7 @@
 import { kernel, normalizeAxis } from '@opyard/core';
 import { add, addressOf, load, min, mul, op, prepare, shuffle, splat, sub, v128 } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Local } from '@opyard/cpu';
-import { Softmax } from '../index.js';
+import { Softmax } from '../functions.js';
 
 /** Shorter rows waste lanes, and longer ones are worth sharing among threads. */
 const [SHORTEST, LONGEST] = [8, 2 ** 18];

@@ -2,7 +2,7 @@
 // limits the portable kernels. The window is compiled in, so that its loops unroll.
 import type { AnyFunction, Kernel } from '@opyard/core';
 import { listed, perThread, spread, times } from '@opyard/gpu';
-import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../index.js';
+import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../functions.js';
 import { windowsOfPool } from '../pools.js';
 import type { Windows } from '../windows.js';
 import { layerKernel, type Run } from './layer-kernel.js';

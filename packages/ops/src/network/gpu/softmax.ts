@@ -3,7 +3,7 @@
 import { normalizeAxis, type BufferArg } from '@opyard/core';
 import { gridOf, times, wordUniforms } from '@opyard/gpu';
 import { BAD_LABEL } from '../cross-entropy.js';
-import { Softmax, SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from '../index.js';
+import { Softmax, SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from '../functions.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
 const THREADS = 256;

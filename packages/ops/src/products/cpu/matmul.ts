@@ -1,6 +1,6 @@
 import { kernel, sizeOf, type BufferArg, type ConfigOutput, type Tensor } from '@opyard/core';
 import type { CpuDevice } from '@opyard/cpu';
-import { MatMul } from '../index.js';
+import { MatMul } from '../functions.js';
 import { asMatrices } from '../matmul.js';
 import { axis } from './contraction.js';
 import { planSummation, type Indices } from './summation.js';

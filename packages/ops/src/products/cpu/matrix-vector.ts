@@ -4,7 +4,7 @@ import { bytesOf, kernel, type BufferArg, type ConfigOutput } from '@opyard/core
 import { EACH_LANE, LANES, add, addressOf, kept, less, loadDense, loadSplat, min, mul, multiplyAdd } from '@opyard/cpu';
 import { op, prepare, scatter, select, shapeOf, sub, transposed, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Local } from '@opyard/cpu';
-import { MatMul } from '../index.js';
+import { MatMul } from '../functions.js';
 import type { Element } from './contraction.js';
 import { elementOf } from './summation.js';
 import { acceptsFactors } from './widening.js';

@@ -1,7 +1,7 @@
 // Runs a contraction for a kernel: in the better of its two forms, on complex numbers too, and in parts if it is deep.
 import { bytesOf, partsOf, realOf, type BufferArg, type DType, type KernelContext, type Tensor } from '@opyard/core';
 import { addressOf, type CpuDevice } from '@opyard/cpu';
-import { Sum } from '../../reduction/index.js';
+import { Sum } from '../../reduction/functions.js';
 import { cyclesOf, depthSpanOf, lengthOf, swapped, type Axis, type Contraction, type Element } from './contraction.js';
 import { prepareGemm, type DepthParts, type Gemm } from './gemm.js';
 

@@ -1,6 +1,6 @@
 import { bytesOf, isInexact, kernel, resultType } from '@opyard/core';
 import type { AnyFunction, BufferArg, DType, Kernel } from '@opyard/core';
-import { Cast } from '../../elementwise/index.js';
+import { Cast } from '../../elementwise/functions.js';
 
 /** The dtype that a sum of products of these inputs is computed in. Narrow integers wrap the same in wider ones. */
 function computedAs(inputs: readonly BufferArg[]): DType {

@@ -2,7 +2,7 @@
 import { kernel, type DType } from '@opyard/core';
 import { add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare, v128 } from '@opyard/cpu';
 import type { CpuDevice, Expr, FunctionBuilder } from '@opyard/cpu';
-import { MatMul } from '../../products/index.js';
+import { MatMul } from '../../products/functions.js';
 import { BLOCK } from '../lines.js';
 import { byRows, oneIsSparse, type RowProduct } from '../product.js';
 import { givesFloats, indexAt } from './operands.js';

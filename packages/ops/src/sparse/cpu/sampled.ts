@@ -2,7 +2,7 @@
 import { kernel, type DType } from '@opyard/core';
 import { add, addressOf, floatOf, lane, less, load, min, mul, multiplyAdd, op, prepare, v128 } from '@opyard/cpu';
 import type { Expr, FunctionBuilder } from '@opyard/cpu';
-import { SampledMatMul } from '../index.js';
+import { SampledMatMul } from '../functions.js';
 import { BLOCK } from '../lines.js';
 import { asRowDots } from '../sampled.js';
 import { givesFloats, indexAt } from './operands.js';

@@ -1,6 +1,6 @@
 // A sparse matrix times a vector. With several columns, the portable kernel's threads load neighbours as it is.
 import { kernel } from '@opyard/core';
-import { MatMul } from '../../products/index.js';
+import { MatMul } from '../../products/functions.js';
 import { byRows, multiplyPortably, oneIsSparse } from '../product.js';
 import { MAX_TERMS, bindable, givesFloat32, inTeams, teamFor } from './teams.js';
 

@@ -1,6 +1,6 @@
 // A product at a sparse pattern, where rows are whole vectors of four: a team takes each entry's dot product.
 import { kernel } from '@opyard/core';
-import { SampledMatMul } from '../index.js';
+import { SampledMatMul } from '../functions.js';
 import { asRowDots, dotPortably } from '../sampled.js';
 import { MAX_TERMS, bindable, givesFloat32, inTeams, teamFor } from './teams.js';
 

@@ -1,6 +1,5 @@
 import { definePlugin, type Kernel, type Plugin } from '@opyard/core';
-import { mlMatrixKernels } from '@opyard/ops';
-import type { Family } from '@opyard/ops/family';
+import type { Family } from './family.js';
 
 /** Built-in Functions that are taken or left together: the default export of `opyard/ops/<family>`. */
 export interface FunctionFamily {
@@ -8,7 +7,8 @@ export interface FunctionFamily {
   readonly plugins: readonly Plugin[];
 }
 
-interface Parts {
+/** What one folder holds. */
+export interface FamilyParts {
   readonly portable: readonly Family[];
   /** Each device's hand-written kernels. */
   readonly tuned?: readonly (readonly Kernel[])[];
@@ -16,14 +16,11 @@ interface Parts {
   readonly needs?: readonly FunctionFamily[];
 }
 
-/** Joins a folder of `@opyard/ops` with the devices' kernels for it. */
-export function defineFamily(name: string, { portable, tuned = [], needs = [] }: Parts): FunctionFamily {
+/** Joins declarations, portable kernels and the devices' own into one plug-in. */
+export function defineFamily(name: string, ...folders: readonly FamilyParts[]): FunctionFamily {
+  const portable = folders.flatMap((each) => each.portable);
   const functions = portable.flatMap((each) => Object.values(each.functions));
-  const kernels = [
-    ...portable.flatMap((each) => each.kernels),
-    ...tuned.flat(),
-    ...mlMatrixKernels.filter((kernel) => functions.some((fn) => fn.name === kernel.function)),
-  ];
-  const own = definePlugin({ name: `opyard/ops/${name}`, functions, kernels });
-  return { plugins: [...needs.flatMap((family) => family.plugins), own] };
+  const kernels = [...portable.flatMap((each) => each.kernels), ...folders.flatMap(({ tuned = [] }) => tuned.flat())];
+  const needed = folders.flatMap(({ needs = [] }) => needs.flatMap((family) => family.plugins));
+  return { plugins: [...needed, definePlugin({ name: `opyard/ops/${name}`, functions, kernels })] };
 }

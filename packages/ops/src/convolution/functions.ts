@@ -1,0 +1,1 @@
+export { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';

@@ -1,0 +1,2 @@
+export { Arange } from './arange.js';
+export { Full } from './full.js';

@@ -1,0 +1,10 @@
+export { Add, Atan2, Divide, FloorDivide, Hypot } from './binary.js';
+export { Maximum, Minimum, Multiply, Power, Remainder, Subtract } from './binary.js';
+export { Equal, Greater, GreaterEqual, IsFinite, IsNan, Less, LessEqual, NotEqual } from './comparison.js';
+export { Cast, Copy } from './copy.js';
+export { BitwiseAnd, BitwiseOr, BitwiseXor, Invert, LeftShift } from './logic.js';
+export { LogicalAnd, LogicalNot, LogicalOr, LogicalXor, RightShift } from './logic.js';
+export { Clip, Where } from './selection.js';
+export { Acos, Asin, Atan, Cos, Cosh, Erf, Exp } from './transcendental.js';
+export { Expm1, Log, Log1p, Log2, Sin, Sinh, Tan, Tanh } from './transcendental.js';
+export { Abs, Ceil, Conj, Floor, Imag, Negative, Real, Round, Sign, Sqrt, Square, Trunc } from './unary.js';

@@ -1,0 +1,2 @@
+export { Fft } from './fft.js';
+export { FftShift } from './shift.js';

@@ -1,0 +1,3 @@
+export { NonZero, Unique } from './counted.js';
+export { Scatter } from './scatter.js';
+export { Take } from './take.js';

@@ -1,0 +1,2 @@
+export { Cholesky, Eigh, Qr, Svd } from './decompositions.js';
+export { Det, Inverse, Solve } from './systems.js';

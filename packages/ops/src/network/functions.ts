@@ -1,0 +1,10 @@
+export { Relu, ReluGrad, Sigmoid, SigmoidGrad } from './activations.js';
+export { BlockExpand, BlockExpandGrad } from './block-expand.js';
+export { ContextProjection, ContextProjectionGrad } from './context-projection.js';
+export { CosSim, CosSimGrad } from './cos-sim.js';
+export { SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from './cross-entropy.js';
+export { CrossMapNormal, CrossMapNormalGrad } from './cross-map-normal.js';
+export { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
+export { RowConv, RowConvGrad } from './row-conv.js';
+export { ScaleSubRegion, ScaleSubRegionGrad } from './scale-sub-region.js';
+export { Softmax, SoftmaxGrad } from './softmax.js';

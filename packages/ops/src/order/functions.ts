@@ -1,0 +1,1 @@
+export { ArgSort, Sort } from './sort.js';

@@ -1,0 +1,1 @@
+export { Generate, Map, Reduce, Scan } from '@opyard/core';

@@ -1,0 +1,2 @@
+export { Dot, Outer } from './dot.js';
+export { MatMul } from './matmul.js';

@@ -1,0 +1,1 @@
+export { CumMax, CumMin, CumProd, CumSum } from './cumulative.js';

@@ -1,0 +1,1 @@
+export { SampledMatMul } from './sampled.js';
