@@ -1,9 +1,8 @@
 // Builds the workspace into dist/: once for Node, once for browsers, and the type declarations.
 // With --no-types it skips the declarations, and so the type check.
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
-import { writeDeclarations } from './declarations.js';
 import { specifier } from './specifier.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -39,6 +38,22 @@ const requireMlMatrix = {
   },
 };
 
+/**
+ * A chunk is made for each set of entry points that share some code. These are of no use without a runtime, so they are
+ * made to import one, and its code stays in a few chunks.
+ */
+const fewChunks = {
+  name: 'few-chunks',
+  setup(hooks) {
+    hooks.onLoad({ filter: /[\\/]src[\\/](cpu|gpu|ops|ops[\\/]\w+)\.ts$/ }, ({ path }) => {
+      const entry = relative('src', path);
+      if (entry.startsWith('..')) return undefined;
+      const runtime = resolve('src', entry === 'ops.ts' ? 'index.ts' : 'core.ts');
+      return { contents: `${readFileSync(path, 'utf8')}import ${JSON.stringify(runtime)};`, loader: 'ts' };
+    });
+  },
+};
+
 /** Node opens a few large files much sooner than many small ones, so it gets bundles. */
 async function forNode() {
   rmSync('dist/node', { recursive: true, force: true });
@@ -54,7 +69,8 @@ async function forNode() {
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
     // native or CommonJS.
     external: ['inversify', '#ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
-    plugins: [requireMlMatrix],
+    plugins: [requireMlMatrix, fewChunks],
+    logOverride: { 'ignored-bare-import': 'silent' },
   });
   writeFileSync('dist/node/LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
 }
@@ -85,4 +101,4 @@ async function forBrowsers() {
 }
 
 await Promise.all([forNode(), forBrowsers()]);
-if (!process.argv.includes('--no-types')) writeDeclarations();
+if (!process.argv.includes('--no-types')) (await import('./declarations.js')).writeDeclarations();

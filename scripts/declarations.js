@@ -1,35 +1,43 @@
 // Type-checks the source, and writes dist/types so that it stands without the workspace.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, relative, resolve } from 'node:path';
+import { Visitor, parseSync } from 'vite';
 import { specifier } from './specifier.js';
 
 const FOLDER = 'dist/types';
-/** What every program that imports opyard loads. */
-const API = join(FOLDER, 'src/api.d.ts');
 
-const quoted = (from, to) => `'${specifier(from, to.replace(/\.d\.ts$/, '.js'))}'`;
+/** The string literals in a file of declarations that name a module, last first. */
+function moduleNames(file, text) {
+  const literals = [];
+  const source = (node) => literals.push(node.source);
+  new Visitor({
+    ImportDeclaration: source,
+    ExportAllDeclaration: source,
+    ExportNamedDeclaration: source,
+    TSImportType: source,
+    TSModuleDeclaration: (node) => literals.push(node.id),
+  }).visit(parseSync(file, text).program);
+  return literals.filter((node) => node?.type === 'Literal').sort((a, b) => b.start - a.start);
+}
 
-/** Runs the compiler, and mends what it wrote. */
+/** Where the declarations of a workspace package's entry are. Any other path into a package is an error. */
+function declarationsOf(name) {
+  const manifest = resolve('packages', name.split('/')[1], 'package.json');
+  const source = relative('.', createRequire(manifest).resolve(name));
+  return join(FOLDER, `${source.slice(0, -'.ts'.length)}.js`);
+}
+
+/** Runs the compiler. The workspace's packages are not published, so their names then become paths. */
 export function writeDeclarations() {
   rmSync(FOLDER, { recursive: true, force: true });
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' });
-  const files = readdirSync(FOLDER, { recursive: true }).filter((name) => name.endsWith('.d.ts'));
-  const texts = new Map(files.map((name) => [join(FOLDER, name), readFileSync(join(FOLDER, name), 'utf8')]));
-  const homeOf = (name) => [...texts].find(([, text]) => text.includes(`export interface ${name} `))[0];
-  const preamble = ['/// <reference lib="esnext.disposable" />', '/// <reference lib="dom" />'];
-
-  for (const [file, text] of texts) {
-    const mended = text
-      // An addition to an interface goes to the file that declares it. Made through a re-export, it hides the user's.
-      .replace(/(?<=^declare module )\S+(?= \{\s*interface (\w+))/gm, (_, name) => quoted(file, homeOf(name)))
-      // The workspace packages are not published, so their names become paths.
-      .replace(/(['"])@opyard\/(\w+)(\/[\w/-]+)?\1/g, (_, __, pack, module = '/index') =>
-        quoted(file, `${FOLDER}/packages/${pack}/src${module}.js`),
-      );
-    writeFileSync(file, mended);
-    // Such an addition counts only if the user's compiler is led to its file.
-    if (file !== API && /^declare module/m.test(text)) preamble.push(`import ${quoted(API, file)};`);
+  for (const name of readdirSync(FOLDER, { recursive: true }).filter((each) => each.endsWith('.d.ts'))) {
+    const file = join(FOLDER, name);
+    let text = readFileSync(file, 'utf8');
+    for (const { value, start, end } of moduleNames(file, text).filter(({ value }) => value.startsWith('@opyard/')))
+      text = `${text.slice(0, start)}'${specifier(file, declarationsOf(value))}'${text.slice(end)}`;
+    writeFileSync(file, text);
   }
-  writeFileSync(API, [...preamble, readFileSync(API, 'utf8')].join('\n'));
 }

@@ -1,1 +1,1 @@
-export { CpuMatrix, fromMatrix, toMatrix } from '@opyard/cpu';
+export * from '@opyard/cpu/api';

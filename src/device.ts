@@ -1,2 +1,2 @@
-export * from '../packages/core/src/device-api.js';
+export * from '@opyard/core/device-api';
 export { primitiveKernels } from '@opyard/core';

@@ -1,1 +1,2 @@
+// The `opyard` command. It is handed the function that makes its runtimes.
 export { createProgram } from './program.js';

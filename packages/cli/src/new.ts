@@ -50,7 +50,12 @@ export default (program: Command) =>
         throw refuse(`${path} exists and is not an empty folder. Nothing was written.`);
       }
 
-      const files = scaffold(words.filter(Boolean).join('-').toLowerCase(), name, sourceOfOpyard(folder));
+      const files = scaffold(
+        words.filter(Boolean).join('-').toLowerCase(),
+        name,
+        sourceOfOpyard(folder),
+        program.version()!,
+      );
       mkdirSync(folder, { recursive: true });
       for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
       console.log(`Wrote ${name} and ${name}Grad to ${join(path, 'plugin.js')}. In that folder, run:`);

@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import manifest from '../../../package.json' with { type: 'json' };
 import call from './call.js';
 import check from './check.js';
 import describe from './describe.js';
@@ -7,12 +6,14 @@ import devices from './devices.js';
 import { collect } from './flags.js';
 import list from './list.js';
 import create from './new.js';
+import type { CreateRuntime } from './open-runtime.js';
 
 /** The `opyard` command. Each subcommand is a file that adds itself to it. */
-export function createProgram(): Command {
+export function createProgram(createRuntime: CreateRuntime, version: string): Command {
   const program = new Command('opyard')
     .description('Calls numeric Functions by name, on the CPU or the GPU.')
-    .version(manifest.version)
+    .version(version)
+    .setOptionValue('createRuntime', createRuntime)
     .option('--plugin <module>', 'load a plug-in from a file; may be repeated', collect)
     .option('--threads <count>', 'the most CPU threads to use', Number)
     .configureHelp({ showGlobalOptions: true });

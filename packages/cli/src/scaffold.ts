@@ -1,5 +1,3 @@
-import manifest from '../../../package.json' with { type: 'json' };
-
 // The handles have fixed names, since a Function may be named like a global or like one of the imports.
 const plugin = (pack: string, name: string) => /* js */ `\
 import { broadcastShapes, defineFunction, definePlugin, kernel, resultType, z } from 'opyard';
@@ -79,7 +77,7 @@ console.log(await y.toArray());
 `;
 
 /** The files of a new plug-in package, by name. `opyard` is where npm gets opyard from. */
-export function scaffold(pack: string, name: string, opyard: string): Record<string, string> {
+export function scaffold(pack: string, name: string, opyard: string, version: string): Record<string, string> {
   const json = {
     name: pack,
     version: '0.1.0',
@@ -88,7 +86,7 @@ export function scaffold(pack: string, name: string, opyard: string): Record<str
     files: ['plugin.js'],
     scripts: { test: 'node --test', check: 'opyard check ./plugin.js' },
     // A plug-in must use the application's copy of opyard, and not bring one of its own.
-    peerDependencies: { opyard: `^${manifest.version}` },
+    peerDependencies: { opyard: `^${version}` },
     devDependencies: { opyard },
   };
   return {

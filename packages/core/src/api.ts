@@ -24,11 +24,12 @@ export { kernel, type Handles, type Kernel, type KernelContext, type Offer } fro
 export { definePlugin, type Plugin, type PluginDeclaration } from './registry/plugin.js';
 export { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './registry/schema.js';
 
-export type { ContextTypes, Device, DeviceInfo, MatrixTypes, TraitTypes } from './device.js';
+export type { Device, DeviceInfo } from './device.js';
+export type { ContextTypes, KnownFunctions, MatrixTypes, TraitTypes } from './extensions.js';
 export { BufferArg, BufferArgs, type ArgMode, type Argument, type Arguments } from './dispatch/buffer-args.js';
 export type { CallOptions } from './dispatch/dispatcher.js';
 
-export type { CallTarget, KnownFunctions } from './runtime/call-types.js';
+export type { CallTarget } from './runtime/call-types.js';
 export type { ConfiguredFunction } from './runtime/configured-function.js';
 export type { Description, Explanation, Runtime } from './runtime/runtime.js';
 export type { StorageOptions, TensorOptions } from './runtime/options.js';

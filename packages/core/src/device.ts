@@ -11,15 +11,6 @@ export interface DeviceInfo {
   readonly [detail: string]: unknown;
 }
 
-/** What `arg.matrix(type)` returns for each device type. A device adds its own by declaration merging. */
-export interface MatrixTypes {}
-
-/** What a kernel's context holds beyond the common part, for each device type. Devices add theirs by merging. */
-export interface ContextTypes {}
-
-/** What a kernel's `accepts` is told of each device type: its `traits`. Devices add theirs by merging. */
-export interface TraitTypes {}
-
 /** Commands that a device has kept, with the memory that they use. */
 export interface Capture {
   replay(): void;

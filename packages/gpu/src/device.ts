@@ -13,7 +13,7 @@ import { TENSOR_USAGE, createMemory, type GpuMemory } from './memory/buffer.js';
 import { BufferPool } from './memory/pool.js';
 import { PIECE, Staging } from './transfer/staging.js';
 
-declare module '@opyard/core' {
+declare module '@opyard/core/extensions' {
   interface MatrixTypes {
     gpu: GpuMatrix;
   }

@@ -29,6 +29,8 @@ export interface DispatchOptions {
   readonly types?: Readonly<Record<string, string>>;
   /** Further buffers that the shader only reads. */
   readonly readOnly?: readonly string[];
+  /** Buffers whose every element the shader writes, and reads none first. A new one is then spared its zeroing. */
+  readonly overwrites?: readonly string[];
   /** Binds each buffer from the start of its storage, for a kernel that applies `offset` and `strides` itself. */
   readonly strided?: boolean;
   /** With these, the shader's `fail(n)` reports message n as OUT_OF_RANGE when a dependent result is read. */
@@ -127,6 +129,7 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     if (!(tensor instanceof Tensor) || tensor.storage.residence.device !== device) {
       throw new OpyardError('DEVICE_MISMATCH', `dispatch: the buffer '${name}' is not a tensor on this GPU.`);
     }
+    if (options.overwrites?.includes(name) && tensor.whole) tensor.storage.blank = false;
     const element = types?.[name] ?? ELEMENTS[tensor.dtype] ?? 'u32';
     const writes = !readOnly?.includes(name) && !isInput(given, tensor, inputs);
     const window = windowOf(device, name, tensor, element, strided);

@@ -9,10 +9,10 @@ import { broadcast } from '../shape/views.js';
 import { POSITION } from './loop.js';
 import type { Operand } from './loop.js';
 
-/** What a schedule knows of an argument. Views of one allocation have the same `storage`. */
+/** What a schedule knows of an argument. Views of one allocation have the same `allocation`. */
 interface CallArgument {
   readonly layout: Layout;
-  readonly storage: unknown;
+  readonly allocation: unknown;
 }
 
 /** The arguments of one call of a primitive. */
@@ -61,7 +61,7 @@ export function inputOperands(
     }
     const arg = (feed.from === 'input' ? inputs : outputs)[feed.index]!;
     // An input that is also an output is reached through the output's slot: a GPU cannot bind a buffer both ways.
-    const output = outputs.findIndex(({ storage }) => storage === arg.storage);
+    const output = outputs.findIndex(({ allocation }) => allocation === arg.allocation);
     return operandOf(
       'input',
       output < 0 ? feed.index : inputs.length + output,

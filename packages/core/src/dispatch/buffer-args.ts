@@ -1,7 +1,7 @@
 import { Layout, OpyardError, bytesOf, describeValue, formatSpec, isScalar, partsOf } from '@opyard/compiler';
 import { storageArrayOf, typeOfScalar } from '@opyard/compiler';
 import type { DType, Scalar, Shape, TensorSpec, TypedArray, WeakType } from '@opyard/compiler';
-import type { MatrixTypes } from '../device.js';
+import type { MatrixTypes } from '../extensions.js';
 import { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { Executor } from './execution.js';

@@ -47,7 +47,7 @@ interface Call {
 }
 
 function placed({ inputs, outputs }: Call) {
-  const place = (arg: BufferArg) => ({ layout: arg.layout, storage: arg.isScalar ? undefined : arg.tensor.storage });
+  const place = (arg: BufferArg) => ({ layout: arg.layout, allocation: arg.isScalar ? undefined : arg.tensor.storage });
   return { inputs: inputs.map(place), outputs: outputs.map(place) };
 }
 

@@ -1,7 +1,8 @@
 import { OpyardError, type DType, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { ServiceIdentifier } from 'inversify';
-import type { ContextTypes, Device, TraitTypes } from '../device.js';
+import type { Device } from '../device.js';
 import type { Arguments, BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
+import type { ContextTypes, TraitTypes } from '../extensions.js';
 import type { Workspace } from '../runtime/workspace.js';
 import type { Tensor } from '../tensor/tensor.js';
 import type { AnyFunction, PerName } from './function.js';

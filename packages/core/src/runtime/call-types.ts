@@ -1,13 +1,8 @@
 import type { Argument, Arguments, BufferArgs } from '../dispatch/buffer-args.js';
+import type { KnownFunctions } from '../extensions.js';
 import type { AnyFunction, PerName } from '../registry/function.js';
 import type { ConfigInput } from '../registry/schema.js';
 import type { Tensor } from '../tensor/tensor.js';
-
-/**
- * The Functions whose names `rt.call` knows at compile time. A plug-in adds its own by declaration merging:
- * `declare module 'opyard' { interface KnownFunctions { Softplus: typeof Softplus } }`.
- */
-export interface KnownFunctions {}
 
 /** A Function's name or its handle. Any string is allowed; known names autocomplete. */
 export type CallTarget = keyof KnownFunctions | (string & {}) | AnyFunction;

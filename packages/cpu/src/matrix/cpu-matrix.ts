@@ -2,7 +2,7 @@ import { OpyardError, castScalar, formatSpec, isInteger, kindOf, storageArrayOf 
 import { decodeArray, encodeArray, type Tensor, type TypedArray } from '@opyard/core';
 import { AbstractMatrix } from 'ml-matrix';
 
-declare module '@opyard/core' {
+declare module '@opyard/core/extensions' {
   interface MatrixTypes {
     cpu: CpuMatrix;
   }

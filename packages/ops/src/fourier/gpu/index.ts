@@ -1,5 +1,5 @@
-import { kernel, type Kernel, type Tensor } from '@opyard/core';
-import { gridOf, type GpuDevice } from '@opyard/gpu';
+import { kernel, type Kernel } from '@opyard/core';
+import { gridOf } from '@opyard/gpu';
 import { inStages } from '../../stages.js';
 import { extentOfFft, isOneSmoothAxis } from '../fft.js';
 import { Fft } from '../functions.js';
@@ -10,9 +10,8 @@ import { shaderOf } from './shader.js';
 const fft = kernel(Fft, 'gpu', {
   name: 'wgsl',
   handles: { wholeOutput: true },
-  accepts([x], config) {
+  accepts([x], config, { gpu: { limits } }) {
     if (x.isScalar || (x.dtype !== 'complex64' && x.dtype !== 'float32')) return 'it needs complex64 or float32';
-    const { limits } = x.tensor.storage.residence.device as GpuDevice;
     return 8 * x.size > limits.maxStorageBufferBindingSize ? 'it needs one binding' : isOneSmoothAxis(x, config);
   },
   plan(inputs, _, { config, gpu }) {
@@ -42,16 +41,10 @@ const fft = kernel(Fft, 'gpu', {
   },
   calc(inputs, outputs, { plan, dispatch, empty }) {
     const [from, to] = [inputs.at(0).tensor, outputs.at(0).tensor];
-    inStages(plan.length, { from, to, empty: (shape, dtype) => unzeroed(empty(shape, dtype)) }, (i, x, y) =>
-      dispatch({ ...plan[i]!, buffers: { x, y }, readOnly: ['x'] }),
+    inStages(plan.length, { from, to, empty }, (i, x, y) =>
+      dispatch({ ...plan[i]!, buffers: { x, y }, readOnly: ['x'], overwrites: ['y'] }),
     );
   },
 });
-
-/** A temporary that is written whole before it is read need not be cleared. */
-function unzeroed(tensor: Tensor): Tensor {
-  tensor.storage.blank = false;
-  return tensor;
-}
 
 export default [fft] satisfies Kernel[];
