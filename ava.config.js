@@ -4,15 +4,18 @@ const except = (patterns) => [...folders('*'), ...patterns.map((pattern) => `!${
 
 // These need a package registry and Chromium, which a GPU host may lack.
 const release = folders('package', 'browser');
+// These repeat other tests, on devices with the least that WebGPU promises.
+const portability = folders('portability');
 
 const SUITES = {
-  default: except(release),
+  default: except([...release, ...portability]),
   // What depends most on the adapter, for a second one: all of it would take SwiftShader nine minutes.
   adapter: [
     ...folders('conformance', 'properties', 'sparse'),
     ...files('gpu/device', 'gpu/dispatch', 'gpu/floats', 'gpu/loops', 'gpu/products', 'scenarios/scenarios'),
     ...files('api/kernels', 'arrays/order', 'images/histograms', 'images/labels', 'numerics/accuracy'),
   ],
+  portability,
   release,
 };
 

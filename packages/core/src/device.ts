@@ -33,6 +33,8 @@ export interface Device<Memory = unknown> {
    */
   readonly verdicts?: Verdict[];
 
+  /** Throws if the application may not have a tensor of this size. Kernels' temporaries are not asked about. */
+  admit?(bytes: number): void;
   /** Memory with any content. */
   allocate(bytes: number): Memory;
   /** Work that is in flight may still use the memory. */

@@ -10,3 +10,4 @@ export { Runtime } from './runtime/runtime.js';
 export { Generate, Map, Reduce, Scan, shapeOf } from './primitives/declarations.js';
 export { primitiveKernels } from './primitives/device-kernels.js';
 export { argumentName, bareName, propertiesOf, type Schema } from './registry/signature.js';
+export { checkAttached } from './tensor/transfer.js';

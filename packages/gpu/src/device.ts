@@ -1,15 +1,17 @@
 import { OpyardError } from '@opyard/core';
 import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
 import { Health } from './adapter/health.js';
-import { identityOf } from './adapter/identity.js';
+import { adapterInfoOf, identityOf } from './adapter/identity.js';
 import { traitsOf, type GpuTraits } from './adapter/traits.js';
 import { Batch } from './commands/batch.js';
+import { budgetOf, type Budget } from './commands/budget.js';
 import type { Command } from './commands/command.js';
 import { ShaderCache } from './commands/shader.js';
 import { Stopwatch, type Span } from './commands/stopwatch.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
 import { GpuMatrix } from './matrix.js';
 import { TENSOR_USAGE, createMemory, type GpuMemory } from './memory/buffer.js';
+import { Chain, byLink, type Allocation } from './memory/chain.js';
 import { BufferPool } from './memory/pool.js';
 import { PIECE, Staging } from './transfer/staging.js';
 
@@ -35,15 +37,19 @@ const MAX_BYTES = 2 ** 34;
 const IDLE = { idleBytes: 2 ** 31, idleCount: 4096 };
 
 /** A WebGPU device: each tensor is one buffer, and calls are batched into few submissions. */
-export class GpuDevice implements Device<GpuMemory>, GpuTraits {
+export class GpuDevice implements Device<Allocation>, GpuTraits {
   readonly info: DeviceInfo;
   readonly alignment = 256;
   readonly traits: { readonly gpu: GpuTraits } = { gpu: this };
   readonly verdicts: Verdict[];
   readonly features: GpuTraits['features'];
   readonly limits: GpuTraits['limits'];
+  readonly groupSize: number;
   readonly matrixUnits: GpuTraits['matrixUnits'];
   readonly shaders: ShaderCache;
+  readonly budget: Budget;
+  /** The bytes of each buffer of a {@link Chain}. */
+  readonly seam: number;
   readonly #largest: number;
   readonly #health: Health;
   readonly #batch: Batch;
@@ -57,13 +63,21 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   constructor(
     readonly gpu: GPUDevice,
     private readonly shared: boolean,
+    maxWork?: number,
   ) {
-    ({ features: this.features, limits: this.limits, matrixUnits: this.matrixUnits } = traitsOf(gpu));
+    ({
+      features: this.features,
+      limits: this.limits,
+      groupSize: this.groupSize,
+      matrixUnits: this.matrixUnits,
+    } = traitsOf(gpu));
     this.info = { type: 'gpu', ...identityOf(gpu), features: [...this.features].sort(), limits: this.limits };
 
     this.#largest = this.alignment * Math.floor(Math.min(this.limits.maxBufferSize, MAX_BYTES) / this.alignment);
+    this.seam = 2 ** Math.floor(Math.log2(this.#largest));
+    this.budget = budgetOf(adapterInfoOf(gpu), maxWork);
     const health = (this.#health = new Health(gpu));
-    this.#batch = new Batch(gpu, health);
+    this.#batch = new Batch(gpu, health, this.budget.work);
     this.verdicts = this.#batch.verdicts;
     this.shaders = new ShaderCache(gpu, health);
     this.#stopwatch = new Stopwatch(gpu, health, this.#batch);
@@ -88,28 +102,40 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
     return this.shaders.count;
   }
 
-  allocate(bytes: number): GpuMemory {
-    this.#health.check();
-    if (bytes > this.#largest) {
-      const limit =
-        bytes > MAX_BYTES ? `the ${MAX_BYTES} that kernels address` : `maxBufferSize, ${this.limits.maxBufferSize}`;
-      throw new OpyardError('LIMIT', `A GPU tensor of ${bytes} bytes is past ${limit}. Work on it in parts.`);
-    }
-    return this.#pool.take(bytes);
+  /** A tensor that the application holds is one buffer, which it can ask for. A kernel's temporary may be several. */
+  admit(bytes: number): void {
+    if (bytes <= this.#largest) return;
+    const limit =
+      bytes > MAX_BYTES ? `the ${MAX_BYTES} that kernels address` : `maxBufferSize, ${this.limits.maxBufferSize}`;
+    throw new OpyardError('LIMIT', `A GPU tensor of ${bytes} bytes is past ${limit}. Work on it in parts.`);
   }
 
-  free(memory: GpuMemory): void {
+  allocate(bytes: number): Allocation {
+    this.#health.check();
+    if (bytes <= this.#largest) return this.#pool.take(bytes);
+    if (bytes > MAX_BYTES) this.admit(bytes);
+    const { seam } = this;
+    const links = Array.from({ length: Math.ceil(bytes / seam) }, (_, i) =>
+      this.#pool.take(Math.min(seam, bytes - i * seam)),
+    );
+    return new Chain(links, seam, (links.length - 1) * seam + links.at(-1)!.size);
+  }
+
+  free(memory: Allocation): void {
+    if (memory instanceof Chain) return memory.links.forEach((link) => this.free(link));
     if (--memory.holders > 0) return;
     // The application may destroy its buffer as soon as it has it back.
     if (memory.borrowed) this.flush();
     else this.#pool.give(memory);
   }
 
-  clear(memory: GpuMemory): void {
+  clear(memory: Allocation): void {
+    if (memory instanceof Chain) return memory.links.forEach((link) => this.clear(link));
     this.enqueue({ kind: 'clear', memories: [memory] }, []);
   }
 
-  write(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): void {
+  write(memory: Allocation, byteOffset: number, bytes: Uint8Array): void {
+    if (memory instanceof Chain) return void byLink(memory, byteOffset, bytes, this.write.bind(this));
     // The queue takes only whole words, and crashes on shared memory; a recording needs bytes of its own.
     const asIs = bytes.buffer instanceof ArrayBuffer && this.#listeners.length === 0;
     for (let at = 0; at < bytes.length; at += PIECE) {
@@ -123,12 +149,13 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
     }
   }
 
-  writeAsync(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): Promise<void> {
-    return this.#staging.write(memory, byteOffset, bytes);
+  async writeAsync(memory: Allocation, byteOffset: number, bytes: Uint8Array): Promise<void> {
+    await Promise.all(byLink(memory, byteOffset, bytes, (...part) => this.#staging.write(...part)));
   }
 
-  read(memory: GpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
-    return this.#staging.read(memory, byteOffset, into);
+  read(memory: Allocation, byteOffset: number, into: Uint8Array): Promise<void> {
+    if (!(memory instanceof Chain)) return this.#staging.read(memory, byteOffset, into);
+    return Promise.all(byLink(memory, byteOffset, into, this.read.bind(this))).then(() => {});
   }
 
   matrix(tensor: Tensor): GpuMatrix {
@@ -179,7 +206,9 @@ export class GpuDevice implements Device<GpuMemory>, GpuTraits {
   }
 
   /** Hands a buffer to the application, with all earlier work submitted. */
-  expose(memory: GpuMemory): GPUBuffer {
+  expose(memory: Allocation): GPUBuffer {
+    if (memory instanceof Chain)
+      throw new OpyardError('LIMIT', 'This temporary is past maxBufferSize, so it is in several buffers.');
     memory.exposed = true;
     this.flush();
     return memory.buffer;

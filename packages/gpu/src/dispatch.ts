@@ -9,9 +9,12 @@ import {
   type BufferArgs,
   type DType,
 } from '@opyard/core';
-import type { Window } from './commands/command.js';
+import { BYTE_WORK, type Budget } from './commands/budget.js';
+import type { Dispatch, Window } from './commands/command.js';
+import { NUMBERING, piecesOf, type Workgroups } from './commands/pieces.js';
 import type { GpuDevice } from './device.js';
 import type { GpuMemory } from './memory/buffer.js';
+import { stretchesOf, type Allocation } from './memory/chain.js';
 
 /** One field of `uniforms`. */
 export type Uniform = { readonly u32: number } | { readonly i32: number } | { readonly f32: number };
@@ -24,7 +27,8 @@ export interface DispatchOptions {
   readonly buffers: Readonly<Record<string, Tensor | { readonly tensor: Tensor }>>;
   /** The fields of `uniforms`. A new value never recompiles. A frozen object is read only once. */
   readonly uniforms?: Readonly<Record<string, Uniform>>;
-  readonly workgroups: readonly number[];
+  /** The counts of one dispatch's grid, or workgroups that the runtime may cut into several dispatches. */
+  readonly workgroups: readonly number[] | Workgroups;
   /** Another element type for some buffers, such as `vec4f` or `atomic<u32>`. The last element may be padding. */
   readonly types?: Readonly<Record<string, string>>;
   /** Further buffers that the shader only reads. */
@@ -47,6 +51,7 @@ let nextTextId = 0;
 const idOf = (text: string) => textIds.get(text, () => nextTextId++);
 /** Equal words are one array, which is uploaded once. */
 const knownWords = new BoundedCache<string, Uint32Array>(2048);
+const sharedWords = (words: readonly number[]) => knownWords.get(words.join(), () => Uint32Array.from(words));
 
 const bits = new DataView(new ArrayBuffer(4));
 const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', `dispatch: ${reason}`);
@@ -66,7 +71,12 @@ interface Packed {
   readonly fields: readonly string[];
   readonly key: string;
   readonly words: Uint32Array;
+  /** The last cutting that these uniforms had, since a kernel that keeps them repeats it. */
+  cut?: Workgroups & { readonly budget: Budget; readonly runs: readonly Run[] };
 }
+
+/** What differs between the dispatches of one call. A grid's work is not known. */
+type Run = Pick<Dispatch, 'grid' | 'words'> & { readonly work?: number };
 
 const packedOnce = new WeakMap<object, Packed>();
 
@@ -78,13 +88,19 @@ function pack(uniforms: Readonly<Record<string, Uniform>>): Packed {
   const packed = {
     fields,
     key: String(idOf(fields.join())),
-    words: knownWords.get(words.join(), () => Uint32Array.from(words)),
+    words: sharedWords(words),
   };
   if (Object.isFrozen(uniforms)) packedOnce.set(uniforms, packed);
   return packed;
 }
 
-function windowOf(device: GpuDevice, name: string, tensor: Tensor, element: string, strided: boolean): Window {
+function windowOf(
+  device: GpuDevice,
+  name: string,
+  tensor: Tensor,
+  element: string,
+  strided: boolean,
+): [GpuMemory, Window] {
   const lanes = ELEMENT.exec(element);
   if (!lanes) throw refuse(`'${element}' is not a scalar, vec2, vec4 or atomic type.`);
   const unit = bytesOf(tensor.dtype);
@@ -94,18 +110,22 @@ function windowOf(device: GpuDevice, name: string, tensor: Tensor, element: stri
   }
   const grain = 4 * Number(lanes[1] ?? 1);
   const end = (tensor.size > 0 ? extentOf(tensor.offset, tensor.shape, tensor.strides)[1] + 1 : 1) * unit;
-  const size = Math.min(grain * Math.ceil((end - offset) / grain), (tensor.memory as GpuMemory).size - offset);
+  const allocation = tensor.memory as Allocation;
+  const size = Math.min(grain * Math.ceil((end - offset) / grain), allocation.size - offset);
   if (size < end - offset || size % grain !== 0)
     throw refuse(`the borrowed buffer '${name}' ends within a ${element}.`);
   const limit = device.limits.maxStorageBufferBindingSize;
   if (size > limit)
     throw new OpyardError('LIMIT', `${formatSpec(tensor)} is past maxStorageBufferBindingSize, ${limit}.`);
-  return { offset, size };
+  const [stretch, next] = stretchesOf(allocation, offset, size);
+  if (next)
+    throw new OpyardError('LIMIT', `'${name}' lies across two buffers of a temporary that is past maxBufferSize.`);
+  return [stretch!.memory, stretch!];
 }
 
 function gridFrom(device: GpuDevice, workgroups: readonly number[]): [number, number, number] {
   if (!Array.isArray(workgroups) || workgroups.length > 3 || !workgroups.every((n) => Number.isInteger(n) && n >= 0)) {
-    throw refuse("'workgroups' must be one to three whole numbers.");
+    throw refuse("'workgroups' must be one to three whole numbers, or { count, work }.");
   }
   const limit = device.limits.maxComputeWorkgroupsPerDimension;
   if (workgroups.some((count) => count > limit)) {
@@ -118,12 +138,32 @@ function gridFrom(device: GpuDevice, workgroups: readonly number[]): [number, nu
   return [x, y, z];
 }
 
+const isNumbered = (workgroups: DispatchOptions['workgroups']): workgroups is Workgroups =>
+  (workgroups as Workgroups | undefined)?.count !== undefined;
+
+function runsOf(budget: Budget, { count, work }: Workgroups, packed: Packed): readonly Run[] {
+  const { cut } = packed;
+  if (cut?.count === count && cut.work === work && cut.budget === budget) return cut.runs;
+  if (count !== count >>> 0 || count > 2 ** 31 || !(Number.isFinite(work) && work >= 0)) {
+    throw refuse("'workgroups' needs a whole count of at most 2^31, and a finite work that is not negative.");
+  }
+  const runs = piecesOf({ count, work }, budget).map((piece) => ({
+    ...piece,
+    words: sharedWords([...piece.numbering, ...packed.words]),
+  }));
+  packed.cut = { count, work, budget, runs };
+  return runs;
+}
+
 /** Enqueues hand-written WGSL for a kernel that was given `inputs`. */
 export function dispatch(device: GpuDevice, inputs: BufferArgs, options: DispatchOptions): void {
-  const { wgsl, buffers, uniforms = {}, types, readOnly, strided = false, checks } = options;
+  const { wgsl, buffers, uniforms = {}, workgroups, types, readOnly, strided = false, checks } = options;
   if (typeof wgsl !== 'string' || !buffers) throw refuse('it needs { wgsl, buffers, workgroups }.');
-  const grid = gridFrom(device, options.workgroups);
-  const { fields, key, words } = pack(uniforms);
+  const packed = pack(uniforms);
+  const numbered = isNumbered(workgroups);
+  const runs: readonly Run[] = numbered
+    ? runsOf(device.budget, workgroups, packed)
+    : [{ grid: gridFrom(device, workgroups), words: packed.words }];
   const bound = Object.entries(buffers).map(([name, given]) => {
     const tensor = given instanceof Tensor ? given : given?.tensor;
     if (!(tensor instanceof Tensor) || tensor.storage.residence.device !== device) {
@@ -132,31 +172,28 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     if (options.overwrites?.includes(name) && tensor.whole) tensor.storage.blank = false;
     const element = types?.[name] ?? ELEMENTS[tensor.dtype] ?? 'u32';
     const writes = !readOnly?.includes(name) && !isInput(given, tensor, inputs);
-    const window = windowOf(device, name, tensor, element, strided);
-    return { name, element, writes, memory: tensor.memory as GpuMemory, window };
+    const [memory, window] = windowOf(device, name, tensor, element, strided);
+    return { name, element, writes, memory, window };
   });
   bound.forEach((one, i) => {
     const other = bound.find((each, j) => j < i && each.memory === one.memory && (each.writes || one.writes));
     if (other) throw refuse(`'${other.name}' and '${one.name}' share a buffer, and one is written. Bind it once.`);
   });
-  if (grid.includes(0)) return;
+  if (!runs[0] || runs[0].grid.includes(0)) return;
 
   const head = bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`).join();
-  const shader = device.shaders.get(`${head} ${key} ${Boolean(checks)} ${idOf(wgsl)}`, () => {
+  const shader = device.shaders.get(`${head} ${packed.key} ${Boolean(checks)} ${numbered} ${idOf(wgsl)}`, () => {
     const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
     if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
     const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
-    return { wgsl, buffers: declared, uniforms: fields, checks: Boolean(checks) };
+    const source = { wgsl, buffers: declared, uniforms: packed.fields, checks: Boolean(checks) };
+    if (!numbered) return source;
+    if (!wgsl.includes('group_number')) throw refuse('with { count, work }, the shader must call group_number(id).');
+    return { ...source, wgsl: `${wgsl}\n${NUMBERING.wgsl}`, uniforms: [...NUMBERING.uniforms, ...packed.fields] };
   });
-  device.enqueue({
-    kind: 'dispatch',
-    shader,
-    grid,
-    memories: bound.map(({ memory }) => memory),
-    windows: bound.map(({ window }) => window),
-    words,
-    messages: checks,
-  });
+  const [memories, windows] = [bound.map(({ memory }) => memory), bound.map(({ window }) => window)];
+  for (const { grid, words, work = windows.reduce((sum, { size }) => sum + BYTE_WORK * size, 0) } of runs)
+    device.enqueue({ kind: 'dispatch', shader, grid, memories, windows, words, work, messages: checks });
 }
 
 /** An input argument or a view of one. In a call in place, the output argument is not. */

@@ -6,7 +6,8 @@ export { GpuMatrix } from './matrix.js';
 export { gpuDevicePlugin, gpuPrimitives, reacquireGpu } from './plugin.js';
 
 export type { MatrixUnits } from './adapter/traits.js';
-export { gridOf } from './commands/command.js';
+export { BYTE_WORK } from './commands/budget.js';
+export type { Workgroups } from './commands/pieces.js';
 export { GpuDevice } from './device.js';
 export { wordUniforms, type Launch } from './launch.js';
 export { GROUP, perThread, spread } from './wgsl/per-thread.js';

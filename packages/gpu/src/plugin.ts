@@ -1,5 +1,6 @@
 import { OpyardError, definePlugin, primitiveKernels, type Plugin, type Runtime } from '@opyard/core';
 import { requestDevice, type GpuOptions } from './adapter/acquire.js';
+import { checkMaxWork } from './commands/budget.js';
 import { GpuDevice } from './device.js';
 import { loopBackend } from './loops/backend.js';
 
@@ -14,7 +15,9 @@ export async function gpuDevicePlugin(options: GpuOptions = {}): Promise<Plugin>
   if (options.device !== undefined && typeof options.device?.createComputePipeline !== 'function') {
     throw new OpyardError('BAD_CONFIG', "'gpu.device' must be a GPUDevice, from adapter.requestDevice().");
   }
-  const device = new GpuDevice(options.device ?? (await requestDevice(options)), options.device !== undefined);
+  checkMaxWork(options.maxWork);
+  const gpu = options.device ?? (await requestDevice(options));
+  const device = new GpuDevice(gpu, options.device !== undefined, options.maxWork);
   const plugin = definePlugin({ name: 'opyard/gpu-device', devices: { gpu: () => device } });
   origins.set(device, { plugin, options });
   return plugin;

@@ -89,3 +89,30 @@ test('after the device is lost, reads reject, the CPU works, and the GPU can be 
   t.deepEqual(await own.tensor([1, 2], { device: 'gpu' }).add(1).toArray(), [2, 3]);
   await own.dispose();
 });
+
+test('an array that is transferred during a read or a write is refused, and later ones work, on gpu', async (t) => {
+  const rt = await createRuntime({ devices: ['gpu'] });
+  const refusal = { code: 'BAD_ARGUMENT', message: /transferred/ };
+  function giveAway(array, start) {
+    const pending = start(array);
+    structuredClone(array.buffer, { transfer: [array.buffer] });
+    return pending;
+  }
+  // The larger goes in several pieces.
+  for (const length of [5, 3e6]) {
+    const x = rt.tensor(new Float32Array(length).fill(2), { device: 'gpu' });
+    for (const Into of [Float32Array, Float64Array])
+      await t.throwsAsync(
+        giveAway(new Into(length), (into) => x.read(into)),
+        refusal,
+      );
+    await t.throwsAsync(
+      giveAway(new Float32Array(length), (data) => x.writeAsync(data)),
+      refusal,
+    );
+    t.is((await x.read()).at(-1), 2);
+    await x.writeAsync(new Float32Array(length).fill(3));
+    t.is((await x.read()).at(-1), 3);
+  }
+  await rt.dispose();
+});

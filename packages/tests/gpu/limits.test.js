@@ -2,15 +2,10 @@
 // workgroup memory) puts every adapter through the same paths. OPYARD_LARGE_MB tries a size on the adapter's own limits.
 import test from 'ava';
 import { createRuntime } from 'opyard';
-import { create } from 'webgpu';
-
-async function modestDevice() {
-  globalThis.dawn = create([]);
-  return (await globalThis.dawn.requestAdapter()).requestDevice();
-}
+import { defaultDevice } from '../support/gpu-devices.js';
 
 const megabytes = Number(process.env.OPYARD_LARGE_MB ?? 0);
-const rt = await createRuntime({ devices: ['gpu'], gpu: megabytes ? {} : { device: await modestDevice() } });
+const rt = await createRuntime({ devices: ['gpu'], gpu: megabytes ? {} : { device: await defaultDevice() } });
 const [ROWS, COLUMNS] = [2 * Math.ceil(((megabytes || 150) * 1e6) / 4 / 9001 / 2), 9001];
 const valueAt = (row, column) => ((row % 11) + 3 * (column % 5)) % 7;
 const [x] = rt.call(

@@ -194,6 +194,7 @@ export class Workspace {
     residence: Residence,
     layout: Layout,
   ): Made {
+    if (!this.executor.running) residence.device.admit?.(layout.bytes);
     const storage = this.executor.recorder?.lend(residence, layout.bytes) ?? residence.allocate(layout.bytes);
     const tensor = new Class(this, storage, layout, true);
     this.adopt(tensor);

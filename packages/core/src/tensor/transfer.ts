@@ -13,6 +13,13 @@ function checkCount(tensor: Tensor, count: number): void {
   throw new OpyardError('SHAPE_MISMATCH', `${formatSpec(tensor)} holds ${countOf(tensor)} values, not ${count}.`);
 }
 
+/** Refuses a host array whose buffer has been transferred or shrunk since a transfer of `length` values began. */
+export function checkAttached(array: TypedArray, length: number): void {
+  if (array.length >= length) return;
+  const reason = "The array's buffer was transferred or shrunk while it was being copied to or from a device.";
+  throw new OpyardError('BAD_ARGUMENT', `${reason} Await the read or the write first.`);
+}
+
 function checkNotRecording({ workspace }: Tensor, action: string): void {
   if (!workspace.executor.recorder) return;
   throw new OpyardError('BAD_ARGUMENT', `${action} cannot be replayed. Do it before or after rt.record().`);
@@ -89,6 +96,7 @@ export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArra
   if (same && sound) return readStored(tensor, into);
   // A read that may yet fail goes through a copy too, so that a failure leaves `into` as it was.
   const stored = await readStored(tensor);
+  checkAttached(into, countOf(tensor));
   bytesOfArray(into).set(bytesOfArray(same ? stored : encodeArray(decodeArray(stored, dtype), wanted)));
   return into;
 }

@@ -8,6 +8,8 @@ export interface GpuOptions {
   readonly device?: GPUDevice | undefined;
   /** Opts in to the adapter's matrix units, an experimental feature, for float16 products. Not for a shared device. */
   readonly subgroupMatrices?: boolean | undefined;
+  /** The most operations in one submission, so that the system never resets the GPU. It changes no result. */
+  readonly maxWork?: number | undefined;
 }
 
 /** The feature that gives shaders the adapter's matrix units. */

@@ -11,6 +11,8 @@ export interface MatrixUnits {
 export interface GpuTraits {
   readonly features: ReadonlySet<string>;
   readonly limits: Readonly<Record<(typeof LIMITS)[number], number>>;
+  /** The threads of a large workgroup: 256, or 128 in compatibility mode. */
+  readonly groupSize: number;
   /** There only if the user opted in with `gpu.subgroupMatrices`. */
   readonly matrixUnits: MatrixUnits | undefined;
 }
@@ -34,5 +36,7 @@ function matrixUnitsOf(gpu: GPUDevice): MatrixUnits | undefined {
 /** What a device offers its kernels. */
 export function traitsOf(gpu: GPUDevice): GpuTraits {
   const limits = Object.fromEntries(LIMITS.map((limit) => [limit, gpu.limits[limit]])) as GpuTraits['limits'];
-  return { features: new Set(gpu.features), limits, matrixUnits: matrixUnitsOf(gpu) };
+  const groupSize =
+    Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX) < 256 ? 128 : 256;
+  return { features: new Set(gpu.features), limits, groupSize, matrixUnits: matrixUnitsOf(gpu) };
 }

@@ -3,7 +3,7 @@ import type { Health } from '../adapter/health.js';
 import type { GpuMemory } from '../memory/buffer.js';
 import { BindGroups } from './bind-groups.js';
 import { Checks } from './checks.js';
-import type { Command, Dispatch } from './command.js';
+import { workOfCommand, type Command, type Dispatch } from './command.js';
 import { Uniforms } from './uniforms.js';
 
 /** Commands that may be enqueued without the event loop ever learning that one is done. */
@@ -41,6 +41,7 @@ export class Batch {
   #acceptance: { verdict: Verdict; settle: (failure: OpyardError | undefined) => void } | undefined;
   #doomed: GpuMemory[] = [];
   #destroyed = false;
+  #work = 0;
   #weight = 0;
   #maxWeight = WEIGHT.first;
   #scheduled = false;
@@ -49,6 +50,7 @@ export class Batch {
   constructor(
     private readonly gpu: GPUDevice,
     private readonly health: Health,
+    private readonly maxWork: number,
   ) {
     this.#queue = gpu.queue;
     this.#uniforms = new Uniforms(gpu);
@@ -66,7 +68,10 @@ export class Batch {
     this.#backlog.enqueued++;
     // A write goes straight to the queue, and would overtake the batch.
     if (command.kind === 'write' && command.memories[0].batch === this.#id) this.flush();
+    const work = workOfCommand(command);
+    if (this.#work > 0 && this.#work + work > this.maxWork) this.flush();
     this.#admit(command, verdicts);
+    this.#work += work;
     if (command.kind === 'dispatch') this.#dispatch(command, verdicts);
     else if (command.kind === 'clear') this.encoder.clearBuffer(command.memories[0].buffer);
     else if (command.kind === 'write') this.#write(command.memories[0], command.at, command.bytes);
@@ -115,7 +120,7 @@ export class Batch {
     void readChecks?.();
     for (const memory of this.#doomed.splice(0)) memory.buffer.destroy();
     this.#encoder = this.#acceptance = undefined;
-    this.#weight = 0;
+    this.#weight = this.#work = 0;
     this.#id++;
     if (this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) this.#mark().catch(() => {});
   }

@@ -1,4 +1,5 @@
 import type { GpuMemory } from '../memory/buffer.js';
+import { BYTE_WORK } from './budget.js';
 import type { Shader } from './shader.js';
 
 /** The part of a buffer that one binding shows, in bytes. */
@@ -16,6 +17,8 @@ export interface Dispatch {
   /** The bits of its uniforms, in order. Never changed, so that the same array is uploaded only once. */
   readonly words: Uint32Array;
   readonly grid: readonly [number, number, number];
+  /** An estimate, as a budget counts it. */
+  readonly work: number;
   /** What its calls of `fail` mean. */
   readonly messages?: readonly string[] | undefined;
   /** Set on its first run, so that enqueueing it again looks nothing up. */
@@ -35,11 +38,10 @@ export type Command =
       readonly size: number;
     };
 
-/** Every adapter allows this many workgroups along each dimension. */
-const GRID_WIDTH = 65535;
-
-/** A grid of at least `count` workgroups. Its shader numbers them `id.y * grid[0] + id.x`, and skips the surplus. */
-export function gridOf(count: number): [number, number, number] {
-  const height = Math.ceil(count / GRID_WIDTH);
-  return [Math.ceil(count / height), height, 1];
+/** The work of a command, as a budget counts it. */
+export function workOfCommand(command: Command): number {
+  if (command.kind === 'dispatch') return command.work;
+  if (command.kind === 'copy') return 2 * BYTE_WORK * command.size;
+  // A write goes straight to the queue, and is in no submission.
+  return command.kind === 'clear' ? BYTE_WORK * command.memories[0].size : 0;
 }

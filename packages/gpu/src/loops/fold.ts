@@ -7,6 +7,7 @@ import type { Plan } from './plan.js';
 import {
   eachPoint,
   entryPoint,
+  existing,
   ifExists,
   indicesOf,
   inputsAt,
@@ -23,7 +24,7 @@ function chunkOf({ loop }: Plan<FoldLoop>): Block {
   return {
     rows: 'rows',
     address: (i, row, column) =>
-      `at[${i}] + (first + ${row}u) * uniforms.step${i} + ${column}u * uniforms.stride${i}_${last}`,
+      `at[${i}] + (first + ${existing(row, 'rows')}) * uniforms.step${i} + ${column}u * uniforms.stride${i}_${last}`,
   };
 }
 

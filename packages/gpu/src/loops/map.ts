@@ -5,6 +5,7 @@ import { TILE, type Plan } from './plan.js';
 import {
   eachPoint,
   entryPoint,
+  existing,
   ifExists,
   inputsAt,
   loadInputs,
@@ -28,34 +29,35 @@ function flat(plan: Plan<MapLoop>): string {
   const block: Block = {
     columns: 'columns',
     address: (i, _, column) =>
-      inRow ? `at0[${i}] + ${column}u * uniforms.stride${i}_${rank - 1}` : `at${column}[${i}]`,
+      inRow ? `at0[${i}] + ${existing(column, 'columns')} * uniforms.stride${i}_${rank - 1}` : `at${column}[${i}]`,
   };
   return `${locator(plan.loop, rank)}
     ${entryPoint(plan)}
       let first = group * ${threads * wide}u + thread * ${gap === 1 ? wide : 1}u;
       if (first >= uniforms.points) { return; }
       let columns = (uniforms.points - first + ${gap - 1}u) / ${gap}u;
-      ${times(inRow ? 1 : wide, (column) => `let at${column} = locate(first + ${column * gap}u);`)}
+      ${times(inRow ? 1 : wide, (column) => `let at${column} = locate(first + ${existing(column, 'columns', gap)});`)}
       ${applyTo(plan, block)}
     }`;
 }
 
 /** A warp is a few threads deep and several wide, so that it touches whole sectors of memory in both directions. */
 function tiles(plan: Plan<MapLoop>): string {
-  const { wide, deep, vectors } = plan.variant;
+  const { wide, deep, threads, vectors } = plan.variant;
+  const height = threads / TILE;
   const [down, across] = [plan.loop.shape.length - 2, plan.loop.shape.length - 1];
   const [warp, columnGap] = vectors.includes('columns') ? [8, 1] : [TILE, TILE];
   const block: Block = {
     rows: 'rows',
     columns: 'columns',
     address: (i, row, column) =>
-      `at[${i}] + (row + ${row}u) * uniforms.stride${i}_${down} + (column + ${column * columnGap}u) * uniforms.stride${i}_${across}`,
+      `at[${i}] + (row + ${existing(row, 'rows')}) * uniforms.stride${i}_${down} + (column + ${existing(column, 'columns', columnGap)}) * uniforms.stride${i}_${across}`,
   };
   return `${locator(plan.loop, down)}
     ${entryPoint(plan)}
       let band = group / uniforms.tiles_across;
-      let row = band % uniforms.tiles_down * ${TILE * deep}u + thread / ${warp}u % ${TILE}u * ${deep}u;
-      let column = group % uniforms.tiles_across * ${TILE * wide}u + (thread / ${warp * TILE}u * ${warp}u + thread % ${warp}u) * ${columnGap === 1 ? wide : 1}u;
+      let row = band % uniforms.tiles_down * ${height * deep}u + thread / ${warp}u % ${height}u * ${deep}u;
+      let column = group % uniforms.tiles_across * ${TILE * wide}u + (thread / ${warp * height}u * ${warp}u + thread % ${warp}u) * ${columnGap === 1 ? wide : 1}u;
       if (group >= uniforms.tiles || row >= uniforms.length${down} || column >= uniforms.length${across}) { return; }
       let rows = uniforms.length${down} - row;
       let columns = (uniforms.length${across} - column + ${columnGap - 1}u) / ${columnGap}u;

@@ -6,6 +6,8 @@ import { gpuCostOf } from './cost.js';
 /** What a plan may rely on. */
 export interface Capacity {
   readonly workgroupBytes: number;
+  /** Of one workgroup. */
+  readonly threads: number;
   /** False if a buffer may end within a vector. */
   readonly vectors: boolean;
 }
@@ -42,8 +44,7 @@ export interface Plan<Kind extends Loop = Loop> {
   readonly workgroups: number;
 }
 
-const THREADS = 256;
-/** Threads along each side of a tile. */
+/** Threads across a tile. */
 export const TILE = 16;
 /** Below this many points, or above this cost a point, memory is not what limits a loop, and short shaders compile faster. */
 const PLAIN = { points: 4096, cost: 160 };
@@ -84,7 +85,8 @@ export function planMap(given: MapLoop, capacity: Capacity): Plan<MapLoop> {
   const plain = points < PLAIN.points || gpuCostOf(loop.routine) > PLAIN.cost || !capacity.vectors;
   const turned = inMemory(loop).find(({ strides }) => Math.abs(strides[last]!) >= TILE && strides.includes(1));
   const down = turned?.strides.lastIndexOf(1);
-  if (!plain && down !== undefined && Math.min(shape[down]!, shape[last]!) >= TILE) return planTiles(loop, down);
+  if (!plain && down !== undefined && Math.min(shape[down]!, shape[last]!) >= TILE)
+    return planTiles(loop, down, capacity);
 
   const wide = plain ? 1 : widthFor(inMemory(loop));
   const inRow = last === 0 || shape[last]! % wide === 0;
@@ -99,14 +101,14 @@ export function planMap(given: MapLoop, capacity: Capacity): Plan<MapLoop> {
     strategy: 'flat',
     wide,
     deep: 1,
-    threads: THREADS,
+    threads: capacity.threads,
     inRow: inRow && !spread,
     vectors: spread ? [] : vectors,
   } as const;
-  return { loop, variant, counts: { points }, workgroups: Math.ceil(points / wide / THREADS) };
+  return { loop, variant, counts: { points }, workgroups: Math.ceil(points / wide / capacity.threads) };
 }
 
-function planTiles(given: MapLoop, down: number): Plan<MapLoop> {
+function planTiles(given: MapLoop, down: number, { threads }: Capacity): Plan<MapLoop> {
   const last = given.shape.length - 1;
   const loop = withAxes(given, [
     ...[...given.shape.keys()].filter((axis) => axis !== down && axis !== last),
@@ -117,8 +119,9 @@ function planTiles(given: MapLoop, down: number): Plan<MapLoop> {
     if (isDense(each, last, 4)) return 'columns';
     return each.role === 'input' && isDense(each, last - 1, 4) ? 'rows' : undefined;
   });
-  const [rows, columns] = loop.shape.slice(-2).map((length) => Math.ceil(length / 4 / TILE)) as [number, number];
-  const variant = { strategy: 'tiles', wide: 4, deep: 4, threads: TILE * TILE, inRow: true, vectors } as const;
+  const rows = Math.ceil(loop.shape[last - 1]! / 4 / (threads / TILE));
+  const columns = Math.ceil(loop.shape[last]! / 4 / TILE);
+  const variant = { strategy: 'tiles', wide: 4, deep: 4, threads, inRow: true, vectors } as const;
   const workgroups = sizeOf(loop.shape.slice(0, -2)) * rows * columns;
   return { loop, variant, counts: { tiles: workgroups, tiles_down: rows, tiles_across: columns }, workgroups };
 }
@@ -140,7 +143,7 @@ function arrangementOf(given: FoldLoop, capacity: Capacity) {
   const across = down && !packed;
   const wide = packed ? width : widens && width % 4 === 0 && inputs.some((x) => isDense(x, last, 4)) ? 4 : 1;
   const deep = plain ? 1 : down || loop.kind === 'scan' ? 4 : widthFor(inputs);
-  const threads = Math.min(THREADS, floorPower(capacity.workgroupBytes / bytes / wide));
+  const threads = Math.min(capacity.threads, floorPower(capacity.workgroupBytes / bytes / wide));
   const columns = across ? Math.min(ACROSS, threads, width / wide) : 1;
   return {
     loop,

@@ -1,6 +1,6 @@
 // What the shaders of maps and folds share: finding a point's operands, and moving the cells of a block of points.
 import { POSITION, type Loop, type Operand } from '@opyard/core';
-import { typeOf } from '../wgsl/routine.js';
+import { MAX_PARAMETERS, typeOf } from '../wgsl/routine.js';
 import { listed, times } from '../wgsl/text.js';
 import type { Plan } from './plan.js';
 
@@ -31,11 +31,16 @@ export function locator({ operands }: Loop, rank: number): string {
 
 /** The points that a thread works on at once: `deep` rows, or steps of a fold, of `wide` columns. */
 export interface Block {
-  /** The address of an operand at one of the points. */
+  /** The address of an operand at one of the points; for a point that does not exist, at one that does. */
   address(operand: number, row: number, column: number): string;
   /** How many of the rows and columns exist; at least one of each does. Left out if all do. */
   readonly rows?: string | undefined;
   readonly columns?: string | undefined;
+}
+
+/** `index` times `gap`, or 0 if there are only `count` rows or columns: WebGPU may end a thread that loads out of bounds. */
+export function existing(index: number, count: string, gap = 1): string {
+  return index ? `select(0u, ${index * gap}u, ${count} > ${index}u)` : '0u';
 }
 
 /** Statements that run only for a point that exists. */
@@ -54,7 +59,7 @@ const cellName = (operand: number, row: number, column: number) => `cell${operan
 /** Four packed rows are `wide` vectors. */
 function loadPacked(plan: Plan, block: Block, i: number): string {
   const { wide } = plan.variant;
-  return `${times(wide, (k) => `let vector${i}_${k} = load${i}(${block.address(i, 0, 0)} + ${4 * k}u);`)}
+  return `${times(wide, (k) => `let vector${i}_${k} = load${i}(${block.address(i, 0, 0)} + ${existing(4 * k, `${block.rows} * ${wide}u`)});`)}
     ${eachPoint(plan, (row, column) => {
       const cell = row * wide + column;
       return `let ${cellName(i, row, column)} = vector${i}_${cell >> 2}[${cell & 3}];`;
@@ -63,7 +68,7 @@ function loadPacked(plan: Plan, block: Block, i: number): string {
 
 /**
  * Loads every input of a block before any is used, so that the loads overlap.
- * WebGPU keeps those of points that do not exist inside the buffer, and their values are never used.
+ * A point that does not exist loads another's cells, and never uses them.
  */
 export function loadInputs(plan: Plan, block: Block): string {
   const { loop, variant } = plan;
@@ -83,9 +88,8 @@ export function loadInputs(plan: Plan, block: Block): string {
 
 /** The arguments that {@link loadInputs} has loaded for one point. */
 export function inputsAt({ loop }: Plan, row: number, column: number): string {
-  return indicesOf(loop, 'input')
-    .map((i) => cellName(i, row, column))
-    .join(', ');
+  const cells = indicesOf(loop, 'input').map((i) => cellName(i, row, column));
+  return cells.length > MAX_PARAMETERS ? `Inputs(${cells.join(', ')})` : cells.join(', ');
 }
 
 /** The variable that holds the `Results` of one point for {@link storeResults}. */
@@ -93,12 +97,12 @@ export const resultsAt = (row: number, column: number): string => `results_${row
 
 function storePacked({ loop, variant }: Plan, block: Block, i: number, value: (row: number, column: number) => string) {
   const { wide } = variant;
-  const existing = `${block.rows} * ${wide}u`;
+  const cellCount = `${block.rows} * ${wide}u`;
   return times(wide, (k) => {
     const cells = listed(4, (lane) => value(Math.floor((4 * k + lane) / wide), (4 * k + lane) % wide));
     const vector = `array<${typeOf(loop.operands[i]!.cell)}, 4>(${cells})`;
-    return `if (${existing} > ${4 * k}u) {
-      store${i}(${block.address(i, 0, 0)} + ${4 * k}u, ${vector}, ${existing} - ${4 * k}u);
+    return `if (${cellCount} > ${4 * k}u) {
+      store${i}(${block.address(i, 0, 0)} + ${4 * k}u, ${vector}, ${cellCount} - ${4 * k}u);
     }`;
   });
 }
@@ -115,9 +119,9 @@ export function storeResults(plan: Plan, block: Block): string {
         ifExists(block, row, column, `store${i}(${block.address(i, row, column)}, ${args});`);
       if (!vector) return store(value(row, column));
       if (vector === 'columns' ? column : row) return '';
-      const [count, existing] = vector === 'columns' ? [variant.wide, block.columns] : [variant.deep, block.rows];
+      const [count, present] = vector === 'columns' ? [variant.wide, block.columns] : [variant.deep, block.rows];
       const cells = listed(count, (k) => (vector === 'columns' ? value(row, k) : value(k, column)));
-      return store(`array<${typeOf(loop.operands[i]!.cell)}, ${count}>(${cells}), ${existing ?? `${count}u`}`);
+      return store(`array<${typeOf(loop.operands[i]!.cell)}, ${count}>(${cells}), ${present ?? `${count}u`}`);
     });
   });
   return stores.join('\n');
@@ -127,5 +131,5 @@ export function storeResults(plan: Plan, block: Block): string {
 export function entryPoint({ variant }: Plan): string {
   return `@compute @workgroup_size(${variant.threads})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-      let group = id.y * uniforms.grid_width + id.x;`;
+      let group = group_number(id);`;
 }

@@ -8,7 +8,7 @@ const ALIGNMENT = 256;
 const MAX_POINTS = 2 ** 31;
 
 /** The lowest and the highest cell that an operand touches. */
-function reachOf(loop: Loop, { role, offset, strides, step }: Operand): [number, number] {
+function cellsOf(loop: Loop, { role, offset, strides, step }: Operand): [number, number] {
   const walks = loop.kind !== 'map' && (role === 'input' || loop.kind === 'scan') && role !== 'carry';
   if (!walks) return extentOf(offset, loop.shape, strides);
   // The last segment of an axis may be short, so the walk is measured as one, from the first start to the last end.
@@ -18,10 +18,16 @@ function reachOf(loop: Loop, { role, offset, strides, step }: Operand): [number,
   return extentOf(offset, [...loop.shape, Math.min(loop.length, last + loop.segment) - first], [...across, step]);
 }
 
-/** The window of each slot that a loop uses. */
-export function windowsOf(loop: Loop): Map<number, Window> {
+/** What one binding can show: at most `limit` bytes, and nothing across a multiple of `seam`. */
+export interface Reach {
+  readonly limit: number;
+  readonly seam: number;
+}
+
+/** The window of each slot that a loop uses. With a reach, one that crosses a seam starts on a page, so no page does. */
+export function windowsOf(loop: Loop, reach?: Reach): Map<number, Window> {
   const ranges = [
-    ...loop.operands.flatMap((each) => (each.slot === POSITION ? [] : { ...each, extent: reachOf(loop, each) })),
+    ...loop.operands.flatMap((each) => (each.slot === POSITION ? [] : { ...each, extent: cellsOf(loop, each) })),
     ...(loop.kind === 'map' ? loop.lookups : []),
   ];
   const windows = new Map<number, Window>();
@@ -36,6 +42,11 @@ export function windowsOf(loop: Loop): Map<number, Window> {
       ALIGNMENT * Math.ceil(((extent[1] + 1) * bytesOf(cell)) / ALIGNMENT),
     );
     windows.set(slot, { offset, size: Math.max(ALIGNMENT, end - offset) });
+  }
+  for (const [slot, { offset, size }] of windows) {
+    if (!reach || (offset % reach.seam) + size <= reach.seam) continue;
+    const lead = offset % pageOf(reach.limit);
+    windows.set(slot, { offset: offset - lead, size: size + lead });
   }
   return windows;
 }

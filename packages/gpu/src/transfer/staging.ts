@@ -1,4 +1,4 @@
-import type { Verdict } from '@opyard/core';
+import { checkAttached, type Verdict } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 import type { Batch } from '../commands/batch.js';
 import { USAGE, createMemory, type GpuMemory } from '../memory/buffer.js';
@@ -72,8 +72,8 @@ export class Staging {
   }
 
   async #read(memory: GpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
-    const lead = byteOffset % 4;
-    const size = wholeWords(lead + into.length);
+    const [lead, length] = [byteOffset % 4, into.length];
+    const size = wholeWords(lead + length);
     if (size <= PIECE) return this.#readPiece(memory, byteOffset, into);
     // Later pieces are fetched after later calls have run, so they come from a copy.
     const snapshot = this.tensors.take(size);
@@ -82,7 +82,8 @@ export class Staging {
       this.batch.add({ kind: 'copy', memories: [memory, snapshot], from: byteOffset - lead, to: 0, size }, verdicts);
       await passed(verdicts);
       const ring = this.#ringFor('down', size);
-      await inPieces(lead + into.length, ring, (start, end) => {
+      await inPieces(lead + length, ring, (start, end) => {
+        checkAttached(into, length);
         const first = Math.max(start, lead);
         return this.#readPiece(snapshot, first, into.subarray(first - lead, end - lead), ring.piece);
       });
@@ -94,13 +95,16 @@ export class Staging {
   async #write(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): Promise<void> {
     // Mapping a buffer waits for its last copy, so each lane keeps one of its own to the end.
     const held: GpuMemory[] = [];
-    await inPieces(bytes.length, this.#ringFor('up', bytes.length), async (start, end, lane) => {
+    const { length } = bytes;
+    await inPieces(length, this.#ringFor('up', length), async (start, end, lane) => {
       const size = wholeWords(end - start);
       const staging = (held[lane] ??= this.#up.take(size));
       await passed([staging.verdict, memory.verdict]);
       await this.health.outcome(staging.buffer.mapAsync(USAGE.mapWrite, 0, size));
-      new Uint8Array(staging.buffer.getMappedRange(0, size)).set(bytes.subarray(start, end));
-      staging.buffer.unmap();
+      whileMapped(staging, size, (range) => {
+        checkAttached(bytes, length);
+        new Uint8Array(range).set(bytes.subarray(start, end));
+      });
       this.batch.add({ kind: 'copy', memories: [staging, memory], from: 0, to: byteOffset + start, size }, []);
       this.batch.flush();
     }).finally(() => held.forEach((staging) => this.#up.give(staging)));
@@ -108,8 +112,8 @@ export class Staging {
 
   /** With `room`, a short last piece goes through the same buffers as the others. */
   async #readPiece(memory: GpuMemory, byteOffset: number, into: Uint8Array, room = 0): Promise<void> {
-    const lead = byteOffset % 4;
-    const size = wholeWords(lead + into.length);
+    const [lead, length] = [byteOffset % 4, into.length];
+    const size = wholeWords(lead + length);
     const staging = this.#down.take(Math.max(size, room));
     const verdicts: Verdict[] = [];
     this.batch.add({ kind: 'copy', memories: [memory, staging], from: byteOffset - lead, to: 0, size }, verdicts);
@@ -118,11 +122,22 @@ export class Staging {
       const { judged } = this.batch;
       if (verdicts.length) await passed(verdicts);
       await this.health.outcome(Promise.all([staging.buffer.mapAsync(USAGE.mapRead, 0, size), judged]));
-      into.set(new Uint8Array(staging.buffer.getMappedRange(0, size), lead, into.length));
-      staging.buffer.unmap();
+      whileMapped(staging, size, (range) => {
+        checkAttached(into, length);
+        into.set(new Uint8Array(range, lead, length));
+      });
     } finally {
       this.#down.give(staging);
     }
+  }
+}
+
+/** Unmaps whatever happens: the next transfer could not use a buffer that stayed mapped. */
+function whileMapped({ buffer }: GpuMemory, size: number, use: (range: ArrayBuffer) => void): void {
+  try {
+    use(buffer.getMappedRange(0, size));
+  } finally {
+    buffer.unmap();
   }
 }
 

@@ -1,5 +1,4 @@
 // Shaders whose threads each work alone.
-import { gridOf } from '../commands/command.js';
 import { wordUniforms } from '../launch.js';
 
 /** The threads of a workgroup of such a shader. Every adapter allows this many. */
@@ -8,13 +7,14 @@ export const GROUP = 128;
 /** A shader whose `body` runs once for each `thread` below `uniforms.threads`. */
 export const perThread = (body: string): string => /* wgsl */ `
 @compute @workgroup_size(${GROUP})
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
-  let thread = id.y * grid.x * ${GROUP} + id.x;
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) in_group: u32) {
+  let thread = group_number(id) * ${GROUP} + in_group;
   if (thread >= uniforms.threads) { return; }
   ${body}
 }`;
 
-/** The `workgroups` and `uniforms` that run a {@link perThread} shader. */
-export function spread(threads: number, words: Readonly<Record<string, number>>) {
-  return { workgroups: gridOf(Math.max(1, Math.ceil(threads / GROUP))), uniforms: wordUniforms({ threads, ...words }) };
+/** The `workgroups` and `uniforms` that run a {@link perThread} shader, each of whose threads does about `work`. */
+export function spread(threads: number, work: number, words: Readonly<Record<string, number>>) {
+  const workgroups = { count: Math.max(1, Math.ceil(threads / GROUP)), work: threads * work };
+  return { workgroups, uniforms: wordUniforms({ threads, ...words }) };
 }

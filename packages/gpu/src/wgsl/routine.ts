@@ -79,16 +79,29 @@ function statementOf(statement: Statement): string {
 
 const blockOf = (block: Block): string => block.map(statementOf).join('\n');
 
+/** WGSL allows a function this many. A routine with more inputs takes them as one struct, `Inputs`. */
+export const MAX_PARAMETERS = 255;
+
 /** A routine that returns the struct `result`. With `accumulators`, its inputs are the fields of those arguments. */
 export function functionOf(name: string, routine: Routine, result: string, accumulators?: readonly string[]): string {
   const { inputs, body, outputs } = routine;
-  const fields = inputs.length / (accumulators?.length ?? 1);
+  const crowded = !accumulators && inputs.length > MAX_PARAMETERS;
+  const structs = crowded ? ['inputs'] : accumulators;
+  const fields = inputs.length / (structs?.length ?? 1);
   const parameters =
-    accumulators?.map((each) => `${each}: Accumulator`) ?? inputs.map((x) => `${termOf(x)}: ${typeOf(x.type)}`);
+    structs?.map((each) => `${each}: ${crowded ? 'Inputs' : 'Accumulator'}`) ??
+    inputs.map((x) => `${termOf(x)}: ${typeOf(x.type)}`);
   const unpacked =
-    accumulators &&
-    inputs.map((x, i) => `let ${termOf(x)} = ${accumulators[Math.floor(i / fields)]}.cell${i % fields};`);
-  return `fn ${name}(${parameters.join(', ')}) -> ${result} {
+    structs && inputs.map((x, i) => `let ${termOf(x)} = ${structs[Math.floor(i / fields)]}.cell${i % fields};`);
+  return `${
+    crowded
+      ? structOf(
+          'Inputs',
+          inputs.map(({ type }) => type),
+        )
+      : ''
+  }
+  fn ${name}(${parameters.join(', ')}) -> ${result} {
     ${unpacked?.join('\n') ?? ''}
     ${blockOf(body)}
     return ${result}(${outputs.map(termOf).join(', ')});

@@ -1,5 +1,5 @@
 // Convolutions with few filters in a group, such as depthwise ones, where a tile of a product would be mostly empty.
-import { gridOf, indented, times, wordUniforms, type Launch } from '@opyard/gpu';
+import { indented, times, wordUniforms, type Launch, type Workgroups } from '@opyard/gpu';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';
 import type { Planned } from './tiled.js';
 
@@ -15,11 +15,14 @@ const ENOUGH_WORKGROUPS = 4096;
 const eachTap = ({ taps_down, taps_across }: Correlation, line: (tap: number, i: number, j: number) => string) =>
   times(taps_down * taps_across, (tap) => line(tap, Math.floor(tap / taps_across), tap % taps_across));
 
-function launchOf(wgsl: string, uniforms: Readonly<Record<string, number>>, count: number): Launch {
-  const workgroups = gridOf(count);
+/** A term tests the image's edges and loads a pixel, and a result takes several divisions to place. */
+const workOf = (c: Correlation) =>
+  c.images * c.groups * c.outputs * c.rows * c.columns * (64 + 12 * c.channels * c.taps_down * c.taps_across);
+
+function launchOf(wgsl: string, uniforms: Readonly<Record<string, number>>, workgroups: Workgroups): Launch {
   return {
     wgsl: indented([PLACES, PIXEL, wgsl].join('\n')),
-    uniforms: wordUniforms({ ...uniforms, grid_width: workgroups[0] }),
+    uniforms: wordUniforms(uniforms),
     readOnly: ['a', 'b'],
     workgroups,
   };
@@ -27,8 +30,8 @@ function launchOf(wgsl: string, uniforms: Readonly<Record<string, number>>, coun
 
 function correlationShader(correlation: Correlation): string {
   return `@compute @workgroup_size(${THREADS.correlation})
-    fn main(@builtin(global_invocation_id) id: vec3u) {
-      let strip = split(id.y * uniforms.grid_width * ${THREADS.correlation}u + id.x, uniforms.strips, uniforms.columns);
+    fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+      let strip = split(group_number(id) * ${THREADS.correlation}u + thread, uniforms.strips, uniforms.columns);
       let plane = split(strip.x, uniforms.groups, uniforms.outputs);
       if (plane.x >= uniforms.images) { return; }
       let row = strip.y * ${STRIP}u;
@@ -63,7 +66,7 @@ export function directCorrelations(all: readonly Correlation[]): Planned {
     const { images, groups, outputs, rows, columns } = correlation;
     const strips = Math.ceil(rows / STRIP);
     const count = Math.ceil((images * groups * outputs * strips * columns) / THREADS.correlation);
-    return launchOf(correlationShader(correlation), { ...correlation, strips }, count);
+    return launchOf(correlationShader(correlation), { ...correlation, strips }, { count, work: workOf(correlation) });
   });
   return { parts: 1, steps };
 }
@@ -74,7 +77,7 @@ function gradientShader(forward: Correlation): string {
   return `var<workgroup> sums: array<f32, ${taps * (threads + 1)}>;
     @compute @workgroup_size(${threads})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-      let number = id.y * uniforms.grid_width + id.x;
+      let number = group_number(id);
       let which = split(number, uniforms.groups * uniforms.outputs, uniforms.channels);
       if (which.x >= uniforms.parts) { return; }
       let group = which.y / uniforms.outputs;
@@ -103,5 +106,8 @@ export function directFilterGradient(forward: Correlation): Planned {
   const terms = THREADS.gradient * Math.min(PER_THREAD.most, Math.max(PER_THREAD.least, wanted));
   const parts = Math.ceil(positions / terms);
   const wgsl = gradientShader(forward);
-  return { parts, steps: [launchOf(wgsl, { ...forward, positions, terms, parts }, parts * filters)] };
+  return {
+    parts,
+    steps: [launchOf(wgsl, { ...forward, positions, terms, parts }, { count: parts * filters, work: workOf(forward) })],
+  };
 }

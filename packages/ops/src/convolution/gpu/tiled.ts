@@ -1,5 +1,5 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
-import { gridOf, wordUniforms, type GpuTraits, type Launch } from '@opyard/gpu';
+import { perThread, spread, type GpuTraits, type Launch } from '@opyard/gpu';
 import { STRIDED_RESULT, stridedFactor } from '../../products/gpu/matmul.js';
 import { planProduct } from '../../products/gpu/product.js';
 import type { Factor } from '../../products/gpu/shader.js';
@@ -33,12 +33,9 @@ const WEIGHTS: Factor = {
 
 /** Writes the weights as [group, term, output], with the channel fastest in a term. */
 const PACKING = /* wgsl */ `${PLACES}
-  @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.y * uniforms.grid_width * 256u + id.x;
-    let at = split(index, uniforms.k, uniforms.outputs);
-    if (at.x >= uniforms.groups) { return; }
-    c[index] = a[uniforms.w_offset + at.x * uniforms.w_group + at.z * uniforms.w_m + weight_of(${channelFirst('at.y', '0u')})];
-  }`;
+  ${perThread(`let at = split(thread, uniforms.k, uniforms.outputs);
+    c[thread] = a[uniforms.w_offset + at.x * uniforms.w_group + at.z * uniforms.w_m + weight_of(${channelFirst('at.y', '0u')})];`)}`;
+const PACKING_WORK = 128;
 
 /** The images as a factor, given the places of a line and of a term. */
 function patches(dense: Factor['dense'], vector: boolean, line: string, term: string): Factor {
@@ -87,13 +84,7 @@ export function tiledCorrelations(all: readonly Correlation[], gpu: GpuTraits): 
     if (!packs) return launch({ element: 'f32', a: WEIGHTS, b, c }, uniforms);
 
     const [a, strides] = stridedFactor('a', 'f32', { offset: 0, batch: k * m, line: 1, term: m }, [m, k]);
-    const workgroups = gridOf(Math.ceil((batches * k * m) / 256));
-    const packing = {
-      wgsl: PACKING,
-      workgroups,
-      readOnly: ['a'],
-      uniforms: wordUniforms({ ...correlation, k, grid_width: workgroups[0] }),
-    };
+    const packing = { wgsl: PACKING, readOnly: ['a'], ...spread(batches * k * m, PACKING_WORK, { ...correlation, k }) };
     return {
       ...launch({ element: 'f32', a, b, c }, { ...uniforms, ...strides }),
       packing: { launch: packing, size: batches * k * m },

@@ -1,5 +1,5 @@
 import { kernel, type Kernel } from '@opyard/core';
-import { gridOf } from '@opyard/gpu';
+import { BYTE_WORK } from '@opyard/gpu';
 import { inStages } from '../../stages.js';
 import { extentOfFft, isOneSmoothAxis } from '../fft.js';
 import { Fft } from '../functions.js';
@@ -17,16 +17,16 @@ const fft = kernel(Fft, 'gpu', {
   plan(inputs, _, { config, gpu }) {
     const x = inputs.at(0);
     const extent = extentOfFft(x, config);
-    const tiles = planTiles(extent, gpu.limits);
+    const tiles = planTiles(extent, gpu);
     return tiles.map((tile, i) => {
       const { lines, columns, done, inner, length } = tile.step;
-      const workgroups = gridOf(Math.ceil(lines / tile.lines));
+      const pointWork = 16 * BYTE_WORK + tile.radices.reduce((sum, radix) => sum + 32 + 2 * radix, 0);
+      const workgroups = { count: Math.ceil(lines / tile.lines), work: lines * length * pointWork };
       const real = i === 0 && x.dtype === 'float32';
       // An inverse transform is the forward one between two conjugations.
       const last = i === tiles.length - 1;
       const scale = config.inverse && last ? 1 / extent[1] : 1;
       const uniforms = Object.freeze({
-        width: { u32: workgroups[0] },
         lines: { u32: lines },
         columns: { u32: columns },
         done: { u32: done },

@@ -18,7 +18,6 @@ export interface Tile {
 
 /** A thread holds one butterfly's points in registers. */
 const RADIX = 16;
-const THREADS = 256;
 const LONGEST_LINE = 4096;
 /** Where points lie far apart, this many adjacent lines make a whole 32-byte sector of memory. */
 const ADJACENT_LINES = 4;
@@ -26,10 +25,9 @@ const ADJACENT_LINES = 4;
 const FEW_LINES = 32;
 
 /** Cuts a transform into steps whose lines fit in workgroup memory. */
-export function planTiles(extent: Extent, limits: GpuTraits['limits']): Tile[] {
+export function planTiles(extent: Extent, { limits, groupSize: most }: GpuTraits): Tile[] {
   const [, total, inner] = extent;
   const capacity = Math.min(LONGEST_LINE + ADJACENT_LINES, limits.maxComputeWorkgroupStorageSize / 8);
-  const most = Math.min(THREADS, limits.maxComputeInvocationsPerWorkgroup);
   const whole = inner === 1 && total <= Math.min(capacity, LONGEST_LINE);
   const factors = whole ? [total] : factorsOf(total, Math.floor(capacity / ADJACENT_LINES) - 1);
   return stepsOf(extent, factors).map((step) => {

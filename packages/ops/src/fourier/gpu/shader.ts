@@ -120,7 +120,7 @@ var<workgroup> tile: array<vec2f, ${radices.length > 1 ? (lines - 1) * pitch + s
 
 @compute @workgroup_size(${threads})
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let firstLine = (group.y * uniforms.width + group.x) * ${lines}u;
+  let firstLine = group_number(group) * ${lines}u;
   let span = uniforms.done * uniforms.inner;
   let scale = vec2f(uniforms.real, uniforms.imaginary);
   ${code.lines.join('\n  ')}

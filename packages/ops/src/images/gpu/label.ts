@@ -8,24 +8,29 @@ import { earlierRows } from '../label.js';
 import { FLATTEN, PAINT, SHARERS, seamShader, tileShader } from './union-find.js';
 
 const RUNNING_TOTAL = { axis: 0, commutative: true, code: '(a, b) => a + b' };
+/** Of one thread of each stage, on noise, which has the most unions. */
+const WORK = { tiles: 2048, seams: 1024, flatten: 2048, paint: 128 };
 
 function planOf(shape: Shape, connectivity: number) {
   const volume = asVolume(shape);
   const [depth, height, width] = volume;
   const [rows, across] = [depth * height, Math.ceil(width / 32)];
   const [size, slots] = [rows * across, Math.ceil(Math.min(width, 32) / 2)];
-  const stage = (wgsl: string, threads: number) => ({
+  const stage = (wgsl: string, threads: number, work: number) => ({
     wgsl,
-    ...spread(threads, { width, height, rows, across, slots }),
+    ...spread(threads, work, { width, height, rows, across, slots }),
   });
   const shared = { types: { parents: 'atomic<u32>' }, readOnly: ['words'] };
   return {
     size,
     slots,
-    tiles: { ...stage(tileShader(connectivity > 1), GROUP * Math.ceil(rows / GROUP) * across), readOnly: ['mask'] },
-    seams: { ...stage(seamShader(earlierRows(volume, connectivity)), SHARERS * size), ...shared },
-    flatten: { ...stage(FLATTEN, size), ...shared },
-    paint: { ...stage(PAINT, rows * width), readOnly: ['words', 'parents', 'roots', 'totals'] },
+    tiles: {
+      ...stage(tileShader(connectivity > 1), GROUP * Math.ceil(rows / GROUP) * across, WORK.tiles),
+      readOnly: ['mask'],
+    },
+    seams: { ...stage(seamShader(earlierRows(volume, connectivity)), SHARERS * size, WORK.seams), ...shared },
+    flatten: { ...stage(FLATTEN, size, WORK.flatten), ...shared },
+    paint: { ...stage(PAINT, rows * width, WORK.paint), readOnly: ['words', 'parents', 'roots', 'totals'] },
   };
 }
 

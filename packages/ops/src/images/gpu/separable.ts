@@ -68,7 +68,8 @@ function dispatchOf({ axis, radius, border }: Pass, weights: readonly number[], 
   const [length, inner] = [pixels / (lanes === 'along' ? 4 : 1), stride / (lanes === 'across' ? 4 : 1)];
   const run = stride > 1 ? RUN.across : RUN.along / (lanes === 'along' ? 4 : 1);
   const runs = Math.ceil(length / run);
-  const { workgroups, uniforms } = spread(sizeOf(shape.slice(0, axis)) * runs * inner, { length, inner, runs });
+  const work = 64 + run * (lanes === 'none' ? 1 : 4) * (32 + 4 * weights.length);
+  const { workgroups, uniforms } = spread(sizeOf(shape.slice(0, axis)) * runs * inner, work, { length, inner, runs });
   const element = lanes === 'none' ? 'f32' : 'vec4f';
   return {
     wgsl: shaderOf({ radius, border, lanes, run }),

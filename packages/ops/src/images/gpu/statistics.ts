@@ -12,6 +12,8 @@ import { STRAY_LABEL, labelsAsInt32 } from '../statistics.js';
 const [AREA, LOW, HIGH, SUM, PLACE, COLUMNS] = [0, 1, 2, 3, 6, 12];
 /** A thread walks this far down a column, and touches the table only where the region changes. */
 const ROWS = 64;
+/** At worst, each pixel is a region of its own, and goes to the table by atomics. */
+const PIXEL_WORK = 512;
 /** How far a float's 24 bits are shifted up when its exponent is its region's greatest. */
 const HEADROOM = 39;
 
@@ -137,7 +139,13 @@ export const statisticsKernel = kernel(LabelStatistics, 'gpu', {
     const [depth, height, width] = asVolume(shape);
     const [rows, bias] = [depth * height, biasOf(dtype)];
     const pass = {
-      ...spread(width * Math.ceil(rows / ROWS), { width, height, rows, count, bias }),
+      ...spread(width * Math.ceil(rows / ROWS), Math.min(rows, ROWS) * PIXEL_WORK, {
+        width,
+        height,
+        rows,
+        count,
+        bias,
+      }),
       buffers: { labels: labelsAsInt32(inputs.at(0).tensor, call), keys: keys!, table },
       types: { table: 'atomic<u32>' },
       readOnly: ['labels', 'keys'],

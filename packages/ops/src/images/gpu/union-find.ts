@@ -25,12 +25,13 @@ fn root_of(start: u32) -> u32 {
   var node = start;
   loop {
     let parent = atomicLoad(&${nodes}[node]);
-    if (parent == node) { return node; }
+    if (parent == node) { break; }
     let above = atomicLoad(&${nodes}[parent]);
     if (above == parent) { return parent; }
     atomicMin(&${nodes}[node], above);
     node = above;
   }
+  return node;
 }
 fn unite(one: u32, other: u32) {
   var a = one;
@@ -82,8 +83,8 @@ fn pixels_at(row: u32, x: u32) -> u32 {
 }
 
 @compute @workgroup_size(${GROUP})
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let group = id.y * grid.x + id.x;
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let group = group_number(id);
   let column = group % uniforms.across;
   let top = (group / uniforms.across) * ${GROUP};
   let row = top + lane;

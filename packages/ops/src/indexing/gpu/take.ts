@@ -1,14 +1,15 @@
 import { bytesOf, kernel } from '@opyard/core';
-import { gridOf, wordUniforms } from '@opyard/gpu';
+import { wordUniforms } from '@opyard/gpu';
 import { around, positionsOf } from '../indices.js';
 import { Take } from '../take.js';
 
-const THREADS = 256;
+/** Two divisions, and 16 bytes each way. */
+const VECTOR_WORK = 192;
 
-const TAKE = /* wgsl */ `
-@compute @workgroup_size(${THREADS})
+const shaderOf = (threads: number) => /* wgsl */ `
+@compute @workgroup_size(${threads})
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let vector = (id.y * uniforms.gridWidth + id.x) * ${THREADS} + thread;
+  let vector = group_number(id) * ${threads} + thread;
   if (vector >= uniforms.vectors) { return; }
   let row = vector / uniforms.width;
   let outer = row / uniforms.count;
@@ -30,12 +31,18 @@ export const take = kernel(Take, 'gpu', {
     const bytes = bytesOf(x.dtype);
     if (y.size === 0 || Math.max(x.size, y.size) * bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
     const [vectors, width] = [(y.size * bytes) / 16, (inner * bytes) / 16];
-    const workgroups = gridOf(Math.ceil(vectors / THREADS));
-    const sizes = { vectors, width, length, count: inputs.at(1).size, gridWidth: workgroups[0] };
+    const workgroups = { count: Math.ceil(vectors / gpu.groupSize), work: vectors * VECTOR_WORK };
+    const sizes = { vectors, width, length, count: inputs.at(1).size };
     const types = { x: 'vec4u', y: 'vec4u' };
     return {
       length,
-      launch: { wgsl: TAKE, types, readOnly: ['positions'], uniforms: Object.freeze(wordUniforms(sizes)), workgroups },
+      launch: {
+        wgsl: shaderOf(gpu.groupSize),
+        types,
+        readOnly: ['positions'],
+        uniforms: wordUniforms(sizes),
+        workgroups,
+      },
     };
   },
   calc(inputs, outputs, { plan, config, call, calc, dispatch }) {

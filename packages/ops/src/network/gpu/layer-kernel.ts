@@ -1,5 +1,6 @@
 import { kernel } from '@opyard/core';
 import type { AnyFunction, BufferArg, ConfigOutput, ContextTypes, Kernel, KernelContext } from '@opyard/core';
+import type { GpuTraits } from '@opyard/gpu';
 
 type Config<Fn extends AnyFunction> = ConfigOutput<Fn['config']>;
 
@@ -10,7 +11,7 @@ export type Run = (context: Pick<KernelContext, 'empty'> & ContextTypes['gpu'], 
 export function layerKernel<Fn extends AnyFunction>(
   fn: Fn,
   suits: (inputs: readonly BufferArg[], config: Config<Fn>) => true | string,
-  plan: (inputs: readonly BufferArg[], config: Config<Fn>) => Run,
+  plan: (inputs: readonly BufferArg[], config: Config<Fn>, gpu: GpuTraits) => Run,
 ): Kernel {
   return kernel(fn as AnyFunction, 'gpu', {
     name: 'wgsl',
@@ -27,7 +28,7 @@ export function layerKernel<Fn extends AnyFunction>(
       const fits = [...inputs.all, ...outputs.all].every(
         ({ size }) => 4 * size <= gpu.limits.maxStorageBufferBindingSize,
       );
-      return fits ? plan(inputs.all, config as never) : undefined;
+      return fits ? plan(inputs.all, config as never, gpu) : undefined;
     },
     calc(inputs, outputs, context) {
       if (context.plan) return context.plan(context, [...inputs.all, outputs.at(0)]);

@@ -48,9 +48,10 @@ ${perThread(`let line = thread / ${plane.width};
   const { height, width, outHeight, outWidth } = at;
   const planes = at.batch * at.channels;
   const threads = Math.ceil(planes / LANES) * (plane === IMAGE ? height * width : outHeight * outWidth);
+  const work = 64 + LANES * 20 * (at.windowHeight * at.windowWidth + 1);
   return {
     wgsl,
-    ...spread(threads, { height, width, out_height: outHeight, out_width: outWidth, last_plane: planes - 1 }),
+    ...spread(threads, work, { height, width, out_height: outHeight, out_width: outWidth, last_plane: planes - 1 }),
   };
 }
 

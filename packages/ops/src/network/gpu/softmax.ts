@@ -1,12 +1,13 @@
 // Softmax and the cross-entropy in one dispatch. Some threads share a row and keep it in their registers, where the
 // portable kernels read it from memory three times.
 import { normalizeAxis, type BufferArg } from '@opyard/core';
-import { gridOf, times, wordUniforms } from '@opyard/gpu';
+import { times, wordUniforms, type GpuTraits } from '@opyard/gpu';
 import { BAD_LABEL } from '../cross-entropy.js';
 import { Softmax, SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from '../functions.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
-const THREADS = 256;
+/** An element is loaded up to three times, and stored. */
+const ELEMENT_WORK = 96;
 /** How many elements a thread keeps. What a whole workgroup cannot keep of a row, it reads again from the cache. */
 const SHARE = 8;
 /** A longer row is better spread over several workgroups, as Reduce does. */
@@ -38,8 +39,8 @@ fn ${name}(value: f32, thread: u32, lane: u32) -> f32 {
 }`;
 
 /** `finish` knows its row's `top`, and the `sum` of `grown(x - top)`. */
-const shader = (finish: string) => /* wgsl */ `
-var<workgroup> partials: array<f32, ${THREADS}>;
+const shader = (finish: string) => (threads: number) => /* wgsl */ `
+var<workgroup> partials: array<f32, ${threads}>;
 ${amongRow('row_max', 'max(a, b)')}
 ${amongRow('row_sum', 'a + b')}
 
@@ -47,10 +48,10 @@ ${amongRow('row_sum', 'a + b')}
 fn is_nan(value: f32) -> bool { return (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u; }
 fn grown(value: f32) -> f32 { return select(select(exp(value), 0.0, value < -104.0), value, is_nan(value)); }
 
-@compute @workgroup_size(${THREADS})
+@compute @workgroup_size(${threads})
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
   let lane = thread & (uniforms.lanes - 1);
-  let row = (id.y * uniforms.grid_width + id.x) * uniforms.group_rows + thread / uniforms.lanes;
+  let row = group_number(id) * uniforms.group_rows + thread / uniforms.lanes;
   // Threads past the last row must still meet the barriers.
   let length = select(0, uniforms.length, row < uniforms.rows);
   let first = min(row, uniforms.rows - 1) * uniforms.length;
@@ -80,15 +81,20 @@ const LOSS_GRADIENT = shader(`${LABEL}
 
 const short = ({ shape }: BufferArg) => shape.at(-1)! <= LONGEST || 'the rows are too long';
 
-function planRows(wgsl: string, names: readonly string[], { shape, size }: BufferArg): Run {
+function planRows(
+  shaderFor: (threads: number) => string,
+  names: readonly string[],
+  { shape, size }: BufferArg,
+  { groupSize: threads }: GpuTraits,
+): Run {
   const length = shape.at(-1)!;
-  const lanes = Math.min(THREADS, 2 ** Math.max(0, Math.ceil(Math.log2(length / SHARE))));
-  const [rows, groupRows] = [size / length, THREADS / lanes];
-  const workgroups = gridOf(Math.ceil(rows / groupRows));
+  const lanes = Math.min(threads, 2 ** Math.max(0, Math.ceil(Math.log2(length / SHARE))));
+  const [rows, groupRows] = [size / length, threads / lanes];
+  const workgroups = { count: Math.ceil(rows / groupRows), work: size * ELEMENT_WORK };
   const fixed = {
-    wgsl,
+    wgsl: shaderFor(threads),
     workgroups,
-    uniforms: wordUniforms({ length, lanes, rows, group_rows: groupRows, grid_width: workgroups[0] }),
+    uniforms: wordUniforms({ length, lanes, rows, group_rows: groupRows }),
     ...(names.includes('labels') && { checks: [BAD_LABEL] }),
   };
   return ({ dispatch }, args) =>
@@ -101,16 +107,16 @@ export const softmaxKernels = [
     Softmax,
     ([x], { axis }) =>
       normalizeAxis(axis, x!.shape.length) === x!.shape.length - 1 ? short(x!) : 'it needs the last axis',
-    ([x]) => planRows(SOFTMAX, ['x', 'y'], x!),
+    ([x], _, gpu) => planRows(SOFTMAX, ['x', 'y'], x!, gpu),
   ),
   layerKernel(
     SoftmaxCrossEntropy,
     ([x]) => short(x!),
-    ([x]) => planRows(LOSS, ['x', 'labels', 'y'], x!),
+    ([x], _, gpu) => planRows(LOSS, ['x', 'labels', 'y'], x!, gpu),
   ),
   layerKernel(
     SoftmaxCrossEntropyGrad,
     ([, x]) => short(x!),
-    ([, x]) => planRows(LOSS_GRADIENT, ['dy', 'x', 'labels', 'dx'], x!),
+    ([, x], _, gpu) => planRows(LOSS_GRADIENT, ['dy', 'x', 'labels', 'dx'], x!, gpu),
   ),
 ];

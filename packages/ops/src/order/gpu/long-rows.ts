@@ -17,7 +17,7 @@ const TEAM = 16;
 const TEAMS = THREADS / TEAM;
 
 const SPAN = /* wgsl */ `
-  let workgroup = id.y * uniforms.gridWidth + id.x;
+  let workgroup = group_number(id);
   if (workgroup >= uniforms.workgroups) { return; }
   let row = workgroup / uniforms.spans;
   let span = workgroup % uniforms.spans;
@@ -29,21 +29,27 @@ const SPAN = /* wgsl */ `
 const MAIN = 'fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32)';
 
 /** The shader that counts the digits of each span. */
-export const countShader = ({ wgsl }: Keys): string => /* wgsl */ `
+export const countShader = ({ wgsl }: Keys, threads: number): string => /* wgsl */ `
 ${wgsl}
 var<workgroup> tally: array<atomic<u32>, ${DIGITS}>;
 
-@compute @workgroup_size(${DIGITS})
+@compute @workgroup_size(${threads})
 ${MAIN} {
   ${SPAN}
   for (var i = start + thread; i < end; i += ${TILE}) {
-    ${times(TILE / DIGITS, (k) => `let bits${k} = x[rowStart + min(i + ${k * DIGITS}, end - 1)];`)}
-    ${times(TILE / DIGITS, (k) => `if (i + ${k * DIGITS} < end) { atomicAdd(&tally[digitOf(bits${k}, uniforms.shift)], 1); }`)}
+    ${times(TILE / threads, (k) => `let bits${k} = x[rowStart + min(i + ${k * threads}, end - 1)];`)}
+    ${times(TILE / threads, (k) => `if (i + ${k * threads} < end) { atomicAdd(&tally[digitOf(bits${k}, uniforms.shift)], 1); }`)}
   }
   workgroupBarrier();
-  let count = atomicLoad(&tally[thread]);
-  spanCounts[workgroup * ${DIGITS} + thread] = count;
-  atomicAdd(&groupCounts[(firstGroup + span / ${GROUP}) * ${DIGITS} + thread], count);
+  ${times(
+    DIGITS / threads,
+    (k) => `{
+    let digit = thread + ${k * threads};
+    let count = atomicLoad(&tally[digit]);
+    spanCounts[workgroup * ${DIGITS} + digit] = count;
+    atomicAdd(&groupCounts[(firstGroup + span / ${GROUP}) * ${DIGITS} + digit], count);
+  }`,
+  )}
 }`;
 
 const EACH_ITEM = `for (var k = 0u; k < ${ITEMS}; k++)`;

@@ -4,13 +4,13 @@
 import { times } from '@opyard/gpu';
 import type { Keys } from './keys.js';
 
-const THREADS = 256;
 const ITEMS = 8;
-/** Keys of two words fill the 16 KiB of workgroup memory that every adapter has. */
-export const MAX_SHORT = THREADS * ITEMS;
+/** The longest row for a workgroup. With 256 threads, keys of two words fill the 16 KiB that every adapter has. */
+export const longestShort = (threads: number): number => threads * ITEMS;
 
 /** How many rows of a length one workgroup sorts. */
-export const rowsPerWorkgroup = (length: number): number => Math.floor(THREADS / Math.ceil(length / ITEMS));
+export const rowsPerWorkgroup = (length: number, threads: number): number =>
+  Math.floor(threads / Math.ceil(length / ITEMS));
 
 const EACH_ITEM = `for (var k = 0u; k < ${ITEMS}; k++)`;
 
@@ -24,15 +24,15 @@ const SORT_OWN = /* wgsl */ `
   }`;
 
 /** The shader that sorts short rows. */
-export const shortRowsShader = ({ type, wgsl }: Keys, argSort: boolean): string => /* wgsl */ `
+export const shortRowsShader = ({ type, wgsl }: Keys, argSort: boolean, threads: number): string => /* wgsl */ `
 ${wgsl}
 alias Keys = array<${type}, ${ITEMS}>;
 alias Columns = array<u32, ${ITEMS}>;
 // Keys and columns take turns in here.
-var<workgroup> cells: array<${type}, ${MAX_SHORT}>;
+var<workgroup> cells: array<${type}, ${longestShort(threads)}>;
 
 // Threads that are ${ITEMS} cells apart would share banks. Those past the last row read what they like.
-fn cell(i: u32) -> u32 { return (i ^ ((i >> 5) & 31)) & ${MAX_SHORT - 1}; }
+fn cell(i: u32) -> u32 { return (i ^ ((i >> 5) & 31)) & ${longestShort(threads) - 1}; }
 fn columnAt(i: u32) -> u32 { return cells[cell(i)]${type === 'u32' ? '' : '.x'}; }
 
 fn order(key: ptr<function, Keys>, column: ptr<function, Columns>, a: u32, b: u32) {
@@ -58,9 +58,9 @@ fn fromLeft(left: u32, right: u32, end: u32, merged: u32) -> u32 {
   return low;
 }
 
-@compute @workgroup_size(${THREADS})
+@compute @workgroup_size(${threads})
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let workgroup = id.y * uniforms.gridWidth + id.x;
+  let workgroup = group_number(id);
   if (workgroup >= uniforms.workgroups) { return; }
   let first = workgroup * uniforms.share;
   let count = min(uniforms.share, uniforms.size - first);
@@ -113,10 +113,10 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
   ${EACH_ITEM} { cells[cell(own + k)] = ${type}(column[k]); }
   workgroupBarrier();
   ${EACH_ITEM} {
-    let item = min(thread + k * ${THREADS}, count - 1);
+    let item = min(thread + k * ${threads}, count - 1);
     let itemRow = item / uniforms.length;
     let source = columnAt(item + itemRow * (padded - uniforms.length));
     let result = ${argSort ? 'vec2u(source, 0)' : 'x[first + itemRow * uniforms.length + source]'};
-    if (thread + k * ${THREADS} < count) { y[first + item] = result; }
+    if (thread + k * ${threads} < count) { y[first + item] = result; }
   }
 }`;

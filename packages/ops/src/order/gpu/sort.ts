@@ -1,49 +1,54 @@
 import { bytesOf, kernel, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
-import { gridOf, wordUniforms } from '@opyard/gpu';
+import { wordUniforms } from '@opyard/gpu';
 import { mergeSortInto } from '../merge-sort.js';
 import { ArgSort, Sort, sortsRowsByKey } from '../sort.js';
 import { keysOf, type Keys } from './keys.js';
 import { DIGITS, GROUP, TILE, countShader, distributeShader } from './long-rows.js';
-import { MAX_SHORT, rowsPerWorkgroup, shortRowsShader } from './short-rows.js';
+import { longestShort, rowsPerWorkgroup, shortRowsShader } from './short-rows.js';
 
 /** Enough to fill a large GPU. More would only give each workgroup more counts to read. */
 const MAX_SPANS = GROUP * GROUP;
+/** For one element: a round of merging, and a dispatch of the radix sort. */
+const WORK = { merge: 48, pass: 192 };
 
 type Context = Omit<KernelContext, 'config' | 'plan'> & ContextTypes['gpu'];
 type Run = (context: Context, x: Tensor, y: Tensor) => void;
 
-function planShortRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
-  const share = length * rowsPerWorkgroup(length);
+function planShortRows(keys: Keys, argSort: boolean, size: number, length: number, threads: number): Run {
+  const share = length * rowsPerWorkgroup(length, threads);
   const workgroups = Math.ceil(size / share);
-  const grid = gridOf(workgroups);
   const fixed = {
-    wgsl: shortRowsShader(keys, argSort),
+    wgsl: shortRowsShader(keys, argSort, threads),
     types: { x: keys.type, y: argSort ? 'vec2u' : keys.type },
     readOnly: ['x'],
-    uniforms: Object.freeze(wordUniforms({ bias: keys.bias, size, length, share, workgroups, gridWidth: grid[0] })),
-    workgroups: grid,
+    uniforms: wordUniforms({ bias: keys.bias, size, length, share, workgroups }),
+    workgroups: { count: workgroups, work: size * WORK.merge * Math.log2(2 * length) },
   };
   return ({ dispatch }, x, y) => dispatch({ ...fixed, buffers: { x, y } });
 }
 
-function planLongRows(keys: Keys, argSort: boolean, size: number, length: number): Run {
+function planLongRows(keys: Keys, argSort: boolean, size: number, length: number, threads: number): Run {
   const [rows, tiles] = [size / length, Math.ceil(length / TILE)];
   const span = TILE * Math.ceil(tiles / Math.ceil(MAX_SPANS / rows));
   const spans = Math.ceil(length / span);
-  const grid = gridOf(rows * spans);
+  const workgroups = { count: rows * spans, work: size * WORK.pass };
   const groups = Math.ceil(spans / GROUP);
-  const count = { wgsl: countShader(keys), types: { x: keys.type, groupCounts: 'atomic<u32>' }, readOnly: ['x'] };
+  const count = {
+    wgsl: countShader(keys, threads),
+    types: { x: keys.type, groupCounts: 'atomic<u32>' },
+    readOnly: ['x'],
+  };
   const distribute = {
     wgsl: distributeShader(keys, argSort),
     types: { x: keys.type, y: keys.type, order: 'u32', spanCounts: 'vec2u', groupCounts: 'vec2u' },
     readOnly: ['x', 'order', 'spanCounts', 'groupCounts'],
   };
-  const sizes = { bias: keys.bias, length, span, spans, groups, workgroups: rows * spans, gridWidth: grid[0] };
+  const sizes = { bias: keys.bias, length, span, spans, groups, workgroups: rows * spans };
   const passes = keys.shifts.map((shift, pass) => {
     const place = { first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) };
     return {
-      uniforms: Object.freeze(wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups })),
-      workgroups: grid,
+      uniforms: wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups }),
+      workgroups,
     };
   });
 
@@ -82,7 +87,13 @@ export const sorts = [Sort, ArgSort].map((target) =>
       if (size === 0 || bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
       return {
         dtype: keys.dtype,
-        run: (length <= MAX_SHORT ? planShortRows : planLongRows)(keys, argSort, size, length),
+        run: (length <= longestShort(gpu.groupSize) ? planShortRows : planLongRows)(
+          keys,
+          argSort,
+          size,
+          length,
+          gpu.groupSize,
+        ),
       };
     },
     calc(inputs, outputs, context) {

@@ -1,10 +1,13 @@
 // float16 products on the adapter's matrix units, through WebGPU's experimental subgroup matrices.
 import { BoundedCache, sizeOf, type BufferArg, type Tensor } from '@opyard/core';
-import { gridOf, indented, times, wordUniforms, type MatrixUnits } from '@opyard/gpu';
+import { indented, times, wordUniforms, type MatrixUnits } from '@opyard/gpu';
 import type { Context } from './product.js';
 
 /** A workgroup is `down` x `across` subgroups, each of which holds `rows` x `columns` matrices, `depth` of them deep. */
 const UNITS_TILE = { down: 2, across: 2, rows: 4, columns: 4, depth: 2 };
+
+/** Matrix units do at least this many multiply-adds in the time of one operation. */
+const UNITS_SPEED = 2;
 
 const tileOf = ({ side }: MatrixUnits) => {
   const { down, across, rows, columns, depth } = UNITS_TILE;
@@ -55,7 +58,7 @@ function shaderFor(units: MatrixUnits): string {
     ${moves.map(({ declaration }) => declaration).join('\n')}
     @compute @workgroup_size(${threads})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32, @builtin(subgroup_id) subgroup: u32) {
-      let group = id.y * uniforms.grid_width + id.x;
+      let group = group_number(id);
       let band = group / (uniforms.n / ${n}u);
       let batch = band / (uniforms.m / ${m}u);
       if (batch >= uniforms.batches) { return; }
@@ -108,7 +111,8 @@ function padded({ empty, calc }: Context, stack: Tensor, rows: number, columns: 
 export function multiplyOnUnits(context: Context, left: Tensor, right: Tensor, y: BufferArg): boolean {
   const { gpu, empty, dispatch, calc } = context;
   const { matrixUnits: units, limits } = gpu;
-  if (!units) return false;
+  if (!units || UNITS_TILE.down * UNITS_TILE.across * units.lanes > limits.maxComputeInvocationsPerWorkgroup)
+    return false;
   const tile = tileOf(units);
   const whole = (length: number | undefined, grain: number) => grain * Math.ceil(length! / grain);
   const [m, n, k] = [whole(y.shape.at(-2), tile.m), whole(y.shape.at(-1), tile.n), whole(left.shape.at(-1), tile.k)];
@@ -117,13 +121,13 @@ export function multiplyOnUnits(context: Context, left: Tensor, right: Tensor, y
 
   const [[a, a_batch], [b, b_batch]] = [padded(context, left, m, k), padded(context, right, k, n)];
   const c = empty([...batch, m, n], 'float32');
-  const workgroups = gridOf(c.size / tile.m / tile.n);
+  const workgroups = { count: c.size / tile.m / tile.n, work: (c.size * k) / UNITS_SPEED };
   dispatch({
     wgsl: shaders.get(JSON.stringify(units), () => indented(shaderFor(units))),
     buffers: { a, b, c },
     types: { a: 'vec4u', b: 'vec4u' },
     readOnly: ['a', 'b'],
-    uniforms: wordUniforms({ m, n, k, a_batch, b_batch, batches: sizeOf(batch), grid_width: workgroups[0] }),
+    uniforms: wordUniforms({ m, n, k, a_batch, b_batch, batches: sizeOf(batch) }),
     workgroups,
   });
   calc('Cast', [corner(c, y.shape.slice(-2))], [y], { dtype: y.dtype });

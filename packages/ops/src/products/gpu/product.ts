@@ -1,7 +1,7 @@
 // Plans and runs the tiled product, for MatMul and the convolutions.
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
 import type { AnyFunction, BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
-import { gridOf, indented, wordUniforms, type GpuTraits, type Launch } from '@opyard/gpu';
+import { indented, wordUniforms, type GpuTraits, type Launch } from '@opyard/gpu';
 import { productShader, type Product } from './shader.js';
 import { chooseTiling, type Sizes } from './tiling.js';
 
@@ -36,6 +36,9 @@ export function computeIn(
   if (result !== output) context.calc('Cast', [result], [output], { dtype: output.dtype });
 }
 
+/** Integers have no fused multiply-add, and some GPUs multiply them in halves. */
+const INTEGER_WORK = 3;
+
 const shaders = new BoundedCache<string, string>(256);
 
 /** How many parts a product's sums are cut into, and its launch once it is known where their results go. */
@@ -43,8 +46,9 @@ export function planProduct(sizes: Sizes, gpu: GpuTraits) {
   const { tiling, terms } = chooseTiling(sizes, gpu);
   const parts = Math.max(1, Math.ceil(sizes.k / terms));
   const [down, across] = [Math.ceil(sizes.m / tiling.rows), Math.ceil(sizes.n / tiling.columns)];
-  const workgroups = gridOf(down * across * parts * sizes.batches);
-  const counts = { ...sizes, terms, parts, tiles_down: down, tiles_across: across, grid_width: workgroups[0] };
+  const count = down * across * parts * sizes.batches;
+  const work = (count * tiling.rows * tiling.columns * (terms + 2 * tiling.depth)) / tiling.speed;
+  const counts = { ...sizes, terms, parts, tiles_down: down, tiles_across: across };
 
   function launch(product: Product, uniforms: Readonly<Record<string, number>>): Launch {
     const type = (name: 'a' | 'b' | 'c') => (product[name].vector ? `vec4<${product.element}>` : product.element);
@@ -53,7 +57,7 @@ export function planProduct(sizes: Sizes, gpu: GpuTraits) {
       types: { a: type('a'), b: type('b'), c: type('c') },
       readOnly: ['a', 'b'],
       uniforms: wordUniforms({ ...counts, ...uniforms }),
-      workgroups,
+      workgroups: { count, work: product.element === 'f32' ? work : INTEGER_WORK * work },
     };
   }
   return { parts, depth: tiling.depth, launch };

@@ -121,7 +121,7 @@ export function productShader(product: Product, tiling: Tiling): string {
   return `${[a.wgsl, b.wgsl, c.wgsl, ...moves.map(({ before }) => before)].join('\n')}
     @compute @workgroup_size(${down * across})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-      let group = id.y * uniforms.grid_width + id.x;
+      let group = group_number(id);
       let tile = group % (uniforms.tiles_down * uniforms.tiles_across);
       let layer = group / (uniforms.tiles_down * uniforms.tiles_across);
       let batch = layer / uniforms.parts;

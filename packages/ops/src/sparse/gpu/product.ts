@@ -1,5 +1,6 @@
 // A sparse matrix times a vector. With several columns, the portable kernel's threads load neighbours as it is.
 import { kernel } from '@opyard/core';
+import { BYTE_WORK } from '@opyard/gpu';
 import { MatMul } from '../../products/functions.js';
 import { byRows, multiplyPortably, oneIsSparse } from '../product.js';
 import { MAX_TERMS, bindable, givesFloat32, inTeams, teamFor } from './teams.js';
@@ -31,7 +32,9 @@ export const sparseProduct = kernel(MatMul, 'gpu', {
         return multiplyPortably(product, context);
       }
       const share = shareOf(order ? 'u32(order[uniforms.orderAt + p])' : 'p');
-      context.dispatch(inTeams({ share, team, inputs, y: y.tensor, words: { entries: values.size } }));
+      // A term's load from the dense factor takes a whole sector of memory.
+      const work = BYTE_WORK * (48 * values.size + 12 * y.size);
+      context.dispatch(inTeams({ share, team, work, inputs, y: y.tensor, words: { entries: values.size } }));
     });
   },
 });

@@ -1,5 +1,6 @@
 // A product at a sparse pattern, where rows are whole vectors of four: a team takes each entry's dot product.
 import { kernel } from '@opyard/core';
+import { BYTE_WORK } from '@opyard/gpu';
 import { SampledMatMul } from '../functions.js';
 import { asRowDots, dotPortably } from '../sampled.js';
 import { MAX_TERMS, bindable, givesFloat32, inTeams, teamFor } from './teams.js';
@@ -30,6 +31,7 @@ export const sampledMatMul = kernel(SampledMatMul, 'gpu', {
       return dotPortably(inputs, outputs, context);
     }
     const types = { own: 'vec4f', across: 'vec4f' };
-    context.dispatch(inTeams({ share: SHARE, team, inputs, y, types, words: { lines, vectors } }));
+    const work = y.size * BYTE_WORK * (8 * depth + 4 * team * Math.log2(lines + 1));
+    context.dispatch(inTeams({ share: SHARE, team, work, inputs, y, types, words: { lines, vectors } }));
   },
 });

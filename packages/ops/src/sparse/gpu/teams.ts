@@ -1,6 +1,6 @@
 // A team of neighbouring threads shares one sum, so that their loads are neighbours too.
 import { bytesOf, resultType, type BufferArg, type Tensor } from '@opyard/core';
-import { gridOf, wordUniforms, type DispatchOptions, type GpuTraits } from '@opyard/gpu';
+import { wordUniforms, type DispatchOptions, type GpuTraits } from '@opyard/gpu';
 
 const GROUP = 128;
 
@@ -25,6 +25,8 @@ export interface TeamWork {
   /** WGSL that adds to `sum` the share of thread `member`, of `uniforms.team`, in result number `task`. */
   readonly share: string;
   readonly team: number;
+  /** Of all the teams together. */
+  readonly work: number;
   /** Contiguous tensors. The shader finds where `name` starts in `uniforms.nameAt`. */
   readonly inputs: Readonly<Record<string, Tensor>>;
   readonly y: Tensor;
@@ -33,16 +35,16 @@ export interface TeamWork {
 }
 
 /** The dispatch in which a team computes each element of `y`. */
-export function inTeams({ share, team, inputs, y, words, types = {} }: TeamWork): DispatchOptions {
+export function inTeams({ share, team, work, inputs, y, words, types = {} }: TeamWork): DispatchOptions {
   const buffers = { ...inputs, y };
   const offsets = Object.entries(buffers).map(([name, { offset }]) => [`${name}At`, offset] as const);
   const wgsl = /* wgsl */ `
 var<workgroup> shares: array<f32, ${GROUP}>;
 
 @compute @workgroup_size(${GROUP})
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
   let member = thread & (uniforms.team - 1);
-  let task = (id.y * grid.x + id.x) * (${GROUP} / uniforms.team) + thread / uniforms.team;
+  let task = group_number(id) * (${GROUP} / uniforms.team) + thread / uniforms.team;
   var sum = 0.0;
   if (task < uniforms.tasks) { ${share}
   }
@@ -59,6 +61,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     strided: true,
     readOnly: Object.keys(inputs),
     uniforms: wordUniforms({ ...Object.fromEntries(offsets), ...words, team, tasks: y.size }),
-    workgroups: gridOf(Math.ceil((y.size * team) / GROUP)),
+    workgroups: { count: Math.ceil((y.size * team) / GROUP), work },
   };
 }

@@ -1,0 +1,116 @@
+// A loop whose windows fit the adapter's bindings, as a shader and the dispatches that run it.
+import { POSITION, bytesOf, operandsWith, writeParameter } from '@opyard/core';
+import type { Cell, FoldLoop, Loop, LoopRunner, MapLoop, Scalar } from '@opyard/core';
+import type { Dispatch, Window } from '../commands/command.js';
+import { NUMBERING, piecesOf, type Piece } from '../commands/pieces.js';
+import type { ShaderSource } from '../commands/shader.js';
+import type { GpuDevice } from '../device.js';
+import type { GpuMemory } from '../memory/buffer.js';
+import { Chain, stretchesOf, type Allocation, type Stretch } from '../memory/chain.js';
+import { linked } from '../wgsl/library/index.js';
+import { structOf } from '../wgsl/routine.js';
+import { indented } from '../wgsl/text.js';
+import { accessOf, type Paging } from './access.js';
+import { foldShader } from './fold.js';
+import { GATHERED } from './gather.js';
+import { mapShader } from './map.js';
+import { planFold, planMap, type Capacity, type Plan } from './plan.js';
+import { pageOf, pagesOf, windowsOf, type Reach } from './windows.js';
+import { parametersOfWork, workOf } from './work.js';
+
+/** Runs a loop on the GPU. */
+export type Runner = LoopRunner<Allocation>;
+
+/** A shader's uniforms, in order. The program's parameters come first. */
+function uniformsOf({ loop, counts }: Plan, windows: ReadonlyMap<number, Window>): [string, number][] {
+  const inWindow = ({ slot, cell, offset }: { slot: number; cell: Cell; offset: number }) =>
+    slot === POSITION ? offset : offset - windows.get(slot)!.offset / bytesOf(cell);
+  const uniforms: [string, number][] = [];
+  loop.program.parameters.forEach((_, i) => uniforms.push([`parameter${i}`, 0], [`parameter${i}_high`, 0]));
+  uniforms.push(['zero', 0], ...Object.entries(counts));
+  loop.shape.forEach((length, axis) => uniforms.push([`length${axis}`, length]));
+  loop.operands.forEach((operand, i) => {
+    uniforms.push([`offset${i}`, inWindow(operand)], [`step${i}`, operand.step]);
+    operand.strides.forEach((stride, axis) => uniforms.push([`stride${i}_${axis}`, stride]));
+  });
+  if (loop.kind === 'map')
+    for (const lookup of loop.lookups) uniforms.push([`lookup${lookup.input}`, inWindow(lookup)]);
+  return uniforms;
+}
+
+function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[]): ShaderSource {
+  const { loop } = plan;
+  const { buffers, wgsl: access } = accessOf(plan, paging);
+  const results = structOf(
+    'Results',
+    operandsWith('output', loop.operands).map(({ cell }) => cell),
+  );
+  const main = loop.kind === 'map' ? mapShader(plan as Plan<MapLoop>) : foldShader(plan as Plan<FoldLoop>);
+  const wgsl = linked(indented([results, main, access, NUMBERING.wgsl].join('\n')));
+  return {
+    wgsl,
+    buffers,
+    uniforms: [...NUMBERING.uniforms, ...uniforms.map((name) => `${name}: u32`)],
+    checks: loop.program.checks.length > 0,
+  };
+}
+
+/** Runs a loop on the allocation of each slot. The gathered one comes last. */
+export function compileDispatches(device: GpuDevice, given: Loop, capacity: Capacity, reach: Reach): Runner {
+  const plan = given.kind === 'map' ? planMap(given, capacity) : planFold(given, capacity);
+  const { loop, variant } = plan;
+  const bySlot = windowsOf(loop, reach);
+  const pages = Array.from(bySlot, ([slot, window]) => [slot, pagesOf(window, reach.limit)] as const);
+  const paging = { pages: new Map(pages.map(([slot, each]) => [slot, each.length])), pageBytes: pageOf(reach.limit) };
+  const uniforms = uniformsOf(plan, bySlot);
+  const uses = [
+    ...loop.operands.map(({ role, slot }) => [role, slot]),
+    loop.kind === 'map' && loop.lookups.map(({ slot }) => slot),
+  ];
+  const key = JSON.stringify([loop.key, loop.shape.length, variant, uses, [...paging.pages], paging.pageBytes]);
+  const names = uniforms.map(([name]) => name);
+  const shader = device.shaders.get(key, () => sourceOf(plan, paging, names));
+
+  const slots = pages.flatMap(([slot, each]) => each.map(() => slot));
+  const planned = pages.flatMap(([, each]) => each);
+  const { parameters, checks: messages } = loop.program;
+  const first = NUMBERING.uniforms.length;
+  const fixed = Uint32Array.from([...NUMBERING.uniforms.map(() => 0), ...uniforms.map(([, value]) => value)]);
+  const decisive = parametersOfWork(loop);
+  let pieces: readonly Piece[] | undefined;
+  let blocks: readonly Uint32Array[] | undefined;
+  let written: readonly Scalar[] = [];
+  let last: Dispatch | undefined;
+
+  function prepare(values: readonly Scalar[]): Uint32Array[] {
+    if (!pieces || decisive.some((i) => !Object.is(values[i], written[i])))
+      pieces = piecesOf({ count: plan.workgroups, work: workOf(loop, values) }, device.budget);
+    written = [...values];
+    return pieces.map(({ numbering }) => {
+      const words = fixed.slice();
+      words.set(numbering);
+      values.forEach((value, i) => writeParameter(words, first + 2 * i, parameters[i]!.type, value));
+      return words;
+    });
+  }
+
+  return (all, values) => {
+    const allocations = slots.map((slot) => (slot === GATHERED ? all.at(-1)! : all[slot]!));
+    if (!blocks || values.some((value, i) => !Object.is(value, written[i]))) blocks = prepare(values);
+    const plain = capacity.vectors && !allocations.some((each) => each instanceof Chain);
+    const stretches = plain ? undefined : planned.map((window, i) => stretchOf(allocations[i]!, window));
+    const memories = stretches?.map(({ memory }) => memory) ?? (allocations as GpuMemory[]);
+    const windows = stretches ?? planned;
+    let group = last?.memories.every((memory, i) => memory === memories[i]) ? last.group : undefined;
+    for (let i = 0; i < blocks.length; i++, group = last.group) {
+      const { grid, work } = pieces![i]!;
+      last = { kind: 'dispatch', shader, memories, windows, words: blocks[i]!, grid, work, messages, group };
+      device.enqueue(last);
+    }
+  };
+}
+
+/** A page in its buffer, and no further than that buffer goes. */
+function stretchOf(allocation: Allocation, { offset, size }: Window): Stretch {
+  return stretchesOf(allocation, offset, Math.min(size, allocation.size - offset))[0]!;
+}

@@ -1,0 +1,3 @@
+import { testHalf } from './deno.js';
+
+testHalf(1);

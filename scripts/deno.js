@@ -1,0 +1,23 @@
+// Runs the GPU's conformance cases on Deno, which it fetches from conda-forge into .adapters. It passes on Deno's flags.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { adapterEnvironment } from './adapter.js';
+
+const cwd = fileURLToPath(new URL('..', import.meta.url));
+const folder = join(cwd, '.adapters/deno');
+const deno = join(folder, 'bin/deno');
+
+if (!existsSync(deno)) {
+  rmSync(folder, { recursive: true, force: true });
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  execFileSync('micromamba', ['create', '-q', '-y', '-p', folder, ...channel, 'deno=2'], { stdio: 'inherit' });
+}
+const adapter = adapterEnvironment();
+if (!adapter) process.exit(1);
+const flags = ['--allow-all', '--unstable-webgpu', '--no-check', '--no-lock', '--parallel', ...process.argv.slice(2)];
+const halves = [1, 2].map((half) => `packages/tests/portability/deno-${half}.js`);
+const env = { ...adapter, DENO_NO_UPDATE_CHECK: '1' };
+const { status } = spawnSync(deno, ['test', ...flags, ...halves], { cwd, env, stdio: 'inherit' });
+process.exit(status ?? 1);
