@@ -1,9 +1,10 @@
 import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type Runtime } from '@opyard/core';
-import { AGENDAS, type Effort } from './effort.js';
+import { AGENDAS, type Agenda, type Effort } from './effort.js';
 import { Examination } from './examination.js';
 import { parseExample, standInCases } from './examples.js';
 import { Findings } from './findings.js';
-import type { CheckReport } from './report.js';
+import { gradientsOf } from './gradient-call.js';
+import type { CheckFailure, CheckReport } from './report.js';
 import { Subject } from './subject.js';
 import type { Case } from './values.js';
 
@@ -25,7 +26,8 @@ const OPTION_KEYS = ['effort', 'devices', 'examples', 'tolerance', 'seed'];
 
 /**
  * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes,
- * configs and layouts. It reports mistakes and does not throw for them, so it suits any test runner.
+ * configs and layouts. A gradient is held to finite differences, whether it or its forward Function is named.
+ * It reports mistakes and does not throw for them, so it suits any test runner.
  */
 export async function checkFunction(rt: Runtime, target: CallTarget, options: CheckOptions = {}): Promise<CheckReport> {
   const { effort = 'normal', examples = [], tolerance, seed = 0 } = checkOptions(rt, options);
@@ -50,15 +52,42 @@ export async function checkFunction(rt: Runtime, target: CallTarget, options: Ch
   const chosen = others.slice(0, agenda.configs);
   for (const other of chosen) await examination.tryRound(other, agenda.reconfigured);
   if (cases.length > 0) await examination.reachIdleKernels([...cases, ...others]);
-  await examination.tryGradients([
-    ...cases.flatMap((example) => agenda.gradients.map((kind) => [example, kind] as const)),
-    ...chosen.map((other) => [other, 'odd'] as const),
-  ]);
+  await examination.tryGradients(gradientsOf(subject.fn), gradientCases(cases, chosen, agenda));
 
-  const { failures } = findings;
-  const { notes, otherRuns } = examination;
+  const reports = [reportOf(subject, findings, examination)];
+  for (const name of rt.functions()) {
+    if (!gradientsOf(rt.dispatcher.function(name)).includes(subject.fn.name)) continue;
+    const report = await checkAsGradient(subject, name, agenda, seed);
+    // A kernel with a mistake of its own would only be blamed for it twice.
+    const isNew = ({ kernel, device }: CheckFailure) =>
+      !kernel || !findings.failures.some((known) => known.kernel === kernel && known.device === device);
+    reports.push({ ...report, failures: report.failures.filter(isNew) });
+  }
+  const failures = reports.flatMap((report) => report.failures);
+  const notes = [...new Set(reports.flatMap((report) => report.notes))];
+  return { ok: failures.length === 0, failures, notes, runs: reports.reduce((sum, { runs }) => sum + runs, 0) };
+}
+
+/** Holds a gradient to finite differences of a Function that names it. Its kernels may agree and all be wrong. */
+async function checkAsGradient({ rt, fn, devices }: Subject, name: string, agenda: Agenda, seed: number) {
+  using forward = new Subject(rt, name, devices);
+  const findings = new Findings(forward);
+  const examination = new Examination(forward, findings, seed, undefined);
+  // What is wrong with the forward Function's own examples or kernels is for its own check to report.
+  const cases = await casesOf(forward, new Findings(forward), forward.fn.examples ?? []);
+  const others = examination.otherConfigs(cases).slice(0, agenda.configs);
+  await examination.tryGradients([fn.name], gradientCases(cases, others, agenda));
+  return reportOf(forward, findings, examination);
+}
+
+const gradientCases = (examples: readonly Case[], others: readonly Case[], agenda: Agenda) => [
+  ...examples.flatMap((example) => agenda.gradients.map((kind) => [example, kind] as const)),
+  ...others.map((other) => [other, 'odd'] as const),
+];
+
+function reportOf(subject: Subject, { failures }: Findings, { notes, otherRuns }: Examination) {
   const runs = [...subject.runs.values()].reduce((sum, count) => sum + count, otherRuns);
-  return { ok: failures.length === 0, failures, notes: [...notes], runs };
+  return { failures, notes: [...notes], runs };
 }
 
 async function casesOf(subject: Subject, findings: Findings, examples: readonly Example<unknown>[]) {

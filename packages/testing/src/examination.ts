@@ -6,7 +6,7 @@ import { reconfigured } from './configs.js';
 import type { Round } from './effort.js';
 import { judgeExample, type Promised } from './examples.js';
 import type { Finding, Findings, Test } from './findings.js';
-import { gradientsOf, wiringOf } from './gradient-call.js';
+import { wiringOf } from './gradient-call.js';
 import { judgeGradient } from './gradient.js';
 import { judge } from './judge.js';
 import { randomFor, shuffled, type Random } from './random.js';
@@ -112,10 +112,10 @@ export class Examination {
     }
   }
 
-  /** Holds the Function's gradients to finite differences, at one variant of each example. */
-  async tryGradients(examples: readonly (readonly [Case, ShapeKind])[]): Promise<void> {
+  /** Holds some of the Function's gradients to finite differences, at one variant of each example. */
+  async tryGradients(names: readonly string[], examples: readonly (readonly [Case, ShapeKind])[]): Promise<void> {
     const { rt, fn, devices } = this.subject;
-    for (const name of gradientsOf(fn)) {
+    for (const name of names) {
       if (!rt.functions().includes(name)) {
         this.findings.fault(`Its gradient '${name}' is not a Function here. List it in the plug-in's 'functions'.`);
         continue;

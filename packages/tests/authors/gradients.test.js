@@ -1,5 +1,6 @@
 import test from 'ava';
 import { defineFunction, kernel, z } from 'opyard';
+import { rt } from '../support/runtime.js';
 import { checkWith, culprits, declareScale, portable } from './scale.js';
 
 /** Checks a Function of one input, given the code of it and of its gradient. */
@@ -16,6 +17,19 @@ test.serial('a right gradient passes, from the input or from the output', async 
     inputs: ['dy', 'x', 'y'],
   });
   t.deepEqual(fromOutput.failures, []);
+});
+
+test.serial('a gradient that is checked by its own name is held to its forward Function', async (t) => {
+  const infer = (inputs) => rt.infer('Multiply', inputs);
+  const check = (code, examples) => {
+    const Grad = declareScale({ inputs: ['dy', 'x'], outputs: ['dx'], examples, infer });
+    const Forward = declareScale({ gradient: Grad.name, examples: [{ inputs: [[[-1, 2]]] }] });
+    return checkWith([Grad, Forward], [portable(Forward, '(x) => x * x'), portable(Grad, code)]);
+  };
+  for (const examples of [undefined, [{ inputs: [[3], [4]] }]]) {
+    t.deepEqual((await check('(dy, x) => 2 * x * dy', examples)).failures, []);
+    t.deepEqual(culprits(await check('(dy, x) => 100 * x * dy', examples)), ['gradient: portable on cpu']);
+  }
 });
 
 test.serial('a kink is no mistake', async (t) => {
