@@ -7,13 +7,15 @@ import type { FoldProgram } from '../language/program.js';
 import { rowMajorStrides } from '../shape/layout.js';
 import { sizeOf } from '../shape/shapes.js';
 import type { FoldLoop, LoopBackend, Nest, Operand } from './loop.js';
-import { distance, operandsWith, simplify, withRank } from './nest.js';
+import { distance, operandsWith, partOf, simplify, withRank } from './nest.js';
 import { positionOperand } from './operands.js';
 
 /** An axis at least this long is worth folding first for being the nearest in memory. */
 const LONG_AXIS = 64;
 /** Each field of the partial results starts at a multiple of this many bytes, for vector loads. */
 const FIELD_ALIGNMENT = 64;
+/** Devices count a fold's elements in 32 bits. A broadcast axis can be longer, and then takes several loops. */
+const LONGEST_LOOP = 2 ** 31;
 
 /** An operand that is walked by other strides. */
 export const withStrides = (operand: Operand, strides: readonly number[]): Operand => ({ ...operand, strides });
@@ -123,10 +125,14 @@ export class Passes {
       return { role: 'input', slot, cell, offset, strides, step: 0 };
     });
     this.scratch.push(bytes);
-    const pass = this.#loop('reduce', along(nest, axis), first, false);
-    this.loops.push(
-      simplify({ ...pass, ...segments, operands: [...segments.operands, ...as('output', operands)] }, 'input'),
-    );
+    const [length, perLoop] = [nest.shape[axis]!, Math.max(1, Math.floor(LONGEST_LOOP / segment))];
+    for (let done = 0; done < shape[axis]!; done += perLoop) {
+      const part = partOf(nest, axis, done * segment, Math.min(length, (done + perLoop) * segment));
+      const source = inSegments(part, axis, segment);
+      const results = partOf({ shape, operands: as('output', operands) }, axis, done, done + source.shape[axis]!);
+      const pass = this.#loop('reduce', along(part, axis), first, false);
+      this.loops.push(simplify({ ...pass, ...source, operands: [...source.operands, ...results.operands] }, 'input'));
+    }
     return { shape, operands };
   }
 

@@ -1,24 +1,28 @@
 // Folds in which each lane has an output of its own. A few rows at a time are swept across the tile, so that memory is
 // read in long runs, and between sweeps the accumulators wait in the thread's scratch.
 import type { FoldLoop } from '@opyard/core';
-import { add, less, load, min, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
+import { add, atLeast, less, load, min, op, sub, type Arg, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { advance, forked, type Cursor, type Span } from './cursor.js';
-import { Folding, stepping } from './folding.js';
+import { Folding, stepping, type Folded } from './folding.js';
 import { narrowFold, type NarrowFold } from './narrow-fold.js';
-import { ACCUMULATOR_SCRATCH, type Plan } from './plan.js';
+import { ACCUMULATOR_SCRATCH, SCAN_BLOCK, type Plan } from './plan.js';
 import { FETCHED_RUNS, fetchRows, withStaged } from './staging.js';
-import { alongRow, eachTile } from './tasks.js';
+import { alongRow, eachTile, inSteps } from './tasks.js';
 
 /** One vector of columns, with its accumulators. */
 interface Strip {
   readonly span: Span;
   readonly running: Local[][];
+  /** In a blocked scan, `running` holds only the present block, and this all before it. Otherwise it has no cells. */
+  readonly base: Local[][];
 }
 
 /** A sweep of `rows` rows that are `gap` steps apart. `done` counts the sweeps before; `left` is zero for the last. */
 interface Sweep {
   readonly rows: Expr;
+  /** The number of the first of them in the segment. */
+  readonly row: Expr;
   readonly gap: Arg;
   readonly done: Expr;
   readonly left: Expr;
@@ -36,7 +40,7 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
   const fold = new Folding(fn, loop);
   const narrow = narrowFold(fn, loop, axis);
   const unroll = narrow ? 4 * narrow.perLine : plan.unroll;
-  const vectorsOf = (strips: readonly Strip[]) => strips.flatMap(({ running }) => running.flat());
+  const vectorsOf = (strips: readonly Strip[]) => strips.flatMap(({ running, base }) => [...running, ...base].flat());
   /** Where the accumulators of the current strips wait. */
   const waiting = fn.local('i32');
 
@@ -65,7 +69,7 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
     { done, left }: Pick<Sweep, 'done' | 'left'>,
   ): void {
     fn.if(done, () => {
-      const earlier = strips.map(({ span }) => ({ span, running: fold.variable() }));
+      const earlier = strips.map(({ span }) => ({ span, running: fold.variable(), base: [] }));
       restore(earlier);
       strips.forEach(({ running }, i) => fold.assign(running, fold.combine(earlier[i]!.running, running)));
     });
@@ -104,6 +108,15 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
     settle(columns, strips, sweep);
   }
 
+  function absorb(strips: readonly Strip[], elements: readonly Folded[], started: Local): void {
+    fn.if(
+      started,
+      () => strips.forEach(({ running }, i) => fold.assign(running, fold.combine(running, elements[i]!))),
+      () => strips.forEach(({ running }, i) => fold.assign(running, elements[i]!)),
+    );
+    fn.set(started, 1);
+  }
+
   function scan(columns: readonly Cursor[], strips: readonly Strip[], sweep: Sweep): void {
     const cursors = forked(stepping(columns, loop));
     const started = fn.let(loop.identity ? 1 : op('i32.or', sweep.done, fold.start(columns)));
@@ -116,14 +129,54 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
       const elements = strips.map(({ span }) => fold.load(cursors, span));
       const store = () => strips.forEach(({ span, running }) => fold.store(cursors, running, span));
       if (loop.identity) store();
-      fn.if(
-        started,
-        () => strips.forEach(({ running }, i) => fold.assign(running, fold.combine(running, elements[i]!))),
-        () => strips.forEach(({ running }, i) => fold.assign(running, elements[i]!)),
-      );
+      absorb(strips, elements, started);
       if (!loop.identity) store();
-      fn.set(started, 1);
       advance(cursors, 'step', 1);
+    });
+    save(vectorsOf(strips));
+  }
+
+  /** No sweep straddles two blocks: its length is a smaller power of two. */
+  function scanInBlocks(columns: readonly Cursor[], strips: readonly Strip[], { rows, row, done }: Sweep): void {
+    const cursors = forked(stepping(columns, loop));
+    const preceded = loop.identity ? 1 : fold.start(columns);
+    const started = fn.let(op('i32.and', row, SCAN_BLOCK - 1));
+    /** Sets `into` to the fold of a strip's base and block, or to `only` while one of the two is empty. */
+    const join = (both: Expr, only: 'base' | 'running', into: readonly Local[][][]) =>
+      fn.if(
+        both,
+        () => strips.forEach(({ base, running }, i) => fold.assign(into[i]!, fold.combine(base, running))),
+        () => strips.forEach((strip, i) => fold.assign(into[i]!, strip[only])),
+      );
+    const bases = strips.map(({ base }) => base);
+    fn.if(
+      done,
+      () => {
+        restore(strips);
+        fn.if(op('i32.eqz', started), () => join(op('i32.or', preceded, less(SCAN_BLOCK, row)), 'running', bases));
+      },
+      () => strips.forEach(({ span, base }) => fold.begin(columns, base, span)),
+    );
+    const based = fn.let(op('i32.or', preceded, atLeast(row, SCAN_BLOCK)));
+    const left = fn.let(rows);
+    // Only the first row of a block, and the first block of an axis, have an empty base or block to look out for.
+    fn.while(op('i32.and', less(0, left), op('i32.or', op('i32.eqz', started), op('i32.eqz', based))), () => {
+      const elements = strips.map(({ span }) => fold.load(cursors, span));
+      const results = strips.map(() => fold.variable());
+      if (loop.identity) join(started, 'base', results);
+      absorb(strips, elements, started);
+      if (!loop.identity) join(based, 'running', results);
+      strips.forEach(({ span }, i) => fold.store(cursors, results[i]!, span));
+      advance(cursors, 'step', 1);
+      fn.increment(left, -1);
+    });
+    inSteps(fn, cursors, { axis: 'step', remaining: left, step: 1 }, () => {
+      const elements = strips.map(({ span }) => fold.load(cursors, span));
+      const store = () =>
+        strips.forEach(({ span, base, running }) => fold.store(cursors, fold.combine(base, running), span));
+      if (loop.identity) store();
+      strips.forEach(({ running }, i) => fold.assign(running, fold.combine(running, elements[i]!)));
+      if (!loop.identity) store();
     });
     save(vectorsOf(strips));
   }
@@ -135,8 +188,9 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
       const strips = Array.from({ length: vectors }, (_, vector) => ({
         span: { axis, vector, count },
         running: fold.variable(),
+        base: plan.blocked ? fold.variable() : [],
       }));
-      (loop.kind === 'reduce' ? reduce : scan)(columns, strips, sweep);
+      (loop.kind === 'reduce' ? reduce : plan.blocked ? scanInBlocks : scan)(columns, strips, sweep);
       fn.increment(waiting, 16 * vectorsOf(strips).length);
     });
   }
@@ -146,7 +200,7 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
     const gap = fn.let(quotientUp(length, fn.word('sweep')));
     fn.for(0, gap, 1, (done) => {
       const rows = fn.let(quotientUp(sub(length, done), gap));
-      sweepAcross(first, width, { rows, gap, done, left: fn.let(sub(sub(gap, done), 1)) });
+      sweepAcross(first, width, { rows, row: done, gap, done, left: fn.let(sub(sub(gap, done), 1)) });
       advance(stepping(first, loop), 'step', 1);
     });
   }
@@ -165,7 +219,13 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
     if (plan.strategy === 'scattered') return scattered(first, across.length, length);
     const sweeps = fn.let(0);
     const sweepRows = (cursors: readonly Cursor[], rows: Expr, done: Expr) => {
-      sweepAcross(cursors, across.length, { rows, gap: 1, done: sweeps, left: fn.let(sub(sub(length, done), rows)) });
+      sweepAcross(cursors, across.length, {
+        rows,
+        row: done,
+        gap: 1,
+        done: sweeps,
+        left: fn.let(sub(sub(length, done), rows)),
+      });
       fn.increment(sweeps, 1);
     };
     inOrder(first, length, fn.word('sweep'), (rows, done) => {

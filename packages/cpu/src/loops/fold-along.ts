@@ -6,7 +6,7 @@ import { advance, forked, type Cursor } from './cursor.js';
 import { Folding, stepping, type Folded } from './folding.js';
 import { LANES, kept, type Lanes } from './lanes.js';
 import { narrowFold } from './narrow-fold.js';
-import type { Plan } from './plan.js';
+import { SCAN_BLOCK, type Plan } from './plan.js';
 import { eachTile, inSteps } from './tasks.js';
 
 /** Emits a loop that runs `body` on `step` more elements of a row, while it has as many. */
@@ -92,22 +92,60 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
     fold.store(cursors, running);
   }
 
-  function scan(cursors: readonly Cursor[], steps: Steps): void {
+  const lastLane = (value: Folded) => fold.pick(value, value, [3, 3, 3, 3]);
+
+  /** The four prefixes of one of a row's next vectors. */
+  function prefixes(cursors: readonly Cursor[], vector: number): Folded {
+    const elements = fold.load(cursors, { axis: 'step', vector });
+    const twos = fold.pick(elements, fold.combine(fold.pick(elements, elements, [0, 0, 2, 2]), elements), [0, 5, 2, 7]);
+    return fold.pick(twos, fold.combine(fold.pick(twos, twos, [1, 1, 1, 1]), twos), [0, 1, 6, 7]);
+  }
+
+  /** Scans a block on its own, and stores each prefix after `running`, which has `started`. */
+  function scanBlock(first: readonly Cursor[]): void {
+    const cursors = forked(stepping(first, loop));
+    const [within, whole] = [fold.variable(), fold.variable()];
+    const store = (value: Folded, vector: number) => {
+      const before = loop.identity && lastLane(whole);
+      fold.assign(within, value);
+      fold.assign(whole, combine(running, within));
+      fold.store(cursors, before ? fold.pick(before, whole, [0, 4, 5, 6]) : whole, { axis: 'step', vector });
+    };
+    fold.assign(whole, running);
+    store(prefixes(cursors, 0), 0);
+    // The other 63 vectors.
+    const vectors = plan.unroll > 1 ? 3 : 1;
+    fn.for(LANES, SCAN_BLOCK, LANES * vectors, () => {
+      for (let vector = 1; vector <= vectors; vector++)
+        store(combine(lastLane(within), prefixes(cursors, vector)), vector);
+      advance(cursors, 'step', LANES * vectors);
+    });
+    fold.assign(running, lastLane(whole));
+  }
+
+  function scanVector(cursors: readonly Cursor[]): void {
+    const fours = prefixes(cursors, 0);
+    const before = fold.pick(running, running, [0, 1, 2, 3]);
+    absorb(fours);
+    fold.store(cursors, loop.identity ? fold.pick(before, running, [0, 4, 5, 6]) : running, { axis: 'step' });
+    fold.assign(running, lastLane(running));
+  }
+
+  function scan(cursors: readonly Cursor[]): void {
+    const length = fn.let(fold.length(cursors));
     fold.begin(cursors, running);
     fn.set(started, loop.identity ? 1 : fold.start(cursors));
-    steps(LANES, () => {
-      const elements = fold.load(cursors, { axis: 'step' });
-      const twos = fold.pick(
-        elements,
-        fold.combine(fold.pick(elements, elements, [0, 0, 2, 2]), elements),
-        [0, 5, 2, 7],
-      );
-      const fours = fold.pick(twos, fold.combine(fold.pick(twos, twos, [1, 1, 1, 1]), twos), [0, 1, 6, 7]);
-      const before = fold.pick(running, running, [0, 1, 2, 3]);
-      absorb(fours);
-      fold.store(cursors, loop.identity ? fold.pick(before, running, [0, 4, 5, 6]) : running, { axis: 'step' });
-      fold.assign(running, fold.pick(running, running, [3, 3, 3, 3]));
-    });
+    if (plan.blocked && !loop.identity) {
+      // Only a first segment has nothing before it, and that is longer than a block.
+      fn.if(op('i32.eqz', started), () => {
+        scanVector(cursors);
+        advance(stepping(cursors, loop), 'step', LANES);
+        fn.increment(length, -LANES);
+      });
+    }
+    const steps = stepsOf(cursors, length);
+    if (plan.blocked) steps(SCAN_BLOCK, () => scanBlock(cursors));
+    steps(LANES, () => scanVector(cursors));
     steps(1, () => {
       const element = fold.load(cursors);
       if (loop.identity) fold.store(cursors, running);
@@ -147,7 +185,8 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
     inSteps(fn, points, { axis, remaining: lengths[axis]!, step: 1 }, () => {
       const cursors = forked(points);
       fn.set(started, 0);
-      (loop.kind === 'reduce' ? reduce : scan)(cursors, stepsOf(cursors, fold.length(cursors)));
+      if (loop.kind === 'scan') scan(cursors);
+      else reduce(cursors, stepsOf(cursors, fold.length(cursors)));
     });
   });
 }

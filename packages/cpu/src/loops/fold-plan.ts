@@ -1,7 +1,7 @@
-import { POSITION, bytesOf, distance, operandsWith, sizeOf, withInnermost, withRank } from '@opyard/core';
+import { POSITION, bytesOf, distance, operandsWith, sizeOf, statementsOf, withInnermost, withRank } from '@opyard/core';
 import type { FoldLoop, Operand } from '@opyard/core';
 import { SHORT_AXIS, TASK_WORK, bytesAlong, costOfPoint, gridOf, isNearer, lanesAxis, roundUp } from './plan.js';
-import { stagedOperands, stagedSide, tileOf, type Plan } from './plan.js';
+import { SCAN_BLOCK, stagedOperands, stagedSide, tileOf, type Plan } from './plan.js';
 
 /** A tile's accumulators stay in the first-level cache, unless its rows would then be shorter than a page or two. */
 const ACCUMULATOR_BYTES = { usual: 2 ** 14, most: 2 ** 17 };
@@ -14,6 +14,8 @@ const SEGMENT = { along: 2 ** 14, across: 512, least: 128 };
 const SEGMENT_RATIO = 64;
 /** More segments are not worth their cost with this many tasks: for a scan that is a whole extra pass. */
 const ENOUGH_TASKS = { scan: 16, reduce: 64 };
+/** With more blocks than this in a segment, their total would drift as the elements' would without blocks. */
+const MOST_BLOCKS = 128;
 /** A core keeps more loads in flight on several long runs of memory than on one. In the caches that gains nothing. */
 const ABREAST = { rows: 4, tileBytes: 2 ** 18, leastBytes: 2 ** 23, leastSegment: 64, leastRows: 16 };
 
@@ -23,20 +25,29 @@ const inputBytes = ({ operands }: FoldLoop) =>
   operandsWith('input', operands).reduce((sum, { slot, cell }) => sum + (slot === POSITION ? 0 : bytesOf(cell)), 0) ||
   4;
 
+/** Whether combining rounds, so that a long chain of it gathers error. */
+const rounds = ({ combine }: FoldLoop) =>
+  statementsOf(combine.body).some(
+    (each) => each.op === 'compute' && each.to.type.startsWith('float') && ['add', 'sub', 'mul'].includes(each.opcode),
+  );
+
+const isBlocked = (loop: FoldLoop) => loop.kind === 'scan' && loop.segment > SCAN_BLOCK && rounds(loop);
+
 /** A prefetcher follows one run in each page. Shorter rows than these make one run between them. */
 const sharesPages = (operand: Operand) => bytesAlong(operand, 'step') >= 256 && bytesAlong(operand, 'step') < PAGE;
 
 function planAcross(loop: FoldLoop, cost: number, staged: readonly number[]): Omit<Plan<FoldLoop>, 'work'> {
   const [width, bytes] = [loop.shape.at(-1)!, accumulatorBytes(loop)];
-  const across = { loop, staged, strategy: 'across', unroll: cost <= 16 && bytes <= 8 ? 4 : 1 } as const;
+  const blocked = isBlocked(loop);
+  const across = { loop, staged, blocked, strategy: 'across', unroll: cost <= 16 && bytes <= 8 ? 4 : 1 } as const;
   const { usual, most } = ACCUMULATOR_BYTES;
-  const columns = Math.min(most / bytes, Math.max(usual / bytes, (2 * PAGE) / inputBytes(loop)));
+  const columns = Math.min(most / bytes / (blocked ? 2 : 1), Math.max(usual / bytes, (2 * PAGE) / inputBytes(loop)));
   if (staged.length > 0) {
     const side = stagedSide(loop, staged);
     return { ...across, sweep: side, tile: tileOf(loop, Math.min(side, roundUp(columns, 16))) };
   }
   const tile = tileOf(loop, roundUp(width / Math.max(1, Math.round(width / columns)), 16));
-  if (width < SHORT_AXIS && loop.kind === 'scan') return { ...across, tile, sweep: SEGMENT.across };
+  if (width < SHORT_AXIS && loop.kind === 'scan') return { ...across, tile, sweep: SCAN_BLOCK };
   if (!loop.operands.some(sharesPages)) return { ...across, tile, sweep: ROWS_PER_SWEEP };
   const anyOrder = loop.kind === 'reduce' && loop.commutative;
   return anyOrder ? { ...across, tile, strategy: 'scattered', sweep: ROWS_PER_SWEEP } : { ...across, tile, sweep: 1 };
@@ -48,7 +59,7 @@ function planAlong(given: FoldLoop, cost: number): Omit<Plan<FoldLoop>, 'work'> 
   const bytes = inputBytes(loop);
   // Engines issue all the loads of a turn first, so those must fit in the registers.
   const unroll = cost <= 12 && bytes <= 4 ? 8 : cost <= 48 ? 4 : 1;
-  const along = { loop, staged: [], strategy: 'along', unroll } as const;
+  const along = { loop, staged: [], blocked: isBlocked(loop), strategy: 'along', unroll } as const;
   const { rows, tileBytes, leastBytes, leastSegment, leastRows } = ABREAST;
   const waitsForMemory = unroll > 1 && bytes >= 4 && sizeOf(shape) * segment * bytes >= leastBytes;
   return kind === 'reduce' && waitsForMemory && segment >= leastSegment && shape.at(-1)! >= leastRows
@@ -84,7 +95,8 @@ export function planFold(given: FoldLoop): Plan<FoldLoop> {
 export function segmentOf(loop: FoldLoop): number {
   const plan = planFold(loop);
   const enough = sizeOf(gridOf(plan)) >= ENOUGH_TASKS[loop.kind];
-  if (loop.kind === 'scan' && enough) return loop.length;
+  const drifts = loop.length > MOST_BLOCKS * SCAN_BLOCK && rounds(loop);
+  if (loop.kind === 'scan' && enough && !drifts) return loop.length;
   const short =
     !enough && loop.length < ENOUGH_TASKS.reduce * SEGMENT.across && plan.work > ENOUGH_TASKS.reduce * TASK_WORK;
   const wanted = plan.strategy === 'along' ? SEGMENT.along : short ? SEGMENT.least : SEGMENT.across;

@@ -21,6 +21,8 @@ export interface Plan<Kind extends Loop = Loop> {
   readonly sweep?: number;
   /** For a reduction along: how many rows of a tile are read at the same time, if several. */
   readonly abreast?: number;
+  /** For a scan: whether it starts afresh every {@link SCAN_BLOCK} elements, and combines that with all before. */
+  readonly blocked?: boolean;
   /** How many vectors the innermost loop does in a turn. */
   readonly unroll: number;
   /** Roughly the count of simple operations, which decides whether threads are worth it. */
@@ -29,6 +31,8 @@ export interface Plan<Kind extends Loop = Loop> {
 
 /** Lanes are wasted on an axis shorter than this. */
 export const SHORT_AXIS = 8;
+/** Adding small floats to a large total rounds each of them. A scan does so once for a block of this many. */
+export const SCAN_BLOCK = 256;
 /** A task is about this many simple operations. */
 export const TASK_WORK = 2 ** 16;
 export const CACHE_LINE = 64;
