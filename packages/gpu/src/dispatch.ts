@@ -10,7 +10,7 @@ import {
   type DType,
 } from '@opyard/core';
 import { BYTE_WORK, type Budget } from './commands/budget.js';
-import type { Dispatch, Window } from './commands/command.js';
+import type { CheckMessage, Dispatch, Window } from './commands/command.js';
 import { NUMBERING, piecesOf, type Workgroups } from './commands/pieces.js';
 import type { GpuDevice } from './device.js';
 import type { GpuMemory } from './memory/buffer.js';
@@ -37,8 +37,11 @@ export interface DispatchOptions {
   readonly overwrites?: readonly string[];
   /** Binds each buffer from the start of its storage, for a kernel that applies `offset` and `strides` itself. */
   readonly strided?: boolean;
-  /** With these, the shader's `fail(n)` reports message n as OUT_OF_RANGE when a dependent result is read. */
-  readonly checks?: readonly string[];
+  /**
+   * With these, the shader's `fail(n)` reports message n as OUT_OF_RANGE when a dependent result is read. A message
+   * that is a function gets the `vec2u` of `fail_with(n, value)`, low word first.
+   */
+  readonly checks?: readonly CheckMessage[];
 }
 
 const ELEMENTS: Partial<Record<DType, string>> = { float32: 'f32', int32: 'i32' };
@@ -182,11 +185,12 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
   if (!runs[0] || runs[0].grid.includes(0)) return;
 
   const head = bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`).join();
-  const shader = device.shaders.get(`${head} ${packed.key} ${Boolean(checks)} ${numbered} ${idOf(wgsl)}`, () => {
+  const names = checks?.some((message) => typeof message === 'function') ?? false;
+  const shader = device.shaders.get(`${head} ${packed.key} ${Boolean(checks)} ${names} ${numbered} ${idOf(wgsl)}`, () => {
     const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
     if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
     const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
-    const source = { wgsl, buffers: declared, uniforms: packed.fields, checks: Boolean(checks) };
+    const source = { wgsl, buffers: declared, uniforms: packed.fields, checks: Boolean(checks), names };
     if (!numbered) return source;
     if (!wgsl.includes('group_number')) throw refuse('with { count, work }, the shader must call group_number(id).');
     return { ...source, wgsl: `${wgsl}\n${NUMBERING.wgsl}`, uniforms: [...NUMBERING.uniforms, ...packed.fields] };

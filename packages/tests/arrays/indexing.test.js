@@ -124,7 +124,12 @@ for (const device of DEVICES) {
     t.deepEqual(await x.toArray(), [3, 2, 7]);
   });
 
-  test(`an index outside the axis is OUT_OF_RANGE, however it would wrap, on ${device}`, async (t) => {
+  test(`an index outside the axis is named in an OUT_OF_RANGE, however it would wrap, on ${device}`, async (t) => {
+    const assertNamed = (index, name, args) =>
+      t.throwsAsync(async () => rt.call(name, args)[0].read(), {
+        code: 'OUT_OF_RANGE',
+        message: new RegExp(`The index ${index} is outside an axis of length 3\\. Use -3 to 2`),
+      });
     const x = rt.tensor([1, 2, 3], { device });
     const outside = {
       int32: [3, -4, 2 ** 31 - 1, -(2 ** 31)],
@@ -135,10 +140,13 @@ for (const device of DEVICES) {
     for (const [dtype, values] of Object.entries(outside)) {
       for (const value of values) {
         const indices = upload({ dtype, shape: [2], values: [valueOf(dtype, 0), value] }, device);
-        await assertRefused(t, 'OUT_OF_RANGE', device, 'Take', [x, indices]);
-        await assertRefused(t, 'OUT_OF_RANGE', device, 'Scatter', [x, indices, 9]);
+        await assertNamed(value, 'Take', [x, indices]);
+        await assertNamed(value, 'Scatter', [x, indices, 9]);
       }
     }
+    const backwards = rt.tensor([0, -7, 1], { dtype: 'int16', device }).slice([null, null, -1]);
+    await assertNamed(-7, 'Take', [rt.zeros([3, 4], { device }), backwards]);
+    await assertNamed(5, 'Take', [x, 5]);
     t.deepEqual(await x.toArray(), [1, 2, 3]);
   });
 

@@ -8,6 +8,9 @@ export interface Window {
   readonly size: number;
 }
 
+/** What a failed check says. A function gets the 64 bits that the shader passed to `fail_with`, as an unsigned number. */
+export type CheckMessage = string | ((value: bigint) => string);
+
 /** One run of a shader. `memories` and `windows` are in the order of its buffers. */
 export interface Dispatch {
   readonly kind: 'dispatch';
@@ -20,7 +23,7 @@ export interface Dispatch {
   /** An estimate, as a budget counts it. */
   readonly work: number;
   /** What its calls of `fail` mean. */
-  readonly messages?: readonly string[] | undefined;
+  readonly messages?: readonly CheckMessage[] | undefined;
   /** Set on its first run, so that enqueueing it again looks nothing up. */
   group?: GPUBindGroup | undefined;
 }

@@ -16,6 +16,8 @@ export interface ShaderSource {
   readonly uniforms: readonly string[];
   /** True if it calls `fail(n)`, which fails the call with its message number n. */
   readonly checks?: boolean;
+  /** True if it also calls `fail_with(n, value)`, which hands the message a value. */
+  readonly names?: boolean;
 }
 
 const MAX_SHADERS = 2048;
@@ -23,19 +25,29 @@ const MAX_RECENT = 64;
 const COMPUTE_STAGE = 4;
 
 /** The declarations come last, so that an error's line is the line of the author's own text. */
-function complete({ wgsl, buffers, uniforms, checks }: ShaderSource): string {
+function complete({ wgsl, buffers, uniforms, checks, names }: ShaderSource): string {
   const declarations = buffers.map(
     ({ name, element, writes }, i) =>
       `@group(0) @binding(${i + 1}) var<storage, ${writes ? 'read_write' : 'read'}> ${name}: array<${element}>;`,
   );
   const failing = `
 @group(0) @binding(${buffers.length + 1}) var<storage, read_write> opyard_status: array<atomic<u32>>;
-fn fail(message: u32) { atomicMax(&opyard_status[uniforms.opyard_call], message + 1u); }`;
+fn fail(message: u32) { atomicMax(&opyard_status[4u * uniforms.opyard_call], message + 1u); }`;
+  // Of all threads that fail, the first to set the claim's lowest bit gives its message and its value.
+  const naming = `
+fn fail_with(message: u32, value: vec2u) {
+  fail(message);
+  let slot = 4u * uniforms.opyard_call;
+  if (atomicOr(&opyard_status[slot + 1u], 1u) != 0u) { return; }
+  atomicOr(&opyard_status[slot + 1u], (message + 1u) << 1u);
+  atomicStore(&opyard_status[slot + 2u], value.x);
+  atomicStore(&opyard_status[slot + 3u], value.y);
+}`;
   return `${wgsl}
 
 struct OpyardUniforms { ${['opyard_call: u32', ...uniforms].join(', ')} }
 @group(0) @binding(0) var<uniform> uniforms: OpyardUniforms;
-${declarations.join('\n')}${checks ? failing : ''}
+${declarations.join('\n')}${checks ? failing : ''}${names ? naming : ''}
 `;
 }
 

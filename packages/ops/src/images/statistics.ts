@@ -1,10 +1,18 @@
 import { OpyardError, defineFunction, formatSpec, isInteger, kernel, sameShape, z } from '@opyard/core';
 import type { KernelContext, Tensor } from '@opyard/core';
-import { Scatter } from '../indexing/functions.js';
-import { Generate, Map } from '../primitives/functions.js';
+import { Scatter } from '../indexing/index.js';
+import { Generate, Map } from '../primitives/index.js';
+import { namingStrays, type Allowed } from '../strays.js';
 import { checkReal, imageShape } from './image.js';
 
-/** What a label that no row stands for is refused with. */
+/** The labels that the background and `count` rows stand for. */
+export const labelsUpTo = (count: number): Allowed => ({
+  least: 0,
+  greatest: count,
+  refuse: (label) => `The label ${label} is outside 0 to 'count', which is ${count}.`,
+});
+
+/** What kernel code says of any other. */
 export const STRAY_LABEL = "A label is negative, or above 'count'.";
 
 /** Measures each labelled region. */
@@ -66,13 +74,21 @@ export function labelsAsInt32(labels: Tensor, call: KernelContext['call']): Tens
 
 /** The portable kernel of LabelStatistics. Scatter's sums are the same on every run, and so are these. */
 export const statisticsKernel = kernel(LabelStatistics, 'any', {
-  calc(inputs, outputs, { config: { count }, call, calc, empty }) {
+  calc(inputs, outputs, context) {
+    const {
+      config: { count },
+      call,
+      calc,
+      empty,
+    } = context;
     const [labels, image] = [inputs.at(0).tensor, inputs.at(1).tensor];
     const [area, mean, least, greatest, centroid] = outputs.all.map(({ tensor }) => tensor);
-    const [rows] = call(Map, [labels], {
-      constants: { count },
-      code: `(label) => { check(label >= 0 && label <= count, "${STRAY_LABEL}"); return int32(label); }`,
-    });
+    const [rows] = namingStrays(labels, labelsUpTo(count), context, () =>
+      call(Map, [labels], {
+        constants: { count },
+        code: `(label) => { check(label >= 0 && label <= count, "${STRAY_LABEL}"); return int32(label); }`,
+      }),
+    );
     // Row 0 collects the background, and is dropped.
     const collect = (
       updates: Tensor,

@@ -1,7 +1,8 @@
 // How Take and Scatter read their indices.
 import { OpyardError, formatSpec, isInteger, normalizeAxis, resultType, sizeOf } from '@opyard/core';
 import type { BufferArg, DType, KernelContext, Shape, Tensor, TensorSpec } from '@opyard/core';
-import { Map } from '../primitives/functions.js';
+import { Map } from '../primitives/index.js';
+import { namingStrays, type Allowed } from '../strays.js';
 
 /** The shape of what `indices` select along an axis of `x`. */
 export function selectedShape(x: TensorSpec, indices: TensorSpec, given: number): Shape {
@@ -29,10 +30,21 @@ const POSITION = `(index) => {
   return !inside ? 0 : index < 0 ? int32(index) + length : int32(index);
 }`;
 
+/** The indices of an axis. */
+export const indicesOf = (length: number): Allowed => ({
+  least: -length,
+  greatest: length - 1,
+  refuse: (index) => `The index ${index} is outside an axis of length ${length}. Use ${-length} to ${length - 1}.`,
+});
+
 /**
- * Indices as a fresh tensor of positions from 0 to before `length`. One that is outside fails the call before any
+ * Gives indices as a fresh tensor of positions from 0 to before `length`. One that is outside fails the call before any
  * output is written; a device that reports that late goes on with position 0.
  */
-export function positionsOf(call: KernelContext['call'], indices: BufferArg, length: number, dtype: DType): Tensor {
-  return call(Map, [indices], { code: POSITION, constants: { length }, dtype })[0];
-}
+export type PositionsOf<Context> = (context: Context, indices: BufferArg, length: number, dtype: DType) => Tensor;
+
+/** The {@link PositionsOf} of any device. */
+export const positionsOf: PositionsOf<Pick<KernelContext, 'call' | 'device'>> = (context, indices, length, dtype) =>
+  namingStrays(indices, indicesOf(length), context, () => {
+    return context.call(Map, [indices], { code: POSITION, constants: { length }, dtype })[0]!;
+  });

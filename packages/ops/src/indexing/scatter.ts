@@ -1,12 +1,12 @@
 import { broadcast, defineFunction, kernel, Layout, z } from '@opyard/core';
-import type { BufferArgs, KernelContext, Tensor } from '@opyard/core';
+import type { BufferArgs, ConfigOutput, KernelContext, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import type { Family } from '../family.js';
 import { checkAssignable, copyInto } from '../movement/parts.js';
 import { SEARCH } from '../order/search.js';
 import { ArgSort } from '../order/sort.js';
-import { Generate, Map } from '../primitives/functions.js';
-import { around, positionsOf, selectedShape } from './indices.js';
+import { Generate, Map } from '../primitives/index.js';
+import { around, positionsOf, selectedShape, type PositionsOf } from './indices.js';
 
 /** A copy with the slices at given indices updated. */
 export const Scatter = defineFunction({
@@ -44,7 +44,8 @@ export function updatesOf(call: KernelContext['call'], inputs: BufferArgs, axis:
 
 const COMBINERS = { add: 'a + b', min: 'min(a, b)', max: 'max(a, b)' };
 const BLOCK_BITS = 7;
-const BLOCK = 2 ** BLOCK_BITS;
+/** So many updates of one position are combined one after another. More are combined in blocks of this size. */
+export const BLOCK = 2 ** BLOCK_BITS;
 
 /** Where the updates of each position start, once they are sorted by position. */
 const STARTS = `(positions, order, [position]) => {
@@ -83,37 +84,48 @@ const combineCode = (combine: string) => `(x, updates, order, starts, small, lar
   return total;
 }`;
 
-// The updates are sorted by position, and each output element gathers its own: no atomics, and one order of summation.
-// Two levels of blocks keep that walk short, and a sum accurate, where one position has millions of updates.
+/**
+ * Scatter on the primitives. The updates are sorted by position, and each output element gathers its own: no atomics,
+ * and one order of summation. Two levels of blocks keep that walk short, and a sum accurate, where one position has
+ * millions of updates.
+ */
+export function scatterSorted<Context extends KernelContext<ConfigOutput<typeof Scatter.config>>>(
+  inputs: BufferArgs,
+  outputs: BufferArgs,
+  context: Context,
+  locate: PositionsOf<Context>,
+): void {
+  const { config, call, calc } = context;
+  const { dtype } = inputs.at(0);
+  const shape = around(inputs.at(0).shape, config.axis);
+  const [outer, length, inner] = shape;
+  const [x, y] = [inputs.at(0).tensor.reshape(shape), outputs.at(0).tensor.reshape(shape)];
+  const count = inputs.at(1).size;
+  // A radix sort takes a pass for each byte of its keys.
+  const narrowest = length <= 2 ** 8 ? 'uint8' : length <= 2 ** 16 ? 'uint16' : 'int32';
+  const positions = locate(context, inputs.at(1), length, narrowest).reshape([count]);
+  if (count === 0 || y.size === 0) return copyInto(calc, x, y);
+  const updates = updatesOf(call, inputs, config.axis);
+  // The low word of each int64 holds all of it.
+  const order = call(ArgSort, [positions])[0].view({ dtype: 'int32' }).slice([0, null, 2]);
+  const [starts] = call(Generate, [positions, order], { shape: [length + 1], code: STARTS });
+  if (config.combine === 'assign') return calc(Generate, [x, updates, order, starts], [y], { shape, code: ASSIGN });
+
+  const combine = `(first, b) => { const a = ${workingDType(dtype)}(first); return ${COMBINERS[config.combine]}; }`;
+  const blocks = (items: Tensor, span: number, item: string) => {
+    // With no whole block nothing reads this level, and any tensor of its rank can stand for it.
+    if (count < span) return items;
+    const blocked = { shape: [outer, Math.floor(count / span), inner], code: blocksCode(combine, span, item) };
+    return call(Generate, [items, positions, order], blocked)[0];
+  };
+  const small = blocks(updates, BLOCK, 'items.at(o, order.at(k), i)');
+  const large = blocks(small, BLOCK ** 2, 'items.at(o, k, i)');
+  calc(Generate, [x, updates, order, starts, small, large], [y], { shape, dtype, code: combineCode(combine) });
+}
+
 const scatter = kernel(Scatter, 'any', {
   handles: { wholeOutput: true },
-  calc(inputs, outputs, { config, call, calc }) {
-    const { dtype } = inputs.at(0);
-    const shape = around(inputs.at(0).shape, config.axis);
-    const [outer, length, inner] = shape;
-    const [x, y] = [inputs.at(0).tensor.reshape(shape), outputs.at(0).tensor.reshape(shape)];
-    const count = inputs.at(1).size;
-    // A radix sort takes a pass for each byte of its keys.
-    const narrowest = length <= 2 ** 8 ? 'uint8' : length <= 2 ** 16 ? 'uint16' : 'int32';
-    const positions = positionsOf(call, inputs.at(1), length, narrowest).reshape([count]);
-    if (count === 0 || y.size === 0) return copyInto(calc, x, y);
-    const updates = updatesOf(call, inputs, config.axis);
-    // The low word of each int64 holds all of it.
-    const order = call(ArgSort, [positions])[0].view({ dtype: 'int32' }).slice([0, null, 2]);
-    const [starts] = call(Generate, [positions, order], { shape: [length + 1], code: STARTS });
-    if (config.combine === 'assign') return calc(Generate, [x, updates, order, starts], [y], { shape, code: ASSIGN });
-
-    const combine = `(first, b) => { const a = ${workingDType(dtype)}(first); return ${COMBINERS[config.combine]}; }`;
-    const blocks = (items: Tensor, span: number, item: string) => {
-      // With no whole block nothing reads this level, and any tensor of its rank can stand for it.
-      if (count < span) return items;
-      const blocked = { shape: [outer, Math.floor(count / span), inner], code: blocksCode(combine, span, item) };
-      return call(Generate, [items, positions, order], blocked)[0];
-    };
-    const small = blocks(updates, BLOCK, 'items.at(o, order.at(k), i)');
-    const large = blocks(small, BLOCK ** 2, 'items.at(o, k, i)');
-    calc(Generate, [x, updates, order, starts, small, large], [y], { shape, dtype, code: combineCode(combine) });
-  },
+  calc: (inputs, outputs, context) => scatterSorted(inputs, outputs, context, positionsOf),
 });
 
 export const scattering = { functions: { Scatter }, kernels: [scatter] } satisfies Family;

@@ -1,4 +1,4 @@
-import { BufferArg, defineFunction, kernel, normalizeAxis, z, type Tensor } from '@opyard/core';
+import { BufferArg, defineFunction, kernel, normalizeAxis, z, type KernelContext, type Tensor } from '@opyard/core';
 import { FORWARDS, type Family } from '../family.js';
 import { Generate } from '../primitives/functions.js';
 import { around, positionsOf, selectedShape } from './indices.js';
@@ -23,23 +23,25 @@ export const Take = defineFunction({
   ],
 });
 
+/** Take on the primitives, from positions that are inside the axis. */
+export function gather(x: Tensor, positions: Tensor, y: BufferArg, given: number, calc: KernelContext['calc']): void {
+  const along = (source: Tensor, places: Tensor, target: BufferArg, axis: number) => {
+    const end = axis + places.shape.length;
+    const code = `(x, positions, i) => x.at(i.slice(0, ${axis}), positions.at(i.slice(${axis}, ${end})), i.slice(${end}))`;
+    calc(Generate, [source, places], [target], { shape: target.shape, code });
+  };
+  if (!x.layout.contiguous || !y.layout.contiguous) return along(x, positions, y, normalizeAxis(given, x.shape.length));
+  // With the axes merged, one program serves every rank and has the least index arithmetic.
+  const [outer, length, inner] = around(x.shape, given);
+  const merged = new BufferArg(y.tensor.reshape([outer, positions.size, inner]), y.mode);
+  along(x.reshape([outer, length, inner]), positions.reshape([positions.size]), merged, 1);
+}
+
 const take = kernel(Take, 'any', {
   handles: FORWARDS,
-  calc(inputs, outputs, { config, call, calc }) {
-    const gather = (x: Tensor, positions: Tensor, y: BufferArg, axis: number) => {
-      const end = axis + positions.shape.length;
-      const code = `(x, positions, i) => x.at(i.slice(0, ${axis}), positions.at(i.slice(${axis}, ${end})), i.slice(${end}))`;
-      calc(Generate, [x, positions], [y], { shape: y.shape, code });
-    };
-    const [x, y] = [inputs.at(0).tensor, outputs.at(0)];
-    const [outer, length, inner] = around(x.shape, config.axis);
-    const positions = positionsOf(call, inputs.at(1), length, 'int32');
-    if (!x.layout.contiguous || !y.layout.contiguous) {
-      return gather(x, positions, y, normalizeAxis(config.axis, x.shape.length));
-    }
-    // With the axes merged, one program serves every rank and has the least index arithmetic.
-    const merged = new BufferArg(y.tensor.reshape([outer, positions.size, inner]), y.mode);
-    gather(x.reshape([outer, length, inner]), positions.reshape([positions.size]), merged, 1);
+  calc(inputs, outputs, context) {
+    const [x, { axis }] = [inputs.at(0).tensor, context.config];
+    gather(x, positionsOf(context, inputs.at(1), around(x.shape, axis)[1], 'int32'), outputs.at(0), axis, context.calc);
   },
 });
 

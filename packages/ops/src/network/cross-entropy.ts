@@ -2,12 +2,17 @@ import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
 import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Map, Reduce } from '../primitives/functions.js';
+import { Generate, Map, Reduce } from '../primitives/index.js';
+import { namingStrays, type Allowed } from '../strays.js';
 import { FLOATS, expectIntegers, expectShape, promoted } from './arguments.js';
 import { normalisers } from './softmax.js';
 
-/** What every kernel reports for a label outside the classes. */
-export const BAD_LABEL = 'A label is negative, or not less than the number of classes.';
+/** The labels of so many classes. */
+export const labelsFor = (classes: number): Allowed => ({
+  least: 0,
+  greatest: classes - 1,
+  refuse: (label) => `The label ${label} is outside the ${classes} classes. Use 0 to ${classes - 1}.`,
+});
 
 function checkLabels(logits: TensorSpec, labels: TensorSpec): void {
   if (!logits.shape.at(-1)) {
@@ -61,7 +66,7 @@ export const SoftmaxCrossEntropyGrad = defineFunction({
 function planRows({ shape }: TensorSpec, T: DType) {
   const { top, sum } = normalisers(T, -1);
   const load = `(x, label) => {
-    check(label >= 0 && int64(label) < classes, '${BAD_LABEL}');
+    check(label >= 0 && int64(label) < classes, 'A label is negative, or not less than the number of classes.');
     return ${T}(x);
   }`;
   return { top: { ...top, load, constants: { classes: shape.at(-1)! } }, sum };
@@ -69,8 +74,16 @@ function planRows({ shape }: TensorSpec, T: DType) {
 
 const column = (x: Tensor) => x.reshape([...x.shape, 1]);
 
-function normalise(call: KernelContext['call'], logits: Tensor, labels: Tensor, plan: ReturnType<typeof planRows>) {
-  const [top] = call(Reduce, [logits, column(labels)], plan.top);
+function normalise(
+  context: Pick<KernelContext, 'call' | 'device'>,
+  logits: Tensor,
+  labels: Tensor,
+  plan: ReturnType<typeof planRows>,
+) {
+  const { call } = context;
+  const [top] = namingStrays(labels, labelsFor(logits.shape.at(-1)!), context, () =>
+    call(Reduce, [logits, column(labels)], plan.top),
+  );
   return [top, ...call(Reduce, [logits, top!], plan.sum)];
 }
 
@@ -82,9 +95,10 @@ const crossEntropy = kernel(SoftmaxCrossEntropy, 'any', {
       '(logits, labels, top, sum, row) => log(sum.at(row, 0)) + (top.at(row, 0) - logits.at(row, labels.at(row)))';
     return { rows: planRows(inputs.at(0), workingDType(dtype)), y: { shape, dtype, code } };
   },
-  calc(inputs, outputs, { plan, call, calc }) {
+  calc(inputs, outputs, context) {
+    const { plan, calc } = context;
     const [logits, labels] = [inputs.at(0).tensor, inputs.at(1).tensor];
-    calc(Generate, [logits, labels, ...normalise(call, logits, labels, plan.rows)], outputs, plan.y);
+    calc(Generate, [logits, labels, ...normalise(context, logits, labels, plan.rows)], outputs, plan.y);
   },
 });
 
@@ -102,9 +116,10 @@ const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
       dlogits: { dtype, code },
     };
   },
-  calc(inputs, outputs, { plan, call, calc }) {
+  calc(inputs, outputs, context) {
+    const { plan, call, calc } = context;
     const [dy, logits, labels] = inputs.all.map(({ tensor }) => tensor) as [Tensor, Tensor, Tensor];
-    const rows = normalise(call, logits, labels, plan.rows);
+    const rows = normalise(context, logits, labels, plan.rows);
     calc(
       Map,
       [column(dy), logits, column(labels), ...rows, ...call(Generate, [], plan.classes)],

@@ -1,8 +1,9 @@
 import { OpyardError, kernel } from '@opyard/core';
-import { Cast } from '../../elementwise/functions.js';
+import { Cast } from '../../elementwise/index.js';
+import { namingStrays } from '../../strays.js';
 import { asVolume, inDType, type Volume } from '../image.js';
-import { LabelStatistics } from '../functions.js';
-import { STRAY_LABEL, labelsAsInt32 } from '../statistics.js';
+import { LabelStatistics } from '../index.js';
+import { STRAY_LABEL, labelsAsInt32, labelsUpTo } from '../statistics.js';
 import { arrayOf } from './arrays.js';
 
 /** The columns of the table of totals. The coordinates' sums are last. */
@@ -50,13 +51,22 @@ export const statisticsKernel = kernel(LabelStatistics, 'cpu', {
   name: 'one-pass',
   handles: { wholeOutput: true },
   accepts: ([, image]) => !image.dtype.endsWith('int64') || `float64 does not hold every ${image.dtype}`,
-  calc(inputs, outputs, { config: { count }, call, calc, empty }) {
+  calc(inputs, outputs, context) {
+    const {
+      config: { count },
+      call,
+      calc,
+      empty,
+    } = context;
     const { shape, dtype, tensor } = inputs.at(1);
     // Two kinds of array keep the loop's loads direct.
     const image = inDType(tensor, ['float64', 'int32', 'uint32'].includes(dtype) ? 'float64' : 'float32', call);
     const table = empty([count, COLUMNS], 'float64');
     const totals = arrayOf<Float64Array>(table);
-    total(arrayOf(labelsAsInt32(inputs.at(0).tensor, call)), arrayOf(image), asVolume(shape), totals);
+    const labels = inputs.at(0).tensor;
+    namingStrays(labels, labelsUpTo(count), context, () =>
+      total(arrayOf(labelsAsInt32(labels, call)), arrayOf(image), asVolume(shape), totals),
+    );
     for (let at = 0; at < totals.length; at += COLUMNS) {
       for (const column of [SUM, PLACE, PLACE + 1, PLACE + 2]) totals[at + column]! /= totals[at + AREA]!;
     }

@@ -6,7 +6,7 @@ import { Generate, Map } from '../../primitives/functions.js';
 import { asVolume } from '../image.js';
 import { LabelStatistics } from '../functions.js';
 import { keysOf } from '../keys.js';
-import { STRAY_LABEL, labelsAsInt32 } from '../statistics.js';
+import { STRAY_LABEL, labelsAsInt32, labelsUpTo } from '../statistics.js';
 
 /** The words of a region's row. LOW is inverted, so that it too starts at zero. SUM has three, and PLACE two an axis. */
 const [AREA, LOW, HIGH, SUM, PLACE, COLUMNS] = [0, 1, 2, 3, 6, 12];
@@ -28,7 +28,7 @@ ${perThread(`
     let i = row * uniforms.width + x;
     let label = u32(labels[i]);
     if (label == 0) { continue; }
-    if (label > uniforms.count) { fail(0); return; }
+    if (label > uniforms.count) { fail_with(0, vec2u(label, 0)); return; }
     if (label != region) {
       if (region != 0) { flush((region - 1) * ${COLUMNS}, totals, x); }
       region = label;
@@ -138,6 +138,12 @@ export const statisticsKernel = kernel(LabelStatistics, 'gpu', {
     const table = empty([count, COLUMNS], 'uint32');
     const [depth, height, width] = asVolume(shape);
     const [rows, bias] = [depth * height, biasOf(dtype)];
+    const refuse = (bits: bigint) => {
+      const label = BigInt.asIntN(32, bits);
+      // -1 also stands for any label that int32 cannot hold.
+      const narrowed = inputs.at(0).dtype !== 'int32' && bytesOf(inputs.at(0).dtype) >= 4;
+      return label === -1n && narrowed ? STRAY_LABEL : labelsUpTo(count).refuse(label);
+    };
     const pass = {
       ...spread(width * Math.ceil(rows / ROWS), Math.min(rows, ROWS) * PIXEL_WORK, {
         width,
@@ -149,7 +155,7 @@ export const statisticsKernel = kernel(LabelStatistics, 'gpu', {
       buffers: { labels: labelsAsInt32(inputs.at(0).tensor, call), keys: keys!, table },
       types: { table: 'atomic<u32>' },
       readOnly: ['labels', 'keys'],
-      checks: [STRAY_LABEL],
+      checks: [refuse],
     };
     dispatch({ ...pass, wgsl: EXTREMES });
     dispatch({ ...pass, wgsl: SUMS[kindOf(dtype) === 'float' ? 'float' : 'integer'] });

@@ -39,8 +39,9 @@ export const take = kernel(Take, 'cpu', {
     });
     return { length, run };
   },
-  calc(inputs, outputs, { plan, call }) {
-    const positions = positionsOf(call, inputs.at(1), plan.length, 'int32');
+  calc(inputs, outputs, context) {
+    const { plan } = context;
+    const positions = positionsOf(context, inputs.at(1), plan.length, 'int32');
     const y = outputs.at(0).tensor;
     if (y.size > 0) plan.run(addressOf(inputs.at(0).tensor), addressOf(positions), addressOf(y));
   },

@@ -1,4 +1,5 @@
 import type { Kernel } from '@opyard/core';
-import { take } from './take.js';
+import { scatter } from './scatter.js';
+import { take, takeAny } from './take.js';
 
-export default [take] satisfies Kernel[];
+export default [takeAny, take, scatter] satisfies Kernel[];

@@ -1,7 +1,9 @@
 import { bytesOf, kernel } from '@opyard/core';
 import { wordUniforms } from '@opyard/gpu';
-import { around, positionsOf } from '../indices.js';
-import { Take } from '../take.js';
+import { FORWARDS } from '../../family.js';
+import { around } from '../indices.js';
+import { Take, gather } from '../take.js';
+import { positionsOf } from './positions.js';
 
 /** Two divisions, and 16 bytes each way. */
 const VECTOR_WORK = 192;
@@ -16,6 +18,16 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
   let source = outer * uniforms.length + u32(positions[row - outer * uniforms.count]);
   y[vector] = x[source * uniforms.width + vector - row * uniforms.width];
 }`;
+
+/** Take of any layout, on the primitives but for its positions. */
+export const takeAny = kernel(Take, 'gpu', {
+  name: 'gather',
+  handles: FORWARDS,
+  calc(inputs, outputs, context) {
+    const [x, { axis }] = [inputs.at(0).tensor, context.config];
+    gather(x, positionsOf(context, inputs.at(1), around(x.shape, axis)[1], 'int32'), outputs.at(0), axis, context.calc);
+  },
+});
 
 /** Take where all that lies after the axis is whole vectors, as in an embedding. The dtype makes no difference. */
 export const take = kernel(Take, 'gpu', {
@@ -45,10 +57,11 @@ export const take = kernel(Take, 'gpu', {
       },
     };
   },
-  calc(inputs, outputs, { plan, config, call, calc, dispatch }) {
+  calc(inputs, outputs, context) {
+    const { plan, config, call, calc, dispatch } = context;
     // The primitives reach past the limit of one binding.
-    if (!plan) return calc('Copy', call('Take', inputs, config, { kernel: 'portable' }), outputs);
-    const positions = positionsOf(call, inputs.at(1), plan.length, 'int32');
+    if (!plan) return calc('Copy', call('Take', inputs, config, { kernel: 'gather' }), outputs);
+    const positions = positionsOf(context, inputs.at(1), plan.length, 'int32');
     dispatch({ ...plan.launch, buffers: { x: inputs.at(0), positions, y: outputs.at(0) } });
   },
 });

@@ -2,7 +2,7 @@
 // portable kernels read it from memory three times.
 import { normalizeAxis, type BufferArg } from '@opyard/core';
 import { times, wordUniforms, type GpuTraits } from '@opyard/gpu';
-import { BAD_LABEL } from '../cross-entropy.js';
+import { labelsFor } from '../cross-entropy.js';
 import { Softmax, SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from '../functions.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
@@ -69,7 +69,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
 }`;
 
 const LABEL = `let label = u32(labels[row]);
-  if (label >= length) { fail(0); return; }`;
+  if (label >= length) { fail_with(0, vec2u(label, 0)); return; }`;
 
 const SOFTMAX = shader(eachGrown((value) => `y[first + k] = ${value} / sum;`));
 
@@ -95,7 +95,7 @@ function planRows(
     wgsl: shaderFor(threads),
     workgroups,
     uniforms: wordUniforms({ length, lanes, rows, group_rows: groupRows }),
-    ...(names.includes('labels') && { checks: [BAD_LABEL] }),
+    ...(names.includes('labels') && { checks: [(bits: bigint) => labelsFor(length).refuse(BigInt.asIntN(32, bits))] }),
   };
   return ({ dispatch }, args) =>
     dispatch({ ...fixed, buffers: Object.fromEntries(names.map((name, i) => [name, args[i]!])) });
