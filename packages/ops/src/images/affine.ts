@@ -83,7 +83,7 @@ function sourceOf(rank: number, linear: boolean, edge: Border, dtype: DType): st
   const outside = axes.map((axis) => `at${axis} < 0 || at${axis} > input1.shape[${axis}] - 1`).join(' || ');
   return /* js */ `
     const nearby = (at, length) => ${NEARBY[edge]};
-    const between = (a, b, part) => (part === 0 ? a : a * (1 - part) + b * part);
+    const between = (a, b, part) => (part === 0 || a === b ? a : a * (1 - part) + b * part);
     ${coordinates.join('')}
     ${edge === 'constant' ? `if (${outside}) return ${dtype}(0);` : ''}
     return ${sample([])};`;

@@ -3,6 +3,7 @@ import { defineFunction, kernel, z } from '@opyard/core';
 import { Map } from '../primitives/functions.js';
 import { REAL_DTYPES, averagedDType, border, extents, perAxis } from './image.js';
 import { GaussianBlur, MaximumFilter, MinimumFilter, Sobel, overBox } from './separable.js';
+import { inFloat64, isWideInteger } from './wide-integers.js';
 
 /** One Gaussian blur minus another. */
 export const DifferenceOfGaussians = defineFunction({
@@ -51,7 +52,13 @@ const handles = { strided: true, add: true, wholeOutput: true };
 export const compositeKernels = [
   kernel(DifferenceOfGaussians, 'any', {
     handles,
-    calc(inputs, outputs, { config: { sigma1, sigma2, border }, call, calc }) {
+    calc(inputs, outputs, context) {
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(DifferenceOfGaussians, inputs, outputs, context);
+      const {
+        config: { sigma1, sigma2, border },
+        call,
+        calc,
+      } = context;
       const blurs = [sigma1, sigma2].flatMap((sigma) => call(GaussianBlur, [inputs.at(0).tensor], { sigma, border }));
       calc(Map, blurs, outputs, { code: '(a, b) => a - b' });
     },

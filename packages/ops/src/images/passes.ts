@@ -3,16 +3,26 @@ import type { Tensor, KernelContext } from '@opyard/core';
 import { Generate } from '../primitives/functions.js';
 import { PIXEL, type Border, type Volume } from './image.js';
 
+/** A weighted sum of the pixels of a window. */
+export interface Weighing {
+  readonly weights: readonly number[];
+  /** Divides the sum. Weights of 1 / n would each be rounded, and the mean of whole numbers with them. */
+  readonly divisor?: number | undefined;
+  /** True for an average: a window of equal pixels then gives that pixel, whatever the sum rounds to. */
+  readonly averages?: boolean;
+}
+
 /** Combines the `2 * radius + 1` pixels around each one, along one axis of a stack. */
 export type Pass = {
   readonly axis: number;
   /** From 1 to the axis's length, so a window reaches at most one mirror image. */
   readonly radius: number;
   readonly border: Border;
-} & ({ readonly combine: 'sum'; readonly weights: readonly number[] } | { readonly combine: 'min' | 'max' });
+} & (({ readonly combine: 'sum' } & Weighing) | { readonly combine: 'min' | 'max' });
 
 /** A weighted sum. Weights further away than the axis is long go to the nearer place that holds the same pixel. */
-export function weightedPass(volume: Volume, axis: number, border: Border, given: readonly number[]): Pass {
+export function weightedPass(volume: Volume, axis: number, border: Border, weighing: Weighing): Pass {
+  const given = weighing.weights;
   const [length, reach] = [volume[axis]!, given.length >> 1];
   const radius = Math.min(reach, length);
   const weights = Array.from({ length: 2 * radius + 1 }, () => 0);
@@ -22,7 +32,7 @@ export function weightedPass(volume: Volume, axis: number, border: Border, given
     const back = border === 'reflect' ? 2 * length * Math.ceil(beyond / (2 * length)) : beyond;
     weights[radius + offset - Math.sign(offset) * back]! += weight;
   });
-  return { axis, radius, border, combine: 'sum', weights };
+  return { axis, radius, border, combine: 'sum', ...weighing, weights };
 }
 
 /** A minimum or a maximum. A window as long as the axis already sees all that a longer one would. */
@@ -35,16 +45,26 @@ export function portablePass(pass: Pass, from: Tensor, to: Tensor, context: Kern
   const { axis, radius, border, combine } = pass;
   const position = (offset: string) => ['z', 'y', 'x'].map((name, i) => (i === axis ? `${name} + ${offset}` : name));
   const at = (offset: string) => `pixel(input1, ${position(offset).join(', ')})`;
-  const weights = pass.combine === 'sum' ? [context.tensor(pass.weights, { dtype: to.dtype })] : [];
-  const [start, step] =
-    combine === 'sum'
-      ? [`${to.dtype}(0)`, `result + input2.at(k + radius) * ${at('k')}`]
-      : [at('0'), `${combine}(result, ${at('k')})`];
-  const kernel = /* js */ `
-    const [z, y, x] = input${2 + weights.length};
-    let result = ${start};
-    for (let k = -radius; k <= radius; k++) result = ${step};
-    return result;`;
-  const code = { kernel, functions: PIXEL[border] };
-  context.calc(Generate, [from, ...weights], [to], { shape: to.shape, constants: { radius }, code });
+  const { weights, divisor, averages }: Partial<Weighing> = pass.combine === 'sum' ? pass : {};
+  const mean = divisor ? 'sum / divisor' : 'sum';
+  const kernel = weights
+    ? /* js */ `
+      const [z, y, x] = input3, centre = ${at('0')};
+      let sum = ${to.dtype}(0), flat = true;
+      for (let k = -radius; k <= radius; k++) {
+        const value = ${at('k')};
+        sum += input2.at(k + radius) * value;
+        flat &= value === centre;
+      }
+      return ${averages ? `flat ? centre : ${mean}` : mean};`
+    : /* js */ `
+      const [z, y, x] = input2;
+      let result = ${at('0')};
+      for (let k = -radius; k <= radius; k++) result = ${combine}(result, ${at('k')});
+      return result;`;
+  context.calc(Generate, weights ? [from, context.tensor(weights, { dtype: to.dtype })] : [from], [to], {
+    shape: to.shape,
+    constants: { radius, ...(divisor && { divisor }) },
+    code: { kernel, functions: PIXEL[border] },
+  });
 }

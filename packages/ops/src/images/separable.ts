@@ -1,28 +1,44 @@
-import { defineFunction, kernel, normalizeAxis, z } from '@opyard/core';
+import { bytesOf, defineFunction, isInexact, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
 import type { KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
-import { extremePass, weightedPass, type Pass } from './passes.js';
+import { extremePass, weightedPass, type Pass, type Weighing } from './passes.js';
+import { inFloat64, isWideInteger } from './wide-integers.js';
 
 /** How many standard deviations of a Gaussian are kept, as in SciPy. */
 const TRUNCATE = 4;
 
-function gaussian(sigma: number): number[] {
+function gaussian(sigma: number): Weighing {
   const radius = Math.floor(TRUNCATE * sigma + 0.5);
-  if (radius === 0) return [1];
+  if (radius === 0) return { weights: [1] };
   const heights = Array.from({ length: 2 * radius + 1 }, (_, k) => Math.exp(-0.5 * ((k - radius) / sigma) ** 2));
   const total = heights.reduce((a, b) => a + b);
-  return heights.map((height) => height / total);
+  return { weights: heights.map((height) => height / total), averages: true };
 }
 
-const box = (radius: number) => Array.from({ length: 2 * radius + 1 }, () => 1 / (2 * radius + 1));
+/** Each weight is a power of two: it rounds nothing, and keeps the sum from overflowing. */
+function boxes(radii: readonly number[], dtype: DType): Weighing[] {
+  const lengths = radii.map((radius) => 2 * radius + 1);
+  const each = lengths.map((length) => {
+    const weight = 2 ** -Math.ceil(Math.log2(length));
+    return { weights: Array<number>(length).fill(weight), divisor: length * weight, averages: true };
+  });
+  const exact = !isInexact(dtype) && sizeOf(lengths) * 2 ** (8 * bytesOf(dtype)) <= 2 ** 24;
+  if (!exact) return each;
+  // float32 holds the sum of the whole box, so the last pass's division is the only rounding.
+  const divisor = each.reduce((product, box) => product * box.divisor, 1);
+  const last = lengths.findLastIndex((length) => length > 1);
+  return each.map(({ weights }, axis) => ({ weights, divisor: axis === last ? divisor : undefined }));
+}
 
 /** The passes of a filter with these weights along each of an image's axes. */
-function weighted(x: TensorSpec, edge: Border, weights: readonly (readonly number[])[]): Pass[] {
-  const first = 3 - weights.length;
-  return weights.flatMap((each, i) => (each.length > 1 ? weightedPass(asVolume(x.shape), first + i, edge, each) : []));
+function weighted(x: TensorSpec, edge: Border, axes: readonly Weighing[]): Pass[] {
+  const first = 3 - axes.length;
+  return axes.flatMap((each, i) =>
+    each.weights.length > 1 ? weightedPass(asVolume(x.shape), first + i, edge, each) : [],
+  );
 }
 
 interface Filter<Schema extends ConfigSchema> {
@@ -73,7 +89,7 @@ export const MeanFilter = defineFilter({
   doc: 'The mean of the box around each pixel.',
   config: overBox,
   dtype: averagedDType,
-  passes: (x, { radius, border }) => weighted(x, border, perAxis('radius', radius, x).map(box)),
+  passes: (x, { radius, border }) => weighted(x, border, boxes(perAxis('radius', radius, x), x.dtype)),
   examples: [{ inputs: [[[3, 0, 9, 6]]], config: { radius: [0, 1], border: 'constant' }, outputs: [[[1, 4, 5, 5]]] }],
 });
 
@@ -112,7 +128,7 @@ export const Sobel = defineFilter({
   dtype: averagedDType,
   passes(x, { axis = 0, border }) {
     const along = normalizeAxis(axis, imageShape(x).length);
-    const weights = x.shape.map((_, each) => (each === along ? [-1, 0, 1] : [1, 2, 1]));
+    const weights = x.shape.map((_, each) => ({ weights: each === along ? [-1, 0, 1] : [1, 2, 1] }));
     const passes = weighted(x, border, weights);
     // Differences come first, while they are exact.
     return [passes[along]!, ...passes.toSpliced(along, 1)];
@@ -154,6 +170,7 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
       calc(inputs, outputs, context) {
         const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
         if (!context.plan) return context.calc(Cast, [x], [y], { dtype: y.dtype });
+        if (fn === Sobel && isWideInteger(x.dtype)) return inFloat64(fn, inputs, outputs, context);
         const volume = asVolume(x.shape);
         context.plan(inDType(x, y.dtype, context.call).reshape(volume), y.reshape(volume), context);
       },

@@ -2,6 +2,7 @@ import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core
 import type { BufferArg, BufferArgs, KernelContext } from '@opyard/core';
 import { Generate } from '../primitives/functions.js';
 import { PIXEL, REAL_DTYPES, asVolume, averagedDType, border, checkReal, imageShape, type Border } from './image.js';
+import { inFloat64, isWideInteger } from './wide-integers.js';
 
 /** Convolves an image with weights. */
 export const Convolve = defineFunction({
@@ -47,6 +48,7 @@ export const stencilKernels = [
   kernel(Convolve, 'any', {
     handles: { wholeOutput: true },
     calc(inputs, outputs, context) {
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(Convolve, inputs, outputs, context);
       const { dtype } = outputs.at(0);
       // Each row is summed apart, to keep rounding small. As in SciPy, a zero weight hides even a NaN.
       const source = /* js */ `
@@ -70,6 +72,7 @@ export const stencilKernels = [
   kernel(Laplace, 'any', {
     handles: { wholeOutput: true },
     calc(inputs, outputs, context) {
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(Laplace, inputs, outputs, context);
       const { dtype, shape } = outputs.at(0);
       const source = /* js */ `
         const [z, y, x] = input2;

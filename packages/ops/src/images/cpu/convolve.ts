@@ -1,21 +1,14 @@
 import { kernel, type BufferArgs, type DType, type KernelContext } from '@opyard/core';
-import { add, floatOf, load, mul, multiplyAdd, op, type Expr, type FunctionBuilder } from '@opyard/cpu';
+import { add, floatOf, load, mul, multiplyAdd, op } from '@opyard/cpu';
 import { asVolume, inDType, offsetsIn, type Border, type Volume } from '../image.js';
-import { Convolve, Laplace } from '../functions.js';
+import { Convolve, Laplace } from '../index.js';
+import { inFloat64, isWideInteger } from '../wide-integers.js';
 import { arrayOf } from './arrays.js';
-import { eachTap, runStencil } from './padding.js';
-import { UNROLL } from './vectors.js';
+import { eachTap, runStencil, type Stencil } from './padding.js';
+import { UNROLL, VECTOR } from './vectors.js';
 
-function weightedSums(fn: FunctionBuilder, origin: Expr, vectors: number, { dtype }: { dtype: DType }): Expr[] {
-  const float = floatOf(dtype);
-  const totals = Array.from({ length: vectors }, () => fn.let(op('i32x4.splat', 0)));
-  eachTap(fn, origin, (vector, at) => {
-    const address = add(fn.word('weights'), mul(at, float.bytes / 4));
-    const weight = fn.let(load(float.splat, address));
-    totals.forEach((total, i) => fn.set(total, multiplyAdd(float.vector, weight, vector(i), total)));
-  });
-  return totals;
-}
+/** Many taps are summed in blocks of this size, to keep rounding small. */
+const BLOCK = 128;
 
 /** A weighted sum of neighbours. As in SciPy, a zero weight is no tap, so it hides even a NaN. */
 function weigh(
@@ -26,8 +19,10 @@ function weigh(
 ): void {
   const { dtype, tensor } = outputs.at(0);
   const taps = all.filter(([, weight]) => weight !== 0);
-  const stencil = {
-    code: { dtype, unroll: UNROLL, results: weightedSums },
+  const float = floatOf(dtype);
+  const inBlocks = taps.length > 2 * BLOCK;
+  const stencil: Stencil = {
+    key: `weighted ${inBlocks}`,
     border: context.config.border,
     offsets: taps.map(([offset]) => offset),
     weights: context.tensor(
@@ -35,8 +30,56 @@ function weigh(
       { dtype },
     ),
     cost: 1,
+    unroll: UNROLL,
+    results(fn, origin, vectors) {
+      const zeros = (length: number) => Array.from({ length }, () => fn.let(op('i32x4.splat', 0)));
+      const [totals, earlier] = [zeros(vectors), zeros(inBlocks ? vectors : 0)];
+      const whole = (i: number) => op(`${float.vector}.add`, earlier[i]!, totals[i]!);
+      eachTap(fn, origin, (vector, at) => {
+        const address = add(fn.word('weights'), mul(at, float.bytes / 4));
+        const weight = fn.let(load(float.splat, address));
+        totals.forEach((total, i) => fn.set(total, multiplyAdd(float.vector, weight, vector(i), total)));
+        if (!inBlocks) return;
+        fn.if(op('i32.eqz', op('i32.and', at, 4 * BLOCK - 1)), () =>
+          totals.forEach((total, i) => {
+            fn.set(earlier[i]!, whole(i));
+            fn.set(total, op('i32x4.splat', 0));
+          }),
+        );
+      });
+      return inBlocks ? totals.map((_, i) => whole(i)) : totals;
+    },
   };
   runStencil(stencil, inDType(inputs.at(0).tensor, dtype, context.call), tensor, context);
+}
+
+/** The sum of how far each neighbour lies above the centre. Those are exact where the pixels are near each other. */
+function laplacian(rank: number, border: Border, dtype: DType): Stencil {
+  const { vector: shape } = floatOf(dtype);
+  const neighbours = offsetsIn(asVolume(Array<number>(rank).fill(1), 0)).filter(
+    (at) => at.filter(Boolean).length === 1,
+  );
+  return {
+    key: `laplacian ${rank}`,
+    border,
+    offsets: [[0, 0, 0], ...neighbours],
+    cost: 1,
+    // Engines issue all the loads of a turn first, so those must fit in the registers.
+    unroll: 2,
+    results(fn, origin, vectors) {
+      const [centre, ...others] = Array.from({ length: 1 + neighbours.length }, (_, tap) =>
+        add(
+          origin,
+          fn.hoist(`tap ${tap}`, () => load('i32.load', fn.word('taps'), 4 * tap)),
+        ),
+      );
+      return Array.from({ length: vectors }, (_, i) => {
+        const middle = fn.let(load('v128.load', centre!, VECTOR * i));
+        const rises = others.map((address) => op(`${shape}.sub`, load('v128.load', address, VECTOR * i), middle));
+        return fn.let(rises.reduce((a, b) => op(`${shape}.add`, a, b)));
+      });
+    },
+  };
 }
 
 const common = { name: 'wasm-stencil', handles: { wholeOutput: true } };
@@ -46,6 +89,7 @@ export const convolveKernels = [
   kernel(Convolve, 'cpu', {
     ...common,
     calc(inputs, outputs, context) {
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(Convolve, inputs, outputs, context);
       const weights = inDType(inputs.at(1).tensor, outputs.at(0).dtype, context.call);
       const [depth, height, width] = asVolume(weights.shape);
       const taps = Array.from(arrayOf<Float64Array>(weights), (weight, k) => {
@@ -58,14 +102,10 @@ export const convolveKernels = [
   kernel(Laplace, 'cpu', {
     ...common,
     calc(inputs, outputs, context) {
-      const { shape } = inputs.at(0);
-      // By how many axes an offset moves along.
-      const weights = [-2 * shape.length, 1, 0, 0];
-      const radii = shape.map(() => 1);
-      const taps = offsetsIn(asVolume(radii, 0)).map(
-        (offset) => [offset, weights[offset.filter(Boolean).length]!] as const,
-      );
-      weigh(taps, inputs, outputs, context);
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(Laplace, inputs, outputs, context);
+      const { dtype, shape, tensor } = outputs.at(0);
+      const image = inDType(inputs.at(0).tensor, dtype, context.call);
+      runStencil(laplacian(shape.length, context.config.border, dtype), image, tensor, context);
     },
   }),
 ];

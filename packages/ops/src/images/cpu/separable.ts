@@ -3,9 +3,9 @@
 import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { SCRATCH_BYTES, add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare } from '@opyard/cpu';
 import { select, sub } from '@opyard/cpu';
-import type { Expr, FunctionBuilder } from '@opyard/cpu';
+import type { CpuDevice, Expr, Float, FunctionBuilder, Local } from '@opyard/cpu';
 import type { Border } from '../image.js';
-import type { Pass } from '../passes.js';
+import type { Pass, Weighing } from '../passes.js';
 import { separableKernels } from '../separable.js';
 import { UNROLL, VECTOR, lanewise, writeRun } from './vectors.js';
 
@@ -22,22 +22,59 @@ function inside(border: Border, position: Expr, length: Expr): Expr {
 
 type Results = (origin: Expr, vectors: number) => Expr[];
 
-/** Weighted sums of taps that are `step` bytes apart. */
-function sums(fn: FunctionBuilder, dtype: DType, step: Expr): Results {
+/**
+ * Gives each lane whose taps are all equal that value. It looks at no more taps than it takes to rule out every lane,
+ * and in a busy image that is the two at the ends.
+ */
+function keepFlat(
+  fn: FunctionBuilder,
+  totals: readonly Local[],
+  { first, last, step, shape }: Record<'first' | 'last' | 'step', Expr> & { shape: Float['vector'] },
+): void {
+  const value = (address: Expr, i: number) => load('v128.load', address, VECTOR * i);
+  const equal = (address: Expr, i: number) => op(`${shape}.eq`, value(first, i), value(address, i));
+  const some = (masks: readonly Expr[]) =>
+    op(
+      'v128.any_true',
+      masks.reduce((a, b) => op('v128.or', a, b)),
+    );
+  fn.if(some(totals.map((_, i) => equal(last, i))), () => {
+    const flat = totals.map((total, i) =>
+      fn.let(op('v128.and', equal(last, i), op(`${shape}.ne`, total, value(first, i)))),
+    );
+    const tap = fn.let(add(first, step));
+    fn.while(op('i32.and', some(flat), less(tap, last)), () => {
+      flat.forEach((mask, i) => fn.set(mask, op('v128.and', mask, equal(tap, i))));
+      fn.increment(tap, step);
+    });
+    totals.forEach((total, i) => fn.set(total, op('v128.bitselect', value(first, i), total, flat[i]!)));
+  });
+}
+
+/** Weighted sums of taps that are `step` bytes apart. The divisor follows the weights. */
+function sums(fn: FunctionBuilder, { divisor, averages }: Weighing, dtype: DType, step: Expr): Results {
   const { vector: shape, splat } = floatOf(dtype);
   return (origin, vectors) => {
-    const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(mul(fn.word('radius'), 2))];
+    const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(fn.word('radius'))];
     const value = (vector: number) => load('v128.load', tap, VECTOR * vector);
     const factor = fn.let(load(splat, weight));
     const totals = Array.from({ length: vectors }, (_, i) => fn.let(op(`${shape}.mul`, factor, value(i))));
     fn.repeat(() => {
-      fn.increment(tap, step);
-      fn.increment(weight, bytesOf(dtype));
-      fn.set(factor, load(splat, weight));
-      totals.forEach((total, i) => fn.set(total, multiplyAdd(shape, factor, value(i), total)));
+      // The taps after the first come in pairs.
+      for (let turn = 0; turn < 2; turn++) {
+        fn.increment(tap, step);
+        fn.increment(weight, bytesOf(dtype));
+        fn.set(factor, load(splat, weight));
+        totals.forEach((total, i) => fn.set(total, multiplyAdd(shape, factor, value(i), total)));
+      }
       fn.increment(left, -1);
       return left;
     });
+    if (divisor) {
+      const by = fn.let(load(splat, weight, bytesOf(dtype)));
+      for (const total of totals) fn.set(total, op(`${shape}.div`, total, by));
+    }
+    if (averages) keepFlat(fn, totals, { first: fn.let(origin), last: tap, step, shape });
     return totals;
   };
 }
@@ -57,7 +94,7 @@ function extremes(fn: FunctionBuilder, combine: string, dtype: DType, step: Expr
   return (origin, vectors) => Array.from({ length: vectors }, (_, i) => pair(origin, rest, VECTOR * i));
 }
 
-function emitPass(fn: FunctionBuilder, { dtype, ...pass }: Pick<Pass, 'combine' | 'border'> & { dtype: DType }): void {
+function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
   const [length, radius, rowBytes] = [fn.word('length'), fn.word('radius'), fn.word('rowBytes')];
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, band, strip] = fn.unravel(task, [0, fn.word('bands'), fn.word('strips')]);
@@ -85,7 +122,8 @@ function emitPass(fn: FunctionBuilder, { dtype, ...pass }: Pick<Pass, 'combine' 
       return op('i32.lt_s', row, end);
     });
 
-    const results = pass.combine === 'sum' ? sums(fn, dtype, width) : extremes(fn, pass.combine, dtype, width, cursor);
+    const results =
+      pass.combine === 'sum' ? sums(fn, pass, dtype, width) : extremes(fn, pass.combine, dtype, width, cursor);
     const rows = fn.let(select(whole, sub(bottom, top), 1));
     fn.for(top, bottom, rows, (first) => {
       const source = fn.let(add(fn.scratch, mul(sub(first, top), width)));
@@ -124,18 +162,18 @@ export const passKernels = separableKernels('cpu', {
   plan(passes, { shape, dtype }, { device }) {
     const runs = passes.map((pass, i) => {
       const words = tilingOf(pass, shape, dtype, i > 0)!;
-      return prepare(device, {
+      return prepare(device as CpuDevice, {
+        key: `pass ${pass.combine} ${pass.border} ${dtype} ${pass.combine === 'sum' && [!pass.divisor, !pass.averages].join()}`,
         addresses: ['from', 'to', 'weights'],
         words,
         tasks: sizeOf(shape.slice(0, pass.axis)) * words.bands * words.strips,
         work: sizeOf(shape) * pass.radius,
-        emit: emitPass,
-        variant: { combine: pass.combine, border: pass.border, dtype },
+        emit: (fn) => emitPass(fn, pass, dtype),
       });
     });
     return (from, to, { tensor }) =>
       passes.forEach((pass, i) => {
-        const weights = pass.combine === 'sum' ? addressOf(tensor(pass.weights, { dtype })) : 0;
+        const weights = pass.combine === 'sum' ? addressOf(tensor([...pass.weights, pass.divisor ?? 1], { dtype })) : 0;
         runs[i]!(addressOf(i > 0 ? to : from), addressOf(to), weights);
       });
   },

@@ -4,7 +4,7 @@ import { sizeOf, type Shape } from '@opyard/core';
 import { listed, perThread, spread, times } from '@opyard/gpu';
 import { inStages } from '../../stages.js';
 import type { Border } from '../image.js';
-import { portablePass, type Pass } from '../passes.js';
+import { portablePass, type Pass, type Weighing } from '../passes.js';
 import { separableKernels } from '../separable.js';
 
 /** A shader is unrolled for its radius, with the weights as uniforms. This bounds how many there are. */
@@ -17,6 +17,8 @@ interface Variant {
   readonly radius: number;
   readonly border: Border;
   readonly run: number;
+  readonly divides: boolean;
+  readonly averages: boolean;
   /** Whether the lanes of a vector lie along the filtered axis, lie across it, or an element is one pixel. */
   readonly lanes: 'along' | 'across' | 'none';
 }
@@ -33,15 +35,29 @@ function elementOf({ border, lanes }: Variant): string {
 }
 
 function shaderOf(variant: Variant): string {
-  const { radius, run, lanes } = variant;
+  const { radius, run, lanes, divides, averages } = variant;
+  const [Value, Bits] = lanes === 'across' ? ['vec4f', 'vec4u'] : ['f32', 'u32'];
   const width = lanes === 'along' ? 4 : 1;
   const margin = Math.ceil(radius / width);
+  // `since` is the position from which all values have had the same bits.
+  const track = (position: number, value: string) => `let bits${position} = bitcast<${Bits}>(${value});
+    ${position ? `since = select(${Bits}(${position}), since, bits${position} == bits${position - 1});` : `var since = ${Bits}();`}
+    `;
+  const finish = (sum: string, start: number, value: string) => `${divides ? `${sum} = divided(${sum});` : ''}
+    ${averages ? `${sum} = select(${sum}, ${value}, since <= ${Bits}(${start}));` : ''}`;
+  // A GPU's quotient may be a little off, even where the true one is a whole number.
+  const divided = /* wgsl */ `fn divided(sum: ${Value}) -> ${Value} {
+    let quotient = sum / uniforms.divisor;
+    return select(quotient, round(quotient), round(quotient) * uniforms.divisor == sum);
+  }`;
   // Each value is used up as soon as it is loaded, so only the sums stay in registers.
   const use = (position: number, value: string) =>
+    (averages ? track(position, value) : '') +
     times(run * width, (result) => {
       const tap = position - margin * width - result + radius;
       if (tap < 0 || tap > 2 * radius) return '';
-      return `${tap === 0 ? `var sum${result} =` : `sum${result} +=`} uniforms.weight${tap} * ${value};`;
+      const step = `${tap === 0 ? `var sum${result} =` : `sum${result} +=`} uniforms.weight${tap} * ${value};`;
+      return tap < 2 * radius ? step : `${step} ${finish(`sum${result}`, position - 2 * radius, value)}`;
     });
   const load = (i: number) => /* wgsl */ `
   let value${i} = element(line, i32(first) + ${i - margin});
@@ -52,6 +68,7 @@ function shaderOf(variant: Variant): string {
   }`;
   return /* wgsl */ `
 alias Element = ${lanes === 'none' ? 'f32' : 'vec4f'};
+${divides ? divided : ''}
 fn element(line: u32, i: i32) -> Element { ${elementOf(variant)} }
 ${perThread(`
   let rest = thread / uniforms.inner;
@@ -62,7 +79,7 @@ ${perThread(`
 }
 
 /** All of a pass's dispatch but its buffers. */
-function dispatchOf({ axis, radius, border }: Pass, weights: readonly number[], shape: Shape) {
+function dispatchOf({ axis, radius, border, weights, divisor, averages = false }: Pass & Weighing, shape: Shape) {
   const [pixels, stride] = [shape[axis]!, sizeOf(shape.slice(axis + 1))];
   const lanes = stride % 4 === 0 ? 'across' : stride === 1 && pixels % 4 === 0 ? 'along' : 'none';
   const [length, inner] = [pixels / (lanes === 'along' ? 4 : 1), stride / (lanes === 'across' ? 4 : 1)];
@@ -72,11 +89,12 @@ function dispatchOf({ axis, radius, border }: Pass, weights: readonly number[], 
   const { workgroups, uniforms } = spread(sizeOf(shape.slice(0, axis)) * runs * inner, work, { length, inner, runs });
   const element = lanes === 'none' ? 'f32' : 'vec4f';
   return {
-    wgsl: shaderOf({ radius, border, lanes, run }),
+    wgsl: shaderOf({ radius, border, lanes, run, averages, divides: Boolean(divisor) }),
     types: { source: element, results: element },
     readOnly: ['source'],
     uniforms: Object.freeze({
       ...uniforms,
+      divisor: { f32: divisor ?? 1 },
       ...Object.fromEntries(weights.map((f32, tap) => [`weight${tap}`, { f32 }])),
     }),
     workgroups,
@@ -92,7 +110,7 @@ export const passKernels = separableKernels('gpu', {
     // The primitives take the rest: they loop over any window, and can span several bindings.
     const fits = 4 * sizeOf(shape) <= gpu.limits.maxStorageBufferBindingSize;
     const dispatches = passes.map(
-      (pass) => fits && pass.combine === 'sum' && pass.radius <= MAX_RADIUS && dispatchOf(pass, pass.weights, shape),
+      (pass) => fits && pass.combine === 'sum' && pass.radius <= MAX_RADIUS && dispatchOf(pass, shape),
     );
     return (from, to, context) =>
       inStages(passes.length, { from, to, empty: context.empty }, (stage, source, results) => {
