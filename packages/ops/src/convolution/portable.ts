@@ -1,4 +1,4 @@
-// Direct sums, for every dtype and geometry. Padding counts as zeros that are multiplied, as in an im2col product.
+// Direct sums, for every dtype and geometry. A tap on the padding is left out: times zero, an infinity would give NaN.
 import { kernel } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS } from '../family.js';
@@ -10,6 +10,10 @@ import { geometryOf } from './geometry.js';
 /** A filter's gradient is summed in parts, until there are about this many sums to share among threads. */
 const PARTIAL_SUMS = 2 ** 18;
 
+/** Kernel source for where in the image tap (i, j) of the result (row, column) lies. */
+const TAP = `const down = row * strideY + i * dilationY - padTop, across = column * strideX + j * dilationX - padLeft;
+  const inside = (down >= 0) & (down < height) & (across >= 0) & (across < width);`;
+
 const conv = asGenerate(Conv, (T, config, inputs) => ({
   constants: geometryOf(inputs.at(0).shape, inputs.at(1).shape, config),
   code: `(x, w, [n, m, row, column]) => {
@@ -19,8 +23,9 @@ const conv = asGenerate(Conv, (T, config, inputs) => ({
       let sum = ${T}(0);
       for (let i = 0; i < filterHeight; i++) {
         for (let j = 0; j < filterWidth; j++) {
-          const pixel = x.at(n, first + c, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
-          sum += castLike(sum, pixel) * w.at(m, c, i, j);
+          ${TAP}
+          const term = castLike(sum, x.at(n, first + c, down, across)) * w.at(m, c, i, j);
+          sum += inside ? term : castLike(sum, 0);
         }
       }
       total += sum;
@@ -69,8 +74,9 @@ const convGradFilter = kernel(ConvGradFilter, 'any', {
         const row = line - n * outHeight;
         let sum = ${workingDType(dtype)}(0);
         for (let column = 0; column < outWidth; column++) {
-          const pixel = x.at(n, channel, row * strideY + i * dilationY - padTop, column * strideX + j * dilationX - padLeft);
-          sum += castLike(sum, pixel) * dy.at(n, m, row, column);
+          ${TAP}
+          const term = castLike(sum, x.at(n, channel, down, across)) * dy.at(n, m, row, column);
+          sum += inside ? term : castLike(sum, 0);
         }
         total += sum;
       }

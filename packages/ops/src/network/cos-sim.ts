@@ -51,25 +51,51 @@ export const CosSimGrad = defineFunction({
   ],
 });
 
-/** A Reduce over the three products of two rows, which `store` gets. */
-const products = (T: DType, scale: number, store: string) => ({
-  axis: 1,
-  keepDims: true,
-  commutative: true,
+const ALONG_ROWS = { axis: 1, keepDims: true, commutative: true };
+
+/**
+ * A Reduce that gives each row of x and of y the power of two that brings its greatest element near 1. Scaled by that,
+ * which rounds nothing, no square overflows and not all of them underflow.
+ */
+function units(T: DType) {
+  const [bits, fraction, bias] = T === 'float64' ? ['int64', 52, 1023] : ['int32', 23, 127];
+  return {
+    ...ALONG_ROWS,
+    identity: { x: 0, y: 0 },
+    load: `(x, y) => {
+      const exponent = (value) => int32(toBits(${T}(value)) >> ${fraction}) & ${2 * bias + 1};
+      return { x: exponent(x), y: exponent(y) };
+    }`,
+    code: '(a, b) => ({ x: max(a.x, b.x), y: max(a.y, b.y) })',
+    store: `({ x, y }) => {
+      const unit = (exponent) => fromBits(${bits}(max(${2 * bias} - exponent, 1)) << ${fraction});
+      return [unit(x), unit(y)];
+    }`,
+  };
+}
+
+/** A Reduce over the three products of two rows, each scaled by its unit, which `store` gets. */
+export const products = (scale: number, store: string) => ({
+  ...ALONG_ROWS,
   constants: { scale },
   identity: { xy: 0, xx: 0, yy: 0 },
-  load: `(x, y) => ({ xy: ${T}(x) * y, xx: square(${T}(x)), yy: square(${T}(y)) })`,
+  load: '(x, y, unitX, unitY) => { const a = x * unitX, b = y * unitY; return { xy: a * b, xx: a * a, yy: b * b }; }',
   code: '(a, b) => ({ xy: a.xy + b.xy, xx: a.xx + b.xx, yy: a.yy + b.yy })',
   store: `({ xy, xx, yy }) => ${store}`,
 });
+
+/** The result, from those products. Rounding can take the cosine of parallel rows past 1. */
+export const COSINE = 'scale * clip(xy / sqrt(xx * yy), -1, 1)';
 
 const cosSim = kernel(CosSim, 'any', {
   handles: FORWARDS,
   plan(_, outputs, { config }) {
     const { dtype } = outputs.at(0);
-    return { ...products(workingDType(dtype), config.scale, 'scale * xy / (sqrt(xx) * sqrt(yy))'), dtype };
+    const cosines = { ...products(config.scale, COSINE), dtype };
+    return { units: units(workingDType(dtype)), cosines };
   },
-  calc: (inputs, outputs, { plan, calc }) => calc(Reduce, inputs, outputs, plan),
+  calc: (inputs, outputs, { plan, call, calc }) =>
+    calc(Reduce, [...inputs.all, ...call(Reduce, inputs, plan.units)], outputs, plan.cosines),
 });
 
 const cosSimGrad = kernel(CosSimGrad, 'any', {
@@ -77,18 +103,22 @@ const cosSimGrad = kernel(CosSimGrad, 'any', {
   plan(inputs, outputs, { config }) {
     const { dtype } = outputs.at(0);
     // The part of the other row that is at right angles to this one.
-    const code = '(dy, own, other, gain, overlap) => dy * gain * (other - overlap * own)';
+    const code = `(dy, gain, overlap, own, ownUnit, other, otherUnit) =>
+      dy * (gain * (other * otherUnit - overlap * (own * ownUnit)) * ownUnit)`;
     return {
-      rows: products(workingDType(dtype), config.scale, '[scale / (sqrt(xx) * sqrt(yy)), xy / xx, xy / yy]'),
+      units: units(workingDType(dtype)),
+      rows: products(config.scale, '[scale / sqrt(xx * yy), xy / xx, xy / yy]'),
       each: { code, dtype },
       summed: inputs.at(2).shape[0] === 1 && { ...SUM, load: code, axis: 0, keepDims: true, dtype },
     };
   },
   calc(inputs, outputs, { plan, call, calc }) {
     const [dy, x, y] = inputs.all;
-    const [gain, alongX, alongY] = call(Reduce, [x!, y!], plan.rows);
-    calc(Map, [dy, x, y, gain, alongX], [outputs.at(0)], plan.each);
-    calc(plan.summed ? Reduce : Map, [dy, y, x, gain, alongY], [outputs.at(1)], plan.summed || plan.each);
+    const [unitX, unitY] = call(Reduce, [x!, y!], plan.units);
+    const [gain, alongX, alongY] = call(Reduce, [x!, y!, unitX!, unitY!], plan.rows);
+    calc(Map, [dy, gain, alongX, x, unitX, y, unitY], [outputs.at(0)], plan.each);
+    const swapped = [dy, gain, alongY, y, unitY, x, unitX];
+    calc(plan.summed ? Reduce : Map, swapped, [outputs.at(1)], plan.summed || plan.each);
   },
 });
 

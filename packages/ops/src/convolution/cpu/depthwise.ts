@@ -1,6 +1,13 @@
 // Convolutions with too few filters in a group to fill the rows of a product's tile, as a depthwise one has.
-import { kernel, type BufferArg, type BufferArgs, type DType } from '@opyard/core';
-import { addressOf, prepare } from '@opyard/cpu';
+import {
+  kernel,
+  type AnyFunction,
+  type BufferArg,
+  type BufferArgs,
+  type DType,
+  type KernelContext,
+} from '@opyard/core';
+import { addressOf, prepare, type CpuDevice } from '@opyard/cpu';
 import { elementOf } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
 import { Sum } from '../../reduction/functions.js';
@@ -8,6 +15,7 @@ import { geometryOf, type Geometry } from '../geometry.js';
 import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { bandWords, type Window } from './band.js';
 import { correlation } from './correlation.js';
+import { redoneUnlessFinite } from './non-finite.js';
 import { MAX_TAPS, tapSums } from './tap-sums.js';
 
 const MAX_GROUP_FILTERS = 2;
@@ -43,9 +51,12 @@ function accepts(inputs: readonly BufferArg[], g: Geometry, windowOf: typeof for
 
 const common = { name: 'wasm-depthwise', handles: { add: true, wholeOutput: true } };
 
-function correlate(inputs: BufferArgs, outputs: BufferArgs, { plan }: { plan: ReturnType<typeof prepare> }): void {
-  plan(addressOf(inputs.at(0).tensor), addressOf(inputs.at(1).tensor), addressOf(outputs.at(0).tensor));
-}
+const correlating =
+  (fn: AnyFunction) =>
+  (inputs: BufferArgs, outputs: BufferArgs, context: KernelContext<object, ReturnType<typeof prepare>>) => {
+    if (redoneUnlessFinite(fn, inputs.at(1), [inputs, outputs], context)) return;
+    context.plan(addressOf(inputs.at(0).tensor), addressOf(inputs.at(1).tensor), addressOf(outputs.at(0).tensor));
+  };
 
 const conv = kernel(Conv, 'cpu', {
   ...common,
@@ -65,7 +76,7 @@ const conv = kernel(Conv, 'cpu', {
     });
     return prepare(device, launch);
   },
-  calc: correlate,
+  calc: correlating(Conv),
 });
 
 const convGradInput = kernel(ConvGradInput, 'cpu', {
@@ -86,22 +97,25 @@ const convGradInput = kernel(ConvGradInput, 'cpu', {
     });
     return prepare(device, launch);
   },
-  calc: correlate,
+  calc: correlating(ConvGradInput),
 });
 
 const convGradFilter = kernel(ConvGradFilter, 'cpu', {
   ...common,
+  handles: { wholeOutput: true },
   accepts: ([dy, x], config) => accepts([dy, x], geometryOf(x.shape, config.filterShape, config), forwards),
   plan(inputs, outputs, { config, device }) {
     const g = geometryOf(inputs.at(1).shape, config.filterShape, config);
     const launch = tapSums(forwards(g, outputs.at(0).dtype), g);
     return { parts: launch.parts, run: prepare(device, launch) };
   },
-  calc(inputs, outputs, { plan, empty, calc }) {
+  calc(inputs, outputs, context) {
+    const { plan, empty, calc } = context;
     const { shape, dtype } = outputs.at(0);
     const partials = empty([plan.parts, ...shape], dtype);
     plan.run(addressOf(inputs.at(0).tensor), addressOf(inputs.at(1).tensor), addressOf(partials));
     calc(Sum, [partials], outputs, { axis: 0, dtype });
+    redoneUnlessFinite(ConvGradFilter, outputs.at(0), [inputs, outputs], context);
   },
 });
 

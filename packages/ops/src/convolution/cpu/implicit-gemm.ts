@@ -8,7 +8,8 @@ import { prepareGemm } from '../../products/cpu/gemm.js';
 import { elementOf, planSummation } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
 import { geometryOf, type Geometry } from '../geometry.js';
-import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { redoneUnlessFinite } from './non-finite.js';
 
 type Side = 'a' | 'b' | 'c';
 
@@ -72,12 +73,14 @@ const conv = kernel(Conv, 'cpu', {
   },
   calc(inputs, outputs, context) {
     const { geometry, sum } = context.plan;
+    if (isPadded(geometry) && redoneUnlessFinite(Conv, inputs.at(1), [inputs, outputs], context)) return;
     sum(inputs.at(1).tensor, padded(inputs.at(0), geometry, context), outputs.at(0), context);
   },
 });
 
 const convGradFilter = kernel(ConvGradFilter, 'cpu', {
   ...common,
+  handles: { wholeOutput: true },
   accepts: ([dy, x], config) => accepts([dy, x], geometryOf(x.shape, config.filterShape, config)),
   plan(inputs, outputs, { config, device }) {
     const geometry = geometryOf(inputs.at(1).shape, config.filterShape, config);
@@ -88,6 +91,7 @@ const convGradFilter = kernel(ConvGradFilter, 'cpu', {
   calc(inputs, outputs, context) {
     const { geometry, sum } = context.plan;
     sum(inputs.at(0).tensor, padded(inputs.at(1), geometry, context), outputs.at(0), context);
+    if (isPadded(geometry)) redoneUnlessFinite(ConvGradFilter, outputs.at(0), [inputs, outputs], context);
   },
 });
 

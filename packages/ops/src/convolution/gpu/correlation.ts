@@ -150,8 +150,17 @@ export const PLACES = /* wgsl */ `
 /** The pixel at the sum of two places in `b`, the stack of images; zero outside. */
 export const PIXEL = /* wgsl */ `
   // A coordinate before the edge has wrapped, so one comparison tests both edges.
+  fn inside(one: Place, other: Place) -> bool {
+    return (one.y + other.y < uniforms.height) & (one.x + other.x < uniforms.width);
+  }
+
   fn pixel(one: Place, other: Place) -> f32 {
     var value = 0.0;
-    if ((one.y + other.y < uniforms.height) & (one.x + other.x < uniforms.width)) { value = b[one.address + other.address]; }
+    if (inside(one, other)) { value = b[one.address + other.address]; }
     return value;
+  }
+
+  // Outside there is no term: times zero, an infinite factor would give NaN.
+  fn plus_term(sum: f32, factor: f32, one: Place, other: Place) -> f32 {
+    return select(sum, fma(factor, pixel(one, other), sum), inside(one, other));
   }`;

@@ -51,7 +51,7 @@ function correlationShader(correlation: Correlation): string {
           (_, i, j) => `{
           let at = vec3u(channel, ${i}u, ${j}u);
           let weight = a[filter_at + weight_of(at)];
-          ${times(STRIP, (r) => `sum${r} = fma(weight, pixel(place${r}, tap(at, 0u)), sum${r});`)}
+          ${times(STRIP, (r) => `sum${r} = plus_term(sum${r}, weight, place${r}, tap(at, 0u));`)}
         }`,
         )}
       }
@@ -86,7 +86,7 @@ function gradientShader(forward: Correlation): string {
       for (var index = which.x * uniforms.terms + thread; index < end; index += ${threads}u) {
         let place = position(index, group);
         let slope = a[result_of(index, 0u) + which.y * uniforms.c_row];
-        ${eachTap(forward, (tap, i, j) => `sum${tap} = fma(slope, pixel(place, tap(vec3u(which.z, ${i}u, ${j}u), 0u)), sum${tap});`)}
+        ${eachTap(forward, (tap, i, j) => `sum${tap} = plus_term(sum${tap}, slope, place, tap(vec3u(which.z, ${i}u, ${j}u), 0u));`)}
       }
       ${eachTap(forward, (tap) => `sums[${tap * (threads + 1)}u + thread] = sum${tap};`)}
       workgroupBarrier();

@@ -37,8 +37,19 @@ const PACKING = /* wgsl */ `${PLACES}
     c[thread] = a[uniforms.w_offset + at.x * uniforms.w_group + at.z * uniforms.w_m + weight_of(${channelFirst('at.y', '0u')})];`)}`;
 const PACKING_WORK = 128;
 
+/** Whether some tap of some position lies outside the images. */
+function reachesOutside(c: Correlation): boolean {
+  const past = (first: number, steps: number, taps: number, length: number) =>
+    first + Math.min(0, taps) < 0 || first + steps + Math.max(0, taps) >= length;
+  return (
+    past(c.y_first, (c.rows - 1) * c.y_step, (c.taps_down - 1) * c.y_tap, c.height) ||
+    past(c.x_first, (c.columns - 1) * c.x_step, (c.taps_across - 1) * c.x_tap, c.width)
+  );
+}
+
 /** The images as a factor, given the places of a line and of a term. */
-function patches(dense: Factor['dense'], vector: boolean, line: string, term: string): Factor {
+function patches(c: Correlation, dense: Factor['dense'], line: string, term: string): Factor {
+  const vector = isPointwise(c);
   const wgsl = `${PLACES}
     ${vector ? '' : PIXEL}
     fn b_line(index: u32, group: u32) -> Place { return ${line}; }
@@ -46,7 +57,7 @@ function patches(dense: Factor['dense'], vector: boolean, line: string, term: st
     fn b_at(line: Place, term: Place) -> ${vector ? 'vec4f' : 'f32'} {
       return ${vector ? 'b[(line.address + term.address) / 4u]' : 'pixel(line, term)'};
     }`;
-  return { wgsl, dense, vector };
+  return { wgsl, dense, vector, ...(reachesOutside(c) && { exists: 'inside' }) };
 }
 
 /** True for a 1x1 filter that visits every pixel in order, whose patches are whole vectors of the images. */
@@ -73,7 +84,7 @@ export function tiledCorrelations(all: readonly Correlation[], gpu: GpuTraits): 
     const pointwise = isPointwise(correlation);
     const packs = n >= PACK_FROM && k > 0 && channels % depth === 0;
     const term = packs ? channelFirst('first', 'within') : tapAt('first + within');
-    const b = patches('lines', pointwise, 'position(index, group)', `tap(${term}, 0u)`);
+    const b = patches(correlation, 'lines', 'position(index, group)', `tap(${term}, 0u)`);
     const vector = pointwise && n === images * c_row;
     const c = {
       vector,
@@ -119,6 +130,6 @@ export function tiledFilterGradient(forward: Correlation, gpu: GpuTraits): Plann
     c_column: 1,
     c_part: batches * m * taps,
   };
-  const b = patches('terms', isPointwise(forward), `tap(${tapAt('index')}, group)`, 'position(first + within, 0u)');
+  const b = patches(forward, 'terms', `tap(${tapAt('index')}, group)`, 'position(first + within, 0u)');
   return { parts, steps: [launch({ element: 'f32', a, b, c }, uniforms)] };
 }

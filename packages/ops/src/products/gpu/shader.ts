@@ -1,6 +1,7 @@
 // The tiled product c = a b, over operands that say for themselves where their elements are. MatMul gives it strided
 // matrices, and Conv the patches of its images, which are never written out.
 import { listed, times } from '@opyard/gpu';
+import { resumWithoutGaps } from './gaps.js';
 import { threadsOf, type Tiling } from './tiling.js';
 
 /**
@@ -14,6 +15,8 @@ export interface Factor {
   readonly dense: 'lines' | 'terms';
   /** True if `_at` gives a vector of four such neighbours. */
   readonly vector: boolean;
+  /** For a `b` with gaps, which `b_at` gives as zeros: its function of a line and a term that is false in a gap. */
+  readonly exists?: string;
 }
 
 /** The result. Its WGSL defines `c_column(index, batch)`, which gives the address of a column's first row. */
@@ -149,5 +152,6 @@ export function productShader(product: Product, tiling: Tiling): string {
         workgroupBarrier();
       }
       ${storeResults(product, tiling, spread)}
+      ${b.exists ? resumWithoutGaps(product, tiling) : ''}
     }`;
 }
