@@ -186,15 +186,18 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
 
   const head = bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`).join();
   const names = checks?.some((message) => typeof message === 'function') ?? false;
-  const shader = device.shaders.get(`${head} ${packed.key} ${Boolean(checks)} ${names} ${numbered} ${idOf(wgsl)}`, () => {
-    const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
-    if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
-    const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
-    const source = { wgsl, buffers: declared, uniforms: packed.fields, checks: Boolean(checks), names };
-    if (!numbered) return source;
-    if (!wgsl.includes('group_number')) throw refuse('with { count, work }, the shader must call group_number(id).');
-    return { ...source, wgsl: `${wgsl}\n${NUMBERING.wgsl}`, uniforms: [...NUMBERING.uniforms, ...packed.fields] };
-  });
+  const shader = device.shaders.get(
+    `${head} ${packed.key} ${Boolean(checks)} ${names} ${numbered} ${idOf(wgsl)}`,
+    () => {
+      const wrong = [...Object.keys(buffers), ...Object.keys(uniforms)].find((name) => !NAME.test(name));
+      if (wrong !== undefined) throw refuse(`'${wrong}' is not a WGSL name.`);
+      const declared = bound.map(({ name, element, writes }) => ({ name, element, writes }));
+      const source = { wgsl, buffers: declared, uniforms: packed.fields, checks: Boolean(checks), names };
+      if (!numbered) return source;
+      if (!wgsl.includes('group_number')) throw refuse('with { count, work }, the shader must call group_number(id).');
+      return { ...source, wgsl: `${wgsl}\n${NUMBERING.wgsl}`, uniforms: [...NUMBERING.uniforms, ...packed.fields] };
+    },
+  );
   const [memories, windows] = [bound.map(({ memory }) => memory), bound.map(({ window }) => window)];
   for (const { grid, words, work = windows.reduce((sum, { size }) => sum + BYTE_WORK * size, 0) } of runs)
     device.enqueue({ kind: 'dispatch', shader, grid, memories, windows, words, work, messages: checks });

@@ -1,6 +1,6 @@
 // Says which integer made a check fail. Kernel code can say only that one did, so it is looked for after the failure.
 import { BufferArg, OpyardError, type KernelContext, type Tensor } from '@opyard/core';
-import { Map } from './primitives/index.js';
+import { Map } from './primitives/functions.js';
 
 /** The integers that an argument may hold, and what to say of one that is not among them. */
 export interface Allowed {

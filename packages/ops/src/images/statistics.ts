@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, isInteger, kernel, sameShape, z } from '@opyard/core';
 import type { KernelContext, Tensor } from '@opyard/core';
-import { Scatter } from '../indexing/index.js';
-import { Generate, Map } from '../primitives/index.js';
+import { Scatter } from '../indexing/functions.js';
+import { Generate, Map } from '../primitives/functions.js';
 import { namingStrays, type Allowed } from '../strays.js';
 import { checkReal, imageShape } from './image.js';
 

@@ -1,6 +1,6 @@
 // float32 rounds integers past 2^24, and a filter that subtracts neighbours would be left with only that rounding.
 import { bytesOf, isInteger, type AnyFunction, type BufferArgs, type DType, type KernelContext } from '@opyard/core';
-import { Cast } from '../elementwise/index.js';
+import { Cast } from '../elementwise/functions.js';
 
 /** Whether a dtype has whole numbers that float32 lacks. */
 export const isWideInteger = (dtype: DType): boolean => isInteger(dtype) && bytesOf(dtype) >= 4;

@@ -1,7 +1,7 @@
 // How Take and Scatter read their indices.
 import { OpyardError, formatSpec, isInteger, normalizeAxis, resultType, sizeOf } from '@opyard/core';
 import type { BufferArg, DType, KernelContext, Shape, Tensor, TensorSpec } from '@opyard/core';
-import { Map } from '../primitives/index.js';
+import { Map } from '../primitives/functions.js';
 import { namingStrays, type Allowed } from '../strays.js';
 
 /** The shape of what `indices` select along an axis of `x`. */

@@ -5,7 +5,7 @@ import type { Family } from '../family.js';
 import { checkAssignable, copyInto } from '../movement/parts.js';
 import { SEARCH } from '../order/search.js';
 import { ArgSort } from '../order/sort.js';
-import { Generate, Map } from '../primitives/index.js';
+import { Generate, Map } from '../primitives/functions.js';
 import { around, positionsOf, selectedShape, type PositionsOf } from './indices.js';
 
 /** A copy with the slices at given indices updated. */

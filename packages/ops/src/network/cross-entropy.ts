@@ -2,7 +2,7 @@ import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
 import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { FORWARDS, type Family } from '../family.js';
-import { Generate, Map, Reduce } from '../primitives/index.js';
+import { Generate, Map, Reduce } from '../primitives/functions.js';
 import { namingStrays, type Allowed } from '../strays.js';
 import { FLOATS, expectIntegers, expectShape, promoted } from './arguments.js';
 import { normalisers } from './softmax.js';

@@ -7,7 +7,7 @@ import {
   type DType,
   type KernelContext,
 } from '@opyard/core';
-import { addressOf, prepare, type CpuDevice } from '@opyard/cpu';
+import { addressOf, prepare } from '@opyard/cpu';
 import { elementOf } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
 import { Sum } from '../../reduction/functions.js';

@@ -8,7 +8,7 @@ import { prepareGemm } from '../../products/cpu/gemm.js';
 import { elementOf, planSummation } from '../../products/cpu/summation.js';
 import { acceptsFactors } from '../../products/cpu/widening.js';
 import { geometryOf, type Geometry } from '../geometry.js';
-import { Conv, ConvGradFilter, ConvGradInput } from '../index.js';
+import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { redoneUnlessFinite } from './non-finite.js';
 
 type Side = 'a' | 'b' | 'c';

@@ -1,8 +1,8 @@
 // The tuned kernels multiply by the zeros that they put around an image, which makes NaN of an infinite factor.
 // They hand such a call to the portable kernel, which leaves those taps out.
 import { BufferArg, isInexact, type AnyFunction, type BufferArgs, type KernelContext } from '@opyard/core';
-import { Copy } from '../../elementwise/index.js';
-import { Sum } from '../../reduction/index.js';
+import { Copy } from '../../elementwise/functions.js';
+import { Sum } from '../../reduction/functions.js';
 
 /** So many numbers are added sooner here than by a call of Sum. */
 const FEW = 4096;

@@ -3,7 +3,7 @@
 import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { SCRATCH_BYTES, add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare } from '@opyard/cpu';
 import { select, sub } from '@opyard/cpu';
-import type { CpuDevice, Expr, Float, FunctionBuilder, Local } from '@opyard/cpu';
+import type { Expr, Float, FunctionBuilder, Local } from '@opyard/cpu';
 import type { Border } from '../image.js';
 import type { Pass, Weighing } from '../passes.js';
 import { separableKernels } from '../separable.js';
@@ -18,6 +18,12 @@ function inside(border: Border, position: Expr, length: Expr): Expr {
   const before = op('i32.lt_s', position, 0);
   if (border !== 'reflect') return select(before, 0, min(position, sub(length, 1)));
   return select(before, sub(-1, position), min(position, sub(sub(mul(length, 2), 1), position)));
+}
+
+interface Variant extends Pick<Pass, 'combine' | 'border'> {
+  readonly dtype: DType;
+  readonly divides: boolean;
+  readonly averages: boolean;
 }
 
 type Results = (origin: Expr, vectors: number) => Expr[];
@@ -52,7 +58,7 @@ function keepFlat(
 }
 
 /** Weighted sums of taps that are `step` bytes apart. The divisor follows the weights. */
-function sums(fn: FunctionBuilder, { divisor, averages }: Weighing, dtype: DType, step: Expr): Results {
+function sums(fn: FunctionBuilder, { divides, averages, dtype }: Variant, step: Expr): Results {
   const { vector: shape, splat } = floatOf(dtype);
   return (origin, vectors) => {
     const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(fn.word('radius'))];
@@ -70,7 +76,7 @@ function sums(fn: FunctionBuilder, { divisor, averages }: Weighing, dtype: DType
       fn.increment(left, -1);
       return left;
     });
-    if (divisor) {
+    if (divides) {
       const by = fn.let(load(splat, weight, bytesOf(dtype)));
       for (const total of totals) fn.set(total, op(`${shape}.div`, total, by));
     }
@@ -94,7 +100,8 @@ function extremes(fn: FunctionBuilder, combine: string, dtype: DType, step: Expr
   return (origin, vectors) => Array.from({ length: vectors }, (_, i) => pair(origin, rest, VECTOR * i));
 }
 
-function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
+function emitPass(fn: FunctionBuilder, pass: Variant): void {
+  const { dtype } = pass;
   const [length, radius, rowBytes] = [fn.word('length'), fn.word('radius'), fn.word('rowBytes')];
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, band, strip] = fn.unravel(task, [0, fn.word('bands'), fn.word('strips')]);
@@ -122,8 +129,7 @@ function emitPass(fn: FunctionBuilder, pass: Pass, dtype: DType): void {
       return op('i32.lt_s', row, end);
     });
 
-    const results =
-      pass.combine === 'sum' ? sums(fn, pass, dtype, width) : extremes(fn, pass.combine, dtype, width, cursor);
+    const results = pass.combine === 'sum' ? sums(fn, pass, width) : extremes(fn, pass.combine, dtype, width, cursor);
     const rows = fn.let(select(whole, sub(bottom, top), 1));
     fn.for(top, bottom, rows, (first) => {
       const source = fn.let(add(fn.scratch, mul(sub(first, top), width)));
@@ -162,13 +168,14 @@ export const passKernels = separableKernels('cpu', {
   plan(passes, { shape, dtype }, { device }) {
     const runs = passes.map((pass, i) => {
       const words = tilingOf(pass, shape, dtype, i > 0)!;
-      return prepare(device as CpuDevice, {
-        key: `pass ${pass.combine} ${pass.border} ${dtype} ${pass.combine === 'sum' && [!pass.divisor, !pass.averages].join()}`,
+      const { divisor, averages = false }: Partial<Weighing> = pass.combine === 'sum' ? pass : {};
+      return prepare(device, {
         addresses: ['from', 'to', 'weights'],
         words,
         tasks: sizeOf(shape.slice(0, pass.axis)) * words.bands * words.strips,
         work: sizeOf(shape) * pass.radius,
-        emit: (fn) => emitPass(fn, pass, dtype),
+        emit: emitPass,
+        variant: { combine: pass.combine, border: pass.border, dtype, divides: Boolean(divisor), averages },
       });
     });
     return (from, to, { tensor }) =>

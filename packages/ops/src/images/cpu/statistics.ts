@@ -1,8 +1,8 @@
 import { OpyardError, kernel } from '@opyard/core';
-import { Cast } from '../../elementwise/index.js';
+import { Cast } from '../../elementwise/functions.js';
 import { namingStrays } from '../../strays.js';
 import { asVolume, inDType, type Volume } from '../image.js';
-import { LabelStatistics } from '../index.js';
+import { LabelStatistics } from '../functions.js';
 import { STRAY_LABEL, labelsAsInt32, labelsUpTo } from '../statistics.js';
 import { arrayOf } from './arrays.js';
 

@@ -1,18 +1,7 @@
 // A float sum drifts when thousands of terms are added to it one by one. So where many updates have one position, all
 // but the first are added in blocks, each into a spare row; the spare rows are then updates in their turn.
 import { BufferArg, type KernelContext, type Tensor } from '@opyard/core';
-import {
-  add,
-  addressOf,
-  atLeast,
-  less,
-  load,
-  mul,
-  op,
-  prepare,
-  type CpuDevice,
-  type FunctionBuilder,
-} from '@opyard/cpu';
+import { add, addressOf, atLeast, less, load, mul, op, prepare, type FunctionBuilder } from '@opyard/cpu';
 import { BLOCK } from '../scatter.js';
 
 /** Where the updates of a crowded Scatter go. */
@@ -68,14 +57,14 @@ export function spillOf(
   // The census's table is never much larger than the indices, however long the axis. A false alarm costs only time.
   const entries = 2 ** Math.ceil(Math.log2(Math.min(length, count)));
   const result = empty([1], 'int32');
-  const run = (key: string, emit: typeof emitSpill, given: Record<string, Tensor>) => {
+  const run = (emit: typeof emitSpill, given: Record<string, Tensor>) => {
     const tensors = { positions, result, ...given };
-    const launch = { key, emit, addresses: Object.keys(tensors), words: { count, mask: entries - 1 } };
-    prepare(device as CpuDevice, { ...launch, tasks: 1, work: count })(...Object.values(tensors).map(addressOf));
+    const launch = { emit, addresses: Object.keys(tensors), words: { count, mask: entries - 1 } };
+    prepare(device, { ...launch, tasks: 1, work: count })(...Object.values(tensors).map(addressOf));
     return (new BufferArg(result).array('cpu') as Int32Array)[0]!;
   };
-  if (!run('scatter census', emitCensus, { table: empty([entries], 'uint8') })) return undefined;
+  if (!run(emitCensus, { table: empty([entries], 'uint8') })) return undefined;
   const [rows, owners] = [empty([count], 'int32'), empty([Math.floor(count / BLOCK)], 'int32')];
-  const spares = run('scatter spill', emitSpill, { table: empty([length], 'int32'), rows, owners });
+  const spares = run(emitSpill, { table: empty([length], 'int32'), rows, owners });
   return spares > 0 ? { rows, owners: owners.slice([0, spares]) } : undefined;
 }

@@ -1,6 +1,6 @@
 import { BufferArg, bytesOf, isInexact, kernel, kindOf, realOf } from '@opyard/core';
 import type { ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
-import { ENCODING, add, addressOf, load, mul, op, prepare, select, sub } from '@opyard/cpu';
+import { add, addressOf, isInstruction, load, mul, op, prepare, select, sub } from '@opyard/cpu';
 import type { CpuDevice, Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
 import { around, positionsOf } from '../indices.js';
 import { Scatter, updatesOf } from '../scatter.js';
@@ -8,6 +8,13 @@ import { spillOf } from './crowding.js';
 import { ROW_WORK, moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
 
 type Combine = ConfigOutput<typeof Scatter.config>['combine'];
+interface Variant {
+  readonly kind: RowKind;
+  readonly combine: Instruction | undefined;
+  /** Whether several tasks share an outer index. */
+  readonly shared: boolean;
+  readonly spills: boolean;
+}
 type Around = ReturnType<typeof around>;
 type Workspace = Pick<KernelContext, 'device' | 'empty'>;
 
@@ -26,7 +33,7 @@ function instructionOf(dtype: DType, combine: Combine): Instruction | undefined 
   const float = kind === 'float' || kind === 'complex';
   const sign = float || combine === 'add' ? '' : kind === 'int' ? '_s' : '_u';
   const name = `${float ? 'f' : 'i'}${8 * bytes}x${16 / bytes}.${combine}${sign}`;
-  return name in ENCODING ? (name as Instruction) : undefined;
+  return isInstruction(name) ? name : undefined;
 }
 
 /**
@@ -34,12 +41,7 @@ function instructionOf(dtype: DType, combine: Combine): Instruction | undefined 
  * axis, because the common indices are often neighbours, as the first words of a vocabulary are.
  * With `spills`, the word `rows` points to the spare row of each update, if it has one.
  */
-function emitScatter(
-  fn: FunctionBuilder,
-  kind: RowKind,
-  combine: Instruction | undefined,
-  { shared, spills }: Record<'shared' | 'spills', boolean>,
-): void {
+function emitScatter(fn: FunctionBuilder, { kind, combine, shared, spills }: Variant): void {
   const [rowBytes, count] = [rowBytesOf(fn, kind), fn.word('count')];
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, part] = fn.unravel(task, [0, fn.word('parts')]);
@@ -75,12 +77,12 @@ function planUpdates(device: CpuDevice, [outer, length, inner]: Around, given: n
   const runBits = Math.floor(Math.log2(Math.max(1, Math.min(RUN_BYTES / rowBytes, length / parts / 8))));
   const launch = (count: number, spareCount = 0) =>
     prepare(device, {
-      key: `scatter ${kind.piece} ${kind.single} ${combine} ${parts > 1} ${spareCount > 0}`,
       addresses: ['updates', 'positions', 'y', ...(spareCount > 0 ? ['rows', 'spares'] : [])],
       words: { length, count, rowBytes, parts, runBits, spareCount },
       tasks: outer * parts,
       work: outer * count * (ROW_WORK + rowBytes),
-      emit: (fn) => emitScatter(fn, kind, combine, { shared: parts > 1, spills: spareCount > 0 }),
+      emit: emitScatter,
+      variant: { kind, combine, shared: parts > 1, spills: spareCount > 0 },
     });
   const usual = launch(given);
   const rounds = how === 'add' && isInexact(dtype);

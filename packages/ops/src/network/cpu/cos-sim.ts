@@ -1,6 +1,6 @@
 import { BufferArg, kernel } from '@opyard/core';
-import { Copy } from '../../elementwise/index.js';
-import { Reduce } from '../../primitives/index.js';
+import { Copy } from '../../elementwise/functions.js';
+import { Reduce } from '../../primitives/functions.js';
 import { COSINE, CosSim, products } from '../cos-sim.js';
 
 /** With both sums of squares in this range, their product is a normal float32, and what underflowed is negligible. */
