@@ -1,4 +1,4 @@
-// Ending a worker thread whose GPU is at work. Dawn can abort the process then, so each test has a process of its own.
+// Ending a worker thread that has a runtime. Dawn can abort the process then, so each test has a process of its own.
 import test from 'ava';
 import { resultOf } from './process.js';
 
@@ -48,6 +48,31 @@ const ENDINGS = [
   ['throws', 'throw', { code: 1, error: 'thrown' }],
   ['leaves a rejection unhandled', 'reject', { code: 1, error: 'rejected' }],
 ];
+
+async function terminateWorker(device) {
+  const { Worker } = await import('node:worker_threads');
+  async function program({ parentPort, workerData: device }) {
+    const rt = await (await import('opyard')).createRuntime({ devices: [device], threads: 2 });
+    const x = rt.zeros([2 ** 22], { device }).add(1);
+    const sum = await x.sum().toArray();
+    if (device === 'gpu') await rt.dispose();
+    parentPort.postMessage(sum);
+    for (;;) if (device === 'cpu') x.sum().dispose();
+  }
+  const options = { eval: true, execArgv: [], workerData: device };
+  const worker = new Worker(`(${program})(require('node:worker_threads'))`, options);
+  const sum = await new Promise((resolve) => worker.on('message', resolve));
+  return { sum, code: await worker.terminate() };
+}
+
+for (const [when, device] of [
+  ['in the middle of its calls', 'cpu'],
+  ['once it has disposed of its runtime', 'gpu'],
+]) {
+  test.serial(`a worker can be terminated ${when} on ${device}`, async (t) => {
+    t.deepEqual(await resultOf(terminateWorker, [device]), { sum: 2 ** 22, code: 1 });
+  });
+}
 
 for (const [what, ending, end] of ENDINGS) {
   test.serial(`a busy worker that ${what} ends alone on gpu`, async (t) => {
