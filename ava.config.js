@@ -2,8 +2,8 @@ const folders = (...names) => names.map((name) => `packages/tests/${name}/**/*.t
 const files = (...names) => names.map((name) => `packages/tests/${name}.test.js`);
 const except = (patterns) => [...folders('*'), ...patterns.map((pattern) => `!${pattern}`)];
 
-// These need a package registry and Chromium, which a GPU host may lack.
-const release = folders('package', 'browser');
+// These need a package registry, Chromium and git's history, which a GPU host may lack.
+const release = folders('package', 'browser', 'released');
 // These repeat other tests, on devices with the least that WebGPU promises.
 const portability = folders('portability');
 
@@ -15,13 +15,15 @@ const SUITES = {
     ...files('gpu/device', 'gpu/dispatch', 'gpu/floats', 'gpu/loops', 'gpu/products', 'scenarios/scenarios'),
     ...files('api/kernels', 'arrays/order', 'images/histograms', 'images/labels', 'numerics/accuracy'),
   ],
+  // For a second release of Node: less what tests the tools, or computes on both devices in one test.
+  cpu: except([...release, ...portability, ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface')]),
   portability,
   release,
 };
 
 export default {
   files: SUITES[process.env.OPYARD_SUITE ?? 'default'],
-  // Dawn cannot load into several threads of one process.
+  // Ava terminates its threads, and Dawn may then abort the process.
   workerThreads: false,
   concurrency: 2,
   timeout: '5m',

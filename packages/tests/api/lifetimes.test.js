@@ -158,7 +158,7 @@ for (const device of DEVICES) {
     const view = rt.tensor([1, 2, 3], { device }).slice(1);
     const { bytes } = live();
     rt.zeros([1000], { device });
-    for (let tries = 0; tries < 200 && live().bytes > bytes; tries++) collectGarbage(await sleep(5));
+    for (let tries = 0; tries < 200 && live().bytes > bytes; tries++) await sleep(5).then(() => collectGarbage());
     t.true(live().bytes <= bytes);
     t.is(await view.toArray(), 2);
   });

@@ -31,10 +31,11 @@ const total = (rt) =>
  */
 function runBeside(rt, fault, meanwhile = () => {}) {
   const device = rt.device('cpu');
-  const kernel = device.kernel(String(fault), ['started'], (fn) => {
+  const emit = (fn) => {
     fn.store('i32.store', fn.arguments, 1);
     fault(fn);
-  });
+  };
+  const kernel = device.kernel(emit, undefined, ['started']);
   const run = () => {
     while (Atomics.load(device.words, 0) === 0);
     meanwhile();
@@ -115,7 +116,7 @@ test('where workers are forbidden the runtime computes on one thread, and says w
 });
 
 test('without WebAssembly the error says so', async (t) => {
-  await t.throwsAsync(logOf(oneLargeCall, '--no-expose-wasm'), {
+  await t.throwsAsync(logOf(oneLargeCall, '--jitless'), {
     message: /The CPU device needs a WebAssembly memory/,
   });
 });

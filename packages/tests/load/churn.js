@@ -16,7 +16,7 @@ for (let count = 1; count <= 200; count++) {
   const computes = count % 40 === 0;
   assert.equal(await (computes ? x.add(1) : x).slice(-1).toArray(), count + Number(computes));
   await rt.dispose();
-  if (count % 40 === 0) globalThis.gc(await sleep(20));
+  if (count % 40 === 0) await sleep(20).then(() => globalThis.gc());
   if (count !== 40 && count !== 200) continue;
   const { rss, heapUsed } = process.memoryUsage();
   const [threads, files] = ['/proc/self/task', '/proc/self/fd'].map(listed);
