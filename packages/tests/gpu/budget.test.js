@@ -55,6 +55,7 @@ test.serial("the turns of kernel code's loops count, as constants, shapes and in
     'for (let k = n; k > 0; k -= 1)',
     'for (let k = 0; k < x.shape[0]; k++)',
     'for (let k = 0; k < i; k++)',
+    'for (let k = 0; k < min(int32(x.at(i)), n); k++)',
     'for (let k = 0; k < n && sum < 4; k++)',
     'for (let j = 0; j < n / 256; j++) for (let k = 0; k < j; k += 2)',
   ]) {
@@ -64,6 +65,20 @@ test.serial("the turns of kernel code's loops count, as constants, shapes and in
   t.is(await pieces('for (let k = 0; k < n; k++)', 100), 1);
   t.is(await pieces('for (let k = i - n; k <= i + n; k++)', 100), 1);
   t.is(await pieces('for (let k = 1; k < n; k *= 2)', 2 ** 30), 1);
+});
+
+test.serial('a sparse product counts the entries of long lines on gpu', async (t) => {
+  for (const each of [500, 5000]) {
+    const rows = 2e6 / each;
+    const submissions = await slow.watch((scope) => {
+      const indptr = Int32Array.from({ length: rows + 1 }, (_, row) => row * each);
+      const [indices, values] = [new Int32Array(2e6).map((_, k) => k % each), new Float32Array(2e6)];
+      const matrix = scope.sparse({ format: 'csr', shape: [rows, each], indptr, indices, values, device: 'gpu' });
+      scope.call('MatMul', [matrix, scope.zeros([each, 4096], { device: 'gpu' })]);
+    });
+    // 2^33 terms of three loads each.
+    t.true(submissions.length >= 12 && submissions.length <= 100, `${each}: ${submissions.length}`);
+  }
 });
 
 const Count = defineFunction({

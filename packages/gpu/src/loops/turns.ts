@@ -3,7 +3,7 @@ import { operandsOf, statementsOf } from '@opyard/core';
 import type { Block, Opcode, Register, Routine, Scalar, Statement, Term } from '@opyard/core';
 
 /** What a loop counts as when its bound is data or its steps are uneven, as in a binary search. */
-const UNKNOWN_TURNS = 32;
+const UNKNOWN_TURNS = 16;
 
 /** Undefined for what depends on the data. A bool is 0 or 1. */
 type Value = number | undefined;
@@ -41,6 +41,8 @@ const ARITHMETIC: Partial<Record<Opcode, (a: number, b: number) => number | bool
 function computed({ opcode, to }: Compute, args: readonly Value[]): Value {
   const [a, b, c] = args;
   if (opcode === 'select') return a === undefined ? undefined : a ? b : c;
+  // Code that caps a count from the data is taken to reach that cap.
+  if (opcode === 'min' && (a === undefined || b === undefined)) return a ?? b;
   if (args.includes(undefined)) return undefined;
   if (opcode === 'not') return to.type === 'bool' ? 1 - a! : ~a!;
   const value = Number(ARITHMETIC[opcode]?.(a!, b!));

@@ -1,4 +1,4 @@
-import { OpyardError, defineFunction, kernel, sizeOf } from '@opyard/core';
+import { OpyardError, bytesOf, defineFunction, kernel, kindOf, sizeOf } from '@opyard/core';
 import { Generate, Map } from '../primitives/functions.js';
 import { PIXEL, REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
 import { keysOf } from './keys.js';
@@ -9,6 +9,8 @@ import { overBox } from './separable.js';
 export const MAX_NETWORK = 49;
 /** Every pixel of a window is read about ten times for each result. */
 const MAX_WINDOW = 2 ** 20;
+/** Keys are stored as 32 bits or more. A narrower image of more pixels than this is read as it is, to spare that memory. */
+const MAX_WIDENED = 2 ** 25;
 
 /** How many pixels a box has. */
 export const pixelsIn = (radii: readonly number[]): number => sizeOf(radii.map((radius) => 2 * radius + 1));
@@ -36,7 +38,7 @@ export const MedianFilter = defineFunction({
 
 function byNetwork(radii: Volume): string {
   const wires = offsetsIn(radii).map(([i, j, k], wire) => ({ name: `w${wire}`, at: `z + ${i}, y + ${j}, x + ${k}` }));
-  const lines = wires.map(({ name, at }) => `const ${name} = pixel(input1, ${at});`);
+  const lines = wires.map(({ name, at }) => `const ${name} = keyAt(input1, ${at});`);
   medianNetwork(wires.length).forEach(({ low, high, needsLow, needsHigh }, step) => {
     const pair = `${wires[low]!.name}, ${wires[high]!.name}`;
     if (needsLow) lines.push(`const ${(wires[low]!.name = `low${step}`)} = min(${pair});`);
@@ -49,9 +51,9 @@ function byNetwork(radii: Volume): string {
 // guess is the bounds' midpoint, so a key's bits limit the rounds; snapping to keys ends them far sooner.
 const BY_BISECTION = /* js */ `
   const [z, y, x] = input2;
-  let low = pixel(input1, z, y, x);
+  let low = keyAt(input1, z, y, x);
   let high = low;
-  for (let round = 0; round <= 64; round++) {
+  for (let round = 0; round <= bits; round++) {
     const guess = (low & high) + ((low ^ high) >> 1);
     let below = low;
     let above = high;
@@ -59,7 +61,7 @@ const BY_BISECTION = /* js */ `
     for (let i = -depth; i <= depth; i++) {
       for (let j = -height; j <= height; j++) {
         for (let k = -width; k <= width; k++) {
-          const key = pixel(input1, z + i, y + j, x + k);
+          const key = keyAt(input1, z + i, y + j, x + k);
           const under = key <= guess;
           count += under ? 1 : 0;
           below = round === 0 ? min(below, key) : max(below, under ? key : low);
@@ -86,18 +88,25 @@ export const medianKernel = kernel(MedianFilter, 'any', {
     const window = pixelsIn(radii);
     const { functions } = keysOf(x.dtype);
     const small = window <= MAX_NETWORK;
+    const stored = bytesOf(x.dtype) >= 4 || x.size <= MAX_WIDENED;
+    const keyAt = `function keyAt(image, z, y, x) { return ${stored ? '' : 'keyOf'}(pixel(image, z, y, x)); }`;
+    const bits = kindOf(x.dtype) === 'float' ? Math.max(32, 8 * bytesOf(x.dtype)) : 8 * bytesOf(x.dtype);
     return {
-      keys: { code: { kernel: 'return keyOf(input1);', functions } },
+      keys: stored && { code: { kernel: 'return keyOf(input1);', functions } },
       median: {
         shape: asVolume(x.shape),
-        constants: small ? {} : { depth, height, width, rank: window >> 1 },
-        code: { kernel: small ? byNetwork(radii) : BY_BISECTION, functions: `${functions}\n${PIXEL[config.border]}` },
+        constants: small ? {} : { depth, height, width, bits, rank: window >> 1 },
+        code: {
+          kernel: small ? byNetwork(radii) : BY_BISECTION,
+          functions: `${functions}\n${PIXEL[config.border]}\n${keyAt}`,
+        },
       },
     };
   },
   calc(inputs, outputs, { plan, call, calc }) {
     const { shape } = plan.median;
-    const keys = call(Map, [inputs.at(0).tensor.reshape(shape)], plan.keys);
+    const image = inputs.at(0).tensor.reshape(shape);
+    const keys = plan.keys ? call(Map, [image], plan.keys) : [image];
     calc(Generate, keys, [outputs.at(0).tensor.reshape(shape)], plan.median);
   },
 });

@@ -1,5 +1,5 @@
 // Results whose size depends on the data: each is cut or padded to `size`, and comes with its true count.
-import { OpyardError, defineFunction, kernel, rowMajorStrides, sizeOf, z } from '@opyard/core';
+import { OpyardError, bytesOf, defineFunction, kernel, rowMajorStrides, sizeOf, z } from '@opyard/core';
 import type { Handles, TensorSpec } from '@opyard/core';
 import { Cast, Copy } from '../elementwise/copy.js';
 import type { Family } from '../family.js';
@@ -53,25 +53,46 @@ export const Unique = defineFunction({
 /** These kernels have read all of x before they write an output. */
 const IN_TURN: Handles = { strided: true, overlap: true, wholeOutput: true };
 
-const TOTAL = 'seen.at(seen.shape[0] - 1)';
-const KTH_FLAG = `(seen, [k]) => {
-  ${SEARCH}
-  return k < ${TOTAL} ? countWhile(seen.shape[0], (i) => seen.at(i) <= k) : 0;
+const BITS_IN = /* js */ `
+function bitsIn(word) {
+  const pairs = word - ((word >> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >> 2) & 0x33333333);
+  return int32((((nibbles + (nibbles >> 4)) & 0x0f0f0f0f) * 0x01010101) >> 24);
 }`;
-const RUNNING_COUNT = { load: '(x) => int32(x)', code: '(a, b) => a + b', commutative: true };
+const PACK = `(flags, [w]) => {
+  let word = uint32(0);
+  for (let bit = 0; bit < 32; bit++) word |= uint32(flags.at(32 * w + bit)) << bit;
+  return word;
+}`;
+const RUNNING_COUNT = {
+  load: `(word) => { ${BITS_IN} return bitsIn(word); }`,
+  code: '(a, b) => a + b',
+  commutative: true,
+};
+const TOTAL = 'seen.at(seen.shape[0] - 1)';
+const KTH_FLAG = `(words, seen, [k]) => {
+  ${SEARCH}
+  ${BITS_IN}
+  if (k >= ${TOTAL}) return int32(0);
+  const w = countWhile(seen.shape[0], (i) => seen.at(i) <= k);
+  const word = words.at(w), earlier = k - seen.at(w - 1);
+  return 32 * w + countWhile(31, (bit) => bitsIn(word << uint32(31 - bit)) <= earlier);
+}`;
 
 const isFlags = ({ dtype, shape }: TensorSpec) => dtype === 'bool' && shape.length === 1;
 
 /** The `accepts` of a NonZero kernel for a vector of bool, to which every other input is brought. */
 export const takesFlags = ([x]: [TensorSpec]): true | string => isFlags(x) || 'it needs a vector of bool';
 
-// The running count rises at each flag that is set, so a search in it finds the k-th.
+// Flags are packed 32 to a word, so the temporaries are smaller than they. A search in the words' running count finds
+// the word of the k-th flag that is set, and a search in that word its bit.
 const nonZeroOfFlags = kernel(NonZero, 'any', {
   handles: IN_TURN,
   accepts: takesFlags,
   calc(inputs, outputs, { call, calc }) {
-    const [seen] = call(Scan, [inputs.at(0)], RUNNING_COUNT);
-    calc(Generate, [seen], [outputs.at(0)], { shape: outputs.at(0).shape, dtype: 'int64', code: KTH_FLAG });
+    const [words] = call(Generate, [inputs.at(0)], { shape: [Math.ceil(inputs.at(0).size / 32)], code: PACK });
+    const [seen] = call(Scan, [words], RUNNING_COUNT);
+    calc(Generate, [words, seen], [outputs.at(0)], { shape: outputs.at(0).shape, dtype: 'int64', code: KTH_FLAG });
     calc(Generate, [seen], [outputs.at(1)], { shape: [], code: `(seen) => ${TOTAL}` });
   },
 });
@@ -102,12 +123,13 @@ const IS_FIRST = `(sorted, [i]) => {
 
 const unique = kernel(Unique, 'any', {
   handles: IN_TURN,
-  calc(inputs, outputs, { config, call, calc }) {
+  calc(inputs, outputs, { call, calc }) {
     const x = inputs.at(0).tensor;
     const { shape, dtype } = outputs.at(0);
     const [sorted] = call(Sort, [x.reshape([x.size])]);
     const [isFirst] = call(Generate, [sorted], { shape: sorted.shape, code: IS_FIRST });
-    const [firsts, count] = call(NonZero, [isFirst], config);
+    // A narrow dtype has only so many values, and an int64 for each element would be eight times its size.
+    const [firsts, count] = call(NonZero, [isFirst], { size: Math.min(shape[0]!, 256 ** bytesOf(dtype)) });
     const code = '(sorted, firsts, count, [k]) => sorted.at(k < count.at() ? int32(firsts.at(k, 0)) : -1)';
     calc(Generate, [sorted, firsts, count], [outputs.at(0)], { shape, dtype, code });
     calc(Copy, [count], [outputs.at(1)]);

@@ -14,7 +14,7 @@ function before(a, b) {
   return less(real(a), real(b)) || (!less(real(b), real(a)) && less(imag(a), imag(b)));
 }`;
 
-const MERGE = `(values, order, [row, i]) => {
+const mergeCode = (ordered: boolean) => `(values, ${ordered ? 'order, ' : ''}[row, i]) => {
   ${SEARCH}
   ${BEFORE}
   const at = (k) => values.at(row, k);
@@ -26,8 +26,26 @@ const MERGE = `(values, order, [row, i]) => {
     !before(at(right + place - least - k - 1), at(left + least + k)));
   const a = left + taken, b = right + place - taken;
   const source = a < right && (b >= end || !before(at(b), at(a))) ? a : b;
-  return [at(source), order.at(row, source)];
+  return ${ordered ? '[at(source), order.at(row, source)]' : 'at(source)'};
 }`;
+
+const MERGE = { values: mergeCode(false), ordered: mergeCode(true) };
+
+/**
+ * Merges the sorted runs of `run` elements, a power of two, in each row. It takes the values, and perhaps their int32
+ * order, and disposes them. It gives the last of the two.
+ */
+export function mergeRuns(call: KernelContext['call'], runs: readonly Tensor[], run: number): Tensor {
+  const { shape } = runs[0]!;
+  const code = runs.length > 1 ? MERGE.ordered : MERGE.values;
+  let sorted = runs;
+  for (let width = run; width < shape[1]!; width *= 2) {
+    const merged = call(Generate, sorted, { shape, constants: { width }, code });
+    for (const tensor of sorted) tensor.dispose();
+    sorted = merged;
+  }
+  return sorted.at(-1)!;
+}
 
 /** Sorts the last axis of `x` into `y`, or with `argSort` gives the indices that do. */
 export function mergeSortInto(
@@ -38,12 +56,6 @@ export function mergeSortInto(
 ): void {
   if (x.size === 0) return;
   const rows = x.reshape([-1, x.shape.at(-1)!]);
-  const { shape } = rows;
-  let sorted = [rows, ...call(Generate, [], { shape, code: '([row, i]) => i' })];
-  for (let width = 1; width < shape[1]!; width *= 2) {
-    const merged = call(Generate, sorted, { shape, constants: { width }, code: MERGE });
-    for (const tensor of sorted) tensor.dispose();
-    sorted = merged;
-  }
-  copyInto(calc, sorted[Number(argSort)]!.reshape(x.shape), y);
+  const order = argSort ? call(Generate, [], { shape: rows.shape, code: '([row, i]) => i' }) : [];
+  copyInto(calc, mergeRuns(call, [rows, ...order], 1).reshape(x.shape), y);
 }

@@ -54,19 +54,25 @@ function leading(x: Tensor, last: boolean): Tensor {
   return axis === 0 ? x : x.transpose([axis, ...[...x.shape.keys()].toSpliced(axis, 1)]);
 }
 
-function sources(dtype: DType, ordered: boolean) {
+/** A GPU takes a loop over data for a short one. Lines that are longer than this on average tell it their `longest`. */
+const SHORT_LINE = 32;
+
+function sources(dtype: DType, ordered: boolean, capped: boolean) {
   const wide = workingDType(dtype);
   const inputs = `indptr, indices, values, dense${ordered ? ', order' : ''}`;
-  const addEntries = (from: string, to: string) => `
-    for (let p = ${from}; p < ${to}; p++) {
-      sum += ${wide}(values.at(${ordered ? 'order.at(p)' : 'p'})) * ${wide}(dense.at(indices.at(p), column));
-    }`;
+  const forEach = (from: string, to: string, most: string | number, body: string) =>
+    capped
+      ? `for (let k = 0, count = min(${to} - ${from}, ${most}); k < count; k++) { const p = ${from} + k; ${body} }`
+      : `for (let p = ${from}; p < ${to}; p++) ${body}`;
+  const term = `${wide}(values.at(${ordered ? 'order.at(p)' : 'p'})) * ${wide}(dense.at(indices.at(p), column))`;
+  const addEntries = (from: string, to: string, most: string | number = BLOCK) =>
+    forEach(from, to, most, `sum += ${term};`);
   const start = `
     const from = indptr.at(line);
     const to = indptr.at(line + 1);
     let sum = ${wide}(0);`;
   return {
-    short: `(${inputs}, [line, column]) => { ${start} ${addEntries('from', 'to')} return sum; }`,
+    short: `(${inputs}, [line, column]) => { ${start} ${addEntries('from', 'to', 'longest')} return sum; }`,
     blocks: `(${inputs}, [block, column]) => {
       const entry = block * ${BLOCK};
       ${FIND_LINE}
@@ -80,7 +86,7 @@ function sources(dtype: DType, ordered: boolean) {
       const first = floorDivide(from + ${BLOCK - 1}, ${BLOCK});
       const last = max(first, floorDivide(to, ${BLOCK}));
       ${addEntries('from', `min(to, first * ${BLOCK})`)}
-      for (let block = first; block < last; block++) sum += blocks.at(block, column);
+      ${forEach('first', 'last', `floorDivide(longest, ${BLOCK})`, 'sum += blocks.at(p, column);')}
       ${addEntries(`last * ${BLOCK}`, 'to')}
       return sum;
     }`,
@@ -90,11 +96,12 @@ function sources(dtype: DType, ordered: boolean) {
 /** A {@link RowProduct} on the primitives. Long lines take two passes: the first sums each block within one line. */
 export function multiplyPortably({ lines, values, dense, y }: RowProduct, { call, calc }: Context): void {
   const { shape, dtype } = y;
-  const code = sources(dtype, lines.order !== undefined);
+  const code = sources(dtype, lines.order !== undefined, values.size > SHORT_LINE * shape[0]!);
+  const constants = { longest: lines.longest };
   const args = [lines.indptr, lines.indices, values, dense, ...(lines.order ? [lines.order] : [])];
-  if (lines.longest <= 4 * BLOCK) return calc(Generate, args, [y], { shape, dtype, code: code.short });
+  if (lines.longest <= 4 * BLOCK) return calc(Generate, args, [y], { shape, dtype, constants, code: code.short });
   const blocks = call(Generate, args, { shape: [Math.floor(values.size / BLOCK), shape[1]!], code: code.blocks });
-  calc(Generate, [...args, ...blocks], [y], { shape, dtype, code: code.long });
+  calc(Generate, [...args, ...blocks], [y], { shape, dtype, constants, code: code.long });
 }
 
 /** The portable kernel of MatMul with one sparse factor. */
