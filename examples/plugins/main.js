@@ -2,6 +2,7 @@
 import { Container } from 'inversify';
 import { createRuntime } from 'opyard';
 import embedding from './embedding.js';
+import handWritten from './hand-written.js';
 import layerNorm from './layer-norm.js';
 import smallProducts, { METRICS } from './override.js';
 import scale from './scale.js';
@@ -11,7 +12,7 @@ import tracingDevice from './tracing-device/plugin.js';
 
 const application = new Container();
 application.bind(METRICS).toConstantValue({ count: (what) => console.log(`The application counts: ${what}`) });
-const plugins = [softplus, scale, layerNorm, embedding, stencil, tracingDevice];
+const plugins = [softplus, scale, layerNorm, embedding, stencil, handWritten, tracingDevice];
 const rt = await createRuntime({ plugins, parent: application });
 
 for (const { type: device } of rt.devices) {
@@ -23,6 +24,7 @@ for (const { type: device } of rt.devices) {
     ['LayerNorm', [x, tensor([1, 1, 1]), tensor([0, 0, 0])]],
     ['Embedding', [x, tensor([1], { dtype: 'int32' })]],
     ['Diffuse', [x]],
+    ['Polynomial', [x], { coefficients: [2, 0, 1] }],
   ];
   for (const call of calls) {
     const values = Array.from(await rt.call(...call)[0].read(), (value) => value.toFixed(2));

@@ -5,6 +5,7 @@ import { Container } from 'inversify';
 import { createRuntime } from 'opyard';
 import { checkFunction } from 'opyard/testing';
 import embedding from '../../../examples/plugins/embedding.js';
+import handWritten from '../../../examples/plugins/hand-written.js';
 import layerNorm from '../../../examples/plugins/layer-norm.js';
 import smallProducts, { METRICS } from '../../../examples/plugins/override.js';
 import scale from '../../../examples/plugins/scale.js';
@@ -14,7 +15,7 @@ import { ROOT } from '../support/cli.js';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 
-const PLUGINS = [softplus, scale, layerNorm, embedding, stencil];
+const PLUGINS = [softplus, scale, layerNorm, embedding, stencil, handWritten];
 for (const plugin of PLUGINS) rt.use(plugin);
 
 const largestGap = (a, b) => Math.max(...Array.from(a, (value, i) => Math.abs(value - b[i])));

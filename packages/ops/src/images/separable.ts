@@ -1,6 +1,6 @@
 import { bytesOf, defineFunction, isInexact, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
-import type { KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import type { KernelContext, Tensor, TensorSpec, TraitTypes } from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
@@ -140,13 +140,14 @@ export const Sobel = defineFilter({
 });
 
 type Run<Type> = (from: Tensor, to: Tensor, context: DeviceContext<Type>) => void;
+type TraitsOf<Type> = Type extends keyof TraitTypes ? TraitTypes[Type] : unknown;
 type PlanContext<Type> = Omit<DeviceContext<Type>, Exclude<keyof KernelContext, 'device'>>;
 
 /** How a device runs passes. */
 export interface PassRunner<Type> {
   readonly name: string;
   /** True, or why it declines passes that give this stack. */
-  readonly accepts?: (passes: readonly Pass[], result: TensorSpec) => true | string;
+  readonly accepts?: (passes: readonly Pass[], result: TensorSpec, traits: TraitsOf<Type>) => true | string;
   /** Prepares at least one pass, and gives what runs them between non-empty stacks like `result`. */
   readonly plan: (passes: readonly Pass[], result: TensorSpec, context: PlanContext<Type>) => Run<Type>;
 }
@@ -157,10 +158,14 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
     kernel(fn, type, {
       name,
       handles: { wholeOutput: true },
-      accepts([x], config) {
+      accepts([x], config, offer) {
         if (fn === Sobel && (config as { axis?: number }).axis === undefined) return 'needs an axis';
         if (!accepts || x!.size === 0) return true;
-        return accepts(passes(x!, config), { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) });
+        return accepts(
+          passes(x!, config),
+          { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) },
+          offer as TraitsOf<Type>,
+        );
       },
       plan(inputs, outputs, context) {
         const { shape, dtype, size } = outputs.at(0);

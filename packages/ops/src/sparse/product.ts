@@ -94,7 +94,7 @@ function sources(dtype: DType, ordered: boolean, capped: boolean) {
 }
 
 /** A {@link RowProduct} on the primitives. Long lines take two passes: the first sums each block within one line. */
-export function multiplyPortably({ lines, values, dense, y }: RowProduct, { call, calc }: Context): void {
+function multiplyPortably({ lines, values, dense, y }: RowProduct, { call, calc }: Context): void {
   const { shape, dtype } = y;
   const code = sources(dtype, lines.order !== undefined, values.size > SHORT_LINE * shape[0]!);
   const constants = { longest: lines.longest };

@@ -55,11 +55,7 @@ export function asRowDots(inputs: BufferArgs, dtype: DType, context: Context): R
 }
 
 /** {@link RowDots} on the primitives. */
-export function dotPortably(
-  { indptr, indices, own, across }: RowDots,
-  outputs: BufferArgs,
-  { call, calc }: Context,
-): void {
+function dotPortably({ indptr, indices, own, across }: RowDots, outputs: BufferArgs, { call, calc }: Context): void {
   const { dtype } = own;
   const wide = workingDType(dtype);
   const blocks = Math.ceil(own.shape[1]! / BLOCK);

@@ -1,5 +1,5 @@
-import { kernel, resultType, type AnyFunction, type BufferArgs, type Kernel } from '@opyard/core';
-import type { GpuTraits } from '@opyard/gpu';
+import { kernel, resultType, sizeOf, type AnyFunction, type BufferArgs, type Kernel } from '@opyard/core';
+import { fitsBindings, type GpuTraits } from '@opyard/gpu';
 import { computeIn, runInParts } from '../../products/gpu/product.js';
 import { geometryOf, type Geometry } from '../geometry.js';
 import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
@@ -33,18 +33,19 @@ function convolutionKernel(
   return kernel(fn, 'gpu', {
     name: 'wgsl',
     handles: { wholeOutput: true },
-    accepts(inputs, config) {
+    accepts(inputs, config, { outputs, gpu }) {
       const [first, second] = inputs as unknown as BufferArgs['all'];
       if (!['float16', 'float32'].includes(resultType(first!, second!))) return 'it computes in float32';
       if (first!.size === 0 || second!.size === 0) return 'there is nothing to multiply';
       const [down, across] = (config as { strides: [number, number] }).strides;
-      return down * across <= MAX_PHASES || 'the strides are too long';
+      if (down * across > MAX_PHASES) return 'the strides are too long';
+      return fitsBindings(gpu, ...[first!, second!, outputs[0]!].map(({ shape }) => 4 * sizeOf(shape)));
     },
     plan: (inputs, outputs, { config, gpu }) => outputs.at(0).size && plan(geometryFor(inputs, outputs, config), gpu),
     calc(inputs, outputs, context) {
       const { plan: planned, dispatch } = context;
       if (!planned) return;
-      computeIn('float32', fn, inputs, outputs, context, (first, second, result) => {
+      computeIn('float32', inputs, outputs, context, (first, second, result) => {
         const [a, b] = images === 0 ? [second, first] : [first, second];
         runInParts(context, planned.parts, result, (c) => {
           for (const { packing, ...launch } of planned.steps) {

@@ -1,5 +1,5 @@
 import { kernel, type Kernel } from '@opyard/core';
-import { BYTE_WORK } from '@opyard/gpu';
+import { BYTE_WORK, fitsBindings } from '@opyard/gpu';
 import { inStages } from '../../stages.js';
 import { extentOfFft, isOneSmoothAxis } from '../fft.js';
 import { Fft } from '../functions.js';
@@ -10,9 +10,10 @@ import { shaderOf } from './shader.js';
 const fft = kernel(Fft, 'gpu', {
   name: 'wgsl',
   handles: { wholeOutput: true },
-  accepts([x], config, { gpu: { limits } }) {
+  accepts([x], config, { gpu }) {
     if (x.isScalar || (x.dtype !== 'complex64' && x.dtype !== 'float32')) return 'it needs complex64 or float32';
-    return 8 * x.size > limits.maxStorageBufferBindingSize ? 'it needs one binding' : isOneSmoothAxis(x, config);
+    const fits = fitsBindings(gpu, 8 * x.size);
+    return fits === true ? isOneSmoothAxis(x, config) : fits;
   },
   plan(inputs, _, { config, gpu }) {
     const x = inputs.at(0);

@@ -1,7 +1,7 @@
 // Each thread computes a short run of results along the axis, so it loads each pixel of their windows only once.
 // Threads side by side take neighbouring columns, and a workgroup's overlapping windows meet in the cache.
 import { sizeOf, type Shape } from '@opyard/core';
-import { listed, perThread, spread, times } from '@opyard/gpu';
+import { fitsBindings, listed, perThread, spread, times } from '@opyard/gpu';
 import { inStages } from '../../stages.js';
 import type { Border } from '../image.js';
 import { portablePass, type Pass, type Weighing } from '../passes.js';
@@ -104,13 +104,15 @@ function dispatchOf({ axis, radius, border, weights, divisor, averages = false }
 /** The kernels of the separable filters that average. */
 export const passKernels = separableKernels('gpu', {
   name: 'wgsl-passes',
-  accepts: (passes, { dtype }) =>
-    (dtype === 'float32' && passes.every(({ combine }) => combine === 'sum')) || 'it needs a float32 average',
-  plan(passes, { shape }, { gpu }) {
-    // The primitives take the rest: they loop over any window, and can span several bindings.
-    const fits = 4 * sizeOf(shape) <= gpu.limits.maxStorageBufferBindingSize;
+  accepts(passes, { shape, dtype }, { gpu }) {
+    if (dtype !== 'float32' || passes.some(({ combine }) => combine !== 'sum')) return 'it needs a float32 average';
+    if (!passes.some(({ radius }) => radius <= MAX_RADIUS)) return `it needs a radius of 1 to ${MAX_RADIUS}`;
+    return fitsBindings(gpu, 4 * sizeOf(shape));
+  },
+  plan(passes, { shape }) {
+    // An axis with a longer window is one call of a primitive, which loops over any.
     const dispatches = passes.map(
-      (pass) => fits && pass.combine === 'sum' && pass.radius <= MAX_RADIUS && dispatchOf(pass, shape),
+      (pass) => pass.combine === 'sum' && pass.radius <= MAX_RADIUS && dispatchOf(pass, shape),
     );
     return (from, to, context) =>
       inStages(passes.length, { from, to, empty: context.empty }, (stage, source, results) => {

@@ -1,5 +1,5 @@
-import { bytesOf, kernel } from '@opyard/core';
-import { wordUniforms } from '@opyard/gpu';
+import { bytesOf, kernel, sizeOf } from '@opyard/core';
+import { fitsBindings, wordUniforms } from '@opyard/gpu';
 import { FORWARDS } from '../../family.js';
 import { around } from '../indices.js';
 import { Take, gather } from '../take.js';
@@ -33,15 +33,17 @@ export const takeAny = kernel(Take, 'gpu', {
 export const take = kernel(Take, 'gpu', {
   name: 'rows',
   handles: { wholeOutput: true },
-  accepts([{ layout, shape, dtype }], { axis }) {
+  accepts([{ layout, shape, dtype, size }], { axis }, { outputs: [y], gpu }) {
     if (!layout.contiguous) return 'x is strided, and may be far larger than the result';
-    return (around(shape, axis)[2] * bytesOf(dtype)) % 16 === 0 || 'its rows are not multiples of 16 bytes';
+    const bytes = bytesOf(dtype);
+    if ((around(shape, axis)[2] * bytes) % 16 !== 0) return 'its rows are not multiples of 16 bytes';
+    if (sizeOf(y!.shape) === 0) return 'there is nothing to take';
+    return fitsBindings(gpu, size * bytes, sizeOf(y!.shape) * bytes);
   },
   plan(inputs, outputs, { config, gpu }) {
     const [x, y] = [inputs.at(0), outputs.at(0)];
     const [, length, inner] = around(x.shape, config.axis);
     const bytes = bytesOf(x.dtype);
-    if (y.size === 0 || Math.max(x.size, y.size) * bytes > gpu.limits.maxStorageBufferBindingSize) return undefined;
     const [vectors, width] = [(y.size * bytes) / 16, (inner * bytes) / 16];
     const workgroups = { count: Math.ceil(vectors / gpu.groupSize), work: vectors * VECTOR_WORK };
     const sizes = { vectors, width, length, count: inputs.at(1).size };
@@ -58,9 +60,7 @@ export const take = kernel(Take, 'gpu', {
     };
   },
   calc(inputs, outputs, context) {
-    const { plan, config, call, calc, dispatch } = context;
-    // The primitives reach past the limit of one binding.
-    if (!plan) return calc('Copy', call('Take', inputs, config, { kernel: 'gather' }), outputs);
+    const { plan, dispatch } = context;
     const positions = positionsOf(context, inputs.at(1), plan.length, 'int32');
     dispatch({ ...plan.launch, buffers: { x: inputs.at(0), positions, y: outputs.at(0) } });
   },

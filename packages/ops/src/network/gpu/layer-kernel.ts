@@ -1,6 +1,6 @@
-import { kernel } from '@opyard/core';
+import { kernel, sizeOf } from '@opyard/core';
 import type { AnyFunction, BufferArg, ConfigOutput, ContextTypes, Kernel, KernelContext } from '@opyard/core';
-import type { GpuTraits } from '@opyard/gpu';
+import { fitsBindings, type GpuTraits } from '@opyard/gpu';
 
 type Config<Fn extends AnyFunction> = ConfigOutput<Fn['config']>;
 
@@ -16,24 +16,15 @@ export function layerKernel<Fn extends AnyFunction>(
   return kernel(fn as AnyFunction, 'gpu', {
     name: 'wgsl',
     handles: { wholeOutput: true },
-    accepts(inputs, config) {
+    accepts(inputs, config, { outputs, gpu }) {
       const typed = ({ dtype, isScalar }: BufferArg, i: number) =>
         !isScalar && dtype === (fn.inputs[i] === 'labels' ? 'int32' : 'float32');
       if (!inputs.every(typed)) return 'it needs float32 tensors, and int32 labels';
-      return inputs.every(({ size }) => size > 0)
-        ? suits(inputs, config as never)
-        : 'it needs inputs that are not empty';
+      if (inputs.some(({ size }) => size === 0)) return 'it needs inputs that are not empty';
+      const fits = fitsBindings(gpu, ...[...inputs, ...outputs].map(({ shape }) => 4 * sizeOf(shape)));
+      return fits === true ? suits(inputs, config as never) : fits;
     },
-    plan(inputs, outputs, { config, gpu }) {
-      const fits = [...inputs.all, ...outputs.all].every(
-        ({ size }) => 4 * size <= gpu.limits.maxStorageBufferBindingSize,
-      );
-      return fits ? plan(inputs.all, config as never, gpu) : undefined;
-    },
-    calc(inputs, outputs, context) {
-      if (context.plan) return context.plan(context, [...inputs.all, outputs.at(0)]);
-      // The primitives reach past the limit of one binding.
-      context.calc('Copy', context.call(fn.name, inputs, context.config, { kernel: 'portable' }), outputs);
-    },
+    plan: (inputs, _, { config, gpu }) => plan(inputs.all, config as never, gpu),
+    calc: (inputs, outputs, context) => context.plan(context, [...inputs.all, outputs.at(0)]),
   });
 }

@@ -1,4 +1,5 @@
 import type { Kernel } from '@opyard/core';
+import { sortsInBlocks } from './in-blocks.js';
 import { sorts } from './sort.js';
 
-export default sorts satisfies Kernel[];
+export default [...sortsInBlocks, ...sorts] satisfies Kernel[];

@@ -56,3 +56,6 @@ export function keysOf(dtype: DType): Keys {
   const widened = bytes === 4 ? dtype : float ? 'float32' : 'int32';
   return { dtype: widened, type: 'u32', wgsl: float ? FLOAT32 : INTEGER32, bias, shifts };
 }
+
+/** The most bytes that an element takes in any buffer of a sort. */
+export const boundBytes = (dtype: DType, argSort: boolean): number => (argSort ? 8 : bytesOf(keysOf(dtype).dtype));

@@ -1,8 +1,7 @@
-import { bytesOf, kernel, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
-import { wordUniforms } from '@opyard/gpu';
+import { kernel, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
+import { fitsBindings, wordUniforms } from '@opyard/gpu';
 import { ArgSort, Sort, sortsRowsByKey } from '../sort.js';
-import { sortInBlocks } from './in-blocks.js';
-import { keysOf, type Keys } from './keys.js';
+import { boundBytes, keysOf, type Keys } from './keys.js';
 import { DIGITS, GROUP, TILE, countShader, distributeShader } from './long-rows.js';
 import { longestShort, rowsPerWorkgroup, shortRowsShader } from './short-rows.js';
 
@@ -79,12 +78,15 @@ export const sorts = [Sort, ArgSort].map((target) =>
   kernel(target, 'gpu', {
     name: 'wgsl',
     handles: { wholeOutput: true },
-    accepts: sortsRowsByKey,
+    accepts([x], config, { gpu }) {
+      const sorts = sortsRowsByKey([x], config);
+      if (sorts !== true) return sorts;
+      if (x.size === 0) return 'there is nothing to sort';
+      return fitsBindings(gpu, x.size * boundBytes(x.dtype, target === ArgSort));
+    },
     plan(inputs, _, { gpu }) {
       const { dtype, shape, size } = inputs.at(0);
       const [keys, length, argSort] = [keysOf(dtype), shape.at(-1)!, target === ArgSort];
-      const most = gpu.limits.maxStorageBufferBindingSize / (argSort ? 8 : bytesOf(keys.dtype));
-      if (size === 0 || size > most) return { block: 2 ** Math.floor(Math.log2(most)) };
       return {
         dtype: keys.dtype,
         run: (length <= longestShort(gpu.groupSize) ? planShortRows : planLongRows)(
@@ -99,8 +101,6 @@ export const sorts = [Sort, ArgSort].map((target) =>
     calc(inputs, outputs, context) {
       const { plan, call, calc, empty } = context;
       const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
-      if (x.size === 0) return;
-      if (!plan.run) return sortInBlocks(context, [x, y], target === ArgSort, plan.block);
       const widened = x.dtype === plan.dtype ? x : call('Cast', [x], { dtype: plan.dtype })[0];
       if (widened === x || target === ArgSort) return plan.run(context, widened, y);
       const sorted = empty(x.shape, plan.dtype);

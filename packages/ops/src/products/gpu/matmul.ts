@@ -1,9 +1,9 @@
 import { BufferArg, Layout, kernel, resultType, simplify, sizeOf } from '@opyard/core';
 import type { ConfigOutput, DType, Tensor } from '@opyard/core';
-import type { GpuTraits, Launch } from '@opyard/gpu';
+import { fitsBindings, type GpuTraits, type Launch } from '@opyard/gpu';
 import { MatMul, asMatrices } from '../matmul.js';
 import { multiplyOnUnits } from './matrix-units.js';
-import { computeIn, planProduct, runInParts, type Context } from './product.js';
+import { computeIn, planProduct, reachOf, runInParts, type Context } from './product.js';
 import type { Factor, Product } from './shader.js';
 
 /** A smaller product is bound by memory and would leave most of a tile empty: the portable reduction is the faster. */
@@ -112,8 +112,11 @@ export function suitsTiles(
 export const tiledMatMul = kernel(MatMul, 'gpu', {
   name: 'wgsl',
   handles: { strided: true, add: true, wholeOutput: true },
-  accepts: (inputs, config) =>
-    COMPUTED_IN[resultType(...inputs)] ? suitsTiles(inputs, config) : 'it computes in 32 bits',
+  accepts(inputs, config, { outputs, gpu }) {
+    if (!COMPUTED_IN[resultType(...inputs)]) return 'it computes in 32 bits';
+    const suits = suitsTiles(inputs, config);
+    return suits === true ? fitsBindings(gpu, ...inputs.map(reachOf), 4 * sizeOf(outputs[0]!.shape)) : suits;
+  },
   plan: (): Memo => ({}),
   calc(inputs, outputs, context) {
     if (inputs.all.every(({ dtype }) => dtype === 'float16')) {
@@ -121,7 +124,7 @@ export const tiledMatMul = kernel(MatMul, 'gpu', {
       const [left, right, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, context.config);
       if (multiplyOnUnits(context, left, right, new BufferArg(y, mode))) return;
     }
-    computeIn(COMPUTED_IN[outputs.at(0).dtype]!, MatMul, inputs, outputs, context, (a, b, result) => {
+    computeIn(COMPUTED_IN[outputs.at(0).dtype]!, inputs, outputs, context, (a, b, result) => {
       if (context.plan.inPlace) return run(context, context.plan.planned!, a, b, result);
       const [left, right, y] = asMatrices(a, b, result.tensor, context.config);
       multiply(context, context.plan, [left, right], new BufferArg(y, result.mode));

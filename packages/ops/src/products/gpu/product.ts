@@ -1,37 +1,34 @@
 // Plans and runs the tiled product, for MatMul and the convolutions.
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
-import type { AnyFunction, BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
-import { indented, wordUniforms, type GpuTraits, type Launch } from '@opyard/gpu';
+import type { BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
+import { fitsBindings, indented, wordUniforms, type GpuTraits, type Launch } from '@opyard/gpu';
 import { productShader, type Product } from './shader.js';
 import { chooseTiling, type Sizes } from './tiling.js';
 
 /** What a product needs of its kernel's context. */
 export type Context = Pick<KernelContext<object>, 'call' | 'calc' | 'empty' | 'config'> & ContextTypes['gpu'];
 
-/** Whether one binding reaches all of an argument, once it is widened to 4 bytes an element. */
-function fitsBinding({ layout }: BufferArg, { limits }: GpuTraits): boolean {
+/** The bytes of a binding that reaches all of an argument from the start of its buffer, at 4 or more an element. */
+export function reachOf({ layout }: BufferArg): number {
   const end = Math.max(layout.size, extentOf(layout.offset, layout.shape, layout.strides)[1] + 1);
-  return end * Math.max(4, bytesOf(layout.dtype)) <= limits.maxStorageBufferBindingSize;
+  return end * Math.max(4, bytesOf(layout.dtype));
 }
 
 /**
- * Runs a product of two inputs on tensors of `dtype`, converting on the way in and out. An argument past the binding
- * limit sends the call to the portable kernel, whose loops can be split.
+ * Runs a product of two inputs on tensors of `dtype`, converting on the way in and out. An output that is a view beyond
+ * the reach of a binding gets a temporary too.
  */
 export function computeIn(
   dtype: DType,
-  fn: AnyFunction,
   inputs: BufferArgs,
   outputs: BufferArgs,
   context: Context,
   run: (a: Tensor, b: Tensor, result: BufferArg) => void,
 ): void {
   const output = outputs.at(0);
-  if (![...inputs.all, output].every((arg) => fitsBinding(arg, context.gpu))) {
-    return context.calc('Copy', context.call(fn.name, inputs, context.config, { kernel: 'portable' }), outputs);
-  }
   const [a, b] = inputs.all.map((x) => (x.dtype === dtype ? x.tensor : context.call('Cast', [x], { dtype })[0]));
-  const result = output.dtype === dtype ? output : new BufferArg(context.empty(output.shape, dtype));
+  const direct = output.dtype === dtype && fitsBindings(context.gpu, reachOf(output)) === true;
+  const result = direct ? output : new BufferArg(context.empty(output.shape, dtype));
   run(a!, b!, result);
   if (result !== output) context.calc('Cast', [result], [output], { dtype: output.dtype });
 }

@@ -1,6 +1,8 @@
 // A team of neighbouring threads shares one sum, so that their loads are neighbours too.
-import { bytesOf, resultType, type BufferArg, type Tensor } from '@opyard/core';
-import { wordUniforms, type DispatchOptions, type GpuTraits } from '@opyard/gpu';
+import { resultType, type BufferArg, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
+import { fitsBindings, wordUniforms, type DispatchOptions, type GpuTraits } from '@opyard/gpu';
+
+type Context = Pick<KernelContext, 'empty' | 'calc'> & ContextTypes['gpu'];
 
 const GROUP = 128;
 
@@ -14,11 +16,18 @@ export const teamFor = (terms: number): number => Math.min(32, 2 ** Math.floor(M
 export const givesFloat32 = ([a, b]: readonly BufferArg[]): true | string =>
   resultType(a!, b!) === 'float32' || 'it needs a float32 result';
 
-/** Whether each of some contiguous tensors has elements, and is within one binding from the start of its buffer. */
-export const bindable = (tensors: readonly Tensor[], { limits }: GpuTraits): boolean =>
-  tensors.every(
-    ({ size, offset, dtype }) => size > 0 && (offset + size) * bytesOf(dtype) <= limits.maxStorageBufferBindingSize,
-  );
+/** For `accepts`: true if each input has elements, and is within one binding from the start of its buffer. */
+export function bindable(gpu: GpuTraits, inputs: readonly Pick<Tensor, 'layout'>[], results: number): true | string {
+  if (results === 0 || inputs.some(({ layout }) => layout.size === 0)) return 'there is nothing to multiply';
+  return fitsBindings(gpu, 4 * results, ...inputs.map(({ layout }) => 4 * (layout.offset + layout.size)));
+}
+
+/** Runs `write` on `y`, or on a temporary if `y` is a view that ends past the first binding of its buffer. */
+export function writeWithin(y: Tensor, { gpu, empty, calc }: Context, write: (y: Tensor) => void): void {
+  const target = fitsBindings(gpu, 4 * (y.offset + y.size)) === true ? y : empty(y.shape, y.dtype);
+  write(target);
+  if (target !== y) calc('Copy', [target], [y]);
+}
 
 /** What {@link inTeams} takes. */
 export interface TeamWork {
