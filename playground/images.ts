@@ -21,7 +21,7 @@ export const SAMPLES: Readonly<Record<string, string>> = {
 export const sampleImage = (rt: Runtime, name: string): Tensor =>
   rt.call('Generate', [], { shape: [SIDE, SIDE], code: SAMPLES[name]! })[0];
 
-/** opyard/io keeps 16-bit and float pixels. The browser reads what it does not, such as JPEG. */
+/** opyard/io keeps 16-bit and float pixels. The browser reads what it does not, such as WebP, and turns photographs upright. */
 async function pixelsOf(scope: Workspace, file: File): Promise<Tensor> {
   if (!/\.(jpe?g|gif|webp|avif|bmp)$/i.test(file.name)) return fromBytes(scope, await file.arrayBuffer(), file.name);
   const bitmap = await createImageBitmap(file);

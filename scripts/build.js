@@ -10,7 +10,7 @@ const entries = Object.values(manifest.exports).flatMap((entry) =>
   entry.node ? entry.node.replace(/^\.\/dist\/node\/(.*)\.js$/, 'src/$1.ts') : [],
 );
 
-const COMMON = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning' };
+const COMMON = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning', loader: { '.wasm': 'binary' } };
 
 /** The licences of the packages that these files belong to, which ask to go with every copy. */
 function licencesOf(files) {
@@ -68,7 +68,7 @@ async function forNode() {
     chunkNames: 'chunks/[hash]',
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
     // native or CommonJS.
-    external: ['inversify', '#ml-matrix', 'webgpu', 'commander', 'write-file-atomic'],
+    external: ['inversify', '#ml-matrix', 'webgpu', 'commander'],
     plugins: [requireMlMatrix, fewChunks],
     logOverride: { 'ignored-bare-import': 'silent' },
   });
@@ -88,7 +88,8 @@ async function forBrowsers() {
   const external = Object.keys(manifest.dependencies);
   const { metafile } = await build({ ...options, entryPoints: entries, external, metafile: true, write: false });
   const keepApart = ({ kind, path, importer }) => {
-    if (kind === 'entry-point') return undefined;
+    // Each bundler has its own way to a wasm file, so its bytes go into the module that imports it.
+    if (kind === 'entry-point' || path.endsWith('.wasm')) return undefined;
     const from = relative('.', importer).replaceAll(sep, '/');
     const own = metafile.inputs[from].imports.find(({ original }) => original === path);
     return { external: true, path: own ? specifier(from, own.path.replace(/\.ts$/, '.js')) : path };

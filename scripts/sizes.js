@@ -9,10 +9,25 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** The names that `opyard/ops/<family>` takes. */
 export const FAMILIES = readdirSync(`${ROOT}src/ops`).map((file) => file.replace(/\.ts$/, ''));
 
+/** What is imported only when a file needs it. */
+const CODECS = ['zstddec', './mozjpeg.js'];
+const withoutCodecs = {
+  name: 'without-codecs',
+  setup: (hooks) =>
+    hooks.onResolve({ filter: /zstd|jpeg/ }, ({ path }) => (CODECS.includes(path) ? { external: true } : undefined)),
+};
+
 /** The gzipped kilobytes of an application that uses all that the entry points export. */
 export async function kilobytesOf(...entries) {
   const contents = entries.map((entry, i) => `export * as entry${i} from '${entry}';`).join('\n');
-  const options = { bundle: true, minify: true, format: 'esm', write: false, tsconfigRaw: {} };
+  const options = {
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    write: false,
+    tsconfigRaw: {},
+    plugins: [withoutCodecs],
+  };
   const { outputFiles } = await build({ stdin: { contents, resolveDir: ROOT }, ...options });
   return gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000;
 }

@@ -1,2 +1,2 @@
-export { fromBytes, load, save, toBytes } from '@opyard/io';
-export type { LoadOptions, Loaded, SaveOptions, Tensors } from '@opyard/io';
+export { fromBytes, inspect, load, save, toBytes } from '@opyard/io';
+export type { Column, LoadOptions, Loaded, Outline, PixelSize, SaveOptions, Tensors } from '@opyard/io';

@@ -1,8 +1,9 @@
 import { DTYPES, OpyardError, Tensor, argumentName } from '@opyard/core';
 import type { Argument, DType, HostData, Runtime } from '@opyard/core';
-import { load, save, type LoadOptions, type SaveOptions, type Tensors } from '@opyard/io';
+import { load, toBytes, writeFiles, type LoadOptions, type SaveOptions, type Tensors } from '@opyard/io';
 import { Option, type Command } from 'commander';
-import { collect, parseJson, parseWords, scalarOf } from './flags.js';
+import { collect, parseJson, scalarOf } from './flags.js';
+import { fixedLoadFlags, loadOptionsOf, parseCall, yieldingHelp } from './load-flags.js';
 import { openRuntime } from './open-runtime.js';
 import { asJson, asText } from './print.js';
 
@@ -35,10 +36,10 @@ function arrayOf(rt: Runtime, literal: string, device: string, allowed: readonly
 }
 
 async function inputOf(rt: Runtime, word: string, options: Options, allowed?: readonly DType[]): Promise<Argument> {
-  const { device, decimal, skipRows } = options;
+  const { device } = options;
   if (word === 'null') return null;
   if (/^\[.*\]$/s.test(word)) return arrayOf(rt, word, device, allowed);
-  const loaded: Argument | Tensors = scalarOf(word) ?? (await load(rt, word, { device, decimal, skipRows }));
+  const loaded: Argument | Tensors = scalarOf(word) ?? (await load(rt, word, loadOptionsOf(options)));
   if (typeof loaded !== 'object' || loaded instanceof Tensor) return loaded;
   const arrays = Object.entries(loaded as Tensors);
   if (arrays.length === 1) return arrays[0]![1];
@@ -51,12 +52,12 @@ async function call(name: string, words: string[], options: Options, command: Co
   await using rt = await openRuntime(command, { devices: [device] });
   const description = rt.describe(name);
   const ownFlags = command.options.map((option) => option.long!);
-  const { inputs, config: flagged } = parseWords(description, words, ownFlags);
+  const { inputs, config: flagged, loading } = parseCall(description, words, ownFlags);
   const given = parseJson(options.config ?? '{}', '--config');
   if (given?.constructor !== Object) throw new OpyardError('BAD_CONFIG', `--config is an object, as in '{"axis": 0}'.`);
 
   const args = await Promise.all(
-    inputs.map((word, i) => inputOf(rt, word, options, i === 0 ? description.dtypes : undefined)),
+    inputs.map((word, i) => inputOf(rt, word, { ...options, ...loading }, i === 0 ? description.dtypes : undefined)),
   );
   const results = rt.call(name, args, { ...given, ...flagged }, { device, kernel });
   const named = results.map((tensor, index) => [argumentName(description.outputs, index), tensor] as const);
@@ -64,9 +65,11 @@ async function call(name: string, words: string[], options: Options, command: Co
     throw new OpyardError('BAD_ARGUMENT', `${name} has ${results.length} output(s), but --out names ${out.length}.`);
   }
   const archive = out.length === 1 && /\.npz$/i.test(out[0]!);
-  for (const [index, path] of out.entries()) {
-    await save(path, archive ? Object.fromEntries(named) : results[index]!, { compression });
-  }
+  const contents = out.map(async (path, index) => {
+    const bytes = await toBytes(path, archive ? Object.fromEntries(named) : results[index]!, { compression });
+    return [path, bytes] as const;
+  });
+  await writeFiles(await Promise.all(contents));
   if (options.json) return console.log(`[${(await Promise.all(results.map(asJson))).join()}]`);
   for (const [label, tensor] of archive ? [] : named.slice(out.length)) {
     console.log(`${results.length > 1 ? `${label}: ` : ''}${await asText(tensor)}`);
@@ -74,8 +77,8 @@ async function call(name: string, words: string[], options: Options, command: Co
 }
 
 /** `opyard call` */
-export default (program: Command) =>
-  program
+export default (program: Command) => {
+  const command = program
     .command('call')
     .description('call a Function on files and numbers')
     .argument('<name>', 'the Function')
@@ -85,9 +88,9 @@ export default (program: Command) =>
     .option('--kernel <name>', 'pin a kernel')
     .option('--out <file>', 'save the next output; one .npz takes them all', collect)
     .option('--json', 'print the outputs whole, as [{ shape, dtype, data }]')
-    .addOption(new Option('--decimal <mark>', 'the decimal mark of CSV inputs').choices(['.', ',']))
-    .option('--skip-rows <count>', 'lines to pass over at the top of CSV inputs', Number)
     .addOption(new Option('--compression <kind>', 'for .tif and .npz outputs').choices(['none', 'deflate', 'lzw']))
     .allowUnknownOption()
-    .addHelpText('after', "\n`opyard describe NAME` lists a Function's own flags.")
-    .action(call);
+    .addHelpText('after', `\n${yieldingHelp()}\n\n\`opyard describe NAME\` lists a Function's own flags.`);
+  for (const option of fixedLoadFlags()) command.addOption(option);
+  return command.action(call);
+};

@@ -37,8 +37,22 @@ function valueOf(word: string, flag: string, schema: Schema): unknown {
   return word ? word.split(',').map((item) => scalarOf(item.trim()) ?? item) : [];
 }
 
-/** Sorts the words after a Function's name into its inputs and the config that its flags give. */
-export function parseWords(description: Description, words: readonly string[], ownFlags: string[]) {
+/** The error for a flag that is neither the Function's nor one of `ownFlags`. */
+export function unknownFlag(description: Description, flag: string, ownFlags: readonly string[]): OpyardError {
+  const flags = Object.keys(propertiesOf(description)).map(flagOf);
+  const hint = suggestion(flag, [...flags, ...ownFlags]) || ` Its flags are: ${flags.join(', ') || 'none'}.`;
+  return new OpyardError('BAD_CONFIG', `${description.name} has no flag ${flag}.${hint}`);
+}
+
+/**
+ * Sorts the words after a Function's name into its inputs and the config that its flags give. A flag that the Function
+ * lacks goes to `other`, which takes any value from the front of `rest`.
+ */
+export function parseWords(
+  description: Description,
+  words: readonly string[],
+  other: (flag: string, attached: string | undefined, rest: string[]) => void,
+) {
   const properties = propertiesOf(description);
   const keyOf = (flag: string) => Object.keys(properties).find((key) => flag === flagOf(key) || flag === `--${key}`);
   const inputs: string[] = [];
@@ -52,9 +66,7 @@ export function parseWords(description: Description, words: readonly string[], o
     }
     const [key, negated] = [keyOf(flag), keyOf(flag.replace('--no-', '--'))];
     if (key === undefined && negated === undefined) {
-      const flags = Object.keys(properties).map(flagOf);
-      const hint = suggestion(flag, [...flags, ...ownFlags]) || ` Its flags are: ${flags.join(', ') || 'none'}.`;
-      throw new OpyardError('BAD_CONFIG', `${description.name} has no flag ${flag}.${hint}`);
+      other(flag, attached, rest);
     } else if (key === undefined) {
       config[negated!] = false;
     } else if (attached === undefined && typesOf(properties[key]!).join() === 'boolean') {

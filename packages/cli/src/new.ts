@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { OpyardError } from '@opyard/core';
+import { systemReason, writeFiles } from '@opyard/io';
 import * as builtIns from '@opyard/ops';
 import type { Command } from 'commander';
 import { scaffold } from './scaffold.js';
@@ -27,13 +28,26 @@ function findsOpyard(folder: string): boolean {
   );
 }
 
+/** Writes all of the files or none, and leaves no folder of its own behind if it fails. */
+async function writeFolder(folder: string, files: Record<string, string>): Promise<void> {
+  let made: string | undefined;
+  try {
+    made = mkdirSync(resolve(folder), { recursive: true });
+    await writeFiles(Object.entries(files).map(([file, text]) => [join(folder, file), Buffer.from(text)]));
+  } catch (cause) {
+    if (made) rmSync(made, { recursive: true });
+    if (cause instanceof OpyardError) throw cause;
+    throw new OpyardError('BAD_FILE', `It cannot be made: ${systemReason(cause)}.`, { call: folder, cause });
+  }
+}
+
 /** `opyard new` */
 export default (program: Command) =>
   program
     .command('new')
     .description('write a plug-in package with a Function, its gradient and a test')
     .argument('<folder>', 'a new folder; my-op gives the package my-op and the Function MyOp')
-    .action((path: string) => {
+    .action(async (path: string) => {
       const folder = resolve(path);
       const words = basename(folder).split(/[-_. ]+/);
       const name = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
@@ -56,8 +70,7 @@ export default (program: Command) =>
         sourceOfOpyard(folder),
         program.version()!,
       );
-      mkdirSync(folder, { recursive: true });
-      for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
+      await writeFolder(path, files);
       console.log(`Wrote ${name} and ${name}Grad to ${join(path, 'plugin.js')}. In that folder, run:`);
       // An install would give the folder a second copy of opyard, whose plug-ins the project's copy cannot load.
       console.log(findsOpyard(folder) ? '\n  npm test' : '\n  npm install\n  npm test');

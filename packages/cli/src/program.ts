@@ -4,6 +4,7 @@ import check from './check.js';
 import describe from './describe.js';
 import devices from './devices.js';
 import { collect } from './flags.js';
+import inspect from './inspect.js';
 import list from './list.js';
 import create from './new.js';
 import type { CreateRuntime } from './open-runtime.js';
@@ -17,6 +18,6 @@ export function createProgram(createRuntime: CreateRuntime, version: string): Co
     .option('--plugin <module>', 'load a plug-in from a file; may be repeated', collect)
     .option('--threads <count>', 'the most CPU threads to use', Number)
     .configureHelp({ showGlobalOptions: true });
-  for (const add of [devices, list, describe, call, create, check]) add(program);
+  for (const add of [devices, list, describe, call, inspect, create, check]) add(program);
   return program;
 }

@@ -26,13 +26,15 @@ export function elementsOf(bytes: Uint8Array, dtype: DType, littleEndian: boolea
   return new (storageArrayOf(dtype))(own.buffer, own.byteOffset, own.length / width);
 }
 
-/** Spreads rows of 1, 2 or 4-bit samples, each row starting on a byte, to a byte a sample. */
-export function unpackBits(packed: Uint8Array, rows: number, samplesPerRow: number, bits: number): Uint8Array {
-  const rowBytes = Math.ceil((samplesPerRow * bits) / 8);
-  const samples = new Uint8Array(rows * samplesPerRow);
-  for (let row = 0, to = 0; row < rows; row++) {
-    for (let bit = 0; bit < samplesPerRow * bits; bit += bits) {
-      samples[to++] = (packed[row * rowBytes + (bit >> 3)]! >> (8 - bits - (bit & 7))) & ((1 << bits) - 1);
+/** Spreads rows of samples of 1 to 15 bits, high bit first and each row starting on a byte, to an element a sample. */
+export function unpackBits(packed: Uint8Array, rows: number, samplesPerRow: number, bits: number) {
+  const samples = new (bits > 8 ? Uint16Array : Uint8Array)(rows * samplesPerRow);
+  for (let row = 0, from = 0, to = 0; row < rows; row++) {
+    let [pending, pendingBits] = [0, 0];
+    for (let left = samplesPerRow; left > 0; left--) {
+      for (; pendingBits < bits; pendingBits += 8) pending = (pending << 8) | packed[from++]!;
+      pendingBits -= bits;
+      samples[to++] = (pending >> pendingBits) & ((1 << bits) - 1);
     }
   }
   return samples;

@@ -1,5 +1,7 @@
 import { OpyardError, type DType, type Shape, type TypedArray } from '@opyard/core';
 import type { LoadOptions, SaveOptions } from './options.js';
+import type { Outline } from './outline.js';
+import type { Source } from './source.js';
 
 /** An array on the host as its dtype stores it: raw bits for float16, interleaved parts for complex. */
 export interface StoredArray {
@@ -11,8 +13,11 @@ export interface StoredArray {
 
 /** A kind of file. What it writes is row-major. */
 export interface Format {
-  read(bytes: Uint8Array, options: LoadOptions): StoredArray;
-  write(array: StoredArray, options: SaveOptions): Uint8Array;
+  /** What `read` would give, from the headers alone where the format has them. */
+  outline(source: Source, options: LoadOptions): Outline;
+  /** It gives a promise only where a codec must be loaded first. */
+  read(bytes: Uint8Array, options: LoadOptions): StoredArray | Promise<StoredArray>;
+  write?(array: StoredArray, options: SaveOptions): Uint8Array;
 }
 
 /** The error for a file that cannot be read. */

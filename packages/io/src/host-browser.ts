@@ -1,4 +1,8 @@
-import { OpyardError } from '@opyard/core';
+import { OpyardError, messageOf } from '@opyard/core';
+import { sourceOf, type Source } from './source.js';
+
+/** A page hears only what its browser says. */
+export const systemReason = (cause: unknown) => messageOf(cause);
 
 /** In a browser, a path is a URL. */
 export async function readBytes(path: string | URL): Promise<Uint8Array> {
@@ -7,7 +11,12 @@ export async function readBytes(path: string | URL): Promise<Uint8Array> {
   return new Uint8Array(await response.arrayBuffer());
 }
 
+/** Not every server gives parts of a file, so all of it is fetched. */
+export async function withSource<Result>(path: string | URL, work: (source: Source) => Result): Promise<Result> {
+  return work(sourceOf(await readBytes(path)));
+}
+
 /** A page has no files to write. */
-export function writeBytes(_path: string | URL, _bytes: Uint8Array): Promise<void> {
+export function writeFiles(_files: readonly (readonly [string | URL, Uint8Array])[]): Promise<void> {
   return Promise.reject(new OpyardError('BAD_ARGUMENT', 'A browser cannot write to a path. Use toBytes.'));
 }

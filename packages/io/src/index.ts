@@ -1,13 +1,16 @@
 import { OpyardError, Tensor, messageOf, type Workspace } from '@opyard/core';
-import { readBytes, writeBytes } from '#host';
-import { badFile } from './format.js';
+import { readBytes, withSource, writeFiles } from '#host';
+import { badFile, type StoredArray } from './format.js';
 import { formatOf } from './formats/index.js';
-import { readArchive, writeArchive } from './formats/npz.js';
+import { outlineArchive, readArchive, writeArchive } from './formats/npz.js';
 import { checkOptions, type LoadOptions, type SaveOptions } from './options.js';
+import type { Outline } from './outline.js';
 import { toStored, toTensor } from './tensors.js';
 
+export { systemReason, writeFiles } from '#host';
 export { jsonNumber } from './formats/json.js';
-export type { LoadOptions, SaveOptions };
+export type { Column, PixelSize } from './outline.js';
+export type { LoadOptions, Outline, SaveOptions };
 
 /** The tensors of a .npz file, by name. */
 export type Tensors = Record<string, Tensor>;
@@ -49,11 +52,16 @@ function decode(rt: Workspace, bytes: Uint8Array, name: string, options: LoadOpt
   const [file, member] = splitMember(name);
   const format = formatOf(file, 'BAD_FILE');
   if (bytes.length === 0) throw badFile('It is empty.');
-  // The scope frees what was made if a later part fails.
+  const { device } = options;
+  // A scope frees what was made if a later part fails.
+  if (format !== 'archive') {
+    const place = (array: StoredArray) => rt.scope((scope) => toTensor(scope, array, device));
+    const array = format.read(bytes, options);
+    return array instanceof Promise ? array.then(place) : place(array);
+  }
   return rt.scope((scope) => {
-    if (format !== 'archive') return toTensor(scope, format.read(bytes, options), options.device);
-    const arrays = Array.from(readArchive(bytes, member));
-    const tensors = arrays.map(([key, array]) => [key, toTensor(scope, array, options.device)] as const);
+    const arrays = Array.from(readArchive(bytes, member, options));
+    const tensors = arrays.map(([key, array]) => [key, toTensor(scope, array, device)] as const);
     return member === undefined ? Object.fromEntries(tensors) : tensors[0]![1];
   });
 }
@@ -61,7 +69,10 @@ function decode(rt: Workspace, bytes: Uint8Array, name: string, options: LoadOpt
 async function encode(name: string, content: Tensor | Readonly<Tensors>, options: SaveOptions): Promise<Uint8Array> {
   checkOptions(options, 'save');
   const format = formatOf(name, 'BAD_ARGUMENT');
-  if (format !== 'archive') return format.write(await toStored(content), options);
+  if (format !== 'archive') {
+    if (!format.write) throw new OpyardError('BAD_ARGUMENT', 'This format is only read. Save it as .tif or .png.');
+    return format.write(await toStored(content), options);
+  }
   // As numpy.savez names an array that has no name.
   const named = content instanceof Tensor || !content ? { arr_0: content } : content;
   const arrays = Object.entries(named).map(async ([key, tensor]) => [key, await toStored(tensor)] as const);
@@ -69,8 +80,8 @@ async function encode(name: string, content: Tensor | Readonly<Tensors>, options
 }
 
 /**
- * Reads a file by its extension: .npy, .npz, .tif, .png, .csv, .tsv or .json. A .npz file gives a record of tensors,
- * and `file.npz:name` one of them. In a browser the path is a URL.
+ * Reads a file by its extension: .npy, .npz, .tif, .stk, .png, .jpg, .csv, .tsv, .txt or .json. A .npz file gives a
+ * record of tensors, and `file.npz:name` one of them. In a browser the path is a URL.
  */
 export function load<Path extends string | URL>(rt: Workspace, path: Path, options: LoadOptions = {}) {
   return about(path, async () => {
@@ -80,9 +91,25 @@ export function load<Path extends string | URL>(rt: Workspace, path: Path, optio
   }) as Promise<Loaded<Path>>;
 }
 
+/**
+ * What `load` would give, without loading it: an outline for each array of the file. Of a binary file only the headers
+ * are read, so it may be of any size. A table is gone through, and may hold text and missing values.
+ */
+export function inspect(path: string | URL, options: LoadOptions = {}): Promise<Outline[]> {
+  return about(path, async () => {
+    checkOptions(options, 'load');
+    const [file, member] = splitMember(nameOf(path));
+    return withSource(typeof path === 'string' ? file : path, (source) => {
+      const format = formatOf(file, 'BAD_FILE');
+      if (source.size === 0) throw badFile('It is empty.');
+      return format === 'archive' ? outlineArchive(source, member) : [format.outline(source, options)];
+    });
+  });
+}
+
 /** Writes a file by its extension. A failure leaves the old file whole. */
 export function save(path: string | URL, content: Tensor | Readonly<Tensors>, options: SaveOptions = {}) {
-  return about(path, async () => writeBytes(path, await encode(nameOf(path), content, options)));
+  return about(path, async () => writeFiles([[path, await encode(nameOf(path), content, options)]]));
 }
 
 /** As `load`, from a file's bytes. `name` is the file's name, or just its extension. */

@@ -1,6 +1,6 @@
 import { OpyardError, suggestion, z } from '@opyard/core';
 
-/** The options of `load` and `fromBytes`. */
+/** The options of `load`, `fromBytes` and `inspect`. */
 export interface LoadOptions {
   /** Where the tensors go; 'cpu' unless told. */
   readonly device?: string | undefined;
@@ -8,6 +8,16 @@ export interface LoadOptions {
   readonly decimal?: '.' | ',' | undefined;
   /** CSV and TSV: how many lines to pass over at the top. Titles and headers with no number need none. */
   readonly skipRows?: number | undefined;
+  /** CSV and TSV: the character between cells, where the file leaves it open. */
+  readonly separator?: string | undefined;
+  /** CSV and TSV: the columns to load, in this order, by name or by position from 0. The others may hold text. */
+  readonly columns?: readonly (string | number)[] | undefined;
+  /** CSV and TSV: what an empty cell, or a word such as NA, gives. It is an error unless told. */
+  readonly missing?: 'error' | 'nan' | undefined;
+  /** OME-TIFF: gives the file's own axes, such as Z and C, in place of a stack of its pages. */
+  readonly axes?: boolean | undefined;
+  /** Loads the part that can be read of a file that says it holds more, such as one plane cut out of a stack. */
+  readonly partial?: boolean | undefined;
 }
 
 /** The options of `save` and `toBytes`. */
@@ -19,7 +29,16 @@ export interface SaveOptions {
 }
 
 const SCHEMAS = {
-  load: z.object({ device: z.string(), decimal: z.enum(['.', ',']), skipRows: z.int().nonnegative() }),
+  load: z.object({
+    device: z.string(),
+    decimal: z.enum(['.', ',']),
+    skipRows: z.int().nonnegative(),
+    separator: z.string().regex(/^[^"\d\r\n]$/, 'Expected one character, and not a quote, a digit or a line break'),
+    columns: z.array(z.union([z.string(), z.int().nonnegative()], 'Expected a name, or a position from 0')).min(1),
+    missing: z.enum(['error', 'nan']),
+    axes: z.boolean(),
+    partial: z.boolean(),
+  }),
   save: z.object({ compression: z.enum(['none', 'deflate', 'lzw']), header: z.array(z.string()) }),
 };
 

@@ -41,4 +41,7 @@ globalThis.application = createRuntime({ threads: 2 }).then((rt) => ({
     const [squares] = rt.call('Map', [table], { code: (value) => Math.abs(value) * value });
     return (await fromBytes(rt, await toBytes('tif', squares, { compression: 'deflate' }), 'tif')).toArray();
   },
+
+  /** The values of a fetched file. */
+  values: async (name) => Array.from(await (await load(rt, name)).read()),
 }));

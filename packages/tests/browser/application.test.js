@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
+import { FILES, pattern } from '../io/pattern.js';
 import { copyBuild, pack, projectWith, scratchFolder } from '../package/installation.js';
 import { launch, visit } from './chromium.js';
 
@@ -10,6 +11,8 @@ const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Em
 const POLICY = { 'Content-Security-Policy': "default-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'" };
 /** All cases would take too long on a software adapter, so the GPU gets one in this many. */
 const STRIDE = 12;
+/** Files whose codecs are loaded when they are needed. */
+const [ZSTD, JPEG] = ['zstd.uint16.2x5x7.tif', 'colour.jpg'];
 
 const folder = scratchFolder();
 const root = await projectWith(join(folder, 'project'), await pack(copyBuild(folder), folder));
@@ -21,6 +24,7 @@ writeFileSync(join(root, 'index.html'), html('./application.js'));
 for (const name of ['public', 'esbuild']) {
   mkdirSync(join(root, name));
   writeFileSync(join(root, name, 'table.csv'), 'a;b\r\n-1,5;2\r\n');
+  for (const file of [ZSTD, JPEG, `${JPEG}.npy`]) copyFileSync(new URL(file, FILES), join(root, name, file));
 }
 writeFileSync(join(root, 'esbuild/index.html'), html('./application.js'));
 
@@ -55,6 +59,8 @@ async function computes(t, call, devices) {
     t.deepEqual(await call('largeSums', device), [String(2 ** 21 * (2 ** 22 - 1))]);
     t.deepEqual(await call('files', device), [[-2.25, 4]]);
   }
+  t.deepEqual(await call('values', ZSTD), pattern('uint16', [2, 5, 7]));
+  t.deepEqual(await call('values', JPEG), await call('values', `${JPEG}.npy`));
 }
 
 test.serial('through esbuild, an isolated page computes on workers and on the GPU', async (t) => {

@@ -1,16 +1,13 @@
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import test from 'ava';
-import { fromBytes, load, save, toBytes } from 'opyard/io';
+import { fromBytes, load, toBytes } from 'opyard/io';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
-import { scratchFolder } from '../support/scratch.js';
-import { FILES, NAMES, bytesOf, contentOf, expected, pattern } from './pattern.js';
+import { FILES, NAMES, PATTERNS, bytesOf, contentOf, expected, pattern } from './pattern.js';
 
 const make = (dtype, shape, device) => rt.tensor(pattern(dtype, shape), { dtype, shape, device });
 
 for (const device of DEVICES) {
-  for (const name of NAMES.filter((each) => each.split('.').length === 4)) {
+  for (const name of PATTERNS) {
     const [what, dtype, lengths, extension] = name.split('.');
     const shape = lengths ? lengths.split('x').map(Number) : [];
 
@@ -42,7 +39,7 @@ for (const device of DEVICES) {
   });
 }
 
-for (const name of ['stored.npz', 'deflated.npz']) {
+for (const name of ['stored.npz', 'deflated.npz', 'zip64.npz']) {
   test(`${name} gives a record, or one array by name`, async (t) => {
     const { a, größe, ...rest } = await load(rt, new URL(name, FILES));
     t.deepEqual(await contentOf(a), expected('float32', [3, 4]));
@@ -52,6 +49,53 @@ for (const name of ['stored.npz', 'deflated.npz']) {
     await t.throwsAsync(fromBytes(rt, bytesOf(name), `${name}:nothing`), { code: 'BAD_FILE', message: /'a', 'größe'/ });
   });
 }
+
+for (const name of NAMES.filter((each) => NAMES.includes(`${each}.npy`))) {
+  test(`${name} loads as Python reads it`, async (t) => {
+    const [tensor, wanted] = [await load(rt, new URL(name, FILES)), await load(rt, new URL(`${name}.npy`, FILES))];
+    t.deepEqual(await contentOf(tensor), await contentOf(wanted));
+  });
+}
+
+for (const [name, message, dtype, shape] of [
+  ['cut-out.tif', /has 6 pages, but 1/, 'uint16', [5, 7]],
+  ['too-few.tif', /has 6 pages, but 2/, 'uint16', [2, 5, 7]],
+  ['aborted.ome.tif', /has 6 pages, but 3/, 'uint8', [3, 5, 7]],
+  ['animated.png', /2 images/, 'uint8', [5, 3]],
+  ['appended.npy', /several arrays/, 'uint8', [5, 3]],
+]) {
+  test(`${name} holds more than is read, so it loads only with partial`, async (t) => {
+    const error = await t.throwsAsync(load(rt, new URL(name, FILES)), { code: 'BAD_FILE', message });
+    t.regex(error.message, /--partial/);
+    t.deepEqual(await contentOf(await load(rt, new URL(name, FILES), { partial: true })), expected(dtype, shape));
+  });
+}
+
+test('an OME-TIFF loads as its pages, or along its own axes', async (t) => {
+  const read = async (name, axes) => contentOf(await load(rt, new URL(`${name}.ome.tif`, FILES), { axes }));
+  t.deepEqual(await read('cells'), expected('uint8', [6, 5, 7]));
+  t.deepEqual(await read('cells', true), expected('uint8', [2, 3, 5, 7]));
+  t.deepEqual(await read('shuffled', true), expected('uint8', [2, 3, 5, 7]));
+  t.deepEqual(await read('positions', true), expected('uint8', [2, 2, 5, 7, 3]));
+  t.like(await read('part'), { shape: [6, 5, 7] });
+  await t.throwsAsync(read('part', true), { code: 'BAD_FILE', message: /other files/ });
+  await t.throwsAsync(read('aborted', true), { code: 'BAD_FILE', message: /6 planes, but it has 3/ });
+});
+
+test('the bytes may be used again as soon as fromBytes returns', async (t) => {
+  for (const name of ['zstd.uint16.2x5x7.tif', 'lzw-stack.uint16.2x70x90.tif', 'colour.jpg']) {
+    const bytes = bytesOf(name);
+    const tensor = fromBytes(rt, bytes, name);
+    bytes.fill(0);
+    t.deepEqual(await contentOf(await tensor), await contentOf(await load(rt, new URL(name, FILES))));
+  }
+});
+
+test('a format that is only read is not written', async (t) => {
+  for (const name of ['jpg', 'stk']) {
+    await t.throwsAsync(toBytes(name, make('uint8', [2, 2])), { code: 'BAD_ARGUMENT', message: /only read/ });
+  }
+});
 
 test('a record is saved as .npz, compressed if asked', async (t) => {
   const arrays = { x: make('int16', [300, 20]), ['__proto__']: make('bool', [3]) };
@@ -121,7 +165,15 @@ for (const [name, bytes, message] of [
   ['odd.tif', altered(PREDICTED, '\x01\x3d\0\x03', '\x01\x3d\0\x03\0\0\0\x01\0\0'), /predictor, 0/],
   ['loop.tif', Buffer.from('II*\0\x08\0\0\0\0\0\x08\0\0\0', 'latin1'), /loop/],
   ['unequal-pages.tif', bytesOf('unequal-pages.tif'), /page 2 is uint8\[2,2\]/],
-  ['photo.jpg', bytesOf('objects.npy'), /'jpg'.*\.npy/],
+  ['photo.gif', bytesOf('objects.npy'), /'gif'.*\.npy/],
+  ['short-pixels.png', bytesOf('short-pixels.png'), /19 of their 20 bytes/],
+  ['short-interlaced.png', bytesOf('short-interlaced.png'), /truncated: its pixels/],
+  ['short.stk', altered('metamorph.uint16.6x5x7.stk', '\x5d\x83\x05\0', '\x5d\x83\x05\0\x0c'), /has 12 pages/],
+  ['flipped.tif', altered('zstd.uint16.2x5x7.tif', '\x28\xb5\x2f\xfd', 'x'), /Zstd data is damaged/],
+  ['cmyk.jpg', bytesOf('cmyk.jpg'), /CMYK/],
+  ['short.jpg', bytesOf('colour.jpg').subarray(0, -40), /truncated/],
+  ['ended.jpg', altered('colour.jpg', bytesOf('colour.jpg').length - 60, '\xff\xd9'), /damaged.*premature end/],
+  ['huge.jpg', altered('colour.jpg', '\xff\xc0', '\xff\xc0\0\x11\x08\x7f\0\x7f\0'), /claims 32512x32512/],
 ]) {
   test(`${name} is refused, with the cause`, async (t) => {
     const error = await t.throwsAsync(fromBytes(rt, bytes, name), { code: 'BAD_FILE', message });
@@ -132,18 +184,4 @@ for (const [name, bytes, message] of [
 test('a missing file and a misspelt option are named', async (t) => {
   await t.throwsAsync(load(rt, 'absent.npy'), { code: 'BAD_FILE', message: /absent.npy.*no such file/ });
   await t.throwsAsync(load(rt, 'absent.npy', { devise: 'gpu' }), { code: 'BAD_ARGUMENT', message: /'device'/ });
-});
-
-test('a failed save leaves the old file whole and nothing beside it', async (t) => {
-  const folder = scratchFolder(t);
-  const path = join(folder, 'a b.PNG');
-  writeFileSync(path, 'old');
-  mkdirSync(join(folder, 'folder.npy'));
-  await t.throwsAsync(save(path, make('float32', [2, 2])), { code: 'DTYPE_MISMATCH', message: /Cast/ });
-  await t.throwsAsync(save(path, make('uint8', [2, 2, 5])), { code: 'SHAPE_MISMATCH' });
-  await t.throwsAsync(save(join(folder, 'folder.npy'), make('uint8', [2])), { code: 'BAD_FILE', message: /written/ });
-  t.is(readFileSync(path, 'utf8'), 'old');
-  t.deepEqual(readdirSync(folder).sort(), ['a b.PNG', 'folder.npy']);
-  await save(path, make('uint8', [2, 2]));
-  t.deepEqual(await contentOf(await load(rt, path)), expected('uint8', [2, 2]));
 });

@@ -6,12 +6,18 @@ import { seeded } from '../support/random.js';
 import { NAMES, bytesOf } from './pattern.js';
 
 const { OPYARD_FUZZ_SECONDS: SECONDS = 0, FUZZ_SEED = 1 } = process.env;
-const LEAST_ROUNDS = 1500;
+const LEAST_ROUNDS = { jpg: 300, stk: 500, txt: 500 };
 const TEXTS = {
-  csv: ['Title,,\r\n\r\na,"b\n""c""",d\r\n1.5,"2,000.25",-3e4\r\nnan,5,6\r\n', 'sep=;\n1,5;2\n3;4,25\n'],
+  csv: [
+    'Title,,\r\n\r\na,"b\n""c""",d\r\n1.5,"2,000.25",-3e4\r\nnan,5,6\r\n',
+    'sep=;\n1,5;2\n3;4,25\n',
+    ',id,x\n0,"a, b",NA\n,,\n2,c,1.5\n',
+  ],
+  txt: ['x,y\n10,5\n12,25\n', '"a" "b"\n"1" 5 6\n"2" 7 NA\n'],
   tsv: ['# note\na\tb\n1\t2\n3\t4\n'],
   json: ['[[[1, -2.5e3], [NaN, "Infinity"]], [[true, 0], [12345678901234567000, 7]]]'],
 };
+const OPTIONS = [{}, {}, { axes: true, missing: 'nan' }, { partial: true, columns: ['x', 0], missing: 'nan' }];
 const TOKENS = [
   '\0',
   '\xff\xff\xff\xff',
@@ -39,19 +45,20 @@ function mutate(random, original) {
   return bytes;
 }
 
-for (const extension of ['npy', 'npz', 'tif', 'png', ...Object.keys(TEXTS)]) {
+for (const extension of ['npy', 'npz', 'tif', 'stk', 'png', 'jpg', ...Object.keys(TEXTS)]) {
   test.serial(`a damaged .${extension} loads in proportion to its size, or is refused`, async (t) => {
     const rt = await createRuntime({ devices: ['cpu'] });
     const random = seeded(Number(FUZZ_SEED));
-    const originals = TEXTS[extension] ?? NAMES.filter((name) => name.endsWith(extension)).map(bytesOf);
+    const originals =
+      TEXTS[extension] ?? NAMES.filter((name) => name.replace('jpeg', 'jpg').endsWith(extension)).map(bytesOf);
     const faults = [];
     const end = Date.now() + 1000 * SECONDS;
     let [round, refused] = [0, 0];
-    for (; (round < LEAST_ROUNDS || Date.now() < end) && faults.length < 5; round++) {
+    for (; (round < (LEAST_ROUNDS[extension] ?? 1500) || Date.now() < end) && faults.length < 5; round++) {
       const bytes = mutate(random, random.pick(originals));
       try {
         await rt.scope(async (scope) => {
-          await fromBytes(scope, bytes, extension);
+          await fromBytes(scope, bytes, extension, random.pick(OPTIONS));
           if (rt.memory().cpu.bytes > 20_000 * bytes.length) faults.push(`round ${round}: too large`);
         });
       } catch (error) {

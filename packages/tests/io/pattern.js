@@ -3,6 +3,8 @@ import { readFileSync, readdirSync } from 'node:fs';
 /** The files that make-files.py wrote. */
 export const FILES = new URL('files/', import.meta.url);
 export const NAMES = readdirSync(FILES);
+/** Those named what.dtype.shape.extension, which hold `pattern`. */
+export const PATTERNS = NAMES.filter((name) => name.split('.').length === 4);
 export const bytesOf = (name) => readFileSync(new URL(name, FILES));
 
 /** The flat values of a test array: the same as `pattern` in make-files.py. */

@@ -17,3 +17,7 @@ export function run(program, args, { input, ...options } = {}) {
 
 /** Runs the built command line. */
 export const opyard = (args, options) => run(process.execPath, [`${ROOT}dist/node/cli.js`, ...args], options);
+
+/** Runs Node where no file can grow past 512 bytes, which fails writes as a full disk does. */
+export const withFullDisk = (args, { redirect = '', ...options } = {}) =>
+  run('sh', ['-c', `ulimit -f 1 && exec "$0" "$@" ${redirect}`, process.execPath, ...args], options);

@@ -1,8 +1,9 @@
 import { OpyardError } from '@opyard/core';
 import { quoted, type Format } from '../format.js';
+import { jpeg } from './jpeg.js';
 import { json } from './json.js';
 import { npy } from './npy.js';
-import { png } from './png.js';
+import { png } from './png/index.js';
 import { table } from './table/index.js';
 import { tiff } from './tiff/index.js';
 
@@ -11,10 +12,13 @@ const FORMATS = new Map<string, Format | 'archive'>([
   ['npz', 'archive'],
   ['tif', tiff],
   ['tiff', tiff],
+  ['stk', { ...tiff, write: undefined }],
   ['png', png],
+  ['jpg', jpeg],
+  ['jpeg', jpeg],
   ['csv', table(',')],
   ['tsv', table('\t')],
-  ['txt', table('\t')],
+  ['txt', table(undefined)],
   ['json', json],
 ]);
 

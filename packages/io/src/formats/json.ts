@@ -1,5 +1,5 @@
 import { OpyardError, decodeArray, messageOf, partsOf, type Shape } from '@opyard/core';
-import { badFile, quoted, type Format } from '../format.js';
+import { badFile, quoted, type Format, type StoredArray } from '../format.js';
 import { LOSES_DIGITS, losesDigits, spell } from './digits.js';
 
 const NOT_FINITE = ['NaN', 'Infinity', '-Infinity'];
@@ -42,16 +42,19 @@ function flatten(item: unknown, shape: Shape, path: number[], values: number[]):
   }
 }
 
+function read(bytes: Uint8Array): StoredArray {
+  const root = parse(new TextDecoder().decode(bytes));
+  const shape: number[] = [];
+  for (let item = root; Array.isArray(item) && shape.length < DEEPEST; item = item[0]) shape.push(item.length);
+  const values: number[] = [];
+  flatten(root, shape, [], values);
+  return { dtype: 'float64', shape, data: Float64Array.from(values) };
+}
+
 /** Nested JSON arrays of numbers, read as float64. */
 export const json: Format = {
-  read(bytes) {
-    const root = parse(new TextDecoder().decode(bytes));
-    const shape: number[] = [];
-    for (let item = root; Array.isArray(item) && shape.length < DEEPEST; item = item[0]) shape.push(item.length);
-    const values: number[] = [];
-    flatten(root, shape, [], values);
-    return { dtype: 'float64', shape, data: Float64Array.from(values) };
-  },
+  outline: (source) => ({ dtype: 'float64', shape: read(source.read(0, source.size)).shape }),
+  read,
 
   write({ dtype, shape, data }) {
     if (partsOf(dtype) === 2) throw new OpyardError('DTYPE_MISMATCH', `A JSON array cannot hold ${dtype}. Use .npy.`);

@@ -1,6 +1,7 @@
 import { DTYPES, bytesOf, bytesOfArray, formatSpec, kindOf, sizeOf, type DType } from '@opyard/core';
 import { concatenate, elementsOf, viewOf } from '../bytes.js';
 import { badFile, quoted, type Format } from '../format.js';
+import { sourceOf, type Source } from '../source.js';
 
 const MAGIC = Uint8Array.of(0x93, ...new TextEncoder().encode('NUMPY'));
 /** NumPy pads the header so that the data starts at a multiple of this. */
@@ -31,23 +32,40 @@ function parseHeader(text: string) {
   return { dtype, shape, order: fortran === 'True' ? 'F' : 'C', littleEndian: descr[0] !== '>' } as const;
 }
 
+const startsAsNpy = (bytes: Uint8Array) => MAGIC.every((byte, i) => bytes[i] === byte);
+
+/** What the header says, and where the data lies. */
+function layoutOf(source: Source) {
+  const head = source.read(0, 12);
+  if (!startsAsNpy(head)) throw badFile('It does not start as a .npy file does.');
+  if (head.length < 12) throw badFile('It is truncated inside its header.');
+  const version = head[6]!;
+  if (version < 1 || version > 3) throw badFile(`It is of version ${version}, and only 1 to 3 are known.`);
+  const view = viewOf(head);
+  const [textStart, textLength] = version === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
+  const start = textStart + textLength;
+  if (start > source.size) throw badFile('It is truncated inside its header.');
+  const array = parseHeader(new TextDecoder().decode(source.read(textStart, textLength)));
+  const [claimed, held] = [sizeOf(array.shape) * bytesOf(array.dtype), source.size - start];
+  if (!(claimed <= held)) {
+    throw badFile(`It is truncated: its header claims ${formatSpec(array)}, ${claimed} bytes, but ${held} follow.`);
+  }
+  return { ...array, start, end: start + claimed };
+}
+
 /** NumPy's .npy, versions 1 to 3. */
-export const npy: Format = {
-  read(bytes) {
-    if (MAGIC.some((byte, i) => bytes[i] !== byte)) throw badFile('It does not start as a .npy file does.');
-    if (bytes.length < 12) throw badFile('It is truncated inside its header.');
-    const version = bytes[6]!;
-    if (version < 1 || version > 3) throw badFile(`It is of version ${version}, and only 1 to 3 are known.`);
-    const view = viewOf(bytes);
-    const [textStart, textLength] = version === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
-    const start = textStart + textLength;
-    if (start > bytes.length) throw badFile('It is truncated inside its header.');
-    const { littleEndian, ...array } = parseHeader(new TextDecoder().decode(bytes.subarray(textStart, start)));
-    const [claimed, held] = [sizeOf(array.shape) * bytesOf(array.dtype), bytes.length - start];
-    if (!(claimed <= held)) {
-      throw badFile(`It is truncated: its header claims ${formatSpec(array)}, ${claimed} bytes, but ${held} follow.`);
+export const npy = {
+  outline(source) {
+    const { dtype, shape } = layoutOf(source);
+    return { dtype, shape };
+  },
+
+  read(bytes, { partial }) {
+    const { littleEndian, start, end, ...array } = layoutOf(sourceOf(bytes));
+    if (startsAsNpy(bytes.subarray(end)) && !partial) {
+      throw badFile('It holds several arrays in a row. Save them as .npz, or set partial (--partial) for the first.');
     }
-    return { ...array, data: elementsOf(bytes.subarray(start, start + claimed), array.dtype, littleEndian) };
+    return { ...array, data: elementsOf(bytes.subarray(start, end), array.dtype, littleEndian) };
   },
 
   write({ dtype, shape, data }) {
@@ -58,4 +76,4 @@ export const npy: Format = {
     const header = new TextEncoder().encode(`${text.padEnd(length - 1)}\n`);
     return concatenate([MAGIC, Uint8Array.of(1, 0, length & 255, length >> 8), header, bytesOfArray(data)]);
   },
-};
+} satisfies Format;

@@ -1,54 +1,49 @@
 import { OpyardError, decodeArray, formatSpec, partsOf } from '@opyard/core';
 import { dsvFormat } from 'd3-dsv';
-import { badFile, quoted, type Format } from '../../format.js';
-import { LOSES_DIGITS, losesDigits, spell } from '../digits.js';
-import { parseNumber, type Mark } from './numbers.js';
-import { dataRows, type Row } from './rows.js';
+import { badFile, type Format } from '../../format.js';
+import type { LoadOptions } from '../../options.js';
+import type { Column } from '../../outline.js';
+import { spell } from '../digits.js';
+import { bodyOf, type Body } from './body.js';
+import { isMissing, isNumber } from './cells.js';
+import { selectionOf } from './columns.js';
+import { rowsOf } from './rows.js';
+import { valuesOf } from './values.js';
 
-/** The decimal mark that the first telling cell shows. A table with none, but with such as 1,234, is refused. */
-function markOf(rows: readonly Row[], delimiter: string): Mark {
-  let doubt: { line: number; cell: string } | undefined;
-  for (const { line, cells } of rows) {
-    for (const cell of cells) {
-      if (!/[.,]/.test(cell)) continue;
-      const [point, comma] = [parseNumber(cell, '.'), parseNumber(cell, ',')];
-      if (point === undefined || comma === undefined) return comma === undefined ? '.' : ',';
-      // Where points group thousands, spreadsheets separate cells with semicolons.
-      if (cell.includes(',') || delimiter === ';') doubt ??= { line, cell };
-    }
-  }
-  if (!doubt) return '.';
-  const { line, cell } = doubt;
-  const readings = `${parseNumber(cell, '.')} or ${parseNumber(cell, ',')}`;
-  throw badFile(`Line ${line}: ${quoted(cell)} is ambiguous: ${readings}. Set decimal (--decimal) to '.' or ','.`);
+function parse(bytes: Uint8Array, usual: string | undefined, options: LoadOptions) {
+  if (bytes.includes(0)) throw badFile('It is not UTF-8 text: it may be UTF-16 or a workbook. Save it as CSV UTF-8.');
+  const rows = rowsOf(new TextDecoder().decode(bytes), usual, options);
+  const body = bodyOf(rows, options);
+  const positions = selectionOf(body, options);
+  return { body, positions, separator: rows.separator, shape: [body.rows.length, positions.length] };
 }
 
-function valueOf(cell: string, mark: Mark, line: number): number {
-  const value = parseNumber(cell, mark);
-  if (value !== undefined && !losesDigits(cell)) return value;
-  const otherMark = parseNumber(cell, mark === '.' ? ',' : '.') !== undefined;
-  const fault = otherMark ? `does not use the table's decimal mark, '${mark}'.` : 'is not a number.';
-  throw badFile(`Line ${line}: ${quoted(cell)} ${value === undefined ? fault : LOSES_DIGITS}`);
+function columnOf({ rows, names }: Body, position: number): Column {
+  const present = rows.map(({ cells }) => cells[position] ?? '').filter((cell) => !isMissing(cell));
+  const [name, holds] = [names[position], present.every(isNumber) ? 'numbers' : 'text'] as const;
+  return { position, ...(name && { name }), holds, missing: rows.length - present.length };
 }
 
 /** A spreadsheet runs a cell that starts as a formula does, unless an apostrophe comes first. */
 const asText = (name: string) => name.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'");
 
-/** Numbers in delimited text, as float64 `[rows, columns]`. It writes `usual`, and reads what it finds. */
-export const table = (usual: string): Format => ({
+/**
+ * Numbers in delimited text, as float64 `[rows, columns]`. `usual` is the separator that the extension promises. It
+ * writes that one, or else tabs, and reads what it finds.
+ */
+export const table = (usual: string | undefined): Format => ({
+  outline(source, options) {
+    const { body, positions, shape } = parse(source.read(0, source.size), usual, options);
+    return { dtype: 'float64', shape, columns: positions.map((position) => columnOf(body, position)) };
+  },
+
   read(bytes, options) {
-    if (bytes.includes(0)) throw badFile('It is not UTF-8 text: it may be UTF-16 or a workbook. Save it as CSV UTF-8.');
-    const { delimiter, rows } = dataRows(new TextDecoder().decode(bytes), usual, options);
-    const mark = options.decimal ?? markOf(rows, delimiter);
-    const width = rows[0]!.cells.length;
-    const data = new Float64Array(rows.length * width);
-    let at = 0;
-    for (const { line, cells } of rows) for (const cell of cells) data[at++] = valueOf(cell, mark, line);
-    return { dtype: 'float64', shape: [rows.length, width], data };
+    const { body, positions, separator, shape } = parse(bytes, usual, options);
+    return { dtype: 'float64', shape, data: valuesOf(body, positions, separator, options) };
   },
 
   write(array, { header }) {
-    const { dtype, shape } = array;
+    const [{ dtype, shape }, separator] = [array, usual ?? '\t'];
     if (partsOf(dtype) === 2) throw new OpyardError('DTYPE_MISMATCH', `A table cannot hold ${dtype}. Use .npy.`);
     if (shape.length > 2)
       throw new OpyardError('SHAPE_MISMATCH', `A table cannot hold ${formatSpec(array)}. Use .npy.`);
@@ -58,9 +53,9 @@ export const table = (usual: string): Format => ({
     }
     const values = decodeArray(array.data, dtype);
     const rows = Array.from({ length: height }, (_, row) =>
-      Array.from<number | bigint, string>(values.subarray(row * width, (row + 1) * width), spell).join(usual),
+      Array.from<number | bigint, string>(values.subarray(row * width, (row + 1) * width), spell).join(separator),
     );
-    if (header) rows.unshift(dsvFormat(usual).formatRow(header.map(asText)));
+    if (header) rows.unshift(dsvFormat(separator).formatRow(header.map(asText)));
     return new TextEncoder().encode(rows.map((row) => `${row}\n`).join(''));
   },
 });

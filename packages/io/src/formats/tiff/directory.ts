@@ -1,9 +1,11 @@
 import { viewOf } from '../../bytes.js';
 import { badFile } from '../../format.js';
+import type { Source } from '../../source.js';
 
-/** The tags that say where the pixels are and what they mean. */
+/** The tags that say where the pixels are and what they mean, in the order of their numbers. */
 const TAGS = {
   subfileType: 254,
+  oldSubfileType: 255,
   width: 256,
   height: 257,
   bitsPerSample: 258,
@@ -15,66 +17,131 @@ const TAGS = {
   samplesPerPixel: 277,
   rowsPerStrip: 278,
   stripByteCounts: 279,
+  xResolution: 282,
+  yResolution: 283,
   planar: 284,
+  resolutionUnit: 296,
   predictor: 317,
   tileWidth: 322,
   tileHeight: 323,
   tileOffsets: 324,
   tileByteCounts: 325,
+  children: 330,
   extraSamples: 338,
   sampleFormat: 339,
+  jpegTables: 347,
+  depth: 32997,
+  tileDepth: 32998,
+  mapScale: 33550,
+  metaMorphSettings: 33628,
+  metaMorphPlanes: 33629,
+  noData: 42113,
 } as const;
+
+type Name = keyof typeof TAGS;
 
 /** The values of the tag sampleFormat, by the kind of dtype. */
 export const SAMPLE_FORMATS = { uint: 1, int: 2, float: 3, complex: 6 } as const;
 
-/** One page's tags. Text is given as its bytes. */
-export type Directory = Partial<Record<keyof typeof TAGS, number[]>>;
+/** The tags to write for one page. Text is given as its bytes. */
+export type Tags = Partial<Record<Name, number[]>>;
 
-const NAMES = new Map(Object.entries(TAGS).map(([name, tag]) => [tag as number, name as keyof typeof TAGS]));
-/** The bytes of a value, for the field types BYTE, ASCII, SHORT, LONG and LONG8. */
-const WIDTHS: Readonly<Record<number, number>> = { 1: 1, 2: 1, 3: 2, 4: 4, 16: 8 };
-/** Only the start of a description is of use, and OME's run to megabytes. */
-const DESCRIPTION_BYTES = 1024;
+const NAMES = new Map(Object.entries(TAGS).map(([name, tag]) => [tag as number, name as Name]));
+const [RATIONAL, DOUBLE] = [5, 12];
+/** The bytes of a value, for the field types BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, DOUBLE, IFD, LONG8 and IFD8. */
+const WIDTHS: Readonly<Record<number, number>> = { 1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 7: 1, 12: 8, 13: 4, 16: 8, 18: 8 };
+
+/** Where the values of a tag lie. Those that fit are in the directory itself. */
+interface Field {
+  readonly type: number;
+  readonly count: number;
+  readonly at: number;
+  readonly inline?: Uint8Array;
+}
+
+/** One page's tags. Values are read when they are asked for, so a damaged tag that is of no use does no harm. */
+export interface Directory {
+  readonly at: number;
+  readonly fields: ReadonlyMap<Name, Field>;
+  numbers(name: Name): number[] | undefined;
+  first(name: Name, fallback: number): number;
+  bytes(name: Name): Uint8Array | undefined;
+  text(name: Name): string;
+  /** The directories that hang from this one, such as the levels of a pyramid. */
+  children(): Directory[];
+}
 
 /** The chain of directories of a TIFF or BigTIFF file. */
-export function readDirectories(bytes: Uint8Array): { littleEndian: boolean; directories: Directory[] } {
-  const view = viewOf(bytes);
-  const mark = String.fromCharCode(...bytes.subarray(0, 4));
+export function readDirectories(source: Source): { littleEndian: boolean; directories: Directory[] } {
+  const mark = String.fromCharCode(...source.read(0, 4));
   const littleEndian = mark === 'II*\0' || mark === 'II+\0';
   if (!littleEndian && mark !== 'MM\0*' && mark !== 'MM\0+') throw badFile('It does not start as a TIFF file does.');
   const [word, countBytes] = mark.includes('+') ? [8, 8] : [4, 2];
+  const entryBytes = 4 + 2 * word;
 
   // Directories may point at the same values, so all that they claim is charged to one budget.
-  let budget = 4 * bytes.length;
-  function unsigned(at: number, width: number): number {
-    if (at + width > bytes.length) throw badFile('It is truncated: a directory points past its end.');
-    if (--budget < 0) throw badFile('Its directories claim more than the file holds.');
-    if (width === 8) return Number(view.getBigUint64(at, littleEndian));
-    return width === 4 ? view.getUint32(at, littleEndian) : width === 2 ? view.getUint16(at, littleEndian) : bytes[at]!;
+  let budget = 16 * source.size;
+  function take(at: number, length: number): Uint8Array {
+    if (at + length > source.size) throw badFile('It is truncated: a directory points past its end.');
+    if ((budget -= length) < 0) throw badFile('Its directories claim more than the file holds.');
+    return source.read(at, length);
   }
 
-  const directories = new Map<number, Directory>();
-  for (let at = unsigned(word, word); at !== 0; at = unsigned(at, word)) {
-    if (directories.has(at)) throw badFile('Its pages form a loop.');
-    const directory: Directory = {};
-    directories.set(at, directory);
-    let entries = unsigned(at, countBytes);
-    for (at += countBytes; entries > 0; entries--, at += 4 + 2 * word) {
-      const [name, width] = [NAMES.get(unsigned(at, 2)), WIDTHS[unsigned(at + 2, 2)]];
-      if (!name || !width || directory[name]) continue;
-      const count = unsigned(at + 4, word);
-      const start = count * width <= word ? at + 4 + word : unsigned(at + 4 + word, word);
-      const wanted = name !== 'description' ? count : directories.size > 1 ? 0 : Math.min(count, DESCRIPTION_BYTES);
-      const values: number[] = (directory[name] = []);
-      while (values.length < wanted) values.push(unsigned(start + values.length * width, width));
+  function unsigned(view: DataView, at: number, width: number): number {
+    if (width === 8) return Number(view.getBigUint64(at, littleEndian));
+    if (width === 4) return view.getUint32(at, littleEndian);
+    return width === 2 ? view.getUint16(at, littleEndian) : view.getUint8(at);
+  }
+
+  const bytesOf = ({ type, count, at, inline }: Field) => inline ?? take(at, count * WIDTHS[type]!);
+
+  function numbersOf(field: Field): number[] {
+    const [view, width] = [viewOf(bytesOf(field)), WIDTHS[field.type]!];
+    const values: number[] = [];
+    for (let at = 0; at < view.byteLength; at += width) {
+      if (field.type === RATIONAL) values.push(unsigned(view, at, 4) / unsigned(view, at + 4, 4));
+      else values.push(field.type === DOUBLE ? view.getFloat64(at, littleEndian) : unsigned(view, at, width));
     }
+    return values;
+  }
+
+  function directoryAt(at: number): Directory & { next: number } {
+    const end = unsigned(viewOf(take(at, countBytes)), 0, countBytes) * entryBytes;
+    const table = take(at + countBytes, end + word);
+    const [view, fields] = [viewOf(table), new Map<Name, Field>()];
+    for (let entry = 0; entry < end; entry += entryBytes) {
+      const [name, type] = [NAMES.get(unsigned(view, entry, 2)), unsigned(view, entry + 2, 2)];
+      if (!name || !WIDTHS[type] || fields.has(name)) continue;
+      if ((type === RATIONAL || type === DOUBLE) && !/Resolution|mapScale|metaMorph/.test(name)) continue;
+      const [count, value] = [unsigned(view, entry + 4, word), entry + 4 + word];
+      const inline = count * WIDTHS[type] <= word ? table.subarray(value, value + count * WIDTHS[type]) : undefined;
+      fields.set(name, { type, count, at: unsigned(view, value, word), inline });
+    }
+    const numbers = (name: Name) => (fields.has(name) ? numbersOf(fields.get(name)!) : undefined);
+    const bytes = (name: Name) => (fields.has(name) ? bytesOf(fields.get(name)!) : undefined);
+    return {
+      at,
+      next: unsigned(view, end, word),
+      fields,
+      numbers,
+      bytes,
+      first: (name, fallback) => numbers(name)?.[0] ?? fallback,
+      text: (name) => new TextDecoder().decode(bytes(name)).split('\0', 1)[0]!,
+      // A tool that copies tags without knowing them leaves these pointing nowhere.
+      children: () => (numbers('children') ?? []).filter((child) => child > 0 && child < source.size).map(directoryAt),
+    };
+  }
+
+  const directories = new Map<number, ReturnType<typeof directoryAt>>();
+  for (let at = unsigned(viewOf(take(word, word)), 0, word); at !== 0; at = directories.get(at)!.next) {
+    if (directories.has(at)) throw badFile('Its pages form a loop.');
+    directories.set(at, directoryAt(at));
   }
   return { littleEndian, directories: [...directories.values()] };
 }
 
 /** A little-endian directory that will lie at `offset`, with its long values after it. */
-export function writeDirectory(directory: Directory, offset: number, last: boolean): Uint8Array {
+export function writeDirectory(directory: Tags, offset: number, last: boolean): Uint8Array {
   const fields = [...NAMES].flatMap(([tag, name]) => {
     const values = directory[name];
     const type = name === 'description' ? 2 : /^(width|height|rows|strip)/.test(name) ? 4 : 3;

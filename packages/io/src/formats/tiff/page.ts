@@ -1,120 +1,131 @@
-import { bytesOf, bytesOfArray, dtypeWith, sizeOf, type DType, type Shape } from '@opyard/core';
-import { elementsOf, unpackBits } from '../../bytes.js';
+import { bytesOf, dtypeWith, sizeOf, type DType, type Shape } from '@opyard/core';
 import { badFile } from '../../format.js';
-import { codecOf, type Codec } from './compression.js';
+import { JPEG, codecOf, type Block, type Codec } from './compression.js';
 import { SAMPLE_FORMATS, type Directory } from './directory.js';
 
-/** One image of a file. A strip is taken as a tile as wide as the image, and both are called blocks. */
+/** One image or volume of a file. A strip is taken as a tile as wide as the image, and both are called blocks. */
 export interface Page {
   readonly dtype: DType;
   readonly shape: Shape;
+  readonly axes: string;
   readonly width: number;
   readonly height: number;
+  readonly depth: number;
   /** The samples that lie side by side in a pixel, and the planes that follow one another. One of them is 1. */
   readonly samples: number;
   readonly planes: number;
   readonly bits: number;
   readonly blockWidth: number;
   readonly blockHeight: number;
+  readonly blockDepth: number;
   readonly offsets: readonly number[];
   readonly byteCounts: readonly number[];
   readonly codec: Codec;
+  readonly jpeg?: Block['jpeg'];
   readonly predictor: number;
+  /** The value of its empty blocks, as text. */
+  readonly noData: string;
   /** The fewest bytes of file that can hold it. */
   readonly leastBytes: number;
 }
 
-/** Values of the tags photometric, planar and predictor. */
-const YCBCR = 6;
+/** Values of the tags photometric and planar. */
+const [RGB, YCBCR] = [2, 6];
 const SEPARATE_PLANES = 2;
-const [NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES] = [1, 2, 3];
-
-function dtypeOf({ bitsPerSample = [1], sampleFormat = [1] }: Directory): DType {
-  const kinds = Object.keys(SAMPLE_FORMATS) as (keyof typeof SAMPLE_FORMATS)[];
-  const [bits = 1, kind] = [bitsPerSample[0], kinds.find((each) => SAMPLE_FORMATS[each] === sampleFormat[0])];
-  const dtype = bits === 1 ? 'bool' : kind && dtypeWith(kind, bits / 8);
-  if (dtype && (bits === 1 || bits === 8 * bytesOf(dtype)) && bitsPerSample.every((each) => each === bits))
-    return dtype;
-  const found = `${bitsPerSample.slice(0, 4).join('+')}-bit samples of format ${sampleFormat[0]}`;
-  throw badFile(`It has ${found}. Samples of 1, 8, 16, 32 and 64 bits are read.`);
-}
-
-/** What a directory says of its image, checked. */
-export function describePage(tags: Directory): Page {
-  const first = (name: keyof Directory, fallback: number) => tags[name]?.[0] ?? fallback;
-  const [width, height, channels] = [first('width', 0), first('height', 0), first('samplesPerPixel', 1)];
-  const blockWidth = first('tileWidth', width);
-  const blockHeight = first('tileHeight', Math.min(height, first('rowsPerStrip', height)));
-  const offsets = tags.tileOffsets ?? tags.stripOffsets ?? [];
-  const [samples, planes] = first('planar', 1) === SEPARATE_PLANES ? [1, channels] : [channels, 1];
-  const [across, down] = [Math.ceil(width / blockWidth), Math.ceil(height / blockHeight)];
-  if (!(across * down * channels > 0 && offsets.length >= across * down * planes)) {
-    throw badFile(`A page claims ${width}x${height} pixels, but does not say where they all are.`);
-  }
-  const [dtype, bits, predictor] = [dtypeOf(tags), first('bitsPerSample', 1), first('predictor', NO_PREDICTOR)];
-  const codec = codecOf(first('compression', 1));
-  if (first('photometric', 1) === YCBCR) throw badFile('Its colours are YCbCr, which is not read. Save it as RGB.');
-  if (first('fillOrder', 1) !== 1) throw badFile('Its bits are in reverse order, which is not read.');
-  const predictors = bits === 1 || bits > 64 ? [NO_PREDICTOR] : [NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES];
-  if (!predictors.includes(predictor)) throw badFile(`Its predictor, ${predictor}, is not read.`);
-  const shape = planes > 1 ? [planes, height, width] : samples > 1 ? [height, width, samples] : [height, width];
-  const byteCounts = tags.tileByteCounts ?? tags.stripByteCounts ?? [];
-  const leastBytes = (across * blockWidth * height * channels * bits) / 8 / codec.ratio;
-  const blocks = { blockWidth, blockHeight, offsets, byteCounts };
-  return { dtype, shape, width, height, samples, planes, bits, ...blocks, codec, predictor, leastBytes };
-}
-
-/** Undoes the differencing of neighbours in each row. Sums wrap, as the differences did. */
-function accumulate(cells: Uint8Array, rowLength: number, stride: number): void {
-  for (let row = 0; row < cells.length; row += rowLength) {
-    for (let i = row + stride; i < row + rowLength; i++) cells[i]! += cells[i - stride]!;
-  }
-}
-
-/** A block's rows as little-endian elements. */
-function restore(raw: Uint8Array, page: Page, rows: number, littleEndian: boolean): Uint8Array {
-  const { dtype, samples, predictor } = page;
-  const [width, rowLength] = [bytesOf(dtype), page.blockWidth * samples];
-  if (page.bits === 1) return unpackBits(raw, rows, rowLength, 1);
-  if (predictor === NO_PREDICTOR) return bytesOfArray(elementsOf(raw, dtype, littleEndian));
-  const own = new Uint8Array(raw);
-  if (predictor === DIFFERENCES) {
-    const cells = elementsOf(own, dtypeWith('uint', width)!, littleEndian);
-    accumulate(cells as Uint8Array, rowLength, samples);
-    return bytesOfArray(cells);
-  }
-  // The predictor for floats lays a row out as all its high bytes, then the next bytes, and so on.
-  accumulate(own, rowLength * width, samples);
-  return own.map((_, at) => {
-    const inRow = at % (rowLength * width);
-    return own[at - inRow + (width - 1 - (inRow % width)) * rowLength + Math.floor(inRow / width)]!;
-  });
-}
+/** Values of the tag predictor. */
+export const [NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES] = [1, 2, 3];
+/** An empty block takes no room in the file, so only this bounds what it claims. */
+const EMPTY_BLOCK_BYTES = 2 ** 28;
 
 /** The bytes of a page's elements. */
 export const bytesIn = (page: Page) => sizeOf(page.shape) * bytesOf(page.dtype);
 
-/** Decodes a page into the start of `into`. */
-export function readPage(file: Uint8Array, page: Page, littleEndian: boolean, into: Uint8Array): void {
-  const { width, height, blockWidth, blockHeight, samples } = page;
-  const pixel = samples * bytesOf(page.dtype);
-  let index = 0;
-  for (let plane = 0; plane < page.planes; plane++) {
-    for (let top = 0; top < height; top += blockHeight) {
-      for (let left = 0; left < width; left += blockWidth, index++) {
-        const rows = Math.min(blockHeight, height - top);
-        const size = rows * Math.ceil((blockWidth * samples * page.bits) / 8);
-        const start = page.offsets[index]!;
-        const raw = page.codec.expand(file.subarray(start, start + (page.byteCounts[index] ?? Infinity)), size);
-        if (raw.length < size)
-          throw badFile(`It is truncated: a strip or tile has ${raw.length} of its ${size} bytes.`);
-        const block = restore(raw, page, rows, littleEndian);
-        const kept = Math.min(blockWidth, width - left) * pixel;
-        for (let row = 0; row < rows; row++) {
-          const from = row * blockWidth * pixel;
-          into.set(block.subarray(from, from + kept), ((plane * height + top + row) * width + left) * pixel);
-        }
-      }
-    }
+/** The bytes of one row of a block, before it is compressed. */
+export const rowBytesOf = ({ blockWidth, samples, bits }: Pick<Page, 'blockWidth' | 'samples' | 'bits'>) =>
+  Math.ceil((blockWidth * samples * bits) / 8);
+
+/** Whether the writer left a block out, as those of maps and slides do where there is nothing to see. */
+export const isEmpty = ({ offsets, byteCounts }: Pick<Page, 'offsets' | 'byteCounts'>, index: number) =>
+  offsets[index] === 0 && byteCounts[index] === 0;
+
+function samplesOf(tags: Directory): { dtype: DType; bits: number } {
+  const [widths, format] = [tags.numbers('bitsPerSample') ?? [1], tags.first('sampleFormat', 1)];
+  const kinds = Object.keys(SAMPLE_FORMATS) as (keyof typeof SAMPLE_FORMATS)[];
+  const [bits = 1, kind] = [widths[0], kinds.find((each) => SAMPLE_FORMATS[each] === format)];
+  if (widths.every((each) => each === bits)) {
+    if (bits === 1) return { dtype: 'bool', bits };
+    if (kind === 'uint' && bits > 1 && bits < 16) return { dtype: bits > 8 ? 'uint16' : 'uint8', bits };
+    const dtype = kind && dtypeWith(kind, bits / 8);
+    if (dtype && bits === 8 * bytesOf(dtype)) return { dtype, bits };
   }
+  const found = `${widths.slice(0, 4).join('+')}-bit samples of format ${format}`;
+  throw badFile(`It has ${found}. Samples of 8, 16, 32 and 64 bits are read, and unsigned ones of fewer than 16.`);
+}
+
+function encodingOf(tags: Directory, bits: number, planes: number) {
+  const [codec, photometric] = [codecOf(tags.first('compression', 1)), tags.first('photometric', 1)];
+  if (photometric === YCBCR && (codec !== JPEG || planes > 1)) {
+    throw badFile('Its colours are YCbCr, which is read only from JPEG data. Save it as RGB.');
+  }
+  if (tags.first('fillOrder', 1) !== 1) throw badFile('Its bits are in reverse order, which is not read.');
+  if (codec === JPEG) {
+    if (bits !== 8) throw badFile(`Its JPEG data has ${bits}-bit samples, and only 8-bit ones are read.`);
+    const tables = tags.bytes('jpegTables');
+    return {
+      codec,
+      predictor: NO_PREDICTOR,
+      jpeg: { tables: tables && new Uint8Array(tables), rgb: photometric === RGB },
+    };
+  }
+  const predictor = tags.first('predictor', NO_PREDICTOR);
+  const predictors = bits % 8 !== 0 || bits > 64 ? [NO_PREDICTOR] : [NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES];
+  if (!predictors.includes(predictor)) throw badFile(`Its predictor, ${predictor}, is not read.`);
+  return { codec, predictor };
+}
+
+/** What a directory says of its image, checked. */
+export function describePage(tags: Directory): Page {
+  const [width, height, depth] = [tags.first('width', 0), tags.first('height', 0), tags.first('depth', 1) || 1];
+  const channels = tags.first('samplesPerPixel', 1);
+  const blockWidth = tags.first('tileWidth', width);
+  const blockHeight = tags.first('tileHeight', Math.min(height, tags.first('rowsPerStrip', height)));
+  const blockDepth = tags.first('tileDepth', 1) || 1;
+  const offsets = tags.numbers('tileOffsets') ?? tags.numbers('stripOffsets') ?? [];
+  const byteCounts = tags.numbers('tileByteCounts') ?? tags.numbers('stripByteCounts') ?? [];
+  const [samples, planes] = tags.first('planar', 1) === SEPARATE_PLANES ? [1, channels] : [channels, 1];
+  const across = Math.ceil(width / blockWidth);
+  const count = across * Math.ceil(height / blockHeight) * Math.ceil(depth / blockDepth) * planes;
+  if (!(count * channels > 0 && offsets.length >= count)) {
+    throw badFile(`A page claims ${width}x${height} pixels, but does not say where they all are.`);
+  }
+  const { dtype, bits } = samplesOf(tags);
+  const encoding = encodingOf(tags, bits, planes);
+  const blocks = { blockWidth, blockHeight, blockDepth, offsets, byteCounts };
+
+  let empty = 0;
+  for (let index = 0; index < count; index++) empty += Number(isEmpty(blocks, index));
+  const rowBytes = rowBytesOf({ blockWidth, samples, bits });
+  const blockBytes = rowBytes * Math.min(blockHeight, height) * Math.min(blockDepth, depth);
+  const unstored = empty * Math.min(blockBytes, EMPTY_BLOCK_BYTES);
+  const leastBytes = Math.max(0, across * rowBytes * height * depth * planes - unstored) / encoding.codec.ratio;
+  const noData = empty > 0 ? tags.text('noData') : '';
+
+  const lengths = [planes, depth, height, width, samples];
+  const kept = (_: unknown, axis: number) => axis === 2 || axis === 3 || lengths[axis]! > 1;
+  const [shape, axes] = [lengths.filter(kept), ['S', 'Z', 'Y', 'X', 'S'].filter(kept).join('')];
+  return {
+    dtype,
+    shape,
+    axes,
+    width,
+    height,
+    depth,
+    samples,
+    planes,
+    bits,
+    ...blocks,
+    ...encoding,
+    noData,
+    leastBytes,
+  };
 }

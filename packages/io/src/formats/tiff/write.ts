@@ -4,7 +4,7 @@ import type { StoredArray } from '../../format.js';
 import type { SaveOptions } from '../../options.js';
 import { visible } from '../mask.js';
 import { COMPRESSORS } from './compression.js';
-import { SAMPLE_FORMATS, writeDirectory, type Directory } from './directory.js';
+import { SAMPLE_FORMATS, writeDirectory, type Tags } from './directory.js';
 
 /** A little-endian file with one strip a page, and the shape in its description as tifffile notes it. */
 export function writeTiff(image: StoredArray, { compression = 'none' }: SaveOptions): Uint8Array {
@@ -19,7 +19,7 @@ export function writeTiff(image: StoredArray, { compression = 'none' }: SaveOpti
   const strips = Array.from({ length: data.byteLength / pageBytes }, (_, page) =>
     compress(bytesOfArray(data).subarray(page * pageBytes, (page + 1) * pageBytes)),
   );
-  const common: Directory = {
+  const common: Tags = {
     width: [width],
     height: [height],
     rowsPerStrip: [height],
