@@ -55,6 +55,24 @@ for (const device of DEVICES) {
     }
   });
 
+  test(`a flat patch of just one window is found anywhere in a line on ${device}`, async (t) => {
+    for (const radius of [3, 5]) {
+      const length = 40;
+      const within = (i) => Math.abs((i % length) - Math.floor(i / length)) <= radius;
+      const value = (row) => Math.fround(0.1 + row / 7);
+      const image = imageWith('float32', [length, length], (i) =>
+        within(i) ? value(Math.floor(i / length)) : 100 + i,
+      );
+      const found = await filter('MeanFilter', [image], { radius: [0, radius] });
+      agree(
+        t,
+        found.filter((_, i) => i % (length + 1) === 0),
+        Array.from({ length }, (_, row) => value(row)),
+        `${radius}`,
+      );
+    }
+  });
+
   test(`a mean of bytes that is a whole number is exact on ${device}`, async (t) => {
     const random = seeded(1);
     const image = imageWith('uint8', [40, 40], () => random.int(0, 255));

@@ -3,10 +3,11 @@
 import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { SCRATCH_BYTES, add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare } from '@opyard/cpu';
 import { select, sub } from '@opyard/cpu';
-import type { Expr, Float, FunctionBuilder, Local } from '@opyard/cpu';
+import type { Expr, FunctionBuilder } from '@opyard/cpu';
 import type { Border } from '../image.js';
 import type { Pass, Weighing } from '../passes.js';
 import { separableKernels } from '../separable.js';
+import { keepFlat, mayBeFlat } from './flat-windows.js';
 import { UNROLL, VECTOR, lanewise, writeRun } from './vectors.js';
 
 /** In bytes: wide enough for the prefetcher to follow a row, and narrow enough for a window to stay in the cache. */
@@ -28,51 +29,19 @@ interface Variant extends Pick<Pass, 'combine' | 'border'> {
 
 type Results = (origin: Expr, vectors: number) => Expr[];
 
-/**
- * Gives each lane whose taps are all equal that value. It looks at no more taps than it takes to rule out every lane,
- * and in a busy image that is the two at the ends.
- */
-function keepFlat(
-  fn: FunctionBuilder,
-  totals: readonly Local[],
-  { first, last, step, shape }: Record<'first' | 'last' | 'step', Expr> & { shape: Float['vector'] },
-): void {
-  const value = (address: Expr, i: number) => load('v128.load', address, VECTOR * i);
-  const equal = (address: Expr, i: number) => op(`${shape}.eq`, value(first, i), value(address, i));
-  const some = (masks: readonly Expr[]) =>
-    op(
-      'v128.any_true',
-      masks.reduce((a, b) => op('v128.or', a, b)),
-    );
-  fn.if(some(totals.map((_, i) => equal(last, i))), () => {
-    const flat = totals.map((total, i) =>
-      fn.let(op('v128.and', equal(last, i), op(`${shape}.ne`, total, value(first, i)))),
-    );
-    const tap = fn.let(add(first, step));
-    fn.while(op('i32.and', some(flat), less(tap, last)), () => {
-      flat.forEach((mask, i) => fn.set(mask, op('v128.and', mask, equal(tap, i))));
-      fn.increment(tap, step);
-    });
-    totals.forEach((total, i) => fn.set(total, op('v128.bitselect', value(first, i), total, flat[i]!)));
-  });
-}
-
 /** Weighted sums of taps that are `step` bytes apart. The divisor follows the weights. */
-function sums(fn: FunctionBuilder, { divides, averages, dtype }: Variant, step: Expr): Results {
+function sums(fn: FunctionBuilder, { divides, dtype }: Variant, step: Expr): Results {
   const { vector: shape, splat } = floatOf(dtype);
   return (origin, vectors) => {
-    const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(fn.word('radius'))];
+    const [tap, weight, left] = [fn.let(origin), fn.let(fn.word('weights')), fn.let(mul(fn.word('radius'), 2))];
     const value = (vector: number) => load('v128.load', tap, VECTOR * vector);
     const factor = fn.let(load(splat, weight));
     const totals = Array.from({ length: vectors }, (_, i) => fn.let(op(`${shape}.mul`, factor, value(i))));
     fn.repeat(() => {
-      // The taps after the first come in pairs.
-      for (let turn = 0; turn < 2; turn++) {
-        fn.increment(tap, step);
-        fn.increment(weight, bytesOf(dtype));
-        fn.set(factor, load(splat, weight));
-        totals.forEach((total, i) => fn.set(total, multiplyAdd(shape, factor, value(i), total)));
-      }
+      fn.increment(tap, step);
+      fn.increment(weight, bytesOf(dtype));
+      fn.set(factor, load(splat, weight));
+      totals.forEach((total, i) => fn.set(total, multiplyAdd(shape, factor, value(i), total)));
       fn.increment(left, -1);
       return left;
     });
@@ -80,7 +49,6 @@ function sums(fn: FunctionBuilder, { divides, averages, dtype }: Variant, step: 
       const by = fn.let(load(splat, weight, bytesOf(dtype)));
       for (const total of totals) fn.set(total, op(`${shape}.div`, total, by));
     }
-    if (averages) keepFlat(fn, totals, { first: fn.let(origin), last: tap, step, shape });
     return totals;
   };
 }
@@ -130,12 +98,31 @@ function emitPass(fn: FunctionBuilder, pass: Variant): void {
     });
 
     const results = pass.combine === 'sum' ? sums(fn, pass, width) : extremes(fn, pass.combine, dtype, width, cursor);
+    const shape = pass.averages && floatOf(dtype).vector;
+    const suspect = shape && mayBeFlat(fn, width, cursor, shape);
     const rows = fn.let(select(whole, sub(bottom, top), 1));
     fn.for(top, bottom, rows, (first) => {
       const source = fn.let(add(fn.scratch, mul(sub(first, top), width)));
       const target = fn.let(add(add(fn.word('to'), origin), mul(first, rowBytes)));
       const run = { target, bytes: fn.let(mul(rows, width)), unroll: UNROLL };
       writeRun(fn, run, (vectors, done) => results(add(source, done), vectors));
+      if (!shape || !suspect) return;
+      // A loop of its own leaves the registers to the sums.
+      fn.if(suspect, () =>
+        writeRun(fn, run, (vectors, done) => {
+          const totals = Array.from({ length: vectors }, (_, i) =>
+            fn.let(load('v128.load', add(target, done), VECTOR * i)),
+          );
+          const start = fn.let(add(source, done));
+          keepFlat(fn, totals, {
+            first: start,
+            last: fn.let(add(start, mul(mul(radius, 2), width))),
+            step: width,
+            shape,
+          });
+          return totals;
+        }),
+      );
     });
   });
 }

@@ -32,12 +32,14 @@ export function resumWithoutGaps(
       if (!${isNaN('c[address]')}) { continue; }
       let line = b_line(column, batch);
       var sum = 0.0;
-      for (var k = begin; k < end && !${isNaN('sum')}; k++) {
+      var k = begin;
+      for (; k < end && !${isNaN('sum')}; k++) {
         let within = k % ${depth}u;
         let first = k - within;
         let term = b_term(first, within);
         if (${b.exists}(line, term)) { sum = fma(${elementOfA}, b_at(line, term), sum); }
       }
-      c[address] = sum;
+      // Stopped early, by a true NaN or by an adapter that bounds its loops, the result stays NaN.
+      if (k == end) { c[address] = sum; }
     }`;
 }
