@@ -1,7 +1,7 @@
 // A Function with a kernel by hand for each device, on the tools that the built-in kernels use.
 import { defineFunction, definePlugin, kernel, z } from 'opyard';
 import { add, addressOf, atLeast, floatOf, load, min, mul, op, prepare, splat, sub } from 'opyard/cpu';
-import { BYTE_WORK, fitsBindings, perThread, spread } from 'opyard/gpu';
+import { BYTE_WORK, fitsBindings, perThread, threadLaunch } from 'opyard/gpu';
 
 export const Polynomial = defineFunction({
   name: 'Polynomial',
@@ -69,7 +69,7 @@ const wgsl = kernel(Polynomial, 'gpu', {
     return fitsBindings(gpu, 4 * x.size);
   },
   plan(inputs, _, { config: { coefficients } }) {
-    const { workgroups, uniforms } = spread(inputs.at(0).size, 8 * BYTE_WORK + 2 * coefficients.length, {});
+    const { workgroups, uniforms } = threadLaunch(inputs.at(0).size, 8 * BYTE_WORK + 2 * coefficients.length, {});
     const horner = coefficients.map((_, i) => `uniforms.c${i}`).reduce((sum, c) => `(${sum}) * x[thread] + ${c}`);
     const values = Object.fromEntries(coefficients.map((f32, i) => [`c${i}`, { f32 }]));
     return {

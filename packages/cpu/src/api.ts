@@ -22,8 +22,8 @@ export { isInstruction, type ValueType } from './wasm/signatures.js';
 
 // Four values of any dtype at a time, in as many vectors as they take.
 export { gather, loadDense, loadSplat, scatter, storeDense, storeFirst } from './loops/cells.js';
-export { EACH_LANE, LANES, laneNumbers, shapeOf, type Lanes } from './loops/lanes.js';
-export { blend, kept, pick, transposed, zeros } from './loops/lanes.js';
+export { EACH_LANE, LANES, laneNumbers, vectorShapeOf, type Lanes } from './loops/lanes.js';
+export { blend, inLocals, pick, transposed, zeros } from './loops/lanes.js';
 
 // Reading the code.
 export { wasmOf } from './wasm-of.js';

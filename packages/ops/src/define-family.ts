@@ -1,5 +1,5 @@
 import { definePlugin, type Kernel, type Plugin } from '@opyard/core';
-import type { Family } from './family.js';
+import type { FunctionGroup } from './function-group.js';
 
 /** Built-in Functions that are taken or left together: the default export of `opyard/ops/<family>`. */
 export interface FunctionFamily {
@@ -9,7 +9,7 @@ export interface FunctionFamily {
 
 /** What one folder holds. */
 export interface FamilyParts {
-  readonly portable: readonly Family[];
+  readonly portable: readonly FunctionGroup[];
   /** Each device's hand-written kernels. */
   readonly tuned?: readonly (readonly Kernel[])[];
   /** The families whose Functions its kernels call, or add to. */

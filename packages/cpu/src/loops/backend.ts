@@ -9,7 +9,7 @@ import { planFold, segmentOf } from './fold-plan.js';
 import { planMap } from './map-plan.js';
 import { emitMap } from './map.js';
 import { outlineOf, summaryOf } from './outline.js';
-import { stagingWords } from './staging.js';
+import { transposeWords } from './transpose.js';
 import { gridOf, type Plan } from './plan.js';
 
 /** A kernel's words, in order. An address is relative to the slot that is named with it. */
@@ -31,7 +31,7 @@ function wordsOf(plan: Plan): Words {
   else
     for (const { input, slot, cell, offset } of loop.lookups)
       words.push([`lookup${input}`, offset * bytesOf(cell), slot]);
-  return [...words, ...stagingWords(plan)];
+  return [...words, ...transposeWords(plan)];
 }
 
 function emit(fn: FunctionBuilder, plan: Plan): void {

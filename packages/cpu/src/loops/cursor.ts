@@ -3,7 +3,7 @@ import { add, min, mul, op, sub, type Arg, type Expr } from '../wasm/expressions
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { gather, loadDense, loadFirst, loadSplat, scatter, storeDense, storeFirst } from './cells.js';
 import type { Value } from './hints.js';
-import { LANES, assemble, extract, kept, laneNumbers, type Lanes } from './lanes.js';
+import { LANES, assemble, extract, inLocals, laneNumbers, type Lanes } from './lanes.js';
 
 /** An axis of a loop nest, or the one that a fold goes along. */
 export type Axis = number | 'step';
@@ -84,7 +84,7 @@ export class Cursor {
     const type = machineOfCell(operand.cell);
     const isPosition = operand.slot === POSITION;
     if (walkOf(operand, span.axis) === 'same') {
-      const lanes = kept(fn, this.loadOne());
+      const lanes = inLocals(fn, this.loadOne());
       return {
         type,
         groups: Array<Lanes>(count).fill(lanes),

@@ -7,7 +7,7 @@ import { advance, forked, type Cursor, type Span } from './cursor.js';
 import { Folding, stepping, type Folded } from './folding.js';
 import { narrowFold, type NarrowFold } from './narrow-fold.js';
 import { ACCUMULATOR_SCRATCH, SCAN_BLOCK, type Plan } from './plan.js';
-import { FETCHED_RUNS, fetchRows, withStaged } from './staging.js';
+import { FETCHED_RUNS, fetchRows, withTransposed } from './transpose.js';
 import { alongRow, eachTile, inSteps } from './tasks.js';
 
 /** One vector of columns, with its accumulators. */
@@ -33,7 +33,7 @@ const NARROW_SWEEPS = 16;
 
 const quotientUp = (a: Expr, b: Expr) => op('i32.div_u', add(a, sub(b, 1)), b);
 
-/** Emits a pass of a fold whose lanes lie along the last axis. */
+/** Emits one loop of a fold whose lanes lie along the last axis. */
 export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   const { loop } = plan;
   const axis = loop.shape.length - 1;
@@ -229,8 +229,8 @@ export function emitFoldAcross(fn: FunctionBuilder, plan: Plan<FoldLoop>): void 
       fn.increment(sweeps, 1);
     };
     inOrder(first, length, fn.word('sweep'), (rows, done) => {
-      if (plan.staged.length === 0) return sweepRows(first, rows, done);
-      withStaged(fn, plan, first, { down: { axis: 'step', length: rows }, across }, (cursors) =>
+      if (plan.viaScratch.length === 0) return sweepRows(first, rows, done);
+      withTransposed(fn, plan, first, { down: { axis: 'step', length: rows }, across }, (cursors) =>
         inOrder(cursors, rows, FETCHED_RUNS / 2, (some, before) => {
           fetchRows(fn, plan, cursors, across, { axis: 'step', length: some });
           sweepRows(cursors, some, fn.let(add(done, before)));

@@ -4,7 +4,7 @@ import { add, min, mul, op, sub, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { advance, forked, type Cursor } from './cursor.js';
 import { Folding, stepping, type Folded } from './folding.js';
-import { LANES, kept, type Lanes } from './lanes.js';
+import { LANES, inLocals, type Lanes } from './lanes.js';
 import { narrowFold } from './narrow-fold.js';
 import { SCAN_BLOCK, type Plan } from './plan.js';
 import { eachTile, inSteps } from './tasks.js';
@@ -23,7 +23,7 @@ function tree<Value>(
   return combine(tree(count / 2, leaf, combine, first), tree(count / 2, leaf, combine, first + count / 2));
 }
 
-/** Emits a pass of a fold whose lanes lie along the folded axis. */
+/** Emits one loop of a fold whose lanes lie along the folded axis. */
 export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   const { loop } = plan;
   const axis = loop.shape.length - 1;
@@ -77,7 +77,7 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
       const pair = ({ address }: Cursor) => merge(narrow.load(address, 0), narrow.load(address, 1));
       for (const turns of [32, 4, 1]) {
         steps(32 * turns, () => {
-          const [cursor, sums] = [input.fork('step'), kept(fn, pair(input))];
+          const [cursor, sums] = [input.fork('step'), inLocals(fn, pair(input))];
           fn.for(1, turns, 1, () => (cursor.advance('step', 32), fold.assign([sums], [merge(sums, pair(cursor))])));
           const groups = narrow.widen(sums);
           absorb(tree<Folded>(groups.length, (i) => [groups[i]!], combine));
@@ -155,10 +155,10 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   }
 
   /** Takes a turn of each of several rows that lie far apart, while all have one. Then it finishes them one by one. */
-  function reduceAbreast(points: readonly Cursor[], count: Expr, abreast: number): void {
-    const gap = fn.let(op('i32.div_u', add(count, abreast - 1), abreast));
+  function reduceRowsAtOnce(points: readonly Cursor[], count: Expr, rowsAtOnce: number): void {
+    const gap = fn.let(op('i32.div_u', add(count, rowsAtOnce - 1), rowsAtOnce));
     const step = LANES * plan.unroll;
-    const heads = Array.from({ length: abreast }, () => fold.variable());
+    const heads = Array.from({ length: rowsAtOnce }, () => fold.variable());
     fn.for(0, gap, 1, (first) => {
       // A row past the last repeats it, and is not finished.
       const rows = heads.map((_, i) => forked(points, axis, min(add(first, mul(gap, i)), sub(count, 1))));
@@ -181,7 +181,7 @@ export function emitFoldAlong(fn: FunctionBuilder, plan: Plan<FoldLoop>): void {
   }
 
   eachTile(fn, plan, (points, lengths) => {
-    if (plan.abreast) return reduceAbreast(points, lengths[axis]!, plan.abreast);
+    if (plan.rowsAtOnce) return reduceRowsAtOnce(points, lengths[axis]!, plan.rowsAtOnce);
     inSteps(fn, points, { axis, remaining: lengths[axis]!, step: 1 }, () => {
       const cursors = forked(points);
       fn.set(started, 0);

@@ -24,7 +24,7 @@ const SHAPES = {
 } as const;
 
 /** The shape of the vectors that hold a type. */
-export const shapeOf = (type: Machine): VectorShape => SHAPES[type];
+export const vectorShapeOf = (type: Machine): VectorShape => SHAPES[type];
 
 /** Whether four lanes of a type take two vectors. */
 export const isWide = (type: Machine) => type.endsWith('64');
@@ -66,14 +66,14 @@ export const zeros = (type: Machine): Lanes =>
   Array.from({ length: isWide(type) ? 2 : 1 }, () => v128(new Int32Array(4)));
 
 /** A copy of a value in locals, to be used more than once. */
-export const kept = (fn: FunctionBuilder, lanes: Lanes): Local[] => lanes.map((each) => fn.let(each));
+export const inLocals = (fn: FunctionBuilder, lanes: Lanes): Local[] => lanes.map((each) => fn.let(each));
 
 /** The rows of a block of four by four, given its columns. */
 export function transposed(fn: FunctionBuilder, columns: readonly Lanes[]): Lanes[] {
-  const [a, b, c, d] = columns.map((column) => kept(fn, column));
+  const [a, b, c, d] = columns.map((column) => inLocals(fn, column));
   return [0, 2].flatMap((row) => {
     const lanes = [row, row + 4, row + 1, row + 5] as const;
-    const [left, right] = [kept(fn, pick(a!, b!, lanes)), kept(fn, pick(c!, d!, lanes))];
+    const [left, right] = [inLocals(fn, pick(a!, b!, lanes)), inLocals(fn, pick(c!, d!, lanes))];
     return [pick(left, right, [0, 1, 4, 5]), pick(left, right, [2, 3, 6, 7])];
   });
 }

@@ -10,7 +10,7 @@ import {
 } from '@opyard/core';
 import { isPacked } from './cursor.js';
 import { CACHE_LINE, SHORT_AXIS, TASK_WORK, costOfPoint, isNearer, lanesAxis, roundUp, tileOf } from './plan.js';
-import { stagedOperands, stagedSide, type Plan } from './plan.js';
+import { operandsToTranspose, transposedSide, type Plan } from './plan.js';
 
 /** The axis along which some operands lie rather than along the last: the nearest in memory, and a long one if possible. */
 function downAxis(loop: MapLoop): number | undefined {
@@ -21,14 +21,17 @@ function downAxis(loop: MapLoop): number | undefined {
 }
 
 /** A tile over the last two axes, for operands that lie along the first of them. */
-function turningTile(loop: MapLoop): Pick<Plan, 'tile' | 'staged'> {
+function transposingTile(loop: MapLoop): Pick<Plan, 'tile' | 'viaScratch'> {
   const [height, width] = loop.shape.slice(-2) as [number, number];
-  const staged = height < SHORT_AXIS ? [] : stagedOperands(loop, -2);
-  if (staged.length === 0) return { staged, tile: tileOf(loop, Math.min(height, 64), 256) };
-  const side = stagedSide(loop, staged);
+  const viaScratch = height < SHORT_AXIS ? [] : operandsToTranspose(loop, -2);
+  if (viaScratch.length === 0) return { viaScratch, tile: tileOf(loop, Math.min(height, 64), 256) };
+  const side = transposedSide(loop, viaScratch);
   /** A tile that is cut short along one axis makes up for it along the other. */
   const beside = (length: number) => side * Math.max(1, Math.min(4, Math.floor(side / roundUp(length, 16))));
-  return { staged, tile: tileOf(loop, Math.min(height, beside(width)), Math.min(roundUp(width, 16), beside(height))) };
+  return {
+    viaScratch,
+    tile: tileOf(loop, Math.min(height, beside(width)), Math.min(roundUp(width, 16), beside(height))),
+  };
 }
 
 /** Unrolling is limited by the size of the code, which a routine's loops do not add to. */
@@ -46,7 +49,7 @@ export function planMap(given: MapLoop): Plan<MapLoop> {
   const cost = costOfPoint(loop);
   const points = Math.ceil(TASK_WORK / cost);
   const unroll = unrollOf(loop, cost);
-  const rows = { strategy: 'rows', work: sizeOf(loop.shape) * cost, unroll, staged: [] } as const;
+  const rows = { strategy: 'rows', work: sizeOf(loop.shape) * cost, unroll, viaScratch: [] } as const;
 
   const columns = lanesAxis(loop, axes);
   if (columns !== last) {
@@ -61,7 +64,7 @@ export function planMap(given: MapLoop): Plan<MapLoop> {
   const down = downAxis(loop);
   if (down !== undefined) {
     loop = withAxes(loop, [...axes.filter((axis) => axis !== down && axis !== last), down, last]);
-    return { ...rows, loop, ...turningTile(loop) };
+    return { ...rows, loop, ...transposingTile(loop) };
   }
   const width = Math.min(loop.shape[last]!, roundUp(points, 16));
   return { ...rows, loop, tile: tileOf(loop, Math.ceil(points / width), width) };

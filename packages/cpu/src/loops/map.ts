@@ -2,10 +2,10 @@ import { POSITION, bytesOf, operandsWith, type MapLoop } from '@opyard/core';
 import { load, min, sub, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { forked, isPacked, walkOf, type Cursor, type Span } from './cursor.js';
-import { EACH_LANE, LANES, kept, pick, type Lanes } from './lanes.js';
+import { EACH_LANE, LANES, inLocals, pick, type Lanes } from './lanes.js';
 import { CACHE_LINE, type Plan } from './plan.js';
 import { RoutineEmitter } from './routine.js';
-import { FETCHED_RUNS, fetchRows, withStaged } from './staging.js';
+import { FETCHED_RUNS, fetchRows, withTransposed } from './transpose.js';
 import { alongRow, eachTile, inSteps } from './tasks.js';
 
 /** Whether a loop stores its one input as it is. */
@@ -39,13 +39,13 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
     const vectors = Array.from({ length: width }, (_, vector) => vector);
     const repeated = operandsWith('input', cursors).map((cursor) =>
       walkOf(cursor.operand, down) === 'same'
-        ? vectors.map((vector) => kept(fn, cursor.loadAt([down, axis], pointsOf(vector))))
+        ? vectors.map((vector) => inLocals(fn, cursor.loadAt([down, axis], pointsOf(vector))))
         : undefined,
     );
     function lanesOf(cursor: Cursor, vector: number): Lanes {
       if (cursor.operand.slot !== POSITION && isPacked(cursor.operand, loop)) return cursor.load({ axis, vector });
       if (walkOf(cursor.operand, axis) !== 'same') return cursor.loadAt([down, axis], pointsOf(vector));
-      const column = kept(fn, cursor.load({ axis: down }));
+      const column = inLocals(fn, cursor.load({ axis: down }));
       return pick(column, column, pointsOf(vector).map(([row]) => row) as [number, number, number, number]);
     }
     inSteps(fn, cursors, { axis: down, remaining, step: LANES }, () => {
@@ -85,8 +85,8 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   eachTile(fn, plan, (first, lengths) => {
     const [height, across] = [lengths[down]!, { axis, length: lengths[axis]! }];
     if (plan.strategy === 'packed') packedRows(first, height);
-    if (plan.staged.length === 0) return plainRows(first, height, across.length);
-    withStaged(fn, plan, first, { down: { axis: down, length: height }, across }, (rows) =>
+    if (plan.viaScratch.length === 0) return plainRows(first, height, across.length);
+    withTransposed(fn, plan, first, { down: { axis: down, length: height }, across }, (rows) =>
       fn.for(0, height, FETCHED_RUNS, (done) => {
         const some = fn.let(min(FETCHED_RUNS, sub(height, done)));
         fetchRows(fn, plan, rows, across, { axis: down, length: some });

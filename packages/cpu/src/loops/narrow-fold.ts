@@ -6,7 +6,7 @@ import { load, op, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
 import { walkOf, type Axis } from './cursor.js';
-import { kept, type Lanes } from './lanes.js';
+import { inLocals, type Lanes } from './lanes.js';
 import { compute } from './operations.js';
 
 /** A fold of at most 128 cells in each of sixteen lanes. */
@@ -63,7 +63,7 @@ export function narrowFold(fn: FunctionBuilder, loop: FoldLoop, axis: Axis): Nar
       Array.from({ length: laneBytes }, (_, i) => fn.let(load(loader, address, 16 * bytes * (index + i / laneBytes)))),
     combine: (a, b) => a.map((each, i) => op(combiner, each, b[i]!)),
     widen: (value) =>
-      extended(kept(fn, value), laneBytes).map((vector) =>
+      extended(inLocals(fn, value), laneBytes).map((vector) =>
         compute(fn, 'convert', wide, [{ type: narrow, lanes: [vector] }]),
       ),
   };

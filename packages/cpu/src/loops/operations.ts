@@ -3,7 +3,7 @@ import type { Machine, Opcode } from '@opyard/core';
 import { op, shuffle, v128, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
 import type { Instruction } from '../wasm/opcodes.js';
-import { assemble, blend, extract, isWide, kept, shapeOf, vector, type Lanes } from './lanes.js';
+import { assemble, blend, extract, inLocals, isWide, vector, vectorShapeOf, type Lanes } from './lanes.js';
 
 /** An operand of {@link compute}. `scalar` is there when all lanes are known to be equal. */
 export interface Input {
@@ -14,7 +14,7 @@ export interface Input {
 
 const isFloat = (type: Machine) => type.startsWith('float');
 const signOf = (type: Machine) => (isFloat(type) ? '' : type.startsWith('u') ? '_u' : '_s');
-const scalar = (type: Machine, name: string) => `${shapeOf(type).slice(0, 3)}.${name}` as Instruction;
+const scalar = (type: Machine, name: string) => `${vectorShapeOf(type).slice(0, 3)}.${name}` as Instruction;
 const lowHalves = ([a, b]: Lanes) => shuffle(a!, b!, [0, 2, 4, 6]);
 
 function compare(fn: FunctionBuilder, opcode: 'eq' | 'lt' | 'le', type: Machine, a: Expr, b: Expr): Expr {
@@ -29,7 +29,7 @@ function compare(fn: FunctionBuilder, opcode: 'eq' | 'lt' | 'le', type: Machine,
  * x86. The pseudo-minimum returns its first operand on a tie or a NaN, so its two orders differ only then.
  */
 function extreme(fn: FunctionBuilder, opcode: 'min' | 'max', type: Machine, a: Expr, b: Expr): Expr {
-  const [one, other] = kept(fn, [op(vector(type, `p${opcode}`), a, b), op(vector(type, `p${opcode}`), b, a)]);
+  const [one, other] = inLocals(fn, [op(vector(type, `p${opcode}`), a, b), op(vector(type, `p${opcode}`), b, a)]);
   if (opcode === 'min') return op('v128.or', one!, other!);
   return op('v128.or', op('v128.and', one!, other!), op(vector(type, 'ne'), one!, other!));
 }
@@ -51,7 +51,10 @@ function convert(to: Machine, { type: from, lanes }: Input): Lanes {
   const [integer, float] = isFloat(to) ? [from, to] : [to, from];
   const sign = signOf(integer);
   if (isWide(integer)) {
-    const name = scalar(to, isFloat(to) ? `convert_i64${sign}` : `trunc_sat_${shapeOf(float).slice(0, 3)}${sign}`);
+    const name = scalar(
+      to,
+      isFloat(to) ? `convert_i64${sign}` : `trunc_sat_${vectorShapeOf(float).slice(0, 3)}${sign}`,
+    );
     return assemble(to, (index) => op(name, extract(from, lanes, index)));
   }
   if (isFloat(to))
@@ -62,7 +65,7 @@ function convert(to: Machine, { type: from, lanes }: Input): Lanes {
 /** There is no vector division of integers, but float64 is close enough that an int32 quotient truncates exactly. */
 function divide(fn: FunctionBuilder, opcode: 'div' | 'rem', x: Input, y: Input): Expr {
   const divisors = convert('float64', y);
-  const lanes = kept(
+  const lanes = inLocals(
     fn,
     convert('float64', x).map((each, i) => op('f64x2.div', each, divisors[i]!)),
   );

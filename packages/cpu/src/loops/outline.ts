@@ -8,11 +8,11 @@ const UNKNOWN = NaN;
 
 /** A plan without its sizes and addresses. Of the strides, it tells which are 0 or 1 along the axes that lanes lie on. */
 export function outlineOf(plan: Plan): Plan {
-  const { loop, strategy, staged } = plan;
+  const { loop, strategy, viaScratch } = plan;
   const last = loop.shape.length - 1;
   const down = loop.kind === 'map' ? last - 1 : 'step';
   const packed = strategy === 'packed';
-  const axes: Axis[] = strategy === 'along' ? [down] : packed || staged.length > 0 ? [down, last] : [last];
+  const axes: Axis[] = strategy === 'along' ? [down] : packed || viaScratch.length > 0 ? [down, last] : [last];
   const strideAlong = (axis: Axis, stride: number) =>
     axes.includes(axis) && (stride === 0 || stride === 1) ? stride : UNKNOWN;
   const operands = loop.operands.map((operand): Operand => {

@@ -15,12 +15,12 @@ export interface Plan<Kind extends Loop = Loop> {
    * - `scattered`: the same for a commutative reduction, with the rows of each sweep far apart.
    */
   readonly strategy: 'rows' | 'packed' | 'along' | 'across' | 'scattered';
-  /** The operands that are turned through the scratch. */
-  readonly staged: readonly number[];
-  /** For a fold across: how many steps are folded, or staged, for the whole tile before the next ones. */
+  /** The operands that are transposed into the scratch. */
+  readonly viaScratch: readonly number[];
+  /** For a fold across: how many steps are folded, or transposed, for the whole tile before the next ones. */
   readonly sweep?: number;
   /** For a reduction along: how many rows of a tile are read at the same time, if several. */
-  readonly abreast?: number;
+  readonly rowsAtOnce?: number;
   /** For a scan: whether it starts afresh every {@link SCAN_BLOCK} elements, and combines that with all before. */
   readonly blocked?: boolean;
   /** How many vectors the innermost loop does in a turn. */
@@ -38,9 +38,9 @@ export const TASK_WORK = 2 ** 16;
 export const CACHE_LINE = 64;
 /** The start of a thread's scratch that is for the accumulators of a fold. */
 export const ACCUMULATOR_SCRATCH = 2 ** 18;
-/** The staged copies of a tile stay in the second-level cache. */
-const STAGED_BYTES = 2 ** 18;
-const MAX_STAGED = 8;
+/** The transposed copies of a tile stay in the second-level cache. */
+const TRANSPOSED_BYTES = 2 ** 18;
+const MAX_TRANSPOSED = 8;
 
 /** The least multiple that is not less than a value. */
 export const roundUp = (value: number, multiple: number) => Math.ceil(value / multiple) * multiple;
@@ -74,15 +74,15 @@ export function lanesAxis({ shape }: Nest, axes: readonly number[]): number {
 export const isNearer = (operand: Operand, first: Axis, second: Axis) =>
   bytesAlong(operand, first) > 0 && bytesAlong(operand, first) < bytesAlong(operand, second);
 
-/** The operands to stage: they lie along `down`, and each cell along the last axis has a cache line of its own. */
-export function stagedOperands({ operands }: Nest, down: Axis): number[] {
+/** The operands to transpose: they lie along `down`, and each cell along the last axis has a cache line of its own. */
+export function operandsToTranspose({ operands }: Nest, down: Axis): number[] {
   const needsIt = (each: Operand) => isNearer(each, down, -1) && bytesAlong(each, -1) >= CACHE_LINE;
-  return [...operands.keys()].filter((i) => needsIt(operands[i]!)).slice(0, MAX_STAGED);
+  return [...operands.keys()].filter((i) => needsIt(operands[i]!)).slice(0, MAX_TRANSPOSED);
 }
 
-/** The side of a square tile whose staged copies fit. Runs of 512 bytes are long enough. */
-export function stagedSide({ operands }: Nest, staged: readonly number[]): number {
-  const widths = staged.map((i) => bytesOf(operands[i]!.cell));
-  const fitting = 2 ** Math.floor(Math.log2(STAGED_BYTES / widths.reduce((sum, bytes) => sum + bytes)) / 2);
+/** The side of a square tile whose transposed copies fit. Runs of 512 bytes are long enough. */
+export function transposedSide({ operands }: Nest, viaScratch: readonly number[]): number {
+  const widths = viaScratch.map((i) => bytesOf(operands[i]!.cell));
+  const fitting = 2 ** Math.floor(Math.log2(TRANSPOSED_BYTES / widths.reduce((sum, bytes) => sum + bytes)) / 2);
   return Math.min(fitting, Math.max(128, 512 / Math.min(...widths)));
 }

@@ -6,7 +6,7 @@ import { op, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { loadSplat } from './cells.js';
 import { hintsOf, type Value } from './hints.js';
-import { blend, kept, type Lanes } from './lanes.js';
+import { blend, inLocals, type Lanes } from './lanes.js';
 import { compute } from './operations.js';
 import { cellAddress, emitRead, type Guard } from './reads.js';
 import { Registers } from './registers.js';
@@ -59,7 +59,7 @@ export class RoutineEmitter {
     if (this.lookups.size > 0) this.#survey(routine);
     routine.inputs.forEach((register, i) => registers.copy(register, args[i]!, args[i]));
     this.#block(routine.body, undefined);
-    return routine.outputs.map((term) => registers.get(term).groups.map((lanes) => kept(this.fn, lanes)));
+    return routine.outputs.map((term) => registers.get(term).groups.map((lanes) => inLocals(this.fn, lanes)));
   }
 
   #survey({ body, outputs }: Routine): void {
@@ -170,7 +170,7 @@ export class RoutineEmitter {
         () => this.#block(yes, mask),
         () => this.#block(no, mask),
       );
-    const masks = [true, false].map((wanted) => kept(fn, this.#where(condition, wanted, mask)));
+    const masks = [true, false].map((wanted) => inLocals(fn, this.#where(condition, wanted, mask)));
     [yes, no].forEach((block, i) => {
       if (block.length > 0) fn.if(anyOf(masks[i]!), () => this.#block(block, masks[i]));
     });
@@ -180,7 +180,7 @@ export class RoutineEmitter {
     const { fn } = this;
     const registers = this.#registers;
     const everywhere = registers.constant('bool', true).groups.flat();
-    const running = registers.varying.has(condition) ? kept(fn, mask ?? everywhere) : undefined;
+    const running = registers.varying.has(condition) ? inLocals(fn, mask ?? everywhere) : undefined;
     fn.loop((leaveUnless) => {
       this.#block(head, running ?? mask);
       running?.forEach((lanes, group) => fn.set(lanes, this.#where(condition, true, running)[group]!));

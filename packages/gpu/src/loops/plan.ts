@@ -177,7 +177,7 @@ export function segmentOf(whole: FoldLoop, capacity: Capacity): number {
   return length <= 2 * segment ? length : segment;
 }
 
-/** Chooses how to spread a pass of a Reduce or a Scan. */
+/** Chooses how to spread one loop of a Reduce or a Scan. */
 export function planFold(given: FoldLoop, capacity: Capacity): Plan<FoldLoop> {
   const { loop, across, wide, deep, threads, items, lanes: room } = arrangementOf(given, capacity);
   const { segment } = loop;

@@ -80,7 +80,7 @@ export class Staging {
     try {
       const verdicts: Verdict[] = [];
       this.batch.add({ kind: 'copy', memories: [memory, snapshot], from: byteOffset - lead, to: 0, size }, verdicts);
-      await passed(verdicts);
+      await succeeded(verdicts);
       const ring = this.#ringFor('down', size);
       await inPieces(lead + length, ring, (start, end) => {
         checkAttached(into, length);
@@ -99,7 +99,7 @@ export class Staging {
     await inPieces(length, this.#ringFor('up', length), async (start, end, lane) => {
       const size = wholeWords(end - start);
       const staging = (held[lane] ??= this.#up.take(size));
-      await passed([staging.verdict, memory.verdict]);
+      await succeeded([staging.verdict, memory.verdict]);
       await this.health.outcome(staging.buffer.mapAsync(USAGE.mapWrite, 0, size));
       whileMapped(staging, size, (range) => {
         checkAttached(bytes, length);
@@ -120,7 +120,7 @@ export class Staging {
     this.batch.flush();
     try {
       const { judged } = this.batch;
-      if (verdicts.length) await passed(verdicts);
+      if (verdicts.length) await succeeded(verdicts);
       await this.health.outcome(Promise.all([staging.buffer.mapAsync(USAGE.mapRead, 0, size), judged]));
       whileMapped(staging, size, (range) => {
         checkAttached(into, length);
@@ -141,7 +141,7 @@ function whileMapped({ buffer }: GpuMemory, size: number, use: (range: ArrayBuff
   }
 }
 
-async function passed(verdicts: readonly (Verdict | undefined)[]): Promise<void> {
+async function succeeded(verdicts: readonly (Verdict | undefined)[]): Promise<void> {
   for (const verdict of verdicts) {
     const failure = await verdict?.failure;
     if (failure) throw failure;

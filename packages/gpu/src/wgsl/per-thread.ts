@@ -14,7 +14,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) in_gr
 }`;
 
 /** The `workgroups` and `uniforms` that run a {@link perThread} shader, each of whose threads does about `work`. */
-export function spread(threads: number, work: number, words: Readonly<Record<string, number>>) {
+export function threadLaunch(threads: number, work: number, words: Readonly<Record<string, number>>) {
   const workgroups = { count: Math.max(1, Math.ceil(threads / GROUP)), work: threads * work };
   return { workgroups, uniforms: wordUniforms({ threads, ...words }) };
 }

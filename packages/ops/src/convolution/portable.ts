@@ -1,7 +1,7 @@
 // Direct sums, for every dtype and geometry. A tap on the padding is left out: times zero, an infinity would give NaN.
 import { kernel } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 import { SUM, asGenerate } from '../network/lowering.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
@@ -60,7 +60,7 @@ const convGradInput = asGenerate(ConvGradInput, (T, config, inputs) => ({
 }));
 
 const convGradFilter = kernel(ConvGradFilter, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(inputs, outputs, { config }) {
     const { shape, dtype, size } = outputs.at(0);
     const geometry = geometryOf(inputs.at(1).shape, shape, config);

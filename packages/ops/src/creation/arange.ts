@@ -1,7 +1,7 @@
 import { OpyardError, castScalar, defineFunction, fitScalar, isInteger, kernel, z } from '@opyard/core';
 import type { ConfigOutput, Scalar } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 
 const finite = z.scalar().refine((value) => Number.isFinite(Number(value)), 'expected a finite number');
@@ -56,7 +56,7 @@ export const Arange = defineFunction({
 });
 
 const arange = kernel(Arange, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   forwards: true,
   plan(_, __, { config }) {
     const { dtype } = config;
@@ -67,4 +67,4 @@ const arange = kernel(Arange, 'any', {
   calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
 });
 
-export const ranges = { functions: { Arange }, kernels: [arange] } satisfies Family;
+export const ranges = { functions: { Arange }, kernels: [arange] } satisfies FunctionGroup;

@@ -1,5 +1,5 @@
 import { defineFunction, fitScalar, kernel, z } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 
 /** A tensor with one value throughout. */
@@ -21,10 +21,10 @@ export const Full = defineFunction({
 });
 
 const full = kernel(Full, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   forwards: true,
   plan: (_, __, { config: { shape, value, dtype } }) => ({ shape, dtype, constants: { value }, code: '() => value' }),
   calc: (inputs, outputs, { plan, calc }) => calc(Generate, inputs, outputs, plan),
 });
 
-export const filling = { functions: { Full }, kernels: [full] } satisfies Family;
+export const filling = { functions: { Full }, kernels: [full] } satisfies FunctionGroup;

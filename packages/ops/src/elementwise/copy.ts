@@ -1,5 +1,5 @@
 import { defineFunction, kernel, z } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
 
 /** A row-major copy. */
@@ -29,9 +29,9 @@ export const copies = {
   functions: { Copy, Cast },
   kernels: [Copy, Cast].map((fn) =>
     kernel(fn, 'any', {
-      handles: FORWARDS,
+      handles: HANDLES_ALL,
       forwards: true,
       calc: (inputs, outputs, { calc }) => calc(Map, inputs, outputs, { code: '(x) => x', dtype: outputs.at(0).dtype }),
     }),
   ),
-} satisfies Family;
+} satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, kernel } from '@opyard/core';
 import type { Example, FunctionDefinition, Kernel, TensorSpec } from '@opyard/core';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
 
 /** A row of a table of elementwise Functions. */
@@ -35,7 +35,7 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
     functions[name as Name] = fn;
     kernels.push(
       kernel(fn as FunctionDefinition, 'any', {
-        handles: FORWARDS,
+        handles: HANDLES_ALL,
         forwards: true,
         calc: (xs, ys, { calc }) => calc(Map, xs, ys, config),
       }),

@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, isInexact, kernel, normalizeAxis, promote, sizeOf, z } from '@opyard/core';
 import type { ConfigOutput, DType, Shape, TensorSpec } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { around } from '../indexing/indices.js';
 import { bluestein } from './bluestein.js';
 import { LARGEST_RADIX, isSmooth, type Extent } from './factors.js';
@@ -51,7 +51,7 @@ export function isOneSmoothAxis(x: TensorSpec, given: ConfigOutput<typeof config
 }
 
 const fft = kernel(Fft, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, context) {
     const { config, call, calc } = context;
     const { inverse } = config;
@@ -77,4 +77,4 @@ const fft = kernel(Fft, 'any', {
 });
 
 /** Fft, with its portable kernel. */
-export const transform = { functions: { Fft }, kernels: [fft] } satisfies Family;
+export const transform = { functions: { Fft }, kernels: [fft] } satisfies FunctionGroup;

@@ -1,5 +1,5 @@
 import { defineFunction, kernel, normalizeAxes, z } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Roll } from '../movement/roll.js';
 
 /** A spectrum with the zero frequency in the middle. */
@@ -20,7 +20,7 @@ export const FftShift = defineFunction({
 });
 
 const fftShift = kernel(FftShift, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, { config, calc }) {
     const { shape } = inputs.at(0);
     const axis = normalizeAxes(config.axes, shape.length);
@@ -30,4 +30,4 @@ const fftShift = kernel(FftShift, 'any', {
 });
 
 /** FftShift, with its portable kernel. */
-export const shifting = { functions: { FftShift }, kernels: [fftShift] } satisfies Family;
+export const shifting = { functions: { FftShift }, kernels: [fftShift] } satisfies FunctionGroup;

@@ -2,11 +2,11 @@ import type { Tensor } from '@opyard/core';
 import { factorsOf, stepsOf, type Extent } from './factors.js';
 import { rootTable, type Calls } from './roots.js';
 
-/** Each element sums a whole butterfly, so a larger radix saves passes but costs more arithmetic. */
+/** Each element sums a whole butterfly, so a larger radix saves stages but costs more arithmetic. */
 const RADIX = 4;
 
 // The radix is a constant of the call, so that one compiled kernel serves every length.
-const PASS = `(x, roots, [o, group, q, k, i]) => {
+const STAGE = `(x, roots, [o, group, q, k, i]) => {
   const n = roots.shape[0], turn = (k + q * x.shape[3]) * x.shape[2];
   let sum = x.at(o, 0, group, k, i), angle = 0;
   for (let m = 1; m < x.shape[1]; m++) {
@@ -25,7 +25,7 @@ export function stockham(calls: Calls, x: Tensor, extent: Extent, inverse: boole
     const groups = n / length / done;
     const [next] = calls.call('Generate', [source.reshape([outer, length, groups, done, inner]), roots], {
       shape: [outer, groups, length, done, inner],
-      code: PASS,
+      code: STAGE,
     });
     if (source !== x) source.dispose();
     return next;

@@ -35,7 +35,7 @@ export const Histogram = defineFunction({
 
 type Call = KernelContext['call'];
 
-/** The least and the greatest element of a non-empty tensor, in one pass. */
+/** The least and the greatest element of a non-empty tensor, in one read. */
 export function extremesOf(x: Tensor, call: Call): Tensor[] {
   return call(Reduce, [x], {
     commutative: true,

@@ -1,6 +1,6 @@
 import { defineFamily } from '../define-family.js';
 import indexing from '../indexing/index.js';
-import { inStages } from '../stages.js';
+import { pingPong } from '../ping-pong.js';
 import { AffineTransform, affineKernel } from './affine.js';
 import { DifferenceOfGaussians, TopHat, compositeKernels } from './composites.js';
 import cpu from './cpu/index.js';
@@ -9,17 +9,19 @@ import { Histogram } from './histogram.js';
 import { Label } from './label.js';
 import { MedianFilter, medianKernel } from './median.js';
 import { OtsuThreshold } from './otsu.js';
-import { portablePass } from './passes.js';
+import { runPortably } from './axis-filters.js';
 import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel, separableKernels } from './separable.js';
 import { LabelStatistics, statisticsKernel } from './statistics.js';
 import { Convolve, Laplace, stencilKernels } from './stencils.js';
 
 export * from './functions.js';
 
-const portablePasses = separableKernels('any', {
+const portableSeparable = separableKernels('any', {
   name: 'portable',
-  plan: (passes) => (from, to, context) =>
-    inStages(passes.length, { from, to, empty: context.empty }, (i, x, y) => portablePass(passes[i]!, x, y, context)),
+  plan: (axisFilters) => (from, to, context) =>
+    pingPong(axisFilters.length, { from, to, empty: context.empty }, (i, x, y) =>
+      runPortably(axisFilters[i]!, x, y, context),
+    ),
 });
 
 const filters = { GaussianBlur, DifferenceOfGaussians, MeanFilter, MinimumFilter, MaximumFilter, MedianFilter, TopHat };
@@ -32,7 +34,7 @@ export default defineFamily('images', {
     {
       functions: { ...filters, Convolve, Sobel, Laplace, AffineTransform, ...analysis },
       kernels: [
-        ...portablePasses,
+        ...portableSeparable,
         ...compositeKernels,
         medianKernel,
         ...stencilKernels,

@@ -4,7 +4,7 @@ import type { KernelContext, Tensor, TensorSpec, TraitTypes } from '@opyard/core
 import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
-import { extremePass, weightedPass, type Pass, type Weighing } from './passes.js';
+import { extremeFilter, weightedFilter, type AxisFilter, type Weighing } from './axis-filters.js';
 import { inFloat64, isWideInteger } from './wide-integers.js';
 
 /** How many standard deviations of a Gaussian are kept, as in SciPy. */
@@ -27,17 +27,17 @@ function boxes(radii: readonly number[], dtype: DType): Weighing[] {
   });
   const exact = !isInexact(dtype) && sizeOf(lengths) * 2 ** (8 * bytesOf(dtype)) <= 2 ** 24;
   if (!exact) return each;
-  // float32 holds the sum of the whole box, so the last pass's division is the only rounding.
+  // float32 holds the sum of the whole box, so the last axis filter's division is the only rounding.
   const divisor = each.reduce((product, box) => product * box.divisor, 1);
   const last = lengths.findLastIndex((length) => length > 1);
   return each.map(({ weights }, axis) => ({ weights, divisor: axis === last ? divisor : undefined }));
 }
 
-/** The passes of a filter with these weights along each of an image's axes. */
-function weighted(x: TensorSpec, edge: Border, axes: readonly Weighing[]): Pass[] {
+/** The axis filters of a filter with these weights along each of an image's axes. */
+function weighted(x: TensorSpec, edge: Border, axes: readonly Weighing[]): AxisFilter[] {
   const first = 3 - axes.length;
   return axes.flatMap((each, i) =>
-    each.weights.length > 1 ? weightedPass(asVolume(x.shape), first + i, edge, each) : [],
+    each.weights.length > 1 ? weightedFilter(asVolume(x.shape), first + i, edge, each) : [],
   );
 }
 
@@ -47,24 +47,24 @@ interface Filter<Schema extends ConfigSchema> {
   readonly config: Schema;
   readonly dtype: (of: DType) => DType;
   /** It also validates the config. */
-  readonly passes: (x: TensorSpec, config: ConfigOutput<Schema>) => Pass[];
+  readonly axisFilters: (x: TensorSpec, config: ConfigOutput<Schema>) => AxisFilter[];
   readonly examples: readonly Example<ConfigInput<Schema>>[];
 }
 
-const FILTERS = new Map<AnyFunction, Pick<Filter<ConfigSchema>, 'dtype' | 'passes'>>();
+const FILTERS = new Map<AnyFunction, Pick<Filter<ConfigSchema>, 'dtype' | 'axisFilters'>>();
 
-function defineFilter<Schema extends ConfigSchema>({ dtype, passes, ...declaration }: Filter<Schema>) {
+function defineFilter<Schema extends ConfigSchema>({ dtype, axisFilters, ...declaration }: Filter<Schema>) {
   const fn = defineFunction({
     ...declaration,
     inputs: ['x'],
     outputs: ['y'],
     dtypes: REAL_DTYPES,
     infer([x], config) {
-      passes(x, config);
+      axisFilters(x, config);
       return [{ shape: x.shape, dtype: dtype(x.dtype) }];
     },
   });
-  FILTERS.set(fn, { dtype, passes: passes as Filter<ConfigSchema>['passes'] });
+  FILTERS.set(fn, { dtype, axisFilters: axisFilters as Filter<ConfigSchema>['axisFilters'] });
   return fn;
 }
 
@@ -77,7 +77,7 @@ export const GaussianBlur = defineFilter({
   doc: 'Blurs an image with a Gaussian, cut off at 4 sigma.',
   config: z.object({ sigma: extents('number', 'The standard deviation, in pixels'), border }),
   dtype: averagedDType,
-  passes: (x, { sigma, border }) => weighted(x, border, perAxis('sigma', sigma, x).map(gaussian)),
+  axisFilters: (x, { sigma, border }) => weighted(x, border, perAxis('sigma', sigma, x).map(gaussian)),
   examples: [
     { inputs: [[[0, 0, 100, 0]]], config: { sigma: 0.5 }, outputs: [[[0.02638651, 10.645077, 78.657074, 10.645077]]] },
   ],
@@ -89,14 +89,14 @@ export const MeanFilter = defineFilter({
   doc: 'The mean of the box around each pixel.',
   config: overBox,
   dtype: averagedDType,
-  passes: (x, { radius, border }) => weighted(x, border, boxes(perAxis('radius', radius, x), x.dtype)),
+  axisFilters: (x, { radius, border }) => weighted(x, border, boxes(perAxis('radius', radius, x), x.dtype)),
   examples: [{ inputs: [[[3, 0, 9, 6]]], config: { radius: [0, 1], border: 'constant' }, outputs: [[[1, 4, 5, 5]]] }],
 });
 
-function extremes(combine: 'min' | 'max'): Filter<typeof overBox>['passes'] {
+function extremes(combine: 'min' | 'max'): Filter<typeof overBox>['axisFilters'] {
   return (x, { radius, border }) =>
     asVolume(perAxis('radius', radius, x), 0).flatMap((reach, axis) =>
-      reach > 0 ? extremePass(asVolume(x.shape), axis, border, combine, reach) : [],
+      reach > 0 ? extremeFilter(asVolume(x.shape), axis, border, combine, reach) : [],
     );
 }
 
@@ -106,7 +106,7 @@ export const MinimumFilter = defineFilter({
   doc: 'The least value of the box around each pixel. It erodes a bool image.',
   config: overBox,
   dtype: (dtype) => dtype,
-  passes: extremes('min'),
+  axisFilters: extremes('min'),
   examples: [{ inputs: [[[3, 1, 9, 6]]], config: { radius: 1 }, outputs: [[[1, 1, 1, 6]]] }],
 });
 
@@ -116,7 +116,7 @@ export const MaximumFilter = defineFilter({
   doc: 'The greatest value of the box around each pixel. It dilates a bool image.',
   config: overBox,
   dtype: (dtype) => dtype,
-  passes: extremes('max'),
+  axisFilters: extremes('max'),
   examples: [{ inputs: [[[3, 1, 9, 6]]], config: { radius: 2, border: 'reflect' }, outputs: [[[9, 9, 9, 9]]] }],
 });
 
@@ -126,12 +126,12 @@ export const Sobel = defineFilter({
   doc: "Sobel's derivative along an axis, smoothed along the others; or the magnitude of those of all axes.",
   config: z.object({ axis: z.int().optional().describe('If left out, the result is the magnitude.'), border }),
   dtype: averagedDType,
-  passes(x, { axis = 0, border }) {
+  axisFilters(x, { axis = 0, border }) {
     const along = normalizeAxis(axis, imageShape(x).length);
     const weights = x.shape.map((_, each) => ({ weights: each === along ? [-1, 0, 1] : [1, 2, 1] }));
-    const passes = weighted(x, border, weights);
+    const axisFilters = weighted(x, border, weights);
     // Differences come first, while they are exact.
-    return [passes[along]!, ...passes.toSpliced(along, 1)];
+    return [axisFilters[along]!, ...axisFilters.toSpliced(along, 1)];
   },
   examples: [
     { inputs: [[[3, 1, 9, 6]]], config: { axis: 1 }, outputs: [[[-8, 24, 20, -12]]] },
@@ -143,18 +143,21 @@ type Run<Type> = (from: Tensor, to: Tensor, context: DeviceContext<Type>) => voi
 type TraitsOf<Type> = Type extends keyof TraitTypes ? TraitTypes[Type] : unknown;
 type PlanContext<Type> = Omit<DeviceContext<Type>, Exclude<keyof KernelContext, 'device'>>;
 
-/** How a device runs passes. */
-export interface PassRunner<Type> {
+/** How a device runs axis filters. */
+export interface AxisFilterRunner<Type> {
   readonly name: string;
-  /** True, or why it declines passes that give this stack. */
-  readonly accepts?: (passes: readonly Pass[], result: TensorSpec, traits: TraitsOf<Type>) => true | string;
-  /** Prepares at least one pass, and gives what runs them between non-empty stacks like `result`. */
-  readonly plan: (passes: readonly Pass[], result: TensorSpec, context: PlanContext<Type>) => Run<Type>;
+  /** True, or why it declines axis filters that give this stack. */
+  readonly accepts?: (axisFilters: readonly AxisFilter[], result: TensorSpec, traits: TraitsOf<Type>) => true | string;
+  /** Prepares at least one axis filter, and gives what runs them between non-empty stacks like `result`. */
+  readonly plan: (axisFilters: readonly AxisFilter[], result: TensorSpec, context: PlanContext<Type>) => Run<Type>;
 }
 
 /** A kernel for each separable filter. */
-export function separableKernels<Type extends string>(type: Type, { name, accepts, plan }: PassRunner<Type>): Kernel[] {
-  return Array.from(FILTERS, ([fn, { dtype, passes }]) =>
+export function separableKernels<Type extends string>(
+  type: Type,
+  { name, accepts, plan }: AxisFilterRunner<Type>,
+): Kernel[] {
+  return Array.from(FILTERS, ([fn, { dtype, axisFilters }]) =>
     kernel(fn, type, {
       name,
       handles: { wholeOutput: true },
@@ -162,14 +165,14 @@ export function separableKernels<Type extends string>(type: Type, { name, accept
         if (fn === Sobel && (config as { axis?: number }).axis === undefined) return 'needs an axis';
         if (!accepts || x!.size === 0) return true;
         return accepts(
-          passes(x!, config),
+          axisFilters(x!, config),
           { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) },
           offer as TraitsOf<Type>,
         );
       },
       plan(inputs, outputs, context) {
         const { shape, dtype, size } = outputs.at(0);
-        const all = size > 0 ? passes(inputs.at(0), context.config) : [];
+        const all = size > 0 ? axisFilters(inputs.at(0), context.config) : [];
         return all.length > 0 && plan(all, { shape: asVolume(shape), dtype }, context as PlanContext<Type>);
       },
       calc(inputs, outputs, context) {

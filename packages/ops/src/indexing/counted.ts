@@ -2,7 +2,7 @@
 import { OpyardError, bytesOf, defineFunction, kernel, rowMajorStrides, sizeOf, z } from '@opyard/core';
 import type { Handles, TensorSpec } from '@opyard/core';
 import { Cast, Copy } from '../elementwise/copy.js';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { SEARCH } from '../order/search.js';
 import { Sort } from '../order/sort.js';
 import { Generate, Map, Scan } from '../primitives/functions.js';
@@ -136,4 +136,7 @@ const unique = kernel(Unique, 'any', {
   },
 });
 
-export const counted = { functions: { NonZero, Unique }, kernels: [nonZeroOfFlags, nonZero, unique] } satisfies Family;
+export const counted = {
+  functions: { NonZero, Unique },
+  kernels: [nonZeroOfFlags, nonZero, unique],
+} satisfies FunctionGroup;

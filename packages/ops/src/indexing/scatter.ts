@@ -1,7 +1,7 @@
-import { broadcast, defineFunction, kernel, Layout, z } from '@opyard/core';
+import { Layout, broadcast, defineFunction, kernel, z } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, KernelContext, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { checkAssignable, copyInto } from '../movement/parts.js';
 import { SEARCH } from '../order/search.js';
 import { ArgSort } from '../order/sort.js';
@@ -101,7 +101,7 @@ export function scatterSorted<Context extends KernelContext<ConfigOutput<typeof 
   const [outer, length, inner] = shape;
   const [x, y] = [inputs.at(0).tensor.reshape(shape), outputs.at(0).tensor.reshape(shape)];
   const count = inputs.at(1).size;
-  // A radix sort takes a pass for each byte of its keys.
+  // A radix sort takes a round for each byte of its keys.
   const narrowest = length <= 2 ** 8 ? 'uint8' : length <= 2 ** 16 ? 'uint16' : 'int32';
   const positions = locate(context, inputs.at(1), length, narrowest).reshape([count]);
   if (count === 0 || y.size === 0) return copyInto(calc, x, y);
@@ -128,4 +128,4 @@ const scatter = kernel(Scatter, 'any', {
   calc: (inputs, outputs, context) => scatterSorted(inputs, outputs, context, positionsOf),
 });
 
-export const scattering = { functions: { Scatter }, kernels: [scatter] } satisfies Family;
+export const scattering = { functions: { Scatter }, kernels: [scatter] } satisfies FunctionGroup;

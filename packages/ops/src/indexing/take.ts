@@ -1,5 +1,5 @@
 import { BufferArg, defineFunction, kernel, normalizeAxis, z, type KernelContext, type Tensor } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 import { around, positionsOf, selectedShape } from './indices.js';
 
@@ -38,11 +38,11 @@ export function gather(x: Tensor, positions: Tensor, y: BufferArg, given: number
 }
 
 const take = kernel(Take, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, context) {
     const [x, { axis }] = [inputs.at(0).tensor, context.config];
     gather(x, positionsOf(context, inputs.at(1), around(x.shape, axis)[1], 'int32'), outputs.at(0), axis, context.calc);
   },
 });
 
-export const taking = { functions: { Take }, kernels: [take] } satisfies Family;
+export const taking = { functions: { Take }, kernels: [take] } satisfies FunctionGroup;

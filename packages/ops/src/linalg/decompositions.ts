@@ -1,5 +1,5 @@
 import { defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { MATRICES, REAL_MATRICES, matricesOf, resultDType, squaresOf, twoByTwo } from './matrices.js';
 
 /** A factor of each of these shapes for each matrix of `a`. */
@@ -83,4 +83,4 @@ export const Eigh = defineFunction({
 });
 
 /** The Functions that factor a matrix. */
-export const decompositions = { functions: { Cholesky, Qr, Svd, Eigh }, kernels: [] } satisfies Family;
+export const decompositions = { functions: { Cholesky, Qr, Svd, Eigh }, kernels: [] } satisfies FunctionGroup;

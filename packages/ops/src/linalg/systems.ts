@@ -1,5 +1,5 @@
 import { OpyardError, broadcastShapes, defineFunction, formatSpec, type TensorSpec } from '@opyard/core';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { MATRICES, resultDType, squaresOf, twoByTwo } from './matrices.js';
 
 const example = twoByTwo(1, 2, 3, 4);
@@ -49,4 +49,4 @@ export const Det = defineFunction({
 });
 
 /** The Functions that rest on elimination. */
-export const systems = { functions: { Solve, Inverse, Det }, kernels: [] } satisfies Family;
+export const systems = { functions: { Solve, Inverse, Det }, kernels: [] } satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, formatSpec, kernel, normalizeAxis, resultType, sameShape, z } from '@opyard/core';
-import type { Family } from '../family.js';
-import { IN_PARTS, copyInto, partOf } from './parts.js';
+import type { FunctionGroup } from '../function-group.js';
+import { HANDLES_FOR_PARTS, copyInto, partOf } from './parts.js';
 
 /** The inputs joined along an axis. */
 export const Concat = defineFunction({
@@ -25,7 +25,7 @@ export const Concat = defineFunction({
 
 // A copy for each input, so that no limit on a dispatch's bindings limits their number.
 const concat = kernel(Concat, 'any', {
-  handles: IN_PARTS,
+  handles: HANDLES_FOR_PARTS,
   calc(inputs, outputs, { config, calc }) {
     const y = outputs.at(0);
     const axis = normalizeAxis(config.axis, y.shape.length);
@@ -39,4 +39,4 @@ const concat = kernel(Concat, 'any', {
   },
 });
 
-export const concatenation = { functions: { Concat }, kernels: [concat] } satisfies Family;
+export const concatenation = { functions: { Concat }, kernels: [concat] } satisfies FunctionGroup;

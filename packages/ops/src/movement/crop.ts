@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { AxisSlice, Shape, TensorSpec } from '@opyard/core';
 import { Copy } from '../elementwise/copy.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Pad, checkPerAxis } from './pad.js';
 import { checkAssignable, copyInto } from './parts.js';
 
@@ -70,13 +70,13 @@ export const Paste = defineFunction({
 });
 
 const crop = kernel(Crop, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan: (inputs, _, { config }) => windowOf(inputs.at(0), config.corner, config.shape),
   calc: (inputs, outputs, { plan, calc }) => calc(Copy, [inputs.at(0).tensor.slice(...plan)], outputs),
 });
 
 const cropGrad = kernel(CropGrad, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   forwards: true,
   plan: (inputs, _, { config }) => ({
     pads: config.corner.map((first, axis) => [first, config.inputShape[axis]! - first - inputs.at(0).shape[axis]!]),
@@ -94,4 +94,7 @@ const paste = kernel(Paste, 'any', {
   },
 });
 
-export const cropping = { functions: { Crop, CropGrad, Paste }, kernels: [crop, cropGrad, paste] } satisfies Family;
+export const cropping = {
+  functions: { Crop, CropGrad, Paste },
+  kernels: [crop, cropGrad, paste],
+} satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { defineFunction, kernel, normalizeAxes, z } from '@opyard/core';
 import { Copy } from '../elementwise/copy.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 
 /** A copy with axes reversed. */
 export const Flip = defineFunction({
@@ -17,7 +17,7 @@ export const Flip = defineFunction({
 });
 
 const flip = kernel(Flip, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(inputs, _, { config }) {
     const { shape } = inputs.at(0);
     const axes = normalizeAxes(config.axis, shape.length);
@@ -26,4 +26,4 @@ const flip = kernel(Flip, 'any', {
   calc: (inputs, outputs, { plan, calc }) => calc(Copy, [inputs.at(0).tensor.slice(...plan)], outputs),
 });
 
-export const flipping = { functions: { Flip }, kernels: [flip] } satisfies Family;
+export const flipping = { functions: { Flip }, kernels: [flip] } satisfies FunctionGroup;

@@ -2,8 +2,8 @@ import { OpyardError, defineFunction, fitScalar, formatSpec, kernel, z } from '@
 import type { AxisSlice, Shape, TensorSpec } from '@opyard/core';
 import { Full } from '../creation/full.js';
 import { Copy } from '../elementwise/copy.js';
-import { FORWARDS, type Family } from '../family.js';
-import { IN_PARTS, copyInto, partOf } from './parts.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { HANDLES_FOR_PARTS, copyInto, partOf } from './parts.js';
 
 type Pads = readonly (readonly [number, number])[];
 
@@ -60,7 +60,7 @@ export const PadGrad = defineFunction({
 });
 
 const pad = kernel(Pad, 'any', {
-  handles: IN_PARTS,
+  handles: HANDLES_FOR_PARTS,
   plan(_, outputs, { config }) {
     const { shape } = outputs.at(0);
     const interior = interiorOf(shape, config.pads);
@@ -82,9 +82,9 @@ const pad = kernel(Pad, 'any', {
 });
 
 const padGrad = kernel(PadGrad, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan: (inputs, _, { config }) => interiorOf(inputs.at(0).shape, config.pads),
   calc: (inputs, outputs, { plan, calc }) => calc(Copy, [inputs.at(0).tensor.slice(...plan)], outputs),
 });
 
-export const padding = { functions: { Pad, PadGrad }, kernels: [pad, padGrad] } satisfies Family;
+export const padding = { functions: { Pad, PadGrad }, kernels: [pad, padGrad] } satisfies FunctionGroup;

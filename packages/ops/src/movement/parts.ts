@@ -4,7 +4,7 @@ import type { AxisSlice, DTypeKind, Handles, KernelContext, Tensor, TensorSpec }
 import { Map } from '../primitives/functions.js';
 
 /** For a kernel that writes each element of its output once, but in several calls: no input may overlap it. */
-export const IN_PARTS: Handles = { strided: true, add: true, wholeOutput: true };
+export const HANDLES_FOR_PARTS: Handles = { strided: true, add: true, wholeOutput: true };
 
 /** A part of an output, with its mode. */
 export const partOf = ({ tensor, mode }: BufferArg, slices: readonly AxisSlice[]): BufferArg =>

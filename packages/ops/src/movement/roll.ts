@@ -1,7 +1,7 @@
 import { BufferArg, OpyardError, defineFunction, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { AxisSlice, ConfigOutput, Shape } from '@opyard/core';
-import type { Family } from '../family.js';
-import { IN_PARTS, copyInto, partOf } from './parts.js';
+import type { FunctionGroup } from '../function-group.js';
+import { HANDLES_FOR_PARTS, copyInto, partOf } from './parts.js';
 
 const rolls = z.object({
   shift: z.axes().describe('How many places elements move toward the end: one number, or one for each axis given.'),
@@ -40,7 +40,7 @@ export const Roll = defineFunction({
 });
 
 const roll = kernel(Roll, 'any', {
-  handles: IN_PARTS,
+  handles: HANDLES_FOR_PARTS,
   // Each axis that moves cuts every block in two, which change places.
   plan(inputs, _, { config }) {
     const { shape, shifts } = shiftsOf(inputs.at(0).shape, config);
@@ -66,4 +66,4 @@ const roll = kernel(Roll, 'any', {
   },
 });
 
-export const rolling = { functions: { Roll }, kernels: [roll] } satisfies Family;
+export const rolling = { functions: { Roll }, kernels: [roll] } satisfies FunctionGroup;

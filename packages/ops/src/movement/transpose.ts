@@ -1,6 +1,6 @@
 import { defineFunction, kernel, permutationOf, z } from '@opyard/core';
 import { Copy } from '../elementwise/copy.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 
 /** A row-major copy with the axes in another order. */
 export const Transpose = defineFunction({
@@ -19,8 +19,8 @@ export const Transpose = defineFunction({
 
 // Both devices tile a Map whose operands lie in different orders, so a transposition needs no kernel of its own.
 const transpose = kernel(Transpose, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc: (inputs, outputs, { config, calc }) => calc(Copy, [inputs.at(0).tensor.transpose(config.axes)], outputs),
 });
 
-export const transposition = { functions: { Transpose }, kernels: [transpose] } satisfies Family;
+export const transposition = { functions: { Transpose }, kernels: [transpose] } satisfies FunctionGroup;

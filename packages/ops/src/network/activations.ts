@@ -1,5 +1,5 @@
 import { defineFunction } from '@opyard/core';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { FLOATS, REALS, alike } from './arguments.js';
 import { asMap } from './lowering.js';
 
@@ -80,4 +80,4 @@ export const activations = {
     })),
     asMap(SigmoidGrad, (T) => ({ code: `(dy, y) => ${T}(dy) * y * (1 - ${T}(y))` })),
   ],
-} satisfies Family;
+} satisfies FunctionGroup;

@@ -1,5 +1,5 @@
 import { BufferArg, defineFunction, kernel, z, type ConfigOutput, type Shape, type TensorSpec } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 import { REALS, expectShape } from './arguments.js';
 import { asGenerate } from './lowering.js';
@@ -57,7 +57,7 @@ export const BlockExpandGrad = defineFunction({
 });
 
 const blockExpand = kernel(BlockExpand, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(inputs, _, { config }) {
     const at = blocksOf(inputs.at(0).shape, config);
     return {
@@ -90,4 +90,4 @@ const blockExpandGrad = asGenerate(BlockExpandGrad, (T, config) => ({
 export const blockExpansion = {
   functions: { BlockExpand, BlockExpandGrad },
   kernels: [blockExpand, blockExpandGrad],
-} satisfies Family;
+} satisfies FunctionGroup;

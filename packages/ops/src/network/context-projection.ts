@@ -1,10 +1,10 @@
 import { BufferArg, OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { ConfigOutput, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { REALS, promoted, twoAxes } from './arguments.js';
-import { FORWARDS_IN_TURN, SUM } from './lowering.js';
+import { HANDLES_ALL_BUT_OVERLAP, SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';
 
 const LONGEST = 2 ** 24;
@@ -110,7 +110,7 @@ export const ContextProjectionGrad = defineFunction({
 });
 
 const contextProjection = kernel(ContextProjection, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(inputs, outputs, { config }) {
     const [rows, width] = twoAxes('x', inputs.at(0));
     const padded = inputs.has(2);
@@ -135,7 +135,7 @@ const contextProjection = kernel(ContextProjection, 'any', {
 });
 
 const contextProjectionGrad = kernel(ContextProjectionGrad, 'any', {
-  handles: FORWARDS_IN_TURN,
+  handles: HANDLES_ALL_BUT_OVERLAP,
   plan(inputs, outputs, { config }) {
     const { shape, dtype } = outputs.at(0);
     const constants = { ...constantsOf(config), width: shape[1]! };
@@ -182,4 +182,4 @@ const contextProjectionGrad = kernel(ContextProjectionGrad, 'any', {
 export const contextProjections = {
   functions: { ContextProjection, ContextProjectionGrad },
   kernels: [contextProjection, contextProjectionGrad],
-} satisfies Family;
+} satisfies FunctionGroup;

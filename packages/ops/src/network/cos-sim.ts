@@ -1,9 +1,9 @@
 import { defineFunction, kernel, z, type DType, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Map, Reduce } from '../primitives/functions.js';
 import { FLOATS, expectShape, promoted, twoAxes } from './arguments.js';
-import { FORWARDS_IN_TURN, SUM } from './lowering.js';
+import { HANDLES_ALL_BUT_OVERLAP, SUM } from './lowering.js';
 
 const scaling = z.object({ scale: z.number().default(1).describe('Multiplies each cosine.') });
 
@@ -88,7 +88,7 @@ export const products = (scale: number, store: string) => ({
 export const COSINE = 'scale * clip(xy / sqrt(xx * yy), -1, 1)';
 
 const cosSim = kernel(CosSim, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(_, outputs, { config }) {
     const { dtype } = outputs.at(0);
     const cosines = { ...products(config.scale, COSINE), dtype };
@@ -99,7 +99,7 @@ const cosSim = kernel(CosSim, 'any', {
 });
 
 const cosSimGrad = kernel(CosSimGrad, 'any', {
-  handles: FORWARDS_IN_TURN,
+  handles: HANDLES_ALL_BUT_OVERLAP,
   plan(inputs, outputs, { config }) {
     const { dtype } = outputs.at(0);
     // The part of the other row that is at right angles to this one.
@@ -123,4 +123,7 @@ const cosSimGrad = kernel(CosSimGrad, 'any', {
 });
 
 /** CosSim and its gradient, with their portable kernels. */
-export const cosineSimilarity = { functions: { CosSim, CosSimGrad }, kernels: [cosSim, cosSimGrad] } satisfies Family;
+export const cosineSimilarity = {
+  functions: { CosSim, CosSimGrad },
+  kernels: [cosSim, cosSimGrad],
+} satisfies FunctionGroup;

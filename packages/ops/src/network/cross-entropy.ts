@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
 import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate, Map, Reduce } from '../primitives/functions.js';
 import { namingStrays, type Allowed } from '../strays.js';
 import { FLOATS, expectIntegers, expectShape, promoted } from './arguments.js';
@@ -62,7 +62,7 @@ export const SoftmaxCrossEntropyGrad = defineFunction({
   ],
 });
 
-/** The labels are checked in the first pass, so that a bad one leaves the outputs as they were. */
+/** The labels are checked in the first call, so that a bad one leaves the outputs as they were. */
 function planRows({ shape }: TensorSpec, T: DType) {
   const { top, sum } = normalisers(T, -1);
   const load = `(x, label) => {
@@ -88,7 +88,7 @@ function normalise(
 }
 
 const crossEntropy = kernel(SoftmaxCrossEntropy, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(inputs, outputs) {
     const { shape, dtype } = outputs.at(0);
     const code =
@@ -103,7 +103,7 @@ const crossEntropy = kernel(SoftmaxCrossEntropy, 'any', {
 });
 
 const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(inputs, outputs) {
     const { shape, dtype } = outputs.at(0);
     const code = `(dy, logit, label, top, sum, position) => {
@@ -133,4 +133,4 @@ const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
 export const crossEntropies = {
   functions: { SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad },
   kernels: [crossEntropy, crossEntropyGrad],
-} satisfies Family;
+} satisfies FunctionGroup;

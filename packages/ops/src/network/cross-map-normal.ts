@@ -1,5 +1,5 @@
 import { defineFunction, z, type ConfigOutput, type TensorSpec } from '@opyard/core';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { FLOATS, alike, fourAxes } from './arguments.js';
 import { asGenerate } from './lowering.js';
 
@@ -90,4 +90,4 @@ const crossMapNormalGrad = asGenerate(CrossMapNormalGrad, (T, config) => ({
 export const crossMapNormalisation = {
   functions: { CrossMapNormal, CrossMapNormalGrad },
   kernels: [crossMapNormal, crossMapNormalGrad],
-} satisfies Family;
+} satisfies FunctionGroup;

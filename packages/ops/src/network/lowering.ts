@@ -2,11 +2,11 @@
 import { kernel } from '@opyard/core';
 import type { AnyFunction, BufferArgs, ConfigInput, ConfigOutput, DType, Handles, Kernel } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 import { Generate, Map } from '../primitives/functions.js';
 
 /** For a kernel that writes its outputs in several calls: a later one must still find the inputs as they were. */
-export const FORWARDS_IN_TURN: Handles = { ...FORWARDS, overlap: false };
+export const HANDLES_ALL_BUT_OVERLAP: Handles = { ...HANDLES_ALL, overlap: false };
 
 /** The config of a Reduce that adds up. */
 export const SUM = { code: '(a, b) => a + b', identity: 0, commutative: true };
@@ -20,7 +20,7 @@ type Lowering<Fn extends AnyFunction> = (
 
 function lowered<Fn extends AnyFunction>(primitive: AnyFunction, fn: Fn, lower: Lowering<Fn>): Kernel {
   return kernel(fn as AnyFunction, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     plan(inputs, outputs, { config }) {
       const { dtype, shape } = outputs.at(0);
       return {

@@ -1,6 +1,6 @@
 import { kernel, type AnyFunction, type DType, type Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { SUM, asGenerate } from './lowering.js';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
@@ -78,7 +78,7 @@ function planSummary({ code, reduce }: Summary, at: Windows, dtype: DType) {
 
 const pool = (fn: typeof MaxPool, summary: (T: DType) => Summary) =>
   kernel(fn, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     plan(inputs, _, { config }) {
       const { shape, dtype } = inputs.at(0);
       return planSummary(summary(workingDType(dtype)), windowsOf(shape, config), dtype);
@@ -88,7 +88,7 @@ const pool = (fn: typeof MaxPool, summary: (T: DType) => Summary) =>
   });
 
 const maxPoolGrad = kernel(MaxPoolGrad, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(_, outputs, { config }) {
     const { shape, dtype } = outputs.at(0);
     const constants = windowsOf(shape, config);
@@ -128,4 +128,4 @@ const averagePoolGrad = asGenerate(AveragePoolGrad, (T, config) => ({
 export const pools = {
   functions: { MaxPool, MaxPoolGrad, AveragePool, AveragePoolGrad },
   kernels: [pool(MaxPool, () => MAXIMUM), maxPoolGrad, pool(AveragePool, mean), averagePoolGrad],
-} satisfies Family;
+} satisfies FunctionGroup;

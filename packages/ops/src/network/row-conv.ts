@@ -1,9 +1,9 @@
 import { defineFunction, kernel, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { REALS, expectShape, promoted, twoAxes } from './arguments.js';
-import { FORWARDS_IN_TURN, SUM } from './lowering.js';
+import { HANDLES_ALL_BUT_OVERLAP, SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';
 
 /** The filter's gradient is summed over this many rows at a time. */
@@ -55,7 +55,7 @@ export const RowConvGrad = defineFunction({
 });
 
 const rowConv = kernel(RowConv, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(_, outputs) {
     const { shape, dtype } = outputs.at(0);
     const code = `(x, w, ends, [t, i]) => {
@@ -73,7 +73,7 @@ const rowConv = kernel(RowConv, 'any', {
 });
 
 const rowConvGrad = kernel(RowConvGrad, 'any', {
-  handles: FORWARDS_IN_TURN,
+  handles: HANDLES_ALL_BUT_OVERLAP,
   plan(inputs, outputs) {
     const { shape, dtype } = outputs.at(0);
     const dx = `(dy, w, starts, [t, i]) => {
@@ -104,4 +104,7 @@ const rowConvGrad = kernel(RowConvGrad, 'any', {
 });
 
 /** RowConv and its gradient, with their portable kernels. */
-export const rowConvolution = { functions: { RowConv, RowConvGrad }, kernels: [rowConv, rowConvGrad] } satisfies Family;
+export const rowConvolution = {
+  functions: { RowConv, RowConvGrad },
+  kernels: [rowConv, rowConvGrad],
+} satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { defineFunction, kernel, z, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate, Map } from '../primitives/functions.js';
 import { FLOATS, expectIntegers, expectShape, fourAxes } from './arguments.js';
 
@@ -55,7 +55,7 @@ const MASK = `(indices, [n, position]) => {
 
 const kernels = [ScaleSubRegion, ScaleSubRegionGrad].map((fn) =>
   kernel(fn, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     calc(inputs, outputs, { config, call, calc }) {
       const { shape, dtype } = inputs.at(0);
       const masks = shape.slice(1).map((length, axis) => {
@@ -73,4 +73,4 @@ const kernels = [ScaleSubRegion, ScaleSubRegionGrad].map((fn) =>
 );
 
 /** ScaleSubRegion and its gradient, with their portable kernels. */
-export const subRegionScaling = { functions: { ScaleSubRegion, ScaleSubRegionGrad }, kernels } satisfies Family;
+export const subRegionScaling = { functions: { ScaleSubRegion, ScaleSubRegionGrad }, kernels } satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { defineFunction, kernel, normalizeAxis, z, type DType, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Map, Reduce } from '../primitives/functions.js';
 import { FLOATS, alike } from './arguments.js';
 import { SUM } from './lowering.js';
@@ -55,7 +55,7 @@ export function normalisers(T: DType, axis: number) {
 }
 
 const softmax = kernel(Softmax, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(_, outputs, { config }) {
     const { dtype } = outputs.at(0);
     return {
@@ -71,7 +71,7 @@ const softmax = kernel(Softmax, 'any', {
 });
 
 const softmaxGrad = kernel(SoftmaxGrad, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan(_, outputs, { config: { axis } }) {
     const { dtype } = outputs.at(0);
     return {
@@ -84,4 +84,7 @@ const softmaxGrad = kernel(SoftmaxGrad, 'any', {
 });
 
 /** Softmax and its gradient, with their portable kernels. */
-export const softmaxes = { functions: { Softmax, SoftmaxGrad }, kernels: [softmax, softmaxGrad] } satisfies Family;
+export const softmaxes = {
+  functions: { Softmax, SoftmaxGrad },
+  kernels: [softmax, softmaxGrad],
+} satisfies FunctionGroup;

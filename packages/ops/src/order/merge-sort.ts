@@ -1,4 +1,4 @@
-// The sort for whatever a device has no radix sort for. Each pass merges neighbouring runs, and each element of its
+// The sort for whatever a device has no radix sort for. Each round merges neighbouring runs, and each element of its
 // result finds its source by a binary search, so all are independent.
 import type { BufferArg, KernelContext, Tensor } from '@opyard/core';
 import { copyInto } from '../movement/parts.js';

@@ -1,6 +1,6 @@
 import { BufferArg, OpyardError, defineFunction, kernel, kindOf, normalizeAxis, z } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { mergeSortInto } from './merge-sort.js';
 
 const alongAxis = z.object({ axis: z.int().default(-1).describe('The axis to sort along.') });
@@ -46,7 +46,7 @@ const kernels = [Sort, ArgSort].flatMap((fn) => [
   kernel(fn, 'any', {
     name: 'transpose',
     priority: 1,
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     accepts: ([{ shape }], { axis }) =>
       normalizeAxis(axis, shape.length) < shape.length - 1 || 'it is for axes before the last',
     calc(inputs, outputs, { config, calc }) {
@@ -57,7 +57,7 @@ const kernels = [Sort, ArgSort].flatMap((fn) => [
     },
   }),
   kernel(fn, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     accepts: sortsRows,
     calc: (inputs, outputs, context) => mergeSortInto(context, inputs.at(0).tensor, outputs.at(0), fn === ArgSort),
   }),
@@ -71,4 +71,4 @@ function sortsRows([{ shape }]: [TensorSpec], { axis }: { axis: number }): true 
 export const sortsRowsByKey: typeof sortsRows = ([x], config) =>
   kindOf(x.dtype) === 'complex' ? 'complex numbers have no key' : sortsRows([x], config);
 
-export const sorting = { functions: { Sort, ArgSort }, kernels } satisfies Family;
+export const sorting = { functions: { Sort, ArgSort }, kernels } satisfies FunctionGroup;

@@ -2,12 +2,12 @@ import { Generate, Map, Reduce, Scan, kernel, shapeOf } from '@opyard/core';
 import { cpuPrimitives } from '@opyard/cpu';
 import { gpuPrimitives } from '@opyard/gpu';
 import type { FamilyParts } from '../define-family.js';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 
 const flattenedScan = kernel(Scan, 'any', {
   name: 'flatten',
   priority: 1,
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   accepts: (_, { axis }) => axis === undefined || 'it is for scans with no axis',
   calc(inputs, outputs, { config, calc, call }) {
     const shape = shapeOf(inputs.all);

@@ -1,5 +1,5 @@
 import { BufferArg, OpyardError, defineFunction, formatSpec, kernel, resultType, sizeOf } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
 import { MatMul } from './matmul.js';
 
@@ -38,7 +38,7 @@ export const Dot = defineFunction({
 });
 
 const outer = kernel(Outer, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, { calc, tensor }) {
     const { dtype } = outputs.at(0);
     const [a, b] = inputs.all.map((each) => (each.isScalar ? tensor(each.scalar!, { dtype }) : each.tensor));
@@ -47,7 +47,7 @@ const outer = kernel(Outer, 'any', {
 });
 
 const dot = kernel(Dot, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, { calc }) {
     const [a, b] = [inputs.at(0), inputs.at(1)];
     if (a.shape.length === 0 || b.shape.length === 0) return calc(Map, inputs, outputs, MULTIPLY);
@@ -60,4 +60,4 @@ const dot = kernel(Dot, 'any', {
   },
 });
 
-export const contractions = { functions: { Outer, Dot }, kernels: [outer, dot] } satisfies Family;
+export const contractions = { functions: { Outer, Dot }, kernels: [outer, dot] } satisfies FunctionGroup;

@@ -10,7 +10,7 @@ import {
 } from '@opyard/core';
 import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
 import { summing, workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Reduce } from '../primitives/functions.js';
 
 /** The matrix product. */
@@ -71,7 +71,7 @@ export function asMatrices(
 }
 
 const matMul = kernel(MatMul, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, { config, calc }) {
     const { dtype, mode, tensor } = outputs.at(0);
     const [a, b, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, config);
@@ -86,4 +86,4 @@ const matMul = kernel(MatMul, 'any', {
   },
 });
 
-export const matrixProduct = { functions: { MatMul }, kernels: [matMul] } satisfies Family;
+export const matrixProduct = { functions: { MatMul }, kernels: [matMul] } satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { BufferArg, OpyardError, bytesOf, defineFunction, kernel, kindOf, partsOf, realOf, z } from '@opyard/core';
 import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { copyInto } from '../movement/parts.js';
 import { Generate, Map } from '../primitives/functions.js';
 import { DISTRIBUTIONS } from './distributions.js';
@@ -77,7 +77,7 @@ export const Random = defineFunction({
 });
 
 const random = kernel(Random, 'any', {
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   plan: (_, __, { config }) => samplerOf(config),
   calc(_, outputs, { plan: { code, constants, draws, stream, dtype }, call, calc }) {
     const y = outputs.at(0);
@@ -108,4 +108,4 @@ const random = kernel(Random, 'any', {
   },
 });
 
-export const randomness = { functions: { Random }, kernels: [random] } satisfies Family;
+export const randomness = { functions: { Random }, kernels: [random] } satisfies FunctionGroup;

@@ -8,7 +8,7 @@ import type {
   FunctionDefinition,
   TensorSpec,
 } from '@opyard/core';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 import { Reduce } from '../primitives/functions.js';
 
 /** The config that every reduction has. */
@@ -58,7 +58,7 @@ export function defineReduction<Schema extends ConfigSchema>({
     infer: ([x], config) => [lower(x, config).output],
   });
   const portable = kernel(fn as FunctionDefinition, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     plan: (inputs, _, { config }) => lower(inputs.at(0), config as ConfigOutput<Schema>).config,
     calc: (inputs, outputs, { plan, calc }) => calc(Reduce, [inputs.at(0).tensor], outputs, plan),
   });

@@ -1,6 +1,6 @@
 import { dtypesOfKind, kindOf, realOf, z } from '@opyard/core';
 import { meanDType, workingDType } from '../accumulation.js';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { defineReduction, overAxes } from './define.js';
 
 const [LogSumExp, logSumExp] = defineReduction({
@@ -64,4 +64,4 @@ const [Norm, norm] = defineReduction({
 
 export { LogSumExp, Norm };
 
-export const magnitudes = { functions: { LogSumExp, Norm }, kernels: [logSumExp, norm] } satisfies Family;
+export const magnitudes = { functions: { LogSumExp, Norm }, kernels: [logSumExp, norm] } satisfies FunctionGroup;

@@ -1,4 +1,4 @@
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { defineReduction, overAxes } from './define.js';
 
 const position = (name: 'ArgMin' | 'ArgMax', which: string, beats: '<' | '>', expected: number) =>
@@ -25,4 +25,4 @@ const [ArgMax, argMax] = position('ArgMax', 'greatest', '>', 1);
 
 export { ArgMax, ArgMin };
 
-export const positions = { functions: { ArgMin, ArgMax }, kernels: [argMin, argMax] } satisfies Family;
+export const positions = { functions: { ArgMin, ArgMax }, kernels: [argMin, argMax] } satisfies FunctionGroup;

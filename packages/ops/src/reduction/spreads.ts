@@ -1,6 +1,6 @@
 import { defineFunction, kernel, kindOf, normalizeAxes, realOf, reducedShape, sizeOf, z } from '@opyard/core';
 import { meanDType, workingDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Reduce } from '../primitives/functions.js';
 import { overAxes } from './define.js';
 import { Mean } from './totals.js';
@@ -26,7 +26,7 @@ function spread(name: 'Var' | 'Std', what: string, finish: string, expected: num
     examples: [{ inputs: [[50_000, 50_004]], outputs: [expected] }],
   });
   const portable = kernel(fn, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     plan(inputs, outputs, { config: { axis, keepDims, ddof } }) {
       const { shape, dtype } = inputs.at(0);
       const working = workingDType(meanDType(dtype));
@@ -63,4 +63,4 @@ const [Std, deviation] = spread('Std', 'standard deviation', 'sqrt', 2);
 
 export { Std, Var };
 
-export const spreads = { functions: { Var, Std }, kernels: [variance, deviation] } satisfies Family;
+export const spreads = { functions: { Var, Std }, kernels: [variance, deviation] } satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { bytesOf, isInexact, kindOf, z } from '@opyard/core';
 import { loadAs, meanDType, summing, totalDType } from '../accumulation.js';
-import type { Family } from '../family.js';
+import type { FunctionGroup } from '../function-group.js';
 import { defineReduction, overAxes } from './define.js';
 
 const withDType = overAxes.extend({
@@ -75,4 +75,4 @@ export { All, Any, Max, Mean, Min, Prod, Sum };
 export const totals = {
   functions: { Sum, Prod, Mean, Min, Max, All, Any },
   kernels: [sum, prod, mean, min, max, all, any],
-} satisfies Family;
+} satisfies FunctionGroup;

@@ -1,7 +1,7 @@
 import { defineFunction, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { ConfigOutput, DType, Example, Scalar } from '@opyard/core';
 import { loadAs, totalDType } from '../accumulation.js';
-import { FORWARDS, type Family } from '../family.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Scan } from '../primitives/functions.js';
 
 const alongAxis = z.object({
@@ -42,7 +42,7 @@ function defineRunning<Schema extends typeof alongAxis | typeof withDType>(runni
     examples: [example],
   });
   const portable = kernel(name, 'any', {
-    handles: FORWARDS,
+    handles: HANDLES_ALL,
     plan(inputs, outputs, { config: given }) {
       const { dtype } = outputs.at(0);
       const axis = inputs.at(0).shape.length === 1 ? 0 : given.axis;
@@ -98,4 +98,4 @@ export { CumMax, CumMin, CumProd, CumSum };
 export const cumulative = {
   functions: { CumSum, CumProd, CumMin, CumMax },
   kernels: [cumSum, cumProd, cumMin, cumMax],
-} satisfies Family;
+} satisfies FunctionGroup;

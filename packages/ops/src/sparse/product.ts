@@ -2,7 +2,7 @@ import { BufferArg, kernel, sizeOf } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, SparseLines, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { Copy } from '../elementwise/functions.js';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 import { MatMul } from '../products/matmul.js';
 import { BLOCK, FIND_LINE, packed } from './lines.js';
@@ -93,7 +93,7 @@ function sources(dtype: DType, ordered: boolean, capped: boolean) {
   };
 }
 
-/** A {@link RowProduct} on the primitives. Long lines take two passes: the first sums each block within one line. */
+/** A {@link RowProduct} on the primitives. Long lines take two calls: the first sums each block within one line. */
 function multiplyPortably({ lines, values, dense, y }: RowProduct, { call, calc }: Context): void {
   const { shape, dtype } = y;
   const code = sources(dtype, lines.order !== undefined, values.size > SHORT_LINE * shape[0]!);
@@ -108,7 +108,7 @@ function multiplyPortably({ lines, values, dense, y }: RowProduct, { call, calc 
 export const sparseProduct = kernel(MatMul, 'any', {
   name: 'sparse',
   priority: -2,
-  handles: { ...FORWARDS, sparse: true },
+  handles: { ...HANDLES_ALL, sparse: true },
   accepts: oneIsSparse,
   calc: (inputs, outputs, context) => byRows(inputs, outputs, context, (product) => multiplyPortably(product, context)),
 });

@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel, resultType, sameShape } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { FORWARDS } from '../family.js';
+import { HANDLES_ALL } from '../function-group.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { MatMul } from '../products/matmul.js';
 import { BLOCK, FIND_LINE, packed } from './lines.js';
@@ -78,6 +78,6 @@ function dotPortably({ indptr, indices, own, across }: RowDots, outputs: BufferA
 
 /** The portable kernel of SampledMatMul. */
 export const sampledMatMul = kernel(SampledMatMul, 'any', {
-  handles: { ...FORWARDS, sparse: true },
+  handles: { ...HANDLES_ALL, sparse: true },
   calc: (inputs, outputs, context) => dotPortably(asRowDots(inputs, outputs.at(0).dtype, context), outputs, context),
 });

@@ -1,6 +1,6 @@
 // A band of rows of one image plane, copied into the thread's scratch with its padding, so that no tap needs a test.
 import { bytesOf } from '@opyard/core';
-import { EACH_LANE, LANES, SCRATCH_BYTES, add, gather, kept, less, loadDense, mul, op, pick } from '@opyard/cpu';
+import { EACH_LANE, LANES, SCRATCH_BYTES, add, gather, inLocals, less, loadDense, mul, op, pick } from '@opyard/cpu';
 import { roundUp, storeDense, sub, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes } from '@opyard/cpu';
 import type { Element } from '../../products/cpu/contraction.js';
@@ -56,7 +56,7 @@ export const kindOfWindow = ({ element, strideX, spreadX }: Window): WindowKind 
 });
 
 /** Emits the copy of the rows of `plane` that `rows` rows of results read, from the `first` on. */
-export function stageBand(
+export function copyBand(
   fn: FunctionBuilder,
   { element, spreadX }: WindowKind,
   plane: Expr,
@@ -73,7 +73,7 @@ export function stageBand(
     const end = fn.let(add(target, mul(width, spreadX * bytes)));
     clear(line, target);
     fn.for(source, add(source, mul(width, bytes)), LANES * bytes, (at) => {
-      const cells = kept(fn, loadDense(fn, element, at));
+      const cells = inLocals(fn, loadDense(fn, element, at));
       const groups = spreadX === 1 ? [cells] : [0, 2].map((i) => pick(cells, zero, [i, 4, i + 1, 5]));
       groups.forEach((group, i) => storeDense(fn, element, group, target, i * LANES * bytes));
       fn.increment(target, spreadX * LANES * bytes);

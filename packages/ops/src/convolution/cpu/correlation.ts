@@ -1,10 +1,23 @@
 // Slides filters over planes one at a time, with the lanes along the rows. It is Conv, and the gradient of its images.
 import { bytesOf, sizeOf } from '@opyard/core';
-import { LANES, add, atLeast, kept, less, loadDense, loadSplat, min, mul, multiplyAdd, op, shapeOf } from '@opyard/cpu';
+import {
+  LANES,
+  add,
+  atLeast,
+  inLocals,
+  less,
+  loadDense,
+  loadSplat,
+  min,
+  mul,
+  multiplyAdd,
+  op,
+  vectorShapeOf,
+} from '@opyard/cpu';
 import { storeDense, storeFirst, sub, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Launch, Local } from '@opyard/cpu';
 import { tileColumns } from '../../products/cpu/contraction.js';
-import { TILE, bandWords, loadTap, stageBand, kindOfWindow, type Window, type WindowKind } from './band.js';
+import { TILE, bandWords, copyBand, kindOfWindow, loadTap, type Window, type WindowKind } from './band.js';
 
 /** In each image and group, each of `targets` planes of the result sums over `sources` planes. */
 export interface Correlation {
@@ -22,14 +35,14 @@ export interface Correlation {
 
 function emit(fn: FunctionBuilder, window: WindowKind): void {
   const { element } = window;
-  const [bytes, shape, width] = [bytesOf(element), shapeOf(element), tileColumns(element)];
+  const [bytes, shape, width] = [bytesOf(element), vectorShapeOf(element), tileColumns(element)];
   const word = (name: string) => fn.word(name);
   const rowStep = fn.let(mul(word('pitch'), word('strideY')));
 
   /** The sums of a tile, by row and by group of four columns. */
   function tile(corner: Expr, filter: Expr): Local[][][] {
     const sums = Array.from({ length: TILE.rows }, () =>
-      Array.from({ length: width / LANES }, () => kept(fn, zeros(element))),
+      Array.from({ length: width / LANES }, () => inLocals(fn, zeros(element))),
     );
     const [weight, offset, left] = [fn.let(filter), fn.let(corner), fn.let(word('filterWidth'))];
     const end = fn.let(add(filter, mul(word('taps'), word('tapStep'))));
@@ -94,7 +107,7 @@ function emit(fn: FunctionBuilder, window: WindowKind): void {
     const result = fn.let(add(word('result'), mul(mul(line, word('outWidth')), bytes)));
     fn.for(0, word('sources'), 1, (source) => {
       const cells = mul(mul(plane('sources', source), word('height')), word('width'));
-      stageBand(fn, window, fn.let(add(word('planes'), mul(cells, bytes))), first, rows);
+      copyBand(fn, window, fn.let(add(word('planes'), mul(cells, bytes))), first, rows);
       const filters = [
         mul(group!, mul(word('targets'), word('sources'))),
         mul(target!, word('targetStride')),

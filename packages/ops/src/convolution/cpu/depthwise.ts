@@ -20,10 +20,15 @@ import { MAX_TAPS, tapSums } from './tap-sums.js';
 
 const MAX_GROUP_FILTERS = 2;
 
-const forwards = (g: Geometry, dtype: DType): Window => ({ ...g, element: elementOf(dtype), spreadY: 1, spreadX: 1 });
+const forwardWindow = (g: Geometry, dtype: DType): Window => ({
+  ...g,
+  element: elementOf(dtype),
+  spreadY: 1,
+  spreadX: 1,
+});
 
 /** The gradient of the images is the correlation of dy, spread out by the strides, with the filters turned around. */
-const backwards = (g: Geometry, dtype: DType): Window => ({
+const backwardWindow = (g: Geometry, dtype: DType): Window => ({
   ...g,
   element: elementOf(dtype),
   height: g.outHeight,
@@ -38,7 +43,7 @@ const backwards = (g: Geometry, dtype: DType): Window => ({
   padLeft: (g.filterWidth - 1) * g.dilationX - g.padLeft,
 });
 
-function accepts(inputs: readonly BufferArg[], g: Geometry, windowOf: typeof forwards): true | string {
+function accepts(inputs: readonly BufferArg[], g: Geometry, windowOf: typeof forwardWindow): true | string {
   const window = windowOf(g, inputs[0]!.dtype);
   if (g.groupFilters > MAX_GROUP_FILTERS) return `it needs at most ${MAX_GROUP_FILTERS} filters in a group`;
   if (g.height * g.width === 0) return 'it needs images that are not empty';
@@ -60,11 +65,11 @@ const correlating =
 
 const conv = kernel(Conv, 'cpu', {
   ...common,
-  accepts: ([x, w], config) => accepts([x, w], geometryOf(x.shape, w.shape, config), forwards),
+  accepts: ([x, w], config) => accepts([x, w], geometryOf(x.shape, w.shape, config), forwardWindow),
   plan(inputs, outputs, { config, device }) {
     const g = geometryOf(inputs.at(0).shape, inputs.at(1).shape, config);
     const { dtype, mode } = outputs.at(0);
-    const launch = correlation(forwards(g, dtype), {
+    const launch = correlation(forwardWindow(g, dtype), {
       batch: g.batch,
       groups: g.groups,
       flipped: false,
@@ -81,11 +86,11 @@ const conv = kernel(Conv, 'cpu', {
 
 const convGradInput = kernel(ConvGradInput, 'cpu', {
   ...common,
-  accepts: ([dy, w], config) => accepts([dy, w], geometryOf(config.inputShape, w.shape, config), backwards),
+  accepts: ([dy, w], config) => accepts([dy, w], geometryOf(config.inputShape, w.shape, config), backwardWindow),
   plan(inputs, outputs, { config, device }) {
     const g = geometryOf(config.inputShape, inputs.at(1).shape, config);
     const { dtype, mode } = outputs.at(0);
-    const launch = correlation(backwards(g, dtype), {
+    const launch = correlation(backwardWindow(g, dtype), {
       batch: g.batch,
       groups: g.groups,
       flipped: true,
@@ -103,10 +108,10 @@ const convGradInput = kernel(ConvGradInput, 'cpu', {
 const convGradFilter = kernel(ConvGradFilter, 'cpu', {
   ...common,
   handles: { wholeOutput: true },
-  accepts: ([dy, x], config) => accepts([dy, x], geometryOf(x.shape, config.filterShape, config), forwards),
+  accepts: ([dy, x], config) => accepts([dy, x], geometryOf(x.shape, config.filterShape, config), forwardWindow),
   plan(inputs, outputs, { config, device }) {
     const g = geometryOf(inputs.at(1).shape, config.filterShape, config);
-    const launch = tapSums(forwards(g, outputs.at(0).dtype), g);
+    const launch = tapSums(forwardWindow(g, outputs.at(0).dtype), g);
     return { parts: launch.parts, run: prepare(device, launch) };
   },
   calc(inputs, outputs, context) {

@@ -1,10 +1,23 @@
 // The gradient of filters, one plane at a time: each tap's is the dot product of dy with what that tap read.
 import { bytesOf, sizeOf } from '@opyard/core';
-import { LANES, add, blend, kept, laneNumbers, less, loadDense, min, mul, multiplyAdd, op, pick } from '@opyard/cpu';
-import { scatter, shapeOf, storeDense, sub, zeros } from '@opyard/cpu';
+import {
+  LANES,
+  add,
+  blend,
+  inLocals,
+  laneNumbers,
+  less,
+  loadDense,
+  min,
+  mul,
+  multiplyAdd,
+  op,
+  pick,
+} from '@opyard/cpu';
+import { scatter, storeDense, sub, vectorShapeOf, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Launch } from '@opyard/cpu';
 import type { Geometry } from '../geometry.js';
-import { BAND_BYTES, bandWords, loadTap, stageBand, kindOfWindow, type Window, type WindowKind } from './band.js';
+import { BAND_BYTES, bandWords, copyBand, kindOfWindow, loadTap, type Window, type WindowKind } from './band.js';
 
 /** The taps that share each load of dy. */
 const TAPS = 3;
@@ -15,7 +28,7 @@ export const MAX_TAPS = 2 ** 13;
 
 function emit(fn: FunctionBuilder, window: WindowKind): void {
   const { element } = window;
-  const [bytes, shape] = [bytesOf(element), shapeOf(element)];
+  const [bytes, shape] = [bytesOf(element), vectorShapeOf(element)];
   const word = (name: string) => fn.word(name);
   const totalOf = (tap: Expr) => add(add(fn.scratch, BAND_BYTES), mul(tap, LANES * bytes));
   const plus = (a: Lanes, b: Lanes) => a.map((each, i) => op(`${shape}.add`, each, b[i]!));
@@ -31,7 +44,7 @@ function emit(fn: FunctionBuilder, window: WindowKind): void {
       );
     });
     // Two sets of sums, so that an addition need not wait for the one before.
-    const sums = [0, 1].map(() => corners.map(() => kept(fn, zeros(element))));
+    const sums = [0, 1].map(() => corners.map(() => inLocals(fn, zeros(element))));
     const dy = fn.let(gradient);
     fn.for(0, rows, 1, (row) => {
       const x = fn.let(add(fn.scratch, mul(mul(row, word('strideY')), word('pitch'))));
@@ -39,7 +52,7 @@ function emit(fn: FunctionBuilder, window: WindowKind): void {
       function step(groups: number, mask = (value: Lanes) => value): void {
         const addresses = corners.map((corner) => fn.let(add(x, corner)));
         sums.slice(0, groups).forEach((set, group) => {
-          const factor = kept(fn, mask(loadDense(fn, element, dy, group * LANES * bytes)));
+          const factor = inLocals(fn, mask(loadDense(fn, element, dy, group * LANES * bytes)));
           set.forEach((sum, tap) =>
             mask(loadTap(fn, window, addresses[tap]!, group)).forEach((cells, i) =>
               fn.set(sum[i]!, multiplyAdd(shape, factor[i]!, cells, sum[i]!)),
@@ -71,14 +84,14 @@ function emit(fn: FunctionBuilder, window: WindowKind): void {
       const first = fn.let(mul(index!, word('bandRows')));
       const rows = fn.let(min(word('bandRows'), sub(word('outHeight'), first)));
       const cells = mul(mul(add(mul(image!, word('channels')), source), word('height')), word('width'));
-      stageBand(fn, window, fn.let(add(word('x'), mul(cells, bytes))), first, rows);
+      copyBand(fn, window, fn.let(add(word('x'), mul(cells, bytes))), first, rows);
       const line = add(mul(add(mul(image!, word('filters')), filter!), word('outHeight')), first);
       const gradient = fn.let(add(word('dy'), mul(mul(line, word('outWidth')), bytes)));
       fn.for(0, word('taps'), TAPS, (tap) => dots(tap, gradient, rows));
     });
     fn.for(0, word('taps'), 1, (tap) => {
-      const four = kept(fn, loadDense(fn, element, fn.let(totalOf(tap))));
-      const two = kept(fn, plus(four, pick(four, four, [2, 3, 2, 3])));
+      const four = inLocals(fn, loadDense(fn, element, fn.let(totalOf(tap))));
+      const two = inLocals(fn, plus(four, pick(four, four, [2, 3, 2, 3])));
       const address = add(word('partials'), mul(add(mul(task, word('taps')), tap), bytes));
       scatter(fn, element, plus(two, pick(two, two, [1, 1, 1, 1])), [address]);
     });

@@ -1,5 +1,5 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
-import { perThread, spread, type GpuTraits, type Launch } from '@opyard/gpu';
+import { perThread, threadLaunch, type GpuTraits, type Launch } from '@opyard/gpu';
 import { STRIDED_RESULT, stridedFactor } from '../../products/gpu/matmul.js';
 import { planProduct } from '../../products/gpu/product.js';
 import type { Factor } from '../../products/gpu/shader.js';
@@ -95,7 +95,11 @@ export function tiledCorrelations(all: readonly Correlation[], gpu: GpuTraits): 
     if (!packs) return launch({ element: 'f32', a: WEIGHTS, b, c }, uniforms);
 
     const [a, strides] = stridedFactor('a', 'f32', { offset: 0, batch: k * m, line: 1, term: m }, [m, k]);
-    const packing = { wgsl: PACKING, readOnly: ['a'], ...spread(batches * k * m, PACKING_WORK, { ...correlation, k }) };
+    const packing = {
+      wgsl: PACKING,
+      readOnly: ['a'],
+      ...threadLaunch(batches * k * m, PACKING_WORK, { ...correlation, k }),
+    };
     return {
       ...launch({ element: 'f32', a, b, c }, { ...uniforms, ...strides }),
       packing: { launch: packing, size: batches * k * m },

@@ -1,7 +1,7 @@
 import { factorsOf, stepsOf, type Extent, type Step } from '../factors.js';
 
 /** What lies next to a point in a tensor: the next of its line, the same of each next line of the tile, or neither. */
-export type Lie = 'along' | 'adjacent' | 'apart';
+export type Adjacency = 'along' | 'adjacent' | 'apart';
 
 /** All that the code of a step depends on. Each lane of a vector transforms a line of its own, so no butterfly shuffles. */
 export interface Tile {
@@ -11,8 +11,8 @@ export interface Tile {
   readonly radices: readonly number[];
   /** How many vectors of lines one task takes. */
   readonly groups: number;
-  readonly source: Lie;
-  readonly target: Lie;
+  readonly source: Adjacency;
+  readonly target: Adjacency;
   /** The source has no imaginary parts. */
   readonly real: boolean;
   /** It follows another step, so its points are turned as they are loaded. */
@@ -45,7 +45,7 @@ export function planTiles(
   return stepsOf(extent, factors).map((step, i) => {
     const { length, columns, done } = step;
     const groups = !whole && columns % (ADJACENT_GROUPS * lanes) === 0 ? ADJACENT_GROUPS : 1;
-    const lieOf = (apart: number): Lie =>
+    const lieOf = (apart: number): Adjacency =>
       apart === 1 ? 'along' : apart % (groups * lanes) === 0 ? 'adjacent' : 'apart';
     const tile = {
       bytes,

@@ -2,7 +2,7 @@
 import { add, mul, op, type Arg, type Expr, type FunctionBuilder } from '@opyard/cpu';
 import type { Complex } from '../butterfly.js';
 import type { ComplexLanes } from './lanes.js';
-import type { Lie, Tile } from './plan.js';
+import type { Adjacency, Tile } from './plan.js';
 
 const LONGEST_RUN = 8;
 
@@ -25,7 +25,7 @@ export interface Place {
 /** One side of a step. Point p of a line is `p * columns` elements from its first. */
 export interface Side {
   readonly base: Expr;
-  readonly lie: Lie;
+  readonly lie: Adjacency;
   readonly columns: Expr;
   readonly real: boolean;
 }

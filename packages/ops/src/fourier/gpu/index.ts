@@ -1,6 +1,6 @@
 import { kernel, type Kernel } from '@opyard/core';
 import { BYTE_WORK, fitsBindings } from '@opyard/gpu';
-import { inStages } from '../../stages.js';
+import { pingPong } from '../../ping-pong.js';
 import { extentOfFft, isOneSmoothAxis } from '../fft.js';
 import { Fft } from '../functions.js';
 import { planTiles } from './plan.js';
@@ -42,7 +42,7 @@ const fft = kernel(Fft, 'gpu', {
   },
   calc(inputs, outputs, { plan, dispatch, empty }) {
     const [from, to] = [inputs.at(0).tensor, outputs.at(0).tensor];
-    inStages(plan.length, { from, to, empty }, (i, x, y) =>
+    pingPong(plan.length, { from, to, empty }, (i, x, y) =>
       dispatch({ ...plan[i]!, buffers: { x, y }, readOnly: ['x'], overwrites: ['y'] }),
     );
   },

@@ -3,11 +3,11 @@ import { convolveKernels } from './convolve.js';
 import { histogramKernels } from './counting.js';
 import { labelKernel } from './label.js';
 import { medianKernel } from './median.js';
-import { passKernels } from './separable.js';
+import { separableFilters } from './separable.js';
 import { statisticsKernel } from './statistics.js';
 
 export default [
-  ...passKernels,
+  ...separableFilters,
   ...convolveKernels,
   medianKernel,
   ...histogramKernels,

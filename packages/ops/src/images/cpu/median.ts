@@ -21,7 +21,7 @@ const integersOf = (dtype: DType) => (dtype === 'float32' ? 'int32' : dtype);
 const topBit = (dtype: DType) => op(lanewise(integersOf(dtype), 'splat'), 2 ** (8 * bytesOf(dtype) - 1));
 
 /** From pixels to keys, and back again. */
-function turned(dtype: DType, value: Expr): Expr {
+function toggleKey(dtype: DType, value: Expr): Expr {
   if (dtype === 'float32') return op('v128.xor', value, op('i32x4.shr_u', op('i32x4.shr_s', value, 31), 1));
   return kindOf(dtype) === 'int' ? value : op('v128.xor', value, topBit(dtype));
 }
@@ -67,7 +67,7 @@ interface Variant {
 }
 
 function keysOf(pixels: Expr, { dtype }: Variant): Expr {
-  const key = turned(dtype, pixels);
+  const key = toggleKey(dtype, pixels);
   // Every NaN gets the greatest key.
   const greatest = op('i32x4.splat', 2 ** 31 - 1);
   return dtype === 'float32' ? op('v128.bitselect', key, greatest, op('f32x4.eq', pixels, pixels)) : key;
@@ -76,7 +76,7 @@ function keysOf(pixels: Expr, { dtype }: Variant): Expr {
 function mediansOf(fn: FunctionBuilder, origin: Expr, vectors: number, { dtype, network }: Variant): Expr[] {
   const lanes = integersOf(dtype);
   const keys = network ? [byNetwork(fn, lanes, network, origin)] : bySearch(fn, lanes, origin, vectors);
-  return keys.map((key) => turned(dtype, key));
+  return keys.map((key) => toggleKey(dtype, key));
 }
 
 /** MedianFilter for pixels of up to 32 bits. */

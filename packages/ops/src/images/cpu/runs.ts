@@ -1,4 +1,4 @@
-// The stages of Label. They work on runs, the unbroken stretches of foreground in a row, numbered in raster order.
+// The steps of Label. They work on runs, the unbroken stretches of foreground in a row, numbered in raster order.
 // `firsts` holds each row's first run, `edges` each run's start and end, and `parents` a run that is no later.
 import { add, atLeast, less, load, min, mul, op, select, sub } from '@opyard/cpu';
 import type { Arg, Expr, FunctionBuilder, Local } from '@opyard/cpu';

@@ -1,11 +1,11 @@
-// A pass copies a tile of rows, with its border, into the thread's scratch. There every tap is a fixed distance away,
-// whatever the axis, and rows that lay a power of two apart no longer compete for the same cache sets.
+// An axis filter copies a tile of rows, with its border, into the thread's scratch. There every tap is a fixed distance
+// away, whatever the axis, and rows that lay a power of two apart no longer compete for the same cache sets.
 import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { SCRATCH_BYTES, add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare } from '@opyard/cpu';
 import { select, sub } from '@opyard/cpu';
 import type { Expr, FunctionBuilder } from '@opyard/cpu';
 import type { Border } from '../image.js';
-import type { Pass, Weighing } from '../passes.js';
+import type { AxisFilter, Weighing } from '../axis-filters.js';
 import { separableKernels } from '../separable.js';
 import { keepFlat, mayBeFlat } from './flat-windows.js';
 import { UNROLL, VECTOR, lanewise, writeRun } from './vectors.js';
@@ -21,7 +21,7 @@ function inside(border: Border, position: Expr, length: Expr): Expr {
   return select(before, sub(-1, position), min(position, sub(sub(mul(length, 2), 1), position)));
 }
 
-interface Variant extends Pick<Pass, 'combine' | 'border'> {
+interface Variant extends Pick<AxisFilter, 'combine' | 'border'> {
   readonly dtype: DType;
   readonly divides: boolean;
   readonly averages: boolean;
@@ -68,8 +68,8 @@ function extremes(fn: FunctionBuilder, combine: string, dtype: DType, step: Expr
   return (origin, vectors) => Array.from({ length: vectors }, (_, i) => pair(origin, rest, VECTOR * i));
 }
 
-function emitPass(fn: FunctionBuilder, pass: Variant): void {
-  const { dtype } = pass;
+function emitAxisFilter(fn: FunctionBuilder, axisFilter: Variant): void {
+  const { dtype } = axisFilter;
   const [length, radius, rowBytes] = [fn.word('length'), fn.word('radius'), fn.word('rowBytes')];
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, band, strip] = fn.unravel(task, [0, fn.word('bands'), fn.word('strips')]);
@@ -85,8 +85,8 @@ function emitPass(fn: FunctionBuilder, pass: Variant): void {
     fn.repeat(() => {
       const real = fn.let(less(row, length));
       const rows = fn.let(select(op('i32.and', whole, real), sub(min(end, length), row), 1));
-      const source = fn.let(add(add(fn.word('from'), origin), mul(inside(pass.border, row, length), rowBytes)));
-      const kept = pass.border === 'constant' && fn.let(op('i32x4.splat', sub(0, real)));
+      const source = fn.let(add(add(fn.word('from'), origin), mul(inside(axisFilter.border, row, length), rowBytes)));
+      const kept = axisFilter.border === 'constant' && fn.let(op('i32x4.splat', sub(0, real)));
       // The last vector may overshoot: the next row overwrites the surplus, and the heap ends in slack.
       fn.for(0, mul(rows, width), VECTOR, (byte) => {
         const value = load('v128.load', add(source, byte));
@@ -97,8 +97,11 @@ function emitPass(fn: FunctionBuilder, pass: Variant): void {
       return op('i32.lt_s', row, end);
     });
 
-    const results = pass.combine === 'sum' ? sums(fn, pass, width) : extremes(fn, pass.combine, dtype, width, cursor);
-    const shape = pass.averages && floatOf(dtype).vector;
+    const results =
+      axisFilter.combine === 'sum'
+        ? sums(fn, axisFilter, width)
+        : extremes(fn, axisFilter.combine, dtype, width, cursor);
+    const shape = axisFilter.averages && floatOf(dtype).vector;
     const suspect = shape && mayBeFlat(fn, width, cursor, shape);
     const rows = fn.let(select(whole, sub(bottom, top), 1));
     fn.for(top, bottom, rows, (first) => {
@@ -128,10 +131,10 @@ function emitPass(fn: FunctionBuilder, pass: Variant): void {
 }
 
 /**
- * Cuts a pass into tiles, unless none fits the scratch. Every pass but the first works in place, so its tiles span
+ * Cuts an axis filter into tiles, unless none fits the scratch. Every one but the first works in place, so its tiles span
  * the whole axis: none then reads what another has written.
  */
-function tilingOf({ axis, radius }: Pass, shape: Shape, dtype: DType, inPlace: boolean) {
+function tilingOf({ axis, radius }: AxisFilter, shape: Shape, dtype: DType, inPlace: boolean) {
   const [length, rowBytes] = [shape[axis]!, sizeOf(shape.slice(axis + 1)) * bytesOf(dtype)];
   // A tile is at least as tall as its border, so copying at most doubles.
   const usual = Math.max(2 * radius, Math.floor(TILE_BYTES / Math.min(rowBytes, TILE_WIDTH.most)));
@@ -146,28 +149,34 @@ function tilingOf({ axis, radius }: Pass, shape: Shape, dtype: DType, inPlace: b
 }
 
 /** The kernels of the separable filters, at each dtype's own vector width and with no temporary image. */
-export const passKernels = separableKernels('cpu', {
+export const separableFilters = separableKernels('cpu', {
   name: 'wasm-passes',
-  accepts(passes, { shape, dtype }) {
+  accepts(axisFilters, { shape, dtype }) {
     if (dtype === 'float16' || dtype.endsWith('int64')) return `wasm has no vector minimum of ${dtype}`;
-    return passes.every((pass, i) => tilingOf(pass, shape, dtype, i > 0)) || 'an axis or a window is too long';
+    return (
+      axisFilters.every((axisFilter, i) => tilingOf(axisFilter, shape, dtype, i > 0)) ||
+      'an axis or a window is too long'
+    );
   },
-  plan(passes, { shape, dtype }, { device }) {
-    const runs = passes.map((pass, i) => {
-      const words = tilingOf(pass, shape, dtype, i > 0)!;
-      const { divisor, averages = false }: Partial<Weighing> = pass.combine === 'sum' ? pass : {};
+  plan(axisFilters, { shape, dtype }, { device }) {
+    const runs = axisFilters.map((axisFilter, i) => {
+      const words = tilingOf(axisFilter, shape, dtype, i > 0)!;
+      const { divisor, averages = false }: Partial<Weighing> = axisFilter.combine === 'sum' ? axisFilter : {};
       return prepare(device, {
         addresses: ['from', 'to', 'weights'],
         words,
-        tasks: sizeOf(shape.slice(0, pass.axis)) * words.bands * words.strips,
-        work: sizeOf(shape) * pass.radius,
-        emit: emitPass,
-        variant: { combine: pass.combine, border: pass.border, dtype, divides: Boolean(divisor), averages },
+        tasks: sizeOf(shape.slice(0, axisFilter.axis)) * words.bands * words.strips,
+        work: sizeOf(shape) * axisFilter.radius,
+        emit: emitAxisFilter,
+        variant: { combine: axisFilter.combine, border: axisFilter.border, dtype, divides: Boolean(divisor), averages },
       });
     });
     return (from, to, { tensor }) =>
-      passes.forEach((pass, i) => {
-        const weights = pass.combine === 'sum' ? addressOf(tensor([...pass.weights, pass.divisor ?? 1], { dtype })) : 0;
+      axisFilters.forEach((axisFilter, i) => {
+        const weights =
+          axisFilter.combine === 'sum'
+            ? addressOf(tensor([...axisFilter.weights, axisFilter.divisor ?? 1], { dtype }))
+            : 0;
         runs[i]!(addressOf(i > 0 ? to : from), addressOf(to), weights);
       });
   },

@@ -46,7 +46,7 @@ function total(
   }
 }
 
-/** LabelStatistics in one pass over the pixels, in float64. */
+/** LabelStatistics in one read of the pixels, in float64. */
 export const statisticsKernel = kernel(LabelStatistics, 'cpu', {
   name: 'one-pass',
   handles: { wholeOutput: true },

@@ -1,7 +1,7 @@
 import type { Kernel } from '@opyard/core';
 import { histogramKernels } from './counting.js';
 import { labelKernel } from './label.js';
-import { passKernels } from './separable.js';
+import { separableFilters } from './separable.js';
 import { statisticsKernel } from './statistics.js';
 
-export default [...passKernels, ...histogramKernels, labelKernel, statisticsKernel] satisfies Kernel[];
+export default [...separableFilters, ...histogramKernels, labelKernel, statisticsKernel] satisfies Kernel[];

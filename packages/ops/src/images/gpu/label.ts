@@ -1,5 +1,5 @@
 import { kernel, type Shape } from '@opyard/core';
-import { GROUP, spread } from '@opyard/gpu';
+import { GROUP, threadLaunch } from '@opyard/gpu';
 import { Copy } from '../../elementwise/functions.js';
 import { Scan } from '../../primitives/functions.js';
 import { asVolume, inDType } from '../image.js';
@@ -8,7 +8,7 @@ import { earlierRows } from '../label.js';
 import { FLATTEN, PAINT, SHARERS, seamShader, tileShader } from './union-find.js';
 
 const RUNNING_TOTAL = { axis: 0, commutative: true, code: '(a, b) => a + b' };
-/** Of one thread of each stage, on noise, which has the most unions. */
+/** Of one thread of each step, on noise, which has the most unions. */
 const WORK = { tiles: 2048, seams: 1024, flatten: 2048, paint: 128 };
 
 function planOf(shape: Shape, connectivity: number) {
@@ -16,25 +16,25 @@ function planOf(shape: Shape, connectivity: number) {
   const [depth, height, width] = volume;
   const [rows, across] = [depth * height, Math.ceil(width / 32)];
   const [size, slots] = [rows * across, Math.ceil(Math.min(width, 32) / 2)];
-  const stage = (wgsl: string, threads: number, work: number) => ({
+  const step = (wgsl: string, threads: number, work: number) => ({
     wgsl,
-    ...spread(threads, work, { width, height, rows, across, slots }),
+    ...threadLaunch(threads, work, { width, height, rows, across, slots }),
   });
   const shared = { types: { parents: 'atomic<u32>' }, readOnly: ['words'] };
   return {
     size,
     slots,
     tiles: {
-      ...stage(tileShader(connectivity > 1), GROUP * Math.ceil(rows / GROUP) * across, WORK.tiles),
+      ...step(tileShader(connectivity > 1), GROUP * Math.ceil(rows / GROUP) * across, WORK.tiles),
       readOnly: ['mask'],
     },
-    seams: { ...stage(seamShader(earlierRows(volume, connectivity)), SHARERS * size, WORK.seams), ...shared },
-    flatten: { ...stage(FLATTEN, size, WORK.flatten), ...shared },
-    paint: { ...stage(PAINT, rows * width, WORK.paint), readOnly: ['words', 'parents', 'roots', 'totals'] },
+    seams: { ...step(seamShader(earlierRows(volume, connectivity)), SHARERS * size, WORK.seams), ...shared },
+    flatten: { ...step(FLATTEN, size, WORK.flatten), ...shared },
+    paint: { ...step(PAINT, rows * width, WORK.paint), readOnly: ['words', 'parents', 'roots', 'totals'] },
   };
 }
 
-/** Label, in a fixed number of passes whatever the shape of the components. */
+/** Label, in a fixed number of dispatches whatever the shape of the components. */
 export const labelKernel = kernel(Label, 'gpu', {
   name: 'wgsl-union-find',
   handles: { wholeOutput: true },

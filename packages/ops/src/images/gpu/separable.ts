@@ -1,10 +1,10 @@
 // Each thread computes a short run of results along the axis, so it loads each pixel of their windows only once.
 // Threads side by side take neighbouring columns, and a workgroup's overlapping windows meet in the cache.
 import { sizeOf, type Shape } from '@opyard/core';
-import { fitsBindings, listed, perThread, spread, times } from '@opyard/gpu';
-import { inStages } from '../../stages.js';
+import { fitsBindings, listed, perThread, threadLaunch, times } from '@opyard/gpu';
+import { pingPong } from '../../ping-pong.js';
 import type { Border } from '../image.js';
-import { portablePass, type Pass, type Weighing } from '../passes.js';
+import { runPortably, type AxisFilter, type Weighing } from '../axis-filters.js';
 import { separableKernels } from '../separable.js';
 
 /** A shader is unrolled for its radius, with the weights as uniforms. This bounds how many there are. */
@@ -78,15 +78,19 @@ ${perThread(`
   ${times(run, store)}`)}`;
 }
 
-/** All of a pass's dispatch but its buffers. */
-function dispatchOf({ axis, radius, border, weights, divisor, averages = false }: Pass & Weighing, shape: Shape) {
+/** All of an axis filter's dispatch but its buffers. */
+function dispatchOf({ axis, radius, border, weights, divisor, averages = false }: AxisFilter & Weighing, shape: Shape) {
   const [pixels, stride] = [shape[axis]!, sizeOf(shape.slice(axis + 1))];
   const lanes = stride % 4 === 0 ? 'across' : stride === 1 && pixels % 4 === 0 ? 'along' : 'none';
   const [length, inner] = [pixels / (lanes === 'along' ? 4 : 1), stride / (lanes === 'across' ? 4 : 1)];
   const run = stride > 1 ? RUN.across : RUN.along / (lanes === 'along' ? 4 : 1);
   const runs = Math.ceil(length / run);
   const work = 64 + run * (lanes === 'none' ? 1 : 4) * (32 + 4 * weights.length);
-  const { workgroups, uniforms } = spread(sizeOf(shape.slice(0, axis)) * runs * inner, work, { length, inner, runs });
+  const { workgroups, uniforms } = threadLaunch(sizeOf(shape.slice(0, axis)) * runs * inner, work, {
+    length,
+    inner,
+    runs,
+  });
   const element = lanes === 'none' ? 'f32' : 'vec4f';
   return {
     wgsl: shaderOf({ radius, border, lanes, run, averages, divides: Boolean(divisor) }),
@@ -102,23 +106,24 @@ function dispatchOf({ axis, radius, border, weights, divisor, averages = false }
 }
 
 /** The kernels of the separable filters that average. */
-export const passKernels = separableKernels('gpu', {
+export const separableFilters = separableKernels('gpu', {
   name: 'wgsl-passes',
-  accepts(passes, { shape, dtype }, { gpu }) {
-    if (dtype !== 'float32' || passes.some(({ combine }) => combine !== 'sum')) return 'it needs a float32 average';
-    if (!passes.some(({ radius }) => radius <= MAX_RADIUS)) return `it needs a radius of 1 to ${MAX_RADIUS}`;
+  accepts(axisFilters, { shape, dtype }, { gpu }) {
+    if (dtype !== 'float32' || axisFilters.some(({ combine }) => combine !== 'sum'))
+      return 'it needs a float32 average';
+    if (!axisFilters.some(({ radius }) => radius <= MAX_RADIUS)) return `it needs a radius of 1 to ${MAX_RADIUS}`;
     return fitsBindings(gpu, 4 * sizeOf(shape));
   },
-  plan(passes, { shape }) {
+  plan(axisFilters, { shape }) {
     // An axis with a longer window is one call of a primitive, which loops over any.
-    const dispatches = passes.map(
-      (pass) => pass.combine === 'sum' && pass.radius <= MAX_RADIUS && dispatchOf(pass, shape),
+    const dispatches = axisFilters.map(
+      (axisFilter) => axisFilter.combine === 'sum' && axisFilter.radius <= MAX_RADIUS && dispatchOf(axisFilter, shape),
     );
     return (from, to, context) =>
-      inStages(passes.length, { from, to, empty: context.empty }, (stage, source, results) => {
-        const options = dispatches[stage];
+      pingPong(axisFilters.length, { from, to, empty: context.empty }, (i, source, results) => {
+        const options = dispatches[i];
         if (options) context.dispatch({ ...options, buffers: { source, results } });
-        else portablePass(passes[stage]!, source, results, context);
+        else runPortably(axisFilters[i]!, source, results, context);
       });
   },
 });

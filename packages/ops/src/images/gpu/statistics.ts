@@ -1,7 +1,7 @@
 // Every total is an integer, so atomics give the same bits in any order. Floats are summed in 96-bit fixed point, scaled
-// by their region's greatest magnitude, which an earlier pass finds: what is dropped is 2^-62 of that.
+// by their region's greatest magnitude, which an earlier dispatch finds: what is dropped is 2^-62 of that.
 import { bytesOf, kernel, kindOf, type DType } from '@opyard/core';
-import { perThread, spread } from '@opyard/gpu';
+import { perThread, threadLaunch } from '@opyard/gpu';
 import { Generate, Map } from '../../primitives/functions.js';
 import { asVolume } from '../image.js';
 import { LabelStatistics } from '../functions.js';
@@ -144,8 +144,8 @@ export const statisticsKernel = kernel(LabelStatistics, 'gpu', {
       const narrowed = inputs.at(0).dtype !== 'int32' && bytesOf(inputs.at(0).dtype) >= 4;
       return label === -1n && narrowed ? STRAY_LABEL : labelsUpTo(count).refuse(label);
     };
-    const pass = {
-      ...spread(width * Math.ceil(rows / ROWS), Math.min(rows, ROWS) * PIXEL_WORK, {
+    const common = {
+      ...threadLaunch(width * Math.ceil(rows / ROWS), Math.min(rows, ROWS) * PIXEL_WORK, {
         width,
         height,
         rows,
@@ -157,8 +157,8 @@ export const statisticsKernel = kernel(LabelStatistics, 'gpu', {
       readOnly: ['labels', 'keys'],
       checks: [refuse],
     };
-    dispatch({ ...pass, wgsl: EXTREMES });
-    dispatch({ ...pass, wgsl: SUMS[kindOf(dtype) === 'float' ? 'float' : 'integer'] });
+    dispatch({ ...common, wgsl: EXTREMES });
+    dispatch({ ...common, wgsl: SUMS[kindOf(dtype) === 'float' ? 'float' : 'integer'] });
 
     const value = `function value(word) { return valueOf(${keyType}(word ^ ${bias})); }`;
     const summary = { kernel: summaryOf(dtype), functions: `${functions}\n${value}` };

@@ -1,6 +1,6 @@
 // Indices as positions, in WGSL of its own so that a failure can name the index.
 import { BoundedCache, bytesOf, kindOf, type ContextTypes, type DType, type KernelContext } from '@opyard/core';
-import { perThread, spread, times, type Launch } from '@opyard/gpu';
+import { perThread, threadLaunch, times, type Launch } from '@opyard/gpu';
 import { indicesOf, positionsOf as portably, type PositionsOf } from '../indices.js';
 
 /** An expression for the index at `at`, as the two words of a 64-bit integer. */
@@ -38,7 +38,7 @@ const WORD_WORK = 64;
 function launchOf(from: DType, to: DType, words: Record<'count' | 'length' | 'offset' | 'stride', number>): Launch {
   return {
     wgsl: shaderOf(from, to),
-    ...spread(Math.ceil((words.count * bytesOf(to)) / 4), WORD_WORK, words),
+    ...threadLaunch(Math.ceil((words.count * bytesOf(to)) / 4), WORD_WORK, words),
     types: { indices: 'u32', positions: 'u32' },
     readOnly: ['indices'],
     overwrites: ['positions'],

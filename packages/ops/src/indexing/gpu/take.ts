@@ -1,6 +1,6 @@
 import { bytesOf, kernel, sizeOf } from '@opyard/core';
 import { fitsBindings, wordUniforms } from '@opyard/gpu';
-import { FORWARDS } from '../../family.js';
+import { HANDLES_ALL } from '../../function-group.js';
 import { around } from '../indices.js';
 import { Take, gather } from '../take.js';
 import { positionsOf } from './positions.js';
@@ -22,7 +22,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
 /** Take of any layout, on the primitives but for its positions. */
 export const takeAny = kernel(Take, 'gpu', {
   name: 'gather',
-  handles: FORWARDS,
+  handles: HANDLES_ALL,
   calc(inputs, outputs, context) {
     const [x, { axis }] = [inputs.at(0).tensor, context.config];
     gather(x, positionsOf(context, inputs.at(1), around(x.shape, axis)[1], 'int32'), outputs.at(0), axis, context.calc);

@@ -6,7 +6,7 @@ import { COSINE, CosSim, products } from '../cos-sim.js';
 /** With both sums of squares in this range, their product is a normal float32, and what underflowed is negligible. */
 const SAFE = 'min(xx, yy) > 1e-18 && max(xx, yy) < 1e18';
 
-/** CosSim in one pass, without scaling the rows. If any row needed that, the portable kernel does the call again. */
+/** CosSim in one read, without scaling the rows. If any row needed that, the portable kernel does the call again. */
 export const cosSimKernel = kernel(CosSim, 'cpu', {
   name: 'one-pass',
   handles: { wholeOutput: true, strided: true },

@@ -21,7 +21,7 @@ const SERIES = [5040, 720, 120, 24, 6, 2].map((factorial) => 1 / factorial);
 const UNDERFLOW = -104;
 
 /** 2^32 exp(x) for x <= 0. The factor cancels in the quotient, and keeps results that will be subnormal normal until then. */
-function grown(fn: FunctionBuilder, x: Local): Local {
+function expOf(fn: FunctionBuilder, x: Local): Local {
   const times = (a: Expr, b: number) => op('f32x4.mul', a, splat(fn, b));
   const rounded = fn.let(op('f32x4.add', times(x, Math.LOG2E), splat(fn, ROUNDER)));
   const k = fn.let(op('f32x4.sub', rounded, splat(fn, ROUNDER)));
@@ -57,13 +57,13 @@ function emit(fn: FunctionBuilder): void {
     fn.for(0, last, VECTOR, (offset) => fn.set(top, op('f32x4.pmax', top, at(x, offset))));
     acrossLanes(fn, 'f32x4.pmax', top);
 
-    const grownAt = (offset: Expr) => grown(fn, fn.let(op('f32x4.sub', at(x, offset), top)));
-    const end = grownAt(last);
+    const expAt = (offset: Expr) => expOf(fn, fn.let(op('f32x4.sub', at(x, offset), top)));
+    const end = expAt(last);
     const total = fn.let(op('v128.andnot', end, repeated));
     fn.for(0, last, BLOCK, (block) => {
       const sum = fn.let(splat(fn, 0));
       fn.for(block, min(add(block, BLOCK), last), VECTOR, (offset) => {
-        const value = grownAt(offset);
+        const value = expAt(offset);
         fn.store('v128.store', add(y, offset), value);
         fn.set(sum, op('f32x4.add', sum, value));
       });

@@ -37,7 +37,7 @@ class Planes {
 }
 
 /** The same cell of four windows of one plane, which are `stride` cells apart: 1 or 2. */
-class Abreast extends Planes {
+class AdjacentWindows extends Planes {
   constructor(
     fn: FunctionBuilder,
     start: Local,
@@ -94,10 +94,13 @@ interface Walk<Name extends string> {
   /** The width that a window's rows are unrolled to, or 0. */
   readonly columns: number;
   /** The stride of the windows that are the lanes, or 0 if planes are. */
-  readonly abreast: number;
+  readonly laneStride: number;
 }
 
-function emitWalk<Name extends string>(fn: FunctionBuilder, { pooling, padded, columns, abreast }: Walk<Name>): void {
+function emitWalk<Name extends string>(
+  fn: FunctionBuilder,
+  { pooling, padded, columns, laneStride }: Walk<Name>,
+): void {
   const word = (name: string) => fn.word(name);
   /** The part of window number `i` that lies within an axis, as its first cell and the one past its last. */
   function clipped(i: Expr, stride: string, pad: string, window: string, length: string): [Local, Local] {
@@ -109,13 +112,13 @@ function emitWalk<Name extends string>(fn: FunctionBuilder, { pooling, padded, c
 
   fn.for(fn.from, fn.to, 1, (task) => {
     // Past the last plane the lanes repeat it. All lanes load before any stores, so they only store the same values again.
-    const numbers = abreast
+    const numbers = laneStride
       ? [task]
       : LANES.map((lane) => fn.let(min(add(mul(task, LANES.length), lane), word('lastPlane'))));
     const planes = {} as Record<Name, Planes>;
     for (const [name, size] of Object.entries<string>(pooling.arguments)) {
       const starts = numbers.map((plane) => fn.let(add(word(name), mul(plane, word(size)))));
-      planes[name as Name] = abreast ? new Abreast(fn, starts[0]!, abreast) : new Planes(fn, starts);
+      planes[name as Name] = laneStride ? new AdjacentWindows(fn, starts[0]!, laneStride) : new Planes(fn, starts);
     }
     const { sums } = pooling;
     if (sums) fn.if(word('assigns'), () => clear(fn, planes[sums]));
@@ -123,9 +126,9 @@ function emitWalk<Name extends string>(fn: FunctionBuilder, { pooling, padded, c
       const [top, bottom] = clipped(row, 'strideY', 'padTop', 'windowHeight', 'height');
       const [firstLine, endLine] = [top, bottom].map((y) => fn.let(mul(y, word('width')))) as [Local, Local];
       const firstResult = fn.let(mul(row, word('outWidth')));
-      fn.for(0, word('outWidth'), abreast ? LANES.length : 1, (next) => {
+      fn.for(0, word('outWidth'), laneStride ? LANES.length : 1, (next) => {
         // The last four windows of a row may include some of the four before.
-        const column = abreast ? fn.let(min(next, sub(word('outWidth'), LANES.length))) : next;
+        const column = laneStride ? fn.let(min(next, sub(word('outWidth'), LANES.length))) : next;
         const [left, right] = clipped(column, 'strideX', 'padLeft', 'windowWidth', 'width');
         const pixels = mul(sub(bottom, top), op('i32.shr_u', sub(right, left), Math.log2(BYTES)));
         pooling.emit(fn, planes, {
@@ -155,7 +158,7 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
   const planes = at.batch * at.channels;
   const padded = isPadded(at);
   const columns = padded || at.windowWidth > UNROLLED ? 0 : at.windowWidth;
-  const abreast = !padded && !pooling.sums && at.strideX <= 2 && outWidth >= LANES.length ? at.strideX : 0;
+  const laneStride = !padded && !pooling.sums && at.strideX <= 2 && outWidth >= LANES.length ? at.strideX : 0;
   return {
     addresses: Object.keys(pooling.arguments),
     words: {
@@ -174,9 +177,9 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
       assigns: Number(mode === 'assign'),
       lastPlane: planes - 1,
     },
-    tasks: abreast ? planes : Math.ceil(planes / LANES.length),
+    tasks: laneStride ? planes : Math.ceil(planes / LANES.length),
     work: 8 * planes * outHeight * outWidth * windowHeight * at.windowWidth,
     emit: emitWalk,
-    variant: { pooling, padded, columns, abreast },
+    variant: { pooling, padded, columns, laneStride },
   };
 }

@@ -1,7 +1,7 @@
 // A thread takes one position of four planes, which share its index arithmetic. That arithmetic, and not memory, is what
 // limits the portable kernels. The window is compiled in, so that its loops unroll.
 import type { AnyFunction, Kernel } from '@opyard/core';
-import { listed, perThread, spread, times } from '@opyard/gpu';
+import { listed, perThread, threadLaunch, times } from '@opyard/gpu';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../functions.js';
 import { windowsOfPool } from '../pools.js';
 import type { Windows } from '../windows.js';
@@ -51,7 +51,13 @@ ${perThread(`let line = thread / ${plane.width};
   const work = 64 + LANES * 20 * (at.windowHeight * at.windowWidth + 1);
   return {
     wgsl,
-    ...spread(threads, work, { height, width, out_height: outHeight, out_width: outWidth, last_plane: planes - 1 }),
+    ...threadLaunch(threads, work, {
+      height,
+      width,
+      out_height: outHeight,
+      out_width: outWidth,
+      last_plane: planes - 1,
+    }),
   };
 }
 

@@ -16,9 +16,9 @@ const LONGEST = 2 ** 17;
 const REST = `for (var k = lane + ${SHARE}u * uniforms.lanes; k < length; k += uniforms.lanes)`;
 
 /** A statement for each of a thread's elements `k`, given the exponential of that element less the row's top. */
-const eachGrown = (statement: (value: string) => string) => /* wgsl */ `
+const eachExp = (statement: (value: string) => string) => /* wgsl */ `
   ${times(SHARE, (i) => `{ let k = lane + ${i}u * uniforms.lanes; if (k < length) { ${statement(`kept${i}`)} } }`)}
-  ${REST} { ${statement('grown(x[first + k] - top)')} }`;
+  ${REST} { ${statement('exp_of(x[first + k] - top)')} }`;
 
 /** Combines `value` among the threads of a row, and gives them all the result. */
 const amongRow = (name: string, combined: string) => /* wgsl */ `
@@ -38,7 +38,7 @@ fn ${name}(value: f32, thread: u32, lane: u32) -> f32 {
   return result;
 }`;
 
-/** `finish` knows its row's `top`, and the `sum` of `grown(x - top)`. */
+/** `finish` knows its row's `top`, and the `sum` of `exp_of(x - top)`. */
 const shader = (finish: string) => (threads: number) => /* wgsl */ `
 var<workgroup> partials: array<f32, ${threads}>;
 ${amongRow('row_max', 'max(a, b)')}
@@ -46,7 +46,7 @@ ${amongRow('row_sum', 'a + b')}
 
 // WGSL promises nothing of exp and log at NaN or an infinity.
 fn is_nan(value: f32) -> bool { return (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u; }
-fn grown(value: f32) -> f32 { return select(select(exp(value), 0.0, value < -104.0), value, is_nan(value)); }
+fn exp_of(value: f32) -> f32 { return select(select(exp(value), 0.0, value < -104.0), value, is_nan(value)); }
 
 @compute @workgroup_size(${threads})
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -60,9 +60,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
   ${times(SHARE - 1, (i) => `top = max(top, kept${i + 1});`)}
   ${REST} { top = max(top, x[first + k]); }
   top = row_max(top, thread, lane);
-  ${times(SHARE, (i) => `kept${i} = grown(kept${i} - top);`)}
+  ${times(SHARE, (i) => `kept${i} = exp_of(kept${i} - top);`)}
   var sum = 0.0;
-  ${eachGrown((value) => `sum += ${value};`)}
+  ${eachExp((value) => `sum += ${value};`)}
   sum = row_sum(sum, thread, lane);
   if (length == 0) { return; }
   ${finish}
@@ -71,13 +71,13 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
 const LABEL = `let label = u32(labels[row]);
   if (label >= length) { fail_with(0, vec2u(label, 0)); return; }`;
 
-const SOFTMAX = shader(eachGrown((value) => `y[first + k] = ${value} / sum;`));
+const SOFTMAX = shader(eachExp((value) => `y[first + k] = ${value} / sum;`));
 
 const LOSS = shader(`${LABEL}
   if (lane == 0) { y[row] = select(log(sum), sum, is_nan(sum)) + (top - x[first + label]); }`);
 
 const LOSS_GRADIENT = shader(`${LABEL}
-  ${eachGrown((value) => `dx[first + k] = dy[row] * (${value} / sum - f32(k == label));`)}`);
+  ${eachExp((value) => `dx[first + k] = dy[row] * (${value} / sum - f32(k == label));`)}`);
 
 const short = ({ shape }: BufferArg) => shape.at(-1)! <= LONGEST || 'the rows are too long';
 

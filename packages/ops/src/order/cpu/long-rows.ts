@@ -1,4 +1,4 @@
-// Rows that all threads sort together. A row is cut into blocks, and each pass counts the digits of every block, turns
+// Rows that all threads sort together. A row is cut into blocks, and each round counts the digits of every block, turns
 // the counts into places, and then lets every block move its elements to its own places.
 import { bytesOf } from '@opyard/core';
 import { add, min, mul, prepare, select, sub, type CpuDevice, type CpuMemory, type Expr } from '@opyard/cpu';
@@ -79,10 +79,10 @@ function digitsOf(surveys: Int32Array | BigInt64Array) {
   const bitLength = (value: bigint) => value.toString(2).length;
   const low = bitLength(differing & -differing) - 1;
   const span = bitLength(greatest - least) - low;
-  const passes = Math.ceil(span / MAX_DIGIT_BITS);
-  const bits = Math.ceil(span / passes);
+  const rounds = Math.ceil(span / MAX_DIGIT_BITS);
+  const bits = Math.ceil(span / rounds);
   const leastWords = [Number(BigInt.asIntN(32, least)), Number(least >> 32n)];
-  return Array.from({ length: passes }, (_, pass) => ({ bits, words: [...leastWords, low + pass * bits, bits] }));
+  return Array.from({ length: rounds }, (_, round) => ({ bits, words: [...leastWords, low + round * bits, bits] }));
 }
 
 /** Replaces each count by the place of its first element: smaller digits come first, then earlier blocks. */
@@ -132,14 +132,14 @@ export function planLongRows(
       bytes === 8 ? new BigInt64Array(buffer, table, 3 * tasks) : new Int32Array(buffer, table, 3 * tasks),
     );
 
-    // Passes alternate between two sets of buffers, so that the last lands in y.
-    const spare = (width: number, fromPasses: number) =>
-      digits.length >= fromPasses ? allocate(size * width).address : 0;
+    // Rounds alternate between two sets of buffers, so that the last lands in y.
+    const spare = (width: number, fromRounds: number) =>
+      digits.length >= fromRounds ? allocate(size * width).address : 0;
     const values = [argSort ? spare(bytes, 3) : y, spare(bytes, 2)];
     const indices = [y, argSort ? spare(4, 2) : 0];
     let [from, indicesFrom] = [x, 0];
-    digits.forEach(({ bits, words }, pass) => {
-      const left = digits.length - 1 - pass;
+    digits.forEach(({ bits, words }, round) => {
+      const left = digits.length - 1 - round;
       const [to, indicesTo] = [values[left % 2]!, indices[left % 2]!];
       runCount(table, from, ...words);
       placesFromCounts(new Int32Array(buffer, table, tasks << MAX_DIGIT_BITS), blocks, bits);

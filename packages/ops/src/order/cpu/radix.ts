@@ -2,7 +2,7 @@
 import { add, lane, load, min, mul, op, select, sub, v128, type Arg, type Expr, type Local } from '@opyard/cpu';
 import type { Keys } from './keys.js';
 
-/** More buckets than this cost more in cache misses than the pass that they save. */
+/** More buckets than this cost more in cache misses than the round that they save. */
 export const MAX_DIGIT_BITS = 11;
 /** The digits of this many elements are worked out with SIMD before the scalar loop that uses them. */
 const CHUNK = 512;
@@ -11,7 +11,7 @@ const DIGITS = 16;
 /** The scratch memory from here on is free. */
 export const FREE_SCRATCH = 8192;
 
-/** The digit of a pass: `bits` bits of `key - least`, from bit `shift` up. */
+/** The digit of a round: `bits` bits of `key - least`, from bit `shift` up. */
 export interface Digit {
   readonly least: Expr;
   readonly shift: Expr;
@@ -87,13 +87,13 @@ export function countDigits(keys: Keys, run: Run, digit: Digit, counters: Expr):
   eachCounter(keys, run, digit, counters, (_, at) => fn.store('i32.store', at, add(load('i32.load', at), 1)));
 }
 
-/** Where a pass of an ArgSort finds the int32 index of each element, and puts it. */
+/** Where a round of an ArgSort finds the int32 index of each element, and puts it. */
 export interface Indices {
-  /** 0 in the first pass, where the elements have the indices from `first` on. */
+  /** 0 in the first round, where the elements have the indices from `first` on. */
   readonly from: Expr;
   readonly first: Arg;
   readonly to: Expr;
-  /** True in the last pass, which writes the indices as int64 and leaves the elements behind. */
+  /** True in the last round, which writes the indices as int64 and leaves the elements behind. */
   readonly last: Expr;
 }
 

@@ -65,15 +65,15 @@ function emitRowRadixSort(keys: Keys, argSort: boolean): void {
     const high = fn.let(sub(8 * keys.keyBytes, bitCount('clz', op(keys.scalar('sub'), greatest, least))));
     const shift = fn.let(select(high, bitCount('ctz', differing), 0));
     const span = fn.let(select(high, sub(high, shift), 1));
-    const passes = divideUp(span, fn.let(min(MAX_DIGIT_BITS, sub(32, op('i32.clz', count)))));
-    const digit = { least, shift, bits: divideUp(span, passes) };
+    const rounds = divideUp(span, fn.let(min(MAX_DIGIT_BITS, sub(32, op('i32.clz', count)))));
+    const digit = { least, shift, bits: divideUp(span, rounds) };
 
     const [values, indices] = [fn.let(x), fn.let(0)];
     fn.repeat(() => {
-      fn.set(passes, sub(passes, 1));
-      const last = fn.let(op('i32.eqz', passes));
+      fn.set(rounds, sub(rounds, 1));
+      const last = fn.let(op('i32.eqz', rounds));
       const spare = fn.let(
-        add(add(counters, 4 << MAX_DIGIT_BITS), mul(op('i32.and', passes, 1), mul(count, keys.bytes + 4))),
+        add(add(counters, 4 << MAX_DIGIT_BITS), mul(op('i32.and', rounds, 1), mul(count, keys.bytes + 4))),
       );
       const [to, indicesTo] = [fn.let(select(last, y, spare)), fn.let(select(last, y, keys.at(spare, count)))];
       countDigits(keys, { values, count }, digit, counters);
@@ -88,7 +88,7 @@ function emitRowRadixSort(keys: Keys, argSort: boolean): void {
       fn.set(values, to);
       fn.set(indices, indicesTo);
       fn.increment(shift, digit.bits);
-      return passes;
+      return rounds;
     });
   });
 }

@@ -1,4 +1,4 @@
-// A pass of a stable radix sort, by one byte. A row is cut into spans, a workgroup for each. One shader counts the
+// A round of a stable radix sort, by one byte. A row is cut into spans, a workgroup for each. One shader counts the
 // digits of every span, and of every group of spans. From those counts a second shader works out where its span's
 // elements go, and moves them a tile at a time. No workgroup waits for another, and none relies on subgroups.
 import { times } from '@opyard/gpu';
@@ -24,7 +24,7 @@ const SPAN = /* wgsl */ `
   let rowStart = row * uniforms.length;
   let start = span * uniforms.span;
   let end = min(start + uniforms.span, uniforms.length);
-  let firstGroup = uniforms.passStart + row * uniforms.groups;`;
+  let firstGroup = uniforms.roundStart + row * uniforms.groups;`;
 
 const MAIN = 'fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32)';
 
@@ -54,14 +54,14 @@ ${MAIN} {
 
 const EACH_ITEM = `for (var k = 0u; k < ${ITEMS}; k++)`;
 
-/** Passes a word of each item through the cells, which puts neighbours in the output in neighbouring threads. */
+/** Moves a word of each item through the cells, which puts neighbours in the output in neighbouring threads. */
 const exchange = (words: string) => /* wgsl */ `
   workgroupBarrier();
   ${EACH_ITEM} { atomicStore(&cells[place[k]], ${words}); }
   workgroupBarrier();
   ${EACH_ITEM} { ${words} = atomicLoad(&cells[thread + k * ${THREADS}]); }`;
 
-/** The first pass of an ArgSort makes its indices up, and the last writes them as int64. */
+/** The first round of an ArgSort makes its indices up, and the last writes them as int64. */
 const MOVE_INDICES = /* wgsl */ `
   var index: array<u32, ${ITEMS}>;
   ${EACH_ITEM} { index[k] = min(item + k * ${TEAM}, end - 1); }
@@ -93,8 +93,8 @@ var<workgroup> sums: array<u32, ${THREADS + TEAMS}>;
 // For each digit, from a place in the tile to the place in the output.
 var<workgroup> offsets: array<u32, ${DIGITS}>;
 
-// How many items of this team, in this round and those before, come earlier and have the same digit. The low half of
-// a counter has a bit for each thread with that digit in this round, and the high half counts the earlier rounds.
+// How many items of this team, in this turn and those before, come earlier and have the same digit. The low half of
+// a counter has a bit for each thread with that digit in this turn, and the high half counts the earlier turns.
 fn rankInTeam(counter: u32, bit: u32) -> u32 {
   atomicAdd(&cells[counter], bit);
   workgroupBarrier();

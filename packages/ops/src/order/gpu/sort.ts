@@ -8,7 +8,7 @@ import { longestShort, rowsPerWorkgroup, shortRowsShader } from './short-rows.js
 /** Enough to fill a large GPU. More would only give each workgroup more counts to read. */
 const MAX_SPANS = GROUP * GROUP;
 /** For one element: a round of merging, and a dispatch of the radix sort. */
-const WORK = { merge: 48, pass: 192 };
+const WORK = { merge: 48, round: 192 };
 
 type Context = Omit<KernelContext, 'config' | 'plan'> & ContextTypes['gpu'];
 type Run = (context: Context, x: Tensor, y: Tensor) => void;
@@ -30,7 +30,7 @@ function planLongRows(keys: Keys, argSort: boolean, size: number, length: number
   const [rows, tiles] = [size / length, Math.ceil(length / TILE)];
   const span = TILE * Math.ceil(tiles / Math.ceil(MAX_SPANS / rows));
   const spans = Math.ceil(length / span);
-  const workgroups = { count: rows * spans, work: size * WORK.pass };
+  const workgroups = { count: rows * spans, work: size * WORK.round };
   const groups = Math.ceil(spans / GROUP);
   const count = {
     wgsl: countShader(keys, threads),
@@ -43,27 +43,27 @@ function planLongRows(keys: Keys, argSort: boolean, size: number, length: number
     readOnly: ['x', 'order', 'spanCounts', 'groupCounts'],
   };
   const sizes = { bias: keys.bias, length, span, spans, groups, workgroups: rows * spans };
-  const passes = keys.shifts.map((shift, pass) => {
-    const place = { first: Number(pass === 0), last: Number(pass === keys.shifts.length - 1) };
+  const rounds = keys.shifts.map((shift, round) => {
+    const place = { first: Number(round === 0), last: Number(round === keys.shifts.length - 1) };
     return {
-      uniforms: wordUniforms({ ...sizes, ...place, shift, passStart: pass * rows * groups }),
+      uniforms: wordUniforms({ ...sizes, ...place, shift, roundStart: round * rows * groups }),
       workgroups,
     };
   });
 
   return ({ dispatch, empty }, input, output) => {
-    // Counts are added to the groups, so each pass has its own part of that table, which starts as zeros.
+    // Counts are added to the groups, so each round has its own part of that table, which starts as zeros.
     const tables = {
       spanCounts: empty([rows, spans, DIGITS], 'uint32'),
-      groupCounts: empty([passes.length, rows, groups, DIGITS], 'uint32'),
+      groupCounts: empty([rounds.length, rows, groups, DIGITS], 'uint32'),
     };
-    // Passes alternate between two sets of buffers, so that the last lands in the output.
+    // Rounds alternate between two sets of buffers, so that the last lands in the output.
     const values: Tensor[] = argSort ? [] : [output];
     const orders = [output];
-    // An ArgSort reads no order in its first pass and writes no y in its last, but both must be bound to something.
+    // An ArgSort reads no order in its first round and writes no y in its last, but both must be bound to something.
     let [x, order] = [input, input];
-    passes.forEach((common, pass) => {
-      const left = passes.length - 1 - pass;
+    rounds.forEach((common, round) => {
+      const left = rounds.length - 1 - round;
       dispatch({ ...common, ...count, buffers: { x, ...tables } });
       const y = argSort && left === 0 ? empty([1], keys.dtype) : (values[left % 2] ??= empty([size], keys.dtype));
       const indices = argSort ? (orders[left % 2] ??= empty([size], 'uint32')) : order;

@@ -25,7 +25,7 @@ function indicesOf([a, b, c]: readonly [Tensor, Tensor, Tensor]): Indices {
   };
 }
 
-/** Packing pays only if each element is then used a few times. Otherwise the portable kernel's one pass is faster. */
+/** Packing pays only if each element is then used a few times. Otherwise the portable kernel's one read is faster. */
 function reusesElements([a, b]: readonly BufferArg[], { transposeA, transposeB }: Config): true | string {
   const batchOf = ({ shape }: BufferArg) => sizeOf(shape.slice(0, -2));
   const linesOf = (x: BufferArg, axis: number, other: BufferArg) =>

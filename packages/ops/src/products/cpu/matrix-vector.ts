@@ -1,8 +1,20 @@
 // The product of a matrix whose rows are dense with a vector. Memory limits it, and taking four rows at a time keeps
 // more lines in flight than the portable kernel does, which loads the vector anew for each row.
 import { bytesOf, kernel, type BufferArg, type ConfigOutput } from '@opyard/core';
-import { EACH_LANE, LANES, add, addressOf, kept, less, loadDense, loadSplat, min, mul, multiplyAdd } from '@opyard/cpu';
-import { op, prepare, scatter, select, shapeOf, sub, transposed, zeros } from '@opyard/cpu';
+import {
+  EACH_LANE,
+  LANES,
+  add,
+  addressOf,
+  inLocals,
+  less,
+  loadDense,
+  loadSplat,
+  min,
+  mul,
+  multiplyAdd,
+} from '@opyard/cpu';
+import { op, prepare, scatter, select, sub, transposed, vectorShapeOf, zeros } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Local } from '@opyard/cpu';
 import { MatMul } from '../functions.js';
 import type { Element } from './contraction.js';
@@ -15,10 +27,10 @@ const BLOCK = 512;
 const LEAST = { rows: 64, depth: 32 };
 
 function emit(fn: FunctionBuilder, element: Element): void {
-  const [bytes, shape] = [bytesOf(element), shapeOf(element)];
+  const [bytes, shape] = [bytesOf(element), vectorShapeOf(element)];
   const plus = (a: Lanes, b: Lanes) => a.map((each, i) => op(`${shape}.add`, each, b[i]!));
   const assign = (locals: readonly Local[], value: Lanes) => locals.forEach((local, i) => fn.set(local, value[i]!));
-  const perRow = () => EACH_LANE.map(() => kept(fn, zeros(element)));
+  const perRow = () => EACH_LANE.map(() => inLocals(fn, zeros(element)));
   const end = fn.let(mul(fn.word('depth'), bytes));
   const whole = fn.let(op('i32.and', end, -LANES * bytes));
 
@@ -35,7 +47,7 @@ function emit(fn: FunctionBuilder, element: Element): void {
       const sums = perRow();
       const read = (address: Expr) => (cells === 1 ? loadSplat : loadDense)(fn, element, address);
       fn.for(from, to, cells * bytes, (at) => {
-        const factor = kept(fn, read(add(fn.word('vector'), at)));
+        const factor = inLocals(fn, read(add(fn.word('vector'), at)));
         sums.forEach((sum, row) =>
           assign(
             sum,
@@ -53,7 +65,7 @@ function emit(fn: FunctionBuilder, element: Element): void {
       ),
     );
     const [rest] = transposed(fn, products(whole, end, 1));
-    const result = kept(fn, [...transposed(fn, totals), rest!].reduce(plus));
+    const result = inLocals(fn, [...transposed(fn, totals), rest!].reduce(plus));
     scatter(
       fn,
       element,

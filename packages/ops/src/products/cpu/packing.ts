@@ -1,6 +1,6 @@
 // Copies a block of a factor into panels, in the order in which the tiles read it: [panel][depth][lane].
 import { bytesOf } from '@opyard/core';
-import { LANES, add, gather, kept, load, loadDense, min, mul, op, storeDense, transposed } from '@opyard/cpu';
+import { LANES, add, gather, inLocals, load, loadDense, min, mul, op, storeDense, transposed } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes } from '@opyard/cpu';
 import type { Element } from './contraction.js';
 import { ENTRY_BYTES, entryAt, fourOffsets, isRun } from './offsets.js';
@@ -48,7 +48,7 @@ export function pack(fn: FunctionBuilder, element: Element, block: Block): void 
         eachFourSteps((steps) => store(fourOffsets(steps).map((offset) => dense(add(start, offset)))));
       };
       const apart = () => {
-        const starts = kept(
+        const starts = inLocals(
           fn,
           fourOffsets(entry).map((offset) => add(source, offset)),
         );

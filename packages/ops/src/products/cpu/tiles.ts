@@ -1,6 +1,19 @@
 // The inner loops of a contraction: the product of two packed blocks, one tile of registers at a time.
 import { bytesOf } from '@opyard/core';
-import { LANES, add, gather, kept, less, load, loadDense, mul, multiplyAdd, op, scatter, shapeOf } from '@opyard/cpu';
+import {
+  LANES,
+  add,
+  gather,
+  inLocals,
+  less,
+  load,
+  loadDense,
+  mul,
+  multiplyAdd,
+  op,
+  scatter,
+  vectorShapeOf,
+} from '@opyard/cpu';
 import { storeDense, v128 } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Lanes, Local } from '@opyard/cpu';
 import { TILE_ROWS, tileColumns, type Element } from './contraction.js';
@@ -26,7 +39,7 @@ export interface Product {
 /** Emits the product. Tiles advance along the rows, so that the result is written in long runs. */
 export function multiplyBlocks(fn: FunctionBuilder, element: Element, product: Product): void {
   const { target, rowTable, rows, columnTable, columns, depth, panelDepth, accumulates, combine } = product;
-  const [bytes, shape, width] = [bytesOf(element), shapeOf(element), tileColumns(element)];
+  const [bytes, shape, width] = [bytesOf(element), vectorShapeOf(element), tileColumns(element)];
 
   /** The loop is not unrolled: engines then issue all its loads first, and run out of registers. */
   function tile(row: Expr, column: Expr): Local[][] {
@@ -34,9 +47,9 @@ export function multiplyBlocks(fn: FunctionBuilder, element: Element, product: P
     const right = fn.let(add(product.right, mul(mul(column, panelDepth), bytes)));
     const end = fn.let(add(left, mul(depth, TILE_ROWS * bytes)));
     const zero = v128(new Int32Array(LANES));
-    const sums = Array.from({ length: TILE_ROWS }, () => kept(fn, [zero, zero]));
+    const sums = Array.from({ length: TILE_ROWS }, () => inLocals(fn, [zero, zero]));
     fn.repeat(() => {
-      const vectors = kept(fn, [load('v128.load', right), load('v128.load', right, 16)]);
+      const vectors = inLocals(fn, [load('v128.load', right), load('v128.load', right, 16)]);
       sums.forEach((pair, i) => {
         const factor = fn.let(load(bytes === 4 ? 'v128.load32_splat' : 'v128.load64_splat', left, i * bytes));
         pair.forEach((sum, j) => fn.set(sum, multiplyAdd(shape, factor, vectors[j]!, sum)));
@@ -59,7 +72,7 @@ export function multiplyBlocks(fn: FunctionBuilder, element: Element, product: P
             fn.if(less(add(row, i), rows), () => {
               const at = start(i);
               const combined = read(at).map((old, j) => op(`${shape}.${combine}`, old, value[j]!));
-              store(at, kept(fn, combined));
+              store(at, inLocals(fn, combined));
             }),
           ),
         () => values.forEach((value, i) => store(start(i), value)),
@@ -72,7 +85,7 @@ export function multiplyBlocks(fn: FunctionBuilder, element: Element, product: P
         fn.let(add(target, load('i32.load', entry))),
       );
     const apart = () => {
-      const offsets = kept(fn, fourOffsets(entry));
+      const offsets = inLocals(fn, fourOffsets(entry));
       const addresses = (start: Expr) => offsets.map((offset) => add(start, offset));
       eachRow(
         (start) => gather(fn, element, addresses(start)),

@@ -34,7 +34,7 @@ const UNITS = 128;
 const THREADS_PER_UNIT = 256;
 /** A sum is cut into parts of at least, and at most, this many terms. The most keeps long sums accurate. */
 const PART = { least: 128, most: 2 ** 14 };
-/** Summing the parts costs a dispatch and a pass over memory: about this many multiply-adds of one unit. */
+/** Summing the parts costs a dispatch and a trip through memory: about this many multiply-adds of one unit. */
 const PARTS_COST = { fixed: 6e5, perResult: 0.4 };
 
 /** The threads of one workgroup. */

@@ -1,4 +1,4 @@
-// An operand that lies down the columns of a tile is turned through the thread's scratch. Memory is then read in long
+// An operand that lies down the columns of a tile is transposed into the thread's scratch. Memory is then read in long
 // runs and written in long runs, and lines that are a power of two apart never have to stay in the cache together.
 import { POSITION, bytesOf } from '@opyard/core';
 import { less, load, min, mul, op, shuffle, type Expr } from '../wasm/expressions.js';
@@ -17,12 +17,12 @@ export interface Side {
   readonly length: Expr;
 }
 
-/** The words that describe the staged copies. Their rows lie an odd number of lines apart, to spread over the cache. */
-export function stagingWords({ loop, tile, staged, sweep }: Plan): [string, number][] {
+/** The words for the transposed copies. Their rows lie an odd number of lines apart, to spread over the cache. */
+export function transposeWords({ loop, tile, viaScratch, sweep }: Plan): [string, number][] {
   const axis = tile.length - 1;
   const [down, rows] = loop.kind === 'map' ? [axis - 1, tile[axis - 1]!] : ['step', sweep!];
   let end = ACCUMULATOR_SCRATCH;
-  return staged.flatMap((i): [string, number][] => {
+  return viaScratch.flatMap((i): [string, number][] => {
     const bytes = bytesOf(loop.operands[i]!.cell);
     const pitch = tile[axis]! * bytes + CACHE_LINE;
     end += rows * pitch;
@@ -54,7 +54,7 @@ function fetchRuns(fn: FunctionBuilder, cursor: Cursor, run: Side, runs: Side): 
 }
 
 /** The rows of a square of cells that fills as many vectors, given its columns. */
-function turned(fn: FunctionBuilder, columns: readonly Expr[]): readonly Expr[] {
+function transposeSquare(fn: FunctionBuilder, columns: readonly Expr[]): readonly Expr[] {
   const side = columns.length;
   const interleaved = (vectors: readonly Expr[], i: number) => {
     const lanes = vectors.map((_, lane) => (lane % 2) * side + (lane >> 1) + (i % 2) * (side / 2));
@@ -66,7 +66,7 @@ function turned(fn: FunctionBuilder, columns: readonly Expr[]): readonly Expr[] 
 }
 
 /** Emits the copy of a tile whose source lies along `read`, and whose target lies along `written`. */
-function copyTurned(
+function copyTransposed(
   fn: FunctionBuilder,
   source: Cursor,
   target: Cursor,
@@ -86,7 +86,7 @@ function copyTurned(
         input.advance(written.axis, 1);
         return vector;
       });
-      for (const row of turned(fn, lines)) {
+      for (const row of transposeSquare(fn, lines)) {
         fn.store('v128.store', output.address, row);
         output.advance(read.axis, 1);
       }
@@ -122,36 +122,38 @@ function copyTurned(
   }
 }
 
-/** Emits `body` over a tile, on cursors in which copies that are dense along `across` stand in for the staged operands. */
-export function withStaged(
+/** Emits `body` over a tile, with copies that are dense along `across` in place of the transposed operands. */
+export function withTransposed(
   fn: FunctionBuilder,
-  { staged }: Plan,
+  { viaScratch }: Plan,
   cursors: readonly Cursor[],
   { down, across }: { down: Side; across: Side },
   body: (cursors: Cursor[]) => void,
 ): void {
   const copies = cursors.map((cursor, i) => {
-    if (!staged.includes(i)) return cursor;
+    if (!viaScratch.includes(i)) return cursor;
     const operand = { ...cursor.operand, strides: cursor.operand.strides.with(-1, 1) };
     const copy = new Cursor(fn, operand, `${i}Copy`);
     fn.increment(copy.address, fn.scratch);
     return copy;
   });
-  for (const i of staged) if (copies[i]!.role === 'input') copyTurned(fn, cursors[i]!, copies[i]!, down, across, 0);
+  for (const i of viaScratch)
+    if (copies[i]!.role === 'input') copyTransposed(fn, cursors[i]!, copies[i]!, down, across, 0);
   body(copies.map((cursor) => cursor.fork(across.axis)));
-  for (const i of staged) if (copies[i]!.role === 'output') copyTurned(fn, copies[i]!, cursors[i]!, across, down, 1);
+  for (const i of viaScratch)
+    if (copies[i]!.role === 'output') copyTransposed(fn, copies[i]!, cursors[i]!, across, down, 1);
 }
 
-/** Emits the fetch of the next few rows of the operands that a staged plan leaves in memory. */
+/** Emits the fetch of the next few rows of the operands that a transposing plan leaves in memory. */
 export function fetchRows(
   fn: FunctionBuilder,
-  { staged }: Plan,
+  { viaScratch }: Plan,
   cursors: readonly Cursor[],
   across: Side,
   rows: Side,
 ): void {
-  if (staged.length === 0) return;
+  if (viaScratch.length === 0) return;
   cursors.forEach((cursor, i) => {
-    if (!staged.includes(i) && cursor.role !== 'carry') fetchRuns(fn, cursor, across, rows);
+    if (!viaScratch.includes(i) && cursor.role !== 'carry') fetchRuns(fn, cursor, across, rows);
   });
 }

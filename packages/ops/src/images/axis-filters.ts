@@ -1,5 +1,5 @@
-// A separable filter as passes along one axis each. Devices share the planning, and differ in how they run a pass.
-import type { Tensor, KernelContext } from '@opyard/core';
+// A separable filter as filters along one axis each. Devices share the planning, and differ in how they run one.
+import type { KernelContext, Tensor } from '@opyard/core';
 import { Generate } from '../primitives/functions.js';
 import { PIXEL, type Border, type Volume } from './image.js';
 
@@ -13,7 +13,7 @@ export interface Weighing {
 }
 
 /** Combines the `2 * radius + 1` pixels around each one, along one axis of a stack. */
-export type Pass = {
+export type AxisFilter = {
   readonly axis: number;
   /** From 1 to the axis's length, so a window reaches at most one mirror image. */
   readonly radius: number;
@@ -21,7 +21,7 @@ export type Pass = {
 } & (({ readonly combine: 'sum' } & Weighing) | { readonly combine: 'min' | 'max' });
 
 /** A weighted sum. Weights further away than the axis is long go to the nearer place that holds the same pixel. */
-export function weightedPass(volume: Volume, axis: number, border: Border, weighing: Weighing): Pass {
+export function weightedFilter(volume: Volume, axis: number, border: Border, weighing: Weighing): AxisFilter {
   const given = weighing.weights;
   const [length, reach] = [volume[axis]!, given.length >> 1];
   const radius = Math.min(reach, length);
@@ -36,16 +36,27 @@ export function weightedPass(volume: Volume, axis: number, border: Border, weigh
 }
 
 /** A minimum or a maximum. A window as long as the axis already sees all that a longer one would. */
-export function extremePass(volume: Volume, axis: number, border: Border, combine: 'min' | 'max', reach: number): Pass {
+export function extremeFilter(
+  volume: Volume,
+  axis: number,
+  border: Border,
+  combine: 'min' | 'max',
+  reach: number,
+): AxisFilter {
   return { axis, radius: Math.min(reach, volume[axis]!), border, combine };
 }
 
-/** Runs one pass on the primitives, between stacks. */
-export function portablePass(pass: Pass, from: Tensor, to: Tensor, context: KernelContext<object, unknown>): void {
-  const { axis, radius, border, combine } = pass;
+/** Runs one axis filter on the primitives, between stacks. */
+export function runPortably(
+  axisFilter: AxisFilter,
+  from: Tensor,
+  to: Tensor,
+  context: KernelContext<object, unknown>,
+): void {
+  const { axis, radius, border, combine } = axisFilter;
   const position = (offset: string) => ['z', 'y', 'x'].map((name, i) => (i === axis ? `${name} + ${offset}` : name));
   const at = (offset: string) => `pixel(input1, ${position(offset).join(', ')})`;
-  const { weights, divisor, averages }: Partial<Weighing> = pass.combine === 'sum' ? pass : {};
+  const { weights, divisor, averages }: Partial<Weighing> = axisFilter.combine === 'sum' ? axisFilter : {};
   const mean = divisor ? 'sum / divisor' : 'sum';
   const kernel = weights
     ? /* js */ `
