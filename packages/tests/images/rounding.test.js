@@ -114,7 +114,7 @@ for (const device of DEVICES) {
     const args = [imageWith('int32', [4], (i) => [1, 0, 7, 2][i]), imageWith('float32', [4], () => 1)];
     await t.throwsAsync(async () => filter('LabelStatistics', args, { count: 2 }), {
       code: 'OUT_OF_RANGE',
-      message: /The label 7 is outside 0 to 'count', which is 2/,
+      message: /The label 7 is above 'count', which is 2/,
     });
   });
 }

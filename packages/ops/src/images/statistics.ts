@@ -9,7 +9,7 @@ import { checkReal, imageShape } from './image.js';
 export const labelsUpTo = (count: number): Allowed => ({
   least: 0,
   greatest: count,
-  refuse: (label) => `The label ${label} is outside 0 to 'count', which is ${count}.`,
+  refuse: (label) => `The label ${label} is ${label < 0 ? 'negative' : `above 'count', which is ${count}`}.`,
 });
 
 /** What kernel code says of any other. */
