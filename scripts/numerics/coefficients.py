@@ -1,7 +1,7 @@
 """Derives the polynomials and split constants of the kernel language's maths. Needs mpmath and NumPy.
 
     python3 scripts/numerics/coefficients.py | npx prettier --parser typescript \\
-      > packages/compiler/src/language/library/coefficients.ts
+      > packages/compiler/src/library/coefficients.ts
 """
 import json
 import sys

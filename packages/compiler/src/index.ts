@@ -35,20 +35,15 @@ export {
   type Routine,
   type Statement,
   type Term,
-} from './language/ir.js';
-export {
-  compileElementwise,
-  compileFold,
-  type FedRoutine,
-  type Feed,
-  type InputType,
-  type ElementwiseProgram,
-  type FoldProgram,
-  type Program,
-} from './language/program.js';
-export { cellOf } from './language/representation.js';
-export type { Code } from './language/source.js';
-export type { CallValues } from './language/values.js';
+} from './ir/ir.js';
+export { compileElementwise, compileFold, elementwiseCode, foldCode, type Compiled } from './compile.js';
+export { printProgram } from './lower/program.js';
+export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, Program } from './lower/program.js';
+export type { CallShape } from './ranges/analysis.js';
+export { printTree, type ElementwiseTree, type FoldTree, type InputType } from './tree/program.js';
+export { cellOf } from './lower/representation.js';
+export type { Code } from './syntax/source.js';
+export type { CallValues } from './tree/known.js';
 export { scheduleReduce, scheduleScan } from './schedule/fold-schedule.js';
 export {
   POSITION,

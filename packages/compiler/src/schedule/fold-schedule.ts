@@ -1,6 +1,6 @@
 // A call of Reduce or Scan as the loop nest that its passes start from.
-import type { Routine } from '../language/ir.js';
-import type { FoldProgram } from '../language/program.js';
+import type { Routine } from '../ir/ir.js';
+import type { FoldProgram } from '../lower/program.js';
 import { rowMajorStrides } from '../shape/layout.js';
 import type { Shape } from '../shape/shapes.js';
 import type { LoopBackend, Operand } from './loop.js';

@@ -1,7 +1,7 @@
 // What a device compiles and runs for the four primitives: a routine inside a nest of strided loops.
 import type { Scalar } from '../dtype/table.js';
-import type { Cell, Routine } from '../language/ir.js';
-import type { Program } from '../language/program.js';
+import type { Cell, Routine } from '../ir/ir.js';
+import type { Program } from '../lower/program.js';
 
 /** The slot of an operand that has no memory: its value is its own address, which makes it an index. */
 export const POSITION = -1;

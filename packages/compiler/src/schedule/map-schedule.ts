@@ -1,6 +1,6 @@
 import { partsOf } from '../dtype/table.js';
-import { statementsOf } from '../language/ir.js';
-import type { ElementwiseProgram, Program } from '../language/program.js';
+import { statementsOf } from '../ir/ir.js';
+import type { ElementwiseProgram, Program } from '../lower/program.js';
 import type { Shape } from '../shape/shapes.js';
 import type { Lookup, Loop } from './loop.js';
 import { extentOf, simplify } from './nest.js';

@@ -1,8 +1,8 @@
 // A call's arguments as the operands of a loop nest. Slots number the inputs, then the outputs, then the scratch.
 import { partsOf } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
-import type { FedRoutine } from '../language/entry.js';
-import { cellOf } from '../language/representation.js';
+import type { FedRoutine } from '../lower/program.js';
+import { cellOf } from '../lower/representation.js';
 import type { Layout } from '../shape/layout.js';
 import type { Shape } from '../shape/shapes.js';
 import { broadcast } from '../shape/views.js';

@@ -1,5 +1,5 @@
 import type { Scalar } from '../dtype/table.js';
-import type { Machine } from '../language/ir.js';
+import type { Machine } from '../ir/ir.js';
 
 const bits = new DataView(new ArrayBuffer(8));
 

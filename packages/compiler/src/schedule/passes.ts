@@ -1,9 +1,9 @@
 // Reductions and scans in passes. A pass folds segments of one axis; what it leaves, a later pass folds again.
 // Segments depend on shapes only, so a result has the same bits for any number of threads.
 import { bytesOf } from '../dtype/table.js';
-import { machineOfCell } from '../language/ir.js';
-import type { Register, Routine } from '../language/ir.js';
-import type { FoldProgram } from '../language/program.js';
+import { machineOfCell } from '../ir/ir.js';
+import type { Register, Routine } from '../ir/ir.js';
+import type { FoldProgram } from '../lower/program.js';
 import { rowMajorStrides } from '../shape/layout.js';
 import { sizeOf } from '../shape/shapes.js';
 import type { FoldLoop, LoopBackend, Nest, Operand } from './loop.js';

@@ -1,9 +1,8 @@
-import { OpyardError, broadcastShapes, compileElementwise, compileFold, normalizeAxes } from '@opyard/compiler';
+import { Layout, OpyardError, broadcastShapes, elementwiseCode, foldCode, normalizeAxes } from '@opyard/compiler';
 import { normalizeAxis, reducedShape, sizeOf } from '@opyard/compiler';
-import type { ElementwiseProgram, FoldProgram, InputType, Program, Shape, TensorSpec } from '@opyard/compiler';
+import type { CallShape, DType, InputType, Shape, TensorSpec } from '@opyard/compiler';
 import { defineFunction } from '../registry/function.js';
-import { z } from '../registry/schema.js';
-import type { ConfigOutput } from '../registry/schema.js';
+import { z, type ConfigOutput } from '../registry/schema.js';
 
 const shared = {
   code: z.code().describe('The kernel source.'),
@@ -23,11 +22,12 @@ const fold = z.object({
 });
 
 function typeOf({ dtype, shape, weak, isScalar }: TensorSpec, as: 'element' | 'tensor'): InputType {
-  if (isScalar) return { as: 'scalar', type: weak ?? 'bool' };
+  if (isScalar) return { as: 'scalar', type: weak ?? 'bool', big: dtype === 'int64' };
   return as === 'element' ? { as, dtype } : { as, dtype, rank: shape.length };
 }
 
-const specsOf = ({ dtypes }: Program, shape: Shape) => dtypes.map((dtype) => ({ shape, dtype }));
+const specsOf = ({ tree }: { tree: { dtypes: readonly DType[] } }, shape: Shape) =>
+  tree.dtypes.map((dtype) => ({ shape, dtype }));
 
 /** The shape that a primitive's inputs broadcast to. */
 export const shapeOf = (inputs: readonly TensorSpec[]): Shape => broadcastShapes(...inputs.map(({ shape }) => shape));
@@ -35,28 +35,38 @@ export const shapeOf = (inputs: readonly TensorSpec[]): Shape => broadcastShapes
 type MapConfig = ConfigOutput<typeof Map.config>;
 type GenerateConfig = ConfigOutput<typeof Generate.config>;
 
-/** The program of a Map, or of a Generate if the config has a shape. */
-export function elementwiseProgram(
+/** What the ranges of a call's values follow from. */
+export function callShapeOf(
+  inputs: readonly TensorSpec[],
+  config: Partial<Pick<CallShape, 'constants' | 'identity'>>,
+  positions: Shape,
+): CallShape {
+  const layouts = inputs.map((input) => (input as { layout?: Layout }).layout ?? new Layout(input.dtype, input.shape));
+  const { constants = {}, identity } = config;
+  return { inputs: layouts.map((layout) => ({ layout, scalar: undefined })), constants, identity, positions };
+}
+
+/** The checked code of a Map, or of a Generate if the config has a shape. */
+export function elementwiseOf(
   inputs: readonly TensorSpec[],
   config: MapConfig | GenerateConfig,
   accumulate: readonly boolean[] = [],
-): ElementwiseProgram {
-  if (!('shape' in config))
-    return compileElementwise({ ...config, accumulate, inputs: inputs.map((x) => typeOf(x, 'element')) });
-  return compileElementwise({
-    ...config,
-    accumulate,
-    indexRank: config.shape.length,
-    inputs: inputs.map((x) => typeOf(x, 'tensor')),
-  });
+) {
+  const shape = 'shape' in config ? config.shape : undefined;
+  const call = () => callShapeOf(inputs, config, shape ?? []);
+  const types = inputs.map((x) => typeOf(x, shape ? 'tensor' : 'element'));
+  const code = elementwiseCode({ ...config, accumulate, indexRank: shape?.length, inputs: types }, call);
+  return { code, tree: code.tree, call };
 }
 
-/** The program of a Reduce or a Scan. */
-export function foldProgram(inputs: readonly TensorSpec[], config: ConfigOutput<typeof fold>): FoldProgram {
+/** The checked code of a Reduce or a Scan that combines `count` elements. */
+export function foldOf(inputs: readonly TensorSpec[], config: ConfigOutput<typeof fold>, count: number) {
   if (!config.load && inputs.length > 1) {
     throw new OpyardError('BAD_CONFIG', `With ${inputs.length} inputs, 'load' must say how they make one value.`);
   }
-  return compileFold({ ...config, inputs: inputs.map((x) => typeOf(x, 'element')) });
+  const call = () => callShapeOf(inputs, config, [count]);
+  const code = foldCode({ ...config, inputs: inputs.map((x) => typeOf(x, 'element')) }, call);
+  return { code, tree: code.tree, call };
 }
 
 /** Applies kernel code to each element of its broadcast inputs. */
@@ -66,7 +76,7 @@ export const Map = defineFunction({
   inputs: ['...xs'],
   outputs: ['...ys'],
   config: z.object(shared),
-  infer: (xs, config): TensorSpec[] => specsOf(elementwiseProgram(xs, config), shapeOf(xs)),
+  infer: (xs, config): TensorSpec[] => specsOf(elementwiseOf(xs, config), shapeOf(xs)),
   examples: [{ inputs: [[1, 2], [5, 10], 0.5], config: { code: '(x, y, t) => x + (y - x) * t' }, outputs: [[3, 6]] }],
 });
 
@@ -77,7 +87,7 @@ export const Generate = defineFunction({
   inputs: ['...xs?'],
   outputs: ['...ys'],
   config: z.object({ ...shared, shape: z.shape().describe("The outputs' shape.") }),
-  infer: (xs, config): TensorSpec[] => specsOf(elementwiseProgram(xs, config), config.shape),
+  infer: (xs, config): TensorSpec[] => specsOf(elementwiseOf(xs, config), config.shape),
   examples: [
     { inputs: [[1, 4, 9]], config: { shape: [3], code: '(x, [i]) => x.at(i) - x.at(i - 1)' }, outputs: [[1, 3, 5]] },
   ],
@@ -99,7 +109,10 @@ export const Reduce = defineFunction({
     if (config.identity === undefined && axes.some((axis) => shape[axis] === 0)) {
       throw new OpyardError('BAD_ARGUMENT', "Reducing an empty axis needs an 'identity'.");
     }
-    return specsOf(foldProgram(xs, config), reducedShape(shape, axes, config.keepDims));
+    return specsOf(
+      foldOf(xs, config, sizeOf(axes.map((axis) => shape[axis]!))),
+      reducedShape(shape, axes, config.keepDims),
+    );
   },
   examples: [
     {
@@ -128,10 +141,10 @@ export const Scan = defineFunction({
   }),
   infer(xs, config) {
     const shape = shapeOf(xs);
-    if (config.axis !== undefined) normalizeAxis(config.axis, shape.length);
+    const count = config.axis === undefined ? sizeOf(shape) : shape[normalizeAxis(config.axis, shape.length)]!;
     if (config.exclusive && config.identity === undefined)
       throw new OpyardError('BAD_CONFIG', "An exclusive scan needs an 'identity'.");
-    return specsOf(foldProgram(xs, config), config.axis === undefined ? [sizeOf(shape)] : shape);
+    return specsOf(foldOf(xs, config, count), config.axis === undefined ? [sizeOf(shape)] : shape);
   },
   examples: [{ inputs: [[3, 0, 5, 0]], config: { code: '(a, b) => b === 0 ? a : b' }, outputs: [[3, 3, 5, 5]] }],
 });

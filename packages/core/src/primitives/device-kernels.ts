@@ -1,4 +1,4 @@
-import { normalizeAxes, normalizeAxis, scheduleMap, scheduleReduce, scheduleScan } from '@opyard/compiler';
+import { normalizeAxes, normalizeAxis, scheduleMap, scheduleReduce, scheduleScan, sizeOf } from '@opyard/compiler';
 import type { CallValues, LoopBackend, LoopRunner, Scalar, Schedule } from '@opyard/compiler';
 import type { Device } from '../device.js';
 import type { BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
@@ -6,7 +6,7 @@ import type { AnyFunction } from '../registry/function.js';
 import { kernel } from '../registry/kernel.js';
 import type { Handles, Kernel } from '../registry/kernel.js';
 import type { ConfigOutput } from '../registry/schema.js';
-import { Generate, Map, Reduce, Scan, elementwiseProgram, foldProgram, shapeOf } from './declarations.js';
+import { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, shapeOf } from './declarations.js';
 
 type Compiled = Schedule & { readonly runners: readonly LoopRunner[] };
 type Config = Partial<Pick<CallValues, 'constants' | 'identity'>>;
@@ -51,9 +51,10 @@ function placed({ inputs, outputs }: Call) {
   return { inputs: inputs.map(place), outputs: outputs.map(place) };
 }
 
-function scheduleElementwise(call: Call, config: Parameters<typeof elementwiseProgram>[1]): Schedule {
+function scheduleElementwise(call: Call, config: Parameters<typeof elementwiseOf>[1]): Schedule {
   const accumulate = call.outputs.map(({ mode }) => mode === 'add');
-  return scheduleMap(placed(call), elementwiseProgram(call.inputs, config, accumulate));
+  const checked = elementwiseOf(call.inputs, config, accumulate);
+  return scheduleMap(placed(call), checked.code.program(checked.call()));
 }
 
 const withAxis = (scan: Kernel): Kernel => ({
@@ -94,13 +95,15 @@ export function primitiveKernels(
     primitive(Reduce, {}, (call, config, backend) => {
       const shape = shapeOf(call.inputs);
       const axes = normalizeAxes(config.axis, shape.length);
-      return scheduleReduce(placed(call), foldProgram(call.inputs, config), { ...config, shape, axes }, backend);
+      const checked = foldOf(call.inputs, config, sizeOf(axes.map((axis) => shape[axis]!)));
+      return scheduleReduce(placed(call), checked.code.program(checked.call()), { ...config, shape, axes }, backend);
     }),
     // A scan with no axis goes through the portable kernel that flattens it.
     withAxis(
       primitive(Scan, {}, (call, config, backend) => {
         const axis = normalizeAxis(config.axis!, call.outputs[0]!.shape.length);
-        return scheduleScan(placed(call), foldProgram(call.inputs, config), { ...config, axis }, backend);
+        const checked = foldOf(call.inputs, config, call.outputs[0]!.shape[axis]!);
+        return scheduleScan(placed(call), checked.code.program(checked.call()), { ...config, axis }, backend);
       }),
     ),
   ];

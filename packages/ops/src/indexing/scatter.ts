@@ -54,7 +54,7 @@ const STARTS = `(positions, order, [position]) => {
 }`;
 
 const ASSIGN = `(x, updates, order, starts, [o, position, i]) => {
-  const end = starts.at(position + 1);
+  const end = min(starts.at(position + 1), order.size);
   return starts.at(position) < end ? updates.at(o, order.at(end - 1), i) : x.at(o, position, i);
 }`;
 
@@ -72,7 +72,7 @@ const blocksCode = (combine: string, span: number, item: string) => `(items, pos
 /** Walks the updates of a position in order, taking the largest block that starts at each step. */
 const combineCode = (combine: string) => `(x, updates, order, starts, small, large, [o, position, i]) => {
   const combine = ${combine};
-  const end = starts.at(position + 1);
+  const end = min(starts.at(position + 1), order.size);
   let total = x.at(o, position, i), step = 1;
   for (let k = starts.at(position); k < end; k += step) {
     const fits = (span) => (k & (span - 1)) === 0 && end - k >= span;

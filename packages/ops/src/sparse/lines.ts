@@ -7,8 +7,8 @@ export const BLOCK = 256;
 
 /** Statements that set `line` to the line that has the entry `entry`, by a binary search in `indptr`. */
 export const FIND_LINE = `
-  let line = 0;
-  let past = indptr.shape[0] - 1;
+  let line = int32(0);
+  let past = int32(indptr.shape[0] - 1);
   for (let halvings = 0; halvings < 31; halvings++) {
     if (past - line <= 1) break;
     const middle = line + ((past - line) >> 1);

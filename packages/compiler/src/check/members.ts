@@ -1,0 +1,102 @@
+// Fields of records, items of arrays, and elements of tensors.
+import { isWeak } from '../dtype/promotion.js';
+import { isInexact } from '../dtype/table.js';
+import { suggestion } from '../errors.js';
+import { derived, known, literal } from '../tree/known.js';
+import type { Local } from '../tree/tree.js';
+import { apply } from './apply.js';
+import { choose } from './branches.js';
+import type { Checker } from './checker.js';
+import { assemble, convert } from './conversion.js';
+import { describe, itemsOf, leavesOf, list, mistake, numeric, partIn, typeOf } from './values.js';
+import type { Numeric, TensorValue, Value } from './values.js';
+import { integerOf } from './wholes.js';
+
+/** `owner.name` */
+export function property(owner: Value, name: string): Value {
+  const members = membersOf(owner);
+  const member = members.get(name);
+  if (member) return partIn(owner, member);
+  const names = [...members.keys(), ...(owner.kind === 'tensor' ? ['at', 'atClamped'] : [])];
+  const hint = suggestion(name, names) || (names.length ? ` It has: ${names.slice(0, 20).join(', ')}.` : '');
+  throw mistake(`This is ${describe(owner)}, which has no '${name}'.${hint}`);
+}
+
+function membersOf(owner: Value): ReadonlyMap<string, Value> {
+  if (owner.kind === 'group') return owner.list ? new Map([['length', literal(owner.fields.size)]]) : owner.fields;
+  if (owner.kind !== 'tensor') return new Map();
+  const size = known('weakInt', `input${owner.input}.size`, 'config', (call) => call.inputs[owner.input]!.layout.size);
+  return new Map(Object.entries({ shape: list(owner.shape), rank: literal(owner.shape.length), size }));
+}
+
+/** `array[index]`. An index that is only known at run time gives zero if it is out of range. */
+export function item(checker: Checker, owner: Value, index: Numeric): Value {
+  if (owner.kind === 'tensor') throw mistake('Read an element of a tensor with at(...).');
+  const items = itemsOf(owner);
+  if (index.kind === 'known' && index.literal !== undefined) return items[fixedPosition(items, index.literal)]!;
+  const first = items[0] ?? literal(0);
+  if (first.kind === 'tensor') throw mistake('A tensor is picked by a fixed index, or by for (const x of xs).');
+  const type = typeOf(first);
+  const zero = assemble(
+    type,
+    leavesOf(type).map((each) => convert(checker, literal(0), each.type).local),
+  );
+  return items.reduce((others, each, i) => choose(checker, isAt(checker, index, i), each, others), zero);
+}
+
+function fixedPosition(items: readonly Value[], index: unknown): number {
+  if (!items[Number(index)]) throw mistake(`An array of ${items.length} has no item ${String(index)}.`);
+  return Number(index);
+}
+
+const isAt = (checker: Checker, index: Numeric, position: number) => apply(checker, 'equal', index, literal(position));
+
+/** `array` with `value` in place of one item. */
+export function withItem(checker: Checker, array: Value, index: Numeric, value: Value): Value {
+  const items = itemsOf(array);
+  if (index.kind === 'known' && index.literal !== undefined)
+    return list(items.with(fixedPosition(items, index.literal), value));
+  return list(items.map((each, i) => choose(checker, isAt(checker, index, i), value, each)));
+}
+
+/** `owner.name(...args)` */
+export function method(checker: Checker, owner: Value, name: string, args: readonly Value[]): Value {
+  if (owner.kind === 'tensor' && (name === 'at' || name === 'atClamped')) {
+    const indices = args.flatMap((arg) => (arg.kind === 'group' ? itemsOf(arg) : arg)).map(numeric);
+    return element(checker, owner, indices, name === 'atClamped');
+  }
+  const isList = owner.kind === 'group' && owner.list;
+  if (isList && name === 'with' && args.length === 2) return withItem(checker, owner, numeric(args[0]!), args[1]!);
+  if (isList && name === 'slice' && args.every((arg) => arg.kind === 'known' && arg.literal !== undefined)) {
+    return list(itemsOf(owner).slice(...args.map((arg) => Number((arg as { literal: unknown }).literal))));
+  }
+  const methods =
+    owner.kind === 'tensor'
+      ? 'at(...) and atClamped(...)'
+      : isList && 'with(index, value), and slice with fixed bounds';
+  throw mistake(`This is ${describe(owner)}, which has ${methods ? `only the methods ${methods}` : 'no methods'}.`);
+}
+
+function element(checker: Checker, tensor: TensorValue, given: readonly Numeric[], clamped: boolean): Value {
+  if (given.length !== tensor.shape.length)
+    throw mistake(`This tensor has ${tensor.shape.length} axes, but got ${given.length} indices.`);
+  const indices = given.map((index) => indexOf(checker, index));
+  return checker.compute(tensor.dtype, (to) => ({ op: 'read', to, tensor, indices, clamped }));
+}
+
+/** A number as an index. A weak float is truncated. */
+export function indexOf(checker: Checker, value: Numeric): Local {
+  const index = integerOf(checker, value);
+  if (!isWeak(index.type) && isInexact(index.type)) {
+    throw mistake(`An index must be an integer, not ${index.type}. Convert it with int32(...).`);
+  }
+  if (index.kind === 'computed') return index.local;
+  // One that int32 cannot hold stays out of range, on the same side.
+  const held = derived(
+    'weakInt',
+    'index',
+    [index],
+    (at) => Math.trunc(Math.min(Math.max(Number(at), -1), 2 ** 31 - 1)) || 0,
+  );
+  return convert(checker, held, 'int32').local;
+}

@@ -1,0 +1,49 @@
+import { operandsOf, type Block, type Register, type Statement, type Term } from '../ir/ir.js';
+
+/** A statement, and the branch or loop that it is in. */
+interface Place {
+  readonly statement: Statement;
+  readonly outer: Place | undefined;
+}
+
+/** Removes what affects neither the outputs nor a check. Also tells which registers are still read. */
+export function prune(body: Block, outputs: readonly Term[]) {
+  const writers = new Map<Register, Place[]>();
+  const wanted: Place[] = [];
+  const survey = (block: Block, outer?: Place): void => {
+    for (const statement of block) {
+      const place = { statement, outer };
+      if (statement.op === 'if') for (const side of [statement.yes, statement.no]) survey(side, place);
+      else if (statement.op === 'loop') for (const part of [statement.head, statement.body]) survey(part, place);
+      else if (statement.op === 'check') wanted.push(place);
+      else if (writers.has(statement.to)) writers.get(statement.to)!.push(place);
+      else writers.set(statement.to, [place]);
+    }
+  };
+  survey(body);
+
+  const [live, kept] = [new Set<Register>(), new Set<Statement>()];
+  const need = (term: Term) => {
+    if (term.kind !== 'register' || live.has(term)) return;
+    live.add(term);
+    for (const place of writers.get(term) ?? []) wanted.push(place);
+  };
+  outputs.forEach(need);
+  for (const { statement, outer } of wanted) {
+    if (kept.has(statement)) continue;
+    kept.add(statement);
+    operandsOf(statement).forEach(need);
+    if (outer) wanted.push(outer);
+  }
+
+  const sweep = (block: Block): Block =>
+    block
+      .filter((statement) => kept.has(statement))
+      .map((statement) => {
+        if (statement.op === 'if') return { ...statement, yes: sweep(statement.yes), no: sweep(statement.no) };
+        return statement.op === 'loop'
+          ? { ...statement, head: sweep(statement.head), body: sweep(statement.body) }
+          : statement;
+      });
+  return { body: sweep(body), outputs, live };
+}

@@ -1,0 +1,55 @@
+import type { NumberType } from '../dtype/promotion.js';
+import type { Arm, Lambda, Local, Step, Steps } from './tree.js';
+
+/** A type as messages and listings show it. */
+export const typeName = (type: NumberType): string =>
+  type === 'weakInt' ? 'integer' : type === 'weakFloat' ? 'float' : type;
+
+const nameOf = ({ id, name }: Local) => `${name ?? ''}%${id}`;
+const names = (locals: readonly Local[]) => locals.map(nameOf).join(', ');
+const typed = (locals: readonly Local[]) => locals.map((each) => `${nameOf(each)}: ${typeName(each.type)}`).join(', ');
+const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
+
+function armLines({ body, outputs }: Arm, word: string): string[] {
+  return indented([...linesOf(body), ...(outputs.length ? [`${word} ${names(outputs)}`] : [])]);
+}
+
+function stepLines(step: Step): string[] {
+  const set = (text: string) => [`${typed('to' in step ? [step.to] : [])} = ${text}`];
+  switch (step.op) {
+    case 'known':
+      return set(step.value.text);
+    case 'cast':
+      return set(`${step.overflow === 'fit' ? 'convert' : 'cast'}(${nameOf(step.from)})`);
+    case 'apply':
+      return set(`${step.name}(${names(step.args)})`);
+    case 'select':
+      return set(`${nameOf(step.condition)} ? ${nameOf(step.yes)} : ${nameOf(step.no)}`);
+    case 'read':
+      return set(`input${step.tensor.input}.${step.clamped ? 'atClamped' : 'at'}(${names(step.indices)})`);
+    case 'declare':
+      return [`variable ${typed([step.to])}`];
+    case 'get':
+      return set(nameOf(step.from));
+    case 'assign':
+      return [`${nameOf(step.to)} <- ${nameOf(step.from)}`];
+    case 'check':
+      return [`check ${nameOf(step.condition)}, ${JSON.stringify(step.message.split('\n')[0])}`];
+    case 'if': {
+      const otherwise = armLines(step.no, 'give');
+      const head = `${step.results.length ? `${typed(step.results)} = ` : ''}if ${nameOf(step.condition)}`;
+      return [head, ...armLines(step.yes, 'give'), ...(otherwise.length ? ['else', ...otherwise] : [])];
+    }
+    case 'loop':
+      return ['loop', ...indented([...linesOf(step.head), `while ${nameOf(step.condition)}`, ...linesOf(step.body)])];
+    case 'block':
+      return linesOf(step.body);
+  }
+}
+
+const linesOf = (steps: Steps): string[] => steps.flatMap(stepLines);
+
+/** A function of a typed tree, as text. */
+export function printLambda(name: string, lambda: Lambda): string {
+  return [`${name}(${typed(lambda.inputs)})`, ...armLines(lambda, 'return')].join('\n');
+}
