@@ -64,8 +64,11 @@ export function blame(thrown: unknown, call: string, fallback: ErrorCode): Opyar
 /** ` Did you mean 'a' or 'b'?` for the candidates nearest to a misspelt name, or nothing if none is near. */
 export function suggestion(name: string, candidates: Iterable<string>): string {
   const wanted = name.slice(0, 100).toLowerCase();
+  // A name that has been cut short, such as 'Sub', is nearer to its whole than to any other word.
+  const editsTo = (full: string) =>
+    wanted.length > 2 && full.startsWith(wanted) ? 1 - wanted.length / full.length : distance(wanted, full);
   const near = [...new Set(candidates)]
-    .map((candidate) => ({ candidate, edits: distance(wanted, candidate.toLowerCase()) }))
+    .map((candidate) => ({ candidate, edits: editsTo(candidate.toLowerCase()) }))
     .filter(({ edits }) => edits <= Math.max(wanted.length > 3 ? 2 : 1, wanted.length / 3))
     .sort((a, b) => a.edits - b.edits)
     .slice(0, 3);
@@ -75,6 +78,7 @@ export function suggestion(name: string, candidates: Iterable<string>): string {
 /** A short description of a value that was refused, for a message. */
 export function describeValue(value: unknown): string {
   if (typeof value === 'string') return `'${value.length > 40 ? `${value.slice(0, 40)}...` : value}'`;
+  if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
   const name = (value.constructor as { name?: string } | undefined)?.name ?? 'Object';

@@ -40,7 +40,7 @@ export { compileElementwise, compileFold, elementwiseCode, foldCode, type Compil
 export { printProgram } from './lower/program.js';
 export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, Program } from './lower/program.js';
 export type { CallShape } from './ranges/analysis.js';
-export { printTree, type ElementwiseTree, type FoldTree, type InputType } from './tree/program.js';
+export { printTree, type ElementwiseTree, type FoldTree, type InputType, type TypedTree } from './tree/program.js';
 export { cellOf } from './lower/representation.js';
 export type { Code } from './syntax/source.js';
 export type { CallValues } from './tree/known.js';
@@ -95,3 +95,5 @@ export {
   type AxisSlice,
   type ViewOptions,
 } from './shape/views.js';
+export { numberOf } from './shape/shapes.js';
+export { printSchedule } from './schedule/print.js';

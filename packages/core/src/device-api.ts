@@ -1,6 +1,7 @@
 // What `opyard/device` exports: storage formats, the IR and loop nests, for those who add a device type.
-export type { Device, DeviceInfo } from './device.js';
-export { Verdict } from './dispatch/verdict.js';
+export type { Device } from './contract/device.js';
+export type { DeviceInfo } from './memory/device-memory.js';
+export { PendingFailure, PendingFailure as Verdict } from './memory/pending-failure.js';
 
 export { bytesOfArray, decodeArray, dtypeOfArray, encodeArray } from '@opyard/compiler';
 export { typeOfScalar } from '@opyard/compiler';

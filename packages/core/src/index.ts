@@ -3,11 +3,12 @@ export * from './device-api.js';
 
 // Plumbing that the workspace's packages share. It gives no access that a plug-in lacks, and users never see it.
 export { BoundedCache } from '@opyard/compiler';
-export type { Capture } from './device.js';
+export type { Capture } from './contract/device.js';
 export { describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';
 
 export { Generate, Map, Reduce, Scan, shapeOf } from './primitives/declarations.js';
+export { Copy } from './primitives/copy.js';
 export { primitiveKernels } from './primitives/device-kernels.js';
-export { argumentName, bareName, propertiesOf, type Schema } from './registry/signature.js';
+export { argumentName, bareName, propertiesOf, type Schema } from './contract/signature.js';
 export { checkAttached } from './tensor/transfer.js';

@@ -1,5 +1,5 @@
 import { OpyardError } from '@opyard/core';
-import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, Verdict } from '@opyard/core';
+import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, PendingFailure } from '@opyard/core';
 import { Health } from './adapter/health.js';
 import { adapterInfoOf, identityOf } from './adapter/identity.js';
 import { traitsOf, type GpuTraits } from './adapter/traits.js';
@@ -41,7 +41,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   readonly info: DeviceInfo;
   readonly alignment = 256;
   readonly traits: { readonly gpu: GpuTraits } = { gpu: this };
-  readonly verdicts: Verdict[];
+  readonly verdicts: PendingFailure[];
   readonly features: GpuTraits['features'];
   readonly limits: GpuTraits['limits'];
   readonly groupSize: number;
@@ -167,7 +167,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   }
 
   /** Enqueues a command. Unless told otherwise, the outputs of the running call get what it depends on. */
-  enqueue(command: Command, verdicts?: Verdict[]): void {
+  enqueue(command: Command, verdicts?: PendingFailure[]): void {
     if (this.#rehearsing && command.kind === 'dispatch') return;
     this.#batch.add(command, verdicts);
     for (const listener of this.#listeners) listener(command);

@@ -169,7 +169,7 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     : [{ grid: gridFrom(device, workgroups), words: packed.words }];
   const bound = Object.entries(buffers).map(([name, given]) => {
     const tensor = given instanceof Tensor ? given : given?.tensor;
-    if (!(tensor instanceof Tensor) || tensor.storage.residence.device !== device) {
+    if (!(tensor instanceof Tensor) || tensor.storage.place.device !== device) {
       throw new OpyardError('DEVICE_MISMATCH', `dispatch: the buffer '${name}' is not a tensor on this GPU.`);
     }
     if (options.overwrites?.includes(name) && tensor.whole) tensor.storage.blank = false;

@@ -42,7 +42,7 @@ export function toGpuBuffer(tensor: Tensor): GPUBuffer {
       `This ${formatSpec(tensor)} is on the ${tensor.device}. Move it with .to('gpu').`,
     );
   }
-  return (tensor.storage.residence.device as GpuDevice).expose(tensor.memory as GpuMemory);
+  return (tensor.storage.place.device as GpuDevice).expose(tensor.memory as GpuMemory);
 }
 
 /** Runs `work`, and returns the WGSL of each different shader that its calls dispatch. */

@@ -36,7 +36,7 @@ export class Subject implements Disposable {
   ) {
     const fn = (this.fn = rt.dispatcher.function(target));
     const kernelsOf = (type: string) =>
-      rt.dispatcher.registry.kernels(fn.name, type).filter((kernel) => !aliases.has(kernel));
+      rt.dispatcher.registry.kernels(fn, type).filter((kernel) => !aliases.has(kernel));
     const all = ['any', ...devices].flatMap(kernelsOf);
     // A call pins a kernel by name, so one that shares its name, as an override may, gets a copy under another.
     const shared = (kernel: Kernel) =>

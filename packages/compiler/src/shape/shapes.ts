@@ -38,16 +38,27 @@ export function formatSpec({ dtype, shape, sparse }: TensorSpec): string {
   return `${sparse ? `${sparse.format} ` : ''}${dtype}[${shape.join(',')}]`;
 }
 
+/** A bigint as a number, where one holds it. Anything else stays as it is. */
+export const numberOf = <Value>(value: Value): Value =>
+  typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? (Number(value) as Value) : value;
+
+/** {@link numberOf} for an array's items: lengths and axes that were read from an int64 tensor are bigints. */
+export const numbersOf = <Value>(value: Value): Value =>
+  Array.isArray(value) && value.some((item) => typeof item === 'bigint')
+    ? (value.map(numberOf) as Value)
+    : numberOf(value);
+
 /** Returns a shape given by a user, or says what is wrong with it. */
-export function checkShape(shape: unknown): Shape {
+export function checkShape(given: unknown): Shape {
+  const shape = numbersOf(given);
   if (!Array.isArray(shape) || shape.findIndex((length) => !Number.isSafeInteger(length) || length < 0) >= 0) {
-    const given = Array.isArray(shape)
+    const shown = Array.isArray(shape)
       ? `[${shape
           .slice(0, 2 * MAX_RANK)
           .map(describeValue)
           .join(',')}]`
       : describeValue(shape);
-    throw new OpyardError('BAD_ARGUMENT', `A shape is an array of whole numbers from 0 up, not ${given}.`);
+    throw new OpyardError('BAD_ARGUMENT', `A shape is an array of whole numbers from 0 up, not ${shown}.`);
   }
   if (shape.length > MAX_RANK) {
     throw new OpyardError('LIMIT', `A tensor has at most ${MAX_RANK} axes, not ${shape.length}.`);
@@ -78,7 +89,8 @@ export function broadcastShapes(...shapes: Shape[]): number[] {
 }
 
 /** An axis counted from 0, given one that may count from the end. */
-export function normalizeAxis(axis: number, rank: number): number {
+export function normalizeAxis(given: number, rank: number): number {
+  const axis = numberOf(given);
   if (Number.isInteger(axis) && axis >= -rank && axis < rank) return axis < 0 ? axis + rank : axis;
   const allowed = rank ? `Use ${-rank} to ${rank - 1}.` : 'It has no axes.';
   throw new OpyardError('OUT_OF_RANGE', `Axis ${axis} is outside a tensor of rank ${rank}. ${allowed}`);
@@ -87,7 +99,7 @@ export function normalizeAxis(axis: number, rank: number): number {
 /** One axis, several, or all if undefined, as distinct axes counted from 0, in the order given. */
 export function normalizeAxes(axes: number | readonly number[] | undefined, rank: number): number[] {
   if (axes === undefined) return Array.from({ length: rank }, (_, axis) => axis);
-  const list = (typeof axes === 'number' ? [axes] : axes).map((axis) => normalizeAxis(axis, rank));
+  const list = (typeof axes === 'object' ? axes : [axes]).map((axis) => normalizeAxis(axis, rank));
   if (new Set(list).size < list.length) {
     throw new OpyardError('BAD_CONFIG', `The axes [${String(axes)}] name one axis twice.`);
   }

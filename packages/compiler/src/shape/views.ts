@@ -1,7 +1,7 @@
 import { bytesOf, checkDType, type DType } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { Layout } from './layout.js';
-import { checkShape, formatSpec, normalizeAxes, sizeOf, type Shape } from './shapes.js';
+import { checkShape, formatSpec, normalizeAxes, numbersOf, sizeOf, type Shape } from './shapes.js';
 
 /** What `slice` takes for one axis: an index, `[start, stop, step]` as in Python, or null for all. */
 export type AxisSlice =
@@ -31,8 +31,9 @@ export function transposed({ dtype, shape, strides, offset }: Layout, axes?: rea
 }
 
 /** A layout that repeats its elements to fill `shape`, by NumPy's rule. */
-export function broadcast(layout: Layout, shape: Shape): Layout {
-  const added = checkShape(shape).length - layout.shape.length;
+export function broadcast(layout: Layout, given: Shape): Layout {
+  const shape = checkShape(given);
+  const added = shape.length - layout.shape.length;
   if (added < 0 || layout.shape.some((length, axis) => length !== 1 && length !== shape[axis + added])) {
     throw new OpyardError('SHAPE_MISMATCH', `${formatSpec(layout)} does not broadcast to [${shape.join(',')}].`);
   }
@@ -51,7 +52,7 @@ export function sliced(layout: Layout, slices: readonly AxisSlice[]): Layout {
   const strides: number[] = [];
   let { offset } = layout;
   layout.shape.forEach((length, axis) => {
-    const slice = slices[axis] ?? [];
+    const slice = numbersOf(slices[axis] ?? []);
     const stride = layout.strides[axis]!;
     const numbers = typeof slice === 'number' ? [slice] : slice;
     if (
@@ -84,7 +85,8 @@ export function sliced(layout: Layout, slices: readonly AxisSlice[]): Layout {
 }
 
 /** The shape that `reshape` is asked for, with a length of -1 worked out. */
-export function resolveShape(layout: Layout, wanted: Shape): Shape {
+export function resolveShape(layout: Layout, given: Shape): Shape {
+  const wanted = numbersOf(given);
   const free = Array.isArray(wanted) ? wanted.indexOf(-1) : -1;
   const known = sizeOf(checkShape(free < 0 ? wanted : wanted.with(free, 1)));
   const shape = free < 0 ? wanted : wanted.with(free, Math.floor(layout.size / known));

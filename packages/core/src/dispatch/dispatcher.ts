@@ -1,48 +1,24 @@
 import { OpyardError, blame, describeValue } from '@opyard/compiler';
-import { holdsCallback } from '../registry/config.js';
-import type { AnyFunction } from '../registry/function.js';
-import type { Kernel } from '../registry/kernel.js';
+import type { BufferArgs } from '../contract/buffer-args.js';
+import type { CallOptions } from '../contract/call-types.js';
+import { holdsCallback } from '../contract/config.js';
+import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import type { AttachedDevice } from '../memory/attached-device.js';
 import type { Registry } from '../registry/registry.js';
-import { checkKeys } from '../runtime/options.js';
-import type { Residence } from '../tensor/storage.js';
+import { checkKeys } from '../tensor/options.js';
 import { Tensor } from '../tensor/tensor.js';
-import type { BufferArgs } from './buffer-args.js';
 import { checkOutputs, infer, type Inference } from './inference.js';
+import { describeCall, type Resolution } from './resolution.js';
 import { noKernel, selectKernel, type Request } from './selection.js';
-import { Signature, SignatureCache } from './signature-cache.js';
-import { planStaging, type Staging } from './staging.js';
-
-/** The options of one call. */
-export interface CallOptions {
-  /** Runs only a kernel of this name. */
-  readonly kernel?: string | undefined;
-  /** The device for a call with no tensor among its arguments; with tensors, they must be on it. */
-  readonly device?: string | undefined;
-}
-
-/** All that a signature decides about a call. */
-export interface Resolution extends Inference {
-  readonly fn: AnyFunction;
-  readonly residence: Residence;
-  readonly kernel: Kernel;
-  readonly staging: Staging | undefined;
-  planned: { readonly plan: unknown } | undefined;
-  /** The calls that its kernel makes with the arguments that it was given. */
-  readonly forwards: Signature<Resolution>;
-  /** For a kernel that only forwards, once it has: the call that it makes, under this one's name. */
-  shortcut: Resolution | undefined;
-}
+import { SignatureCache, type Signature } from './signature-cache.js';
+import { planStandIns } from './stand-ins.js';
 
 const OPTION_KEYS = ['kernel', 'device'];
 
-/** A call as messages show it. */
-export function describeCall(name: string, inputs: Iterable<unknown>, device?: string): string {
-  return `${name}(${Array.from(inputs, String).join(', ')})${device ? ` on ${device}` : ''}`;
-}
-
 /** Resolves a call to a device, output layouts and a kernel. Only a new signature consults the registry. */
 export class Dispatcher {
-  readonly residences = new Map<string, Residence>();
+  readonly attached = new Map<string, AttachedDevice<Device>>();
   /** Why a device type that the user might expect is missing. */
   readonly missing = new Map<string, string>();
   disposed = false;
@@ -62,19 +38,17 @@ export class Dispatcher {
     if (this.disposed) throw new OpyardError('DISPOSED', 'This runtime has been disposed.');
   }
 
-  residence(type: string): Residence {
-    const residence = this.residences.get(type);
-    if (residence) return residence;
+  attachedDevice(type: string): AttachedDevice<Device> {
+    const place = this.attached.get(type);
+    if (place) return place;
     this.checkOpen();
-    const why = this.missing.get(type) ?? `It has: ${[...this.residences.keys()].join(', ')}.`;
+    const why = this.missing.get(type) ?? `It has: ${[...this.attached.keys()].join(', ')}.`;
     throw new OpyardError('NO_DEVICE', `This runtime has no ${describeValue(type)} device. ${why}`);
   }
 
   function(target: string | AnyFunction): AnyFunction {
     this.checkOpen();
-    const fn = this.registry.function(typeof target === 'object' ? target?.name : target);
-    if (typeof target === 'string' || target === fn) return fn;
-    throw new OpyardError('UNKNOWN_FUNCTION', `This runtime's ${fn.name} is not the one that this handle declares.`);
+    return this.registry.function(target);
   }
 
   /** `fallback` is the device if neither the options nor a tensor name one. */
@@ -99,18 +73,9 @@ export class Dispatcher {
     );
   }
 
-  /** As `resolve`, for a kernel that hands on its own arguments, whose signature need not be looked at again. */
-  forward(from: Resolution, target: string | AnyFunction, inputs: BufferArgs, outputs: BufferArgs, config: unknown) {
-    const signature = this.#resolutions.extend(from.forwards, target, config);
-    return (
-      signature.value ??
-      this.#keep(signature, this.resolve(target, inputs, outputs, config, undefined, from.residence.type))
-    );
-  }
-
   /** Validates a call and gives what a kernel is chosen for. */
   request(fn: AnyFunction, inputs: BufferArgs, config: unknown, device: string, pinned?: string): Request & Inference {
-    return { name: fn.name, device, inputs, pinned, preferred: this.preferred, ...infer(fn, inputs.args, config) };
+    return { fn, device, inputs, pinned, preferred: this.preferred, ...infer(fn, inputs.args, config) };
   }
 
   #keep(signature: Signature<Resolution>, resolution: Resolution): Resolution {
@@ -129,17 +94,16 @@ export class Dispatcher {
   ): Resolution {
     const fn = this.function(target);
     try {
-      const residence = this.residence(device);
-      checkResidence(residence, inputs, 'Input');
-      if (outputs) checkResidence(residence, outputs, 'Output');
+      const place = this.attachedDevice(device);
+      checkPlace(place, inputs, 'Input');
+      if (outputs) checkPlace(place, outputs, 'Output');
       const request = this.request(fn, inputs, given, device, pinned);
       const { config, layouts } = request;
       if (outputs) checkOutputs(outputs, layouts);
-      const { kernel, declined } = selectKernel(this.registry, request, residence.device);
-      if (!kernel) throw noKernel(this.registry, request, declined, [...this.residences.keys()]);
-      const staging = planStaging(kernel.handles, residence.device.alignment, inputs, outputs, layouts);
-      const forwards = new Signature<Resolution>();
-      return { fn, config, layouts, residence, kernel, staging, planned: undefined, forwards, shortcut: undefined };
+      const { kernel, declined } = selectKernel(this.registry, request, place.device);
+      if (!kernel) throw noKernel(this.registry, request, declined, [...this.attached.keys()]);
+      const standIns = planStandIns(kernel.handles, place.device.alignment, inputs, outputs, layouts);
+      return { fn, config, layouts, place, kernel, standIns, launch: undefined, planned: undefined };
     } catch (error) {
       throw blame(error, describeCall(fn.name, inputs, device), 'BAD_ARGUMENT');
     }
@@ -152,19 +116,19 @@ export function deviceOf(given: BufferArgs): string | undefined {
   return undefined;
 }
 
-function checkResidence(residence: Residence, { args }: BufferArgs, side: string): void {
+function checkPlace(place: AttachedDevice, { args }: BufferArgs, side: string): void {
   args.forEach((arg, i) => {
-    const actual = arg?.value instanceof Tensor ? arg.value.storage.residence : residence;
-    if (actual.runtime !== residence.runtime) {
+    const actual = arg?.value instanceof Tensor ? arg.value.storage.place : place;
+    if (actual.runtime !== place.runtime) {
       throw new OpyardError(
         'DEVICE_MISMATCH',
         `${side} ${i} belongs to another runtime. Read it and make it anew here.`,
       );
     }
-    if (actual !== residence) {
+    if (actual !== place) {
       throw new OpyardError(
         'DEVICE_MISMATCH',
-        `${side} ${i} is on the ${actual.type}. Move it with .to('${residence.type}').`,
+        `${side} ${i} is on the ${actual.type}. Move it with .to('${place.type}').`,
       );
     }
   });

@@ -1,8 +1,8 @@
 import { Layout, OpyardError, checkDType, checkShape, formatSpec, sameShape, type TensorSpec } from '@opyard/compiler';
-import { parseConfig } from '../registry/config.js';
-import { isOptional, isVariadic, type AnyFunction } from '../registry/function.js';
+import type { BufferArgs } from '../contract/buffer-args.js';
+import { parseConfig } from '../contract/config.js';
+import { isOptional, isVariadic, type AnyFunction } from '../contract/function.js';
 import { Tensor } from '../tensor/tensor.js';
-import type { BufferArgs } from './buffer-args.js';
 
 /** A call's validated config and the row-major layouts of its outputs. */
 export interface Inference {

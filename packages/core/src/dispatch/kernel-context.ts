@@ -1,9 +1,10 @@
 import type { ServiceIdentifier } from 'inversify';
-import type { Device } from '../device.js';
-import type { KernelContext } from '../registry/kernel.js';
-import type { Workspace } from '../runtime/workspace.js';
-import { BufferArgs } from './buffer-args.js';
-import type { Resolution } from './dispatcher.js';
+import { BufferArgs } from '../contract/buffer-args.js';
+import type { Device } from '../contract/device.js';
+import type { KernelContext } from '../contract/kernel.js';
+import type { Executor } from './executor.js';
+import type { Resolution } from './resolution.js';
+import type { Scope } from './scope.js';
 
 type Context = KernelContext<object, unknown>;
 
@@ -12,23 +13,22 @@ export class RunContext implements Context {
   readonly config: object;
   readonly device: Device;
   plan: unknown;
-  readonly #resolution: Resolution;
-  readonly #caller: Workspace;
-  #scope: Workspace | undefined;
-  #inputs: BufferArgs | undefined;
-  #outputs: BufferArgs | undefined;
-  #count = 0;
+  readonly #launch: Resolution;
+  readonly #caller: Scope;
+  readonly #executor: Executor;
+  #scope: Scope | undefined;
 
-  constructor(resolution: Resolution, caller: Workspace) {
-    this.#resolution = resolution;
+  constructor(launch: Resolution, caller: Scope, executor: Executor) {
+    this.#launch = launch;
     this.#caller = caller;
-    this.config = resolution.config;
-    this.device = resolution.residence.device;
+    this.#executor = executor;
+    this.config = launch.config;
+    this.device = launch.place.device;
   }
 
   /** Owns the temporaries, and puts what has no device of its own on the kernel's. */
-  get scope(): Workspace {
-    return (this.#scope ??= this.#caller.open(this.#resolution.residence.type));
+  get scope(): Scope {
+    return (this.#scope ??= this.#caller.open(this.#launch.place.type));
   }
 
   get call(): Context['call'] {
@@ -36,16 +36,10 @@ export class RunContext implements Context {
   }
   get calc(): Context['calc'] {
     return (target, inputs, outputs, config) => {
-      const { dispatcher, executor } = this.#caller;
       const args = BufferArgs.from(inputs);
       const results = BufferArgs.from(outputs);
-      const own = this.#resolution;
-      const handsOn = args === this.#inputs && results === this.#outputs && args.size + results.size === this.#count;
-      const next = handsOn
-        ? dispatcher.forward(own, target, args, results, config)
-        : dispatcher.resolve(target, args, results, config, undefined, own.residence.type);
-      executor.run(next, args, results, this.#caller);
-      if (handsOn && own.kernel.forwards && !own.staging) own.shortcut = { ...(next.shortcut ?? next), fn: own.fn };
+      const call = this.#executor.dispatcher.resolve(target, args, results, config, undefined, this.#launch.place.type);
+      this.#executor.run(call, args, results, this.#caller);
     };
   }
   get empty(): Context['empty'] {
@@ -56,14 +50,16 @@ export class RunContext implements Context {
   }
   get service(): Context['service'] {
     return <Service>(identifier: ServiceIdentifier<Service>) =>
-      this.#caller.dispatcher.registry.container.get(identifier);
+      this.#executor.dispatcher.registry.container.get(identifier);
   }
 
-  /** Notes the kernel's own arguments, whose signature is known when it hands them on. */
-  receive(inputs: BufferArgs, outputs: BufferArgs): void {
-    this.#inputs = inputs;
-    this.#outputs = outputs;
-    this.#count = inputs.size + outputs.size;
+  /** Takes on what the device gives its own kernels, and the kernel's plan for these arguments. */
+  prepare(inputs: BufferArgs, outputs: BufferArgs): void {
+    const launch = this.#launch;
+    const { kernel } = launch;
+    for (const input of inputs.args) if (input?.isScalar) input.executor = this.#executor;
+    if (kernel.device !== 'any' && this.device.context) Object.assign(this, this.device.context(inputs));
+    if (kernel.plan) this.plan = (launch.planned ??= { plan: kernel.plan(inputs, outputs, this) }).plan;
   }
 
   close(): void {

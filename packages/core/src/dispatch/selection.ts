@@ -1,8 +1,9 @@
 import { OpyardError, type TensorSpec } from '@opyard/compiler';
-import type { Device } from '../device.js';
-import type { Kernel } from '../registry/kernel.js';
+import type { BufferArgs } from '../contract/buffer-args.js';
+import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import type { Kernel } from '../contract/kernel.js';
 import type { Registry } from '../registry/registry.js';
-import type { BufferArgs } from './buffer-args.js';
 
 /** A kernel that was passed over, and why. */
 export interface Declined {
@@ -12,7 +13,7 @@ export interface Declined {
 
 /** What a kernel is chosen for. */
 export interface Request {
-  readonly name: string;
+  readonly fn: AnyFunction;
   readonly device: string;
   readonly inputs: BufferArgs;
   readonly layouts: readonly TensorSpec[];
@@ -29,14 +30,15 @@ export function selectKernel(
   request: Request,
   on: Device,
 ): { kernel?: Kernel; declined: Declined[] } {
-  const { name, device, inputs, config, pinned, preferred } = request;
-  const candidates = [...registry.kernels(name, 'any'), ...registry.kernels(name, device)]
+  const { fn, device, inputs, config, pinned, preferred } = request;
+  const candidates = [...registry.kernels(fn, 'any'), ...registry.kernels(fn, device)]
     .reverse()
     .sort((a, b) => Number(b.name === preferred) - Number(a.name === preferred) || b.priority - a.priority);
   const args = inputs.args.map((arg) => arg ?? undefined);
   const declined: Declined[] = [];
   const sparse = args.some((arg) => arg?.sparse);
-  const offer = { ...on.traits, device: on, outputs: request.layouts };
+  const has = (other: AnyFunction) => registry.kernels(other, device).length > 0;
+  const offer = { ...on.traits, device: on, outputs: request.layouts, has };
   const ask = (kernel: Kernel) => {
     if (pinned !== undefined && pinned !== kernel.name) return `'${pinned}' is pinned`;
     if (sparse && !kernel.handles.sparse) return 'it takes no sparse matrix';
@@ -52,15 +54,15 @@ export function selectKernel(
 
 /** The error for a call that no kernel takes, with the way out. */
 export function noKernel(registry: Registry, request: Request, declined: Declined[], devices: string[]): OpyardError {
-  const { name, device, pinned } = request;
+  const { fn, device, pinned } = request;
   const reasons = declined.map(({ kernel, reason }) => ` '${kernel}' declined: ${reason}.`).join('');
   const elsewhere = devices
     .filter((type) => type !== device)
-    .map((type) => ({ type, names: registry.kernels(name, type).map((kernel) => kernel.name) }))
+    .map((type) => ({ type, names: registry.kernels(fn, type).map((kernel) => kernel.name) }))
     .filter(({ names }) => names.length > 0);
   const others = elsewhere.map(({ type, names }) => `${type} (${names.join(', ')})`).join(', ');
   const wayOut =
     others && ` It has: ${others}. Move the inputs with .to('${elsewhere[0]!.type}'), or use callAnywhere.`;
   const wanted = pinned === undefined ? 'kernel' : `kernel named '${pinned}'`;
-  return new OpyardError('NO_KERNEL', `${name} has no ${device} ${wanted} for this call.${reasons}${wayOut}`);
+  return new OpyardError('NO_KERNEL', `${fn.name} has no ${device} ${wanted} for this call.${reasons}${wayOut}`);
 }

@@ -1,9 +1,11 @@
-import { MAX_CONFIG_DEPTH, checkConfigSize, isRecord } from '../registry/config.js';
+import type { BufferArg, BufferArgs } from '../contract/buffer-args.js';
+import { MAX_CONFIG_DEPTH, checkConfigSize, isRecord } from '../contract/config.js';
 import { Tensor } from '../tensor/tensor.js';
-import type { BufferArg, BufferArgs } from './buffer-args.js';
+
+export type { Signature };
 
 /** A place in the trie: the signatures that begin with the same parts. */
-export class Signature<Value> {
+class Signature<Value> {
   value: Value | undefined;
   // Most nodes have one child, and a loop repeats its last call, so the last step is tried before the map.
   lastPart: unknown = this;
@@ -39,11 +41,6 @@ export class SignatureCache<Value> {
     if (++this.#values > MAX_VALUES) this.clear();
   }
 
-  /** The signature of a call with the same arguments as the one that `from` stands for. */
-  extend(from: Signature<Value>, target: unknown, config: unknown): Signature<Value> {
-    return this.#config(this.#step(from, target), config, 0);
-  }
-
   find(
     target: unknown,
     inputs: BufferArgs,
@@ -55,7 +52,7 @@ export class SignatureCache<Value> {
     if (this.#nodes > MAX_NODES) this.clear();
     let node = this.#step(this.#step(this.#step(this.#root, target), device), kernel);
     for (const arg of inputs.args) {
-      if (arg?.value instanceof Tensor) node = this.#step(this.#step(node, arg.value.storage.residence), keyOf(arg));
+      if (arg?.value instanceof Tensor) node = this.#step(this.#step(node, arg.value.storage.place), keyOf(arg));
       else node = this.#step(this.#step(node, arg?.weak), arg?.dtype);
     }
     if (outputs) {
@@ -65,7 +62,7 @@ export class SignatureCache<Value> {
           node = this.#step(node, arg?.dtype);
           continue;
         }
-        node = this.#step(this.#step(this.#step(node, arg.value.storage.residence), keyOf(arg)), arg.mode);
+        node = this.#step(this.#step(this.#step(node, arg.value.storage.place), keyOf(arg)), arg.mode);
         node = this.#sharing(this.#sharing(node, arg.value, inputs, 0), arg.value, outputs, inputs.size);
       }
     }

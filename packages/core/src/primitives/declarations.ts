@@ -1,8 +1,8 @@
 import { Layout, OpyardError, broadcastShapes, elementwiseCode, foldCode, normalizeAxes } from '@opyard/compiler';
 import { normalizeAxis, reducedShape, sizeOf } from '@opyard/compiler';
 import type { CallShape, DType, InputType, Shape, TensorSpec } from '@opyard/compiler';
-import { defineFunction } from '../registry/function.js';
-import { z, type ConfigOutput } from '../registry/schema.js';
+import { defineFunction } from '../contract/function.js';
+import { z, type ConfigOutput } from '../contract/schema.js';
 
 const shared = {
   code: z.code().describe('The kernel source.'),

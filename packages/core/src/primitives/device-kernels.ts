@@ -1,60 +1,65 @@
-import { normalizeAxes, normalizeAxis, scheduleMap, scheduleReduce, scheduleScan, sizeOf } from '@opyard/compiler';
-import type { CallValues, LoopBackend, LoopRunner, Scalar, Schedule } from '@opyard/compiler';
-import type { Device } from '../device.js';
-import type { BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
-import type { AnyFunction } from '../registry/function.js';
-import { kernel } from '../registry/kernel.js';
-import type { Handles, Kernel } from '../registry/kernel.js';
-import type { ConfigOutput } from '../registry/schema.js';
+import { normalizeAxes, normalizeAxis, printProgram, printSchedule, printTree, sizeOf } from '@opyard/compiler';
+import { scheduleMap, scheduleReduce, scheduleScan } from '@opyard/compiler';
+import type {
+  Call,
+  CallShape,
+  Compiled,
+  ElementwiseProgram,
+  FoldProgram,
+  LoopBackend,
+  Schedule,
+  TypedTree,
+} from '@opyard/compiler';
+import type { BufferArg } from '../contract/buffer-args.js';
+import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import { kernel, type Handles, type Kernel } from '../contract/kernel.js';
+import type { ConfigOutput } from '../contract/schema.js';
 import { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, shapeOf } from './declarations.js';
+import { PrimitivePlan } from './plan.js';
 
-type Compiled = Schedule & { readonly runners: readonly LoopRunner[] };
-type Config = Partial<Pick<CallValues, 'constants' | 'identity'>>;
-
-const NO_CONSTANTS = {};
-
-/** Every small call passes through here, so it fills arrays of known length: `map` and `push` cost it a tenth. */
-function run(
-  { program, runners, scratch }: Compiled,
-  device: Device,
-  args: BufferArgs,
-  outputs: BufferArgs,
-  config: Config,
-): void {
-  const inputs = args.all;
-  const values = { inputs, constants: config.constants ?? NO_CONSTANTS, identity: config.identity };
-  const parameters = Array<Scalar>(program.parameters.length);
-  for (let i = 0; i < parameters.length; i++) parameters[i] = program.parameters[i]!.evaluate(values);
-  const results = outputs.all;
-  const given = inputs.length + results.length;
-  const memories = Array<unknown>(given);
-  for (let i = 0; i < given; i++) {
-    const arg = i < inputs.length ? inputs[i]! : results[i - inputs.length]!;
-    if (!arg.isScalar) memories[i] = arg.tensor.memory;
-  }
-  try {
-    for (const bytes of scratch) memories.push(device.allocate(bytes));
-    for (const runner of runners) runner(memories, parameters);
-  } finally {
-    while (memories.length > given) device.free(memories.pop());
-  }
-}
-
-/** A primitive's arguments. */
-interface Call {
+/** A primitive's arguments, and the same as the compiler's schedules know them. */
+interface Arguments {
   readonly inputs: readonly BufferArg[];
   readonly outputs: readonly BufferArg[];
+  readonly placed: Call;
 }
 
-function placed({ inputs, outputs }: Call) {
-  const place = (arg: BufferArg) => ({ layout: arg.layout, allocation: arg.isScalar ? undefined : arg.tensor.storage });
-  return { inputs: inputs.map(place), outputs: outputs.map(place) };
+const place = (arg: BufferArg) => ({ layout: arg.layout, allocation: arg.isScalar ? undefined : arg.tensor.storage });
+
+function planOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(
+  { code, call }: { code: Compiled<Tree, Program>; call: () => CallShape },
+  backend: LoopBackend,
+  scheduleOf: (program: Program) => Schedule,
+): PrimitivePlan {
+  const shape = call();
+  const program = code.program(shape);
+  const schedule = scheduleOf(program);
+  return new PrimitivePlan(schedule, stagesOf(code, shape, program, schedule), backend);
 }
 
-function scheduleElementwise(call: Call, config: Parameters<typeof elementwiseOf>[1]): Schedule {
-  const accumulate = call.outputs.map(({ mode }) => mode === 'add');
-  const checked = elementwiseOf(call.inputs, config, accumulate);
-  return scheduleMap(placed(call), checked.code.program(checked.call()));
+// Apart from `planOf`, whose closures hold the call's tensors.
+function stagesOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(
+  code: Compiled<Tree, Program>,
+  call: CallShape,
+  program: Program,
+  schedule: Schedule,
+) {
+  return () => ({
+    tree: printTree(code.tree),
+    lowered: printProgram(code.unoptimised(call)),
+    optimised: printProgram(program),
+    schedule: printSchedule(schedule),
+  });
+}
+
+function planElementwise(
+  { inputs, outputs, placed }: Arguments,
+  config: Parameters<typeof elementwiseOf>[1],
+  backend: LoopBackend,
+) {
+  const accumulate = outputs.map(({ mode }) => mode === 'add');
+  return planOf(elementwiseOf(inputs, config, accumulate), backend, (program) => scheduleMap(placed, program));
 }
 
 const withAxis = (scan: Kernel): Kernel => ({
@@ -71,39 +76,36 @@ export function primitiveKernels(
   function primitive<Fn extends AnyFunction>(
     fn: Fn,
     handles: Handles,
-    schedule: (call: Call, config: ConfigOutput<Fn['config']>, backend: LoopBackend) => Schedule,
+    plan: (args: Arguments, config: ConfigOutput<Fn['config']>, backend: LoopBackend) => PrimitivePlan,
   ): Kernel {
     return kernel(fn as AnyFunction, type, {
       name,
       handles: { strided: true, wholeOutput: true, ...handles },
-      plan(inputs, outputs, { config, device }): Compiled {
-        const backend = backendOf(device) as LoopBackend;
-        const { program, loops, scratch } = schedule(
-          { inputs: inputs.all, outputs: outputs.all },
-          config as never,
-          backend,
-        );
-        return { program, loops, scratch, runners: loops.map((loop) => backend.compile(loop)) };
+      plan({ all: inputs }, { all: outputs }, { config, device }) {
+        const placed = { inputs: inputs.map(place), outputs: outputs.map(place) };
+        return plan({ inputs, outputs, placed }, config as never, backendOf(device) as LoopBackend);
       },
-      calc: (inputs, outputs, { plan, device, config }) => run(plan, device, inputs, outputs, config),
+      calc: (inputs, outputs, context) => context.plan.run(context.device, inputs, outputs, context.config),
     });
   }
 
   return [
-    primitive(Map, { add: true, overlap: 'elementwise' }, scheduleElementwise),
-    primitive(Generate, { add: true }, scheduleElementwise),
-    primitive(Reduce, {}, (call, config, backend) => {
-      const shape = shapeOf(call.inputs);
+    primitive(Map, { add: true, overlap: 'elementwise' }, planElementwise),
+    primitive(Generate, { add: true }, planElementwise),
+    primitive(Reduce, {}, ({ inputs, placed }, config, backend) => {
+      const shape = shapeOf(inputs);
       const axes = normalizeAxes(config.axis, shape.length);
-      const checked = foldOf(call.inputs, config, sizeOf(axes.map((axis) => shape[axis]!)));
-      return scheduleReduce(placed(call), checked.code.program(checked.call()), { ...config, shape, axes }, backend);
+      const checked = foldOf(inputs, config, sizeOf(axes.map((axis) => shape[axis]!)));
+      return planOf(checked, backend, (program) =>
+        scheduleReduce(placed, program, { ...config, shape, axes }, backend),
+      );
     }),
     // A scan with no axis goes through the portable kernel that flattens it.
     withAxis(
-      primitive(Scan, {}, (call, config, backend) => {
-        const axis = normalizeAxis(config.axis!, call.outputs[0]!.shape.length);
-        const checked = foldOf(call.inputs, config, call.outputs[0]!.shape[axis]!);
-        return scheduleScan(placed(call), checked.code.program(checked.call()), { ...config, axis }, backend);
+      primitive(Scan, {}, ({ inputs, outputs: [output], placed }, config, backend) => {
+        const axis = normalizeAxis(config.axis!, output!.shape.length);
+        const checked = foldOf(inputs, config, output!.shape[axis]!);
+        return planOf(checked, backend, (program) => scheduleScan(placed, program, { ...config, axis }, backend));
       }),
     ),
   ];

@@ -1,8 +1,8 @@
 import { OpyardError } from '@opyard/compiler';
 import { ContainerModule } from 'inversify';
-import type { Device } from '../device.js';
-import type { AnyFunction } from './function.js';
-import type { Kernel } from './kernel.js';
+import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import type { Kernel } from '../contract/kernel.js';
 
 /** What {@link definePlugin} takes. */
 export interface PluginDeclaration {
@@ -16,6 +16,7 @@ export interface PluginDeclaration {
 /** The identifiers under which a plug-in's parts are bound. Kernels also carry the tag `device`. */
 export const bindingOf = {
   function: (name: string) => `opyard/function/${name}`,
+  shadowable: (name: string) => `opyard/shadowable/${name}`,
   kernel: (name: string) => `opyard/kernel/${name}`,
   device: (type: string) => `opyard/device/${type}`,
 };
@@ -29,7 +30,8 @@ export class Plugin extends ContainerModule implements Required<PluginDeclaratio
 
   constructor({ name, functions = [], kernels = [], devices = {} }: PluginDeclaration) {
     super(({ bind }) => {
-      for (const fn of this.functions) bind(bindingOf.function(fn.name)).toConstantValue(fn);
+      for (const fn of this.functions)
+        bind((fn.shadowable ? bindingOf.shadowable : bindingOf.function)(fn.name)).toConstantValue(fn);
       for (const each of this.kernels) {
         bind(bindingOf.kernel(each.function)).toConstantValue(each).whenTagged('device', each.device);
       }

@@ -1,17 +1,57 @@
 import { OpyardError, describeValue, suggestion } from '@opyard/compiler';
-import { Container } from 'inversify';
-import type { Device } from '../device.js';
-import type { AnyFunction } from './function.js';
-import type { Kernel } from './kernel.js';
+import { Container, type ContainerModule } from 'inversify';
+import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import type { Kernel } from '../contract/kernel.js';
+import { ourNameFor } from './other-names.js';
 import { Plugin, bindingOf } from './plugin.js';
+
+/** What is told of the plug-ins that are handed to the container itself. */
+export interface PluginUser {
+  use(plugin: Plugin): void;
+  unuse(plugin: Plugin): void;
+}
+
+/** A container for which loading a plug-in is the same as `rt.use`. Other modules load as in any container. */
+class RuntimeContainer extends Container {
+  constructor(
+    private readonly user: PluginUser,
+    parent: Container | undefined,
+  ) {
+    super(parent ? { parent } : {});
+  }
+
+  override load(...modules: ContainerModule[]): void {
+    for (const each of modules)
+      if (each instanceof Plugin) this.user.use(each);
+      else super.load(each);
+  }
+  override unload(...modules: ContainerModule[]): void {
+    for (const each of modules)
+      if (each instanceof Plugin) this.user.unuse(each);
+      else super.unload(each);
+  }
+  override async loadAsync(...modules: ContainerModule[]): Promise<void> {
+    for (const each of modules)
+      if (each instanceof Plugin) this.user.use(each);
+      else await super.loadAsync(each);
+  }
+  override async unloadAsync(...modules: ContainerModule[]): Promise<void> {
+    for (const each of modules)
+      if (each instanceof Plugin) this.user.unuse(each);
+      else await super.unloadAsync(each);
+  }
+}
 
 /** One runtime's Functions, kernels and devices, as bindings in an inversify container. */
 export class Registry {
   readonly container: Container;
   readonly #plugins = new Set<Plugin>();
+  /** The kernels that were registered by name for a shadowable Function. They stay with it when it is shadowed. */
+  readonly #forShadowable = new Set<Kernel>();
 
-  constructor(parent?: Container) {
-    this.container = new Container(parent ? { parent } : {});
+  constructor(user: PluginUser, parent?: Container) {
+    this.container = new RuntimeContainer(user, parent);
   }
 
   /** Loads a plug-in, whole or not at all. */
@@ -26,11 +66,16 @@ export class Registry {
     const duplicate = (what: string) =>
       new OpyardError('DUPLICATE', `The plug-in '${plugin.name}' cannot load: ${what} is already registered.`);
     if (this.#plugins.has(plugin)) throw duplicate('it');
-    const names = new Set(this.names());
-    for (const { name } of plugin.functions) {
-      if (names.has(name)) throw duplicate(`a Function named ${name}`);
-      names.add(name);
+    const all = [...this.#plugins].flatMap(({ functions }) => functions);
+    const [firm, shadowable] = [false, true].map(
+      (wanted) => new Set(all.flatMap((fn) => (Boolean(fn.shadowable) === wanted ? fn.name : []))),
+    ) as [Set<string>, Set<string>];
+    for (const fn of plugin.functions) {
+      const taken = fn.shadowable ? shadowable : firm;
+      if (taken.has(fn.name)) throw duplicate(`a Function named ${fn.name}`);
+      taken.add(fn.name);
     }
+    const names = new Set([...firm, ...shadowable]);
     for (const type of Object.keys(plugin.devices)) {
       if (type === 'any' || this.container.isCurrentBound(bindingOf.device(type)))
         throw duplicate(`a '${type}' device`);
@@ -40,7 +85,8 @@ export class Registry {
       const reason = `The plug-in '${plugin.name}' has a kernel for '${orphan}', which is not a Function here.`;
       throw new OpyardError('UNKNOWN_FUNCTION', reason + (suggestion(orphan, names) || " List it in 'functions'."));
     }
-    this.container.load(plugin);
+    Container.prototype.load.call(this.container, plugin);
+    for (const each of plugin.kernels) if (!firm.has(each.function)) this.#forShadowable.add(each);
     this.#plugins.add(plugin);
   }
 
@@ -48,28 +94,46 @@ export class Registry {
     if (!this.#plugins.delete(plugin)) {
       throw new OpyardError('BAD_ARGUMENT', `The plug-in ${describeValue(plugin?.name)} is not in use.`);
     }
-    this.container.unload(plugin);
+    for (const each of plugin.kernels) this.#forShadowable.delete(each);
+    Container.prototype.unload.call(this.container, plugin);
   }
 
   names(): string[] {
-    return [...this.#plugins].flatMap((plugin) => plugin.functions.map((fn) => fn.name)).sort();
+    return [...new Set([...this.#plugins].flatMap((plugin) => plugin.functions.map((fn) => fn.name)))].sort();
   }
 
-  function(name: string): AnyFunction {
-    if (typeof name === 'string' && this.container.isCurrentBound(bindingOf.function(name))) {
-      return this.container.get(bindingOf.function(name));
-    }
-    const hint = suggestion(String(name), this.names()) || ' rt.functions() lists them.';
-    throw new OpyardError('UNKNOWN_FUNCTION', `There is no Function named ${describeValue(name)}.${hint}`);
+  /** The Function of a name or a handle. A shadowed one is found only by its handle. */
+  function(target: string | AnyFunction): AnyFunction {
+    const name: unknown = typeof target === 'object' ? target?.name : target;
+    const bindings = typeof name === 'string' ? [bindingOf.function(name), bindingOf.shadowable(name)] : [];
+    const found = bindings
+      .filter((each) => this.container.isCurrentBound(each))
+      .map((each) => this.container.get<AnyFunction>(each));
+    const fn = typeof target === 'string' ? found[0] : found.find((each) => each === target);
+    if (fn) return fn;
+    if (found.length > 0)
+      throw new OpyardError(
+        'UNKNOWN_FUNCTION',
+        `This runtime's ${String(name)} is not the one that this handle declares.`,
+      );
+    const [names, ours] = [this.names(), ourNameFor(String(name))];
+    const hint = ours && names.includes(ours) ? ` Did you mean '${ours}'?` : suggestion(String(name), names);
+    throw new OpyardError(
+      'UNKNOWN_FUNCTION',
+      `There is no Function named ${describeValue(name)}.${hint || ' rt.functions() lists them.'}`,
+    );
   }
 
   /** A Function's kernels for one device type, or the portable ones for 'any', oldest first. */
-  kernels(name: string, device: string): Kernel[] {
+  kernels({ name, shadowable = false }: AnyFunction, device: string): Kernel[] {
     const tag = { key: 'device', value: device };
     // inversify 8.3 adds a later binding to every lookup that it has cached, whatever the tag.
     return this.container
       .getAll<Kernel>(bindingOf.kernel(name), { tag, optional: true })
-      .filter((each) => each.device === device);
+      .filter(
+        (each) =>
+          each.device === device && (each.shadowable !== undefined || this.#forShadowable.has(each)) === shadowable,
+      );
   }
 
   device(type: string): Device {

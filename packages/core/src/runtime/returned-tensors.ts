@@ -1,5 +1,5 @@
+import type { Storage } from '../memory/storage.js';
 import { SparseMatrix } from '../sparse/sparse-matrix.js';
-import type { Storage } from '../tensor/storage.js';
 import { Tensor } from '../tensor/tensor.js';
 
 /** The tensors that can be reached from a value through arrays, objects, maps and sets. */
@@ -22,10 +22,10 @@ export function tensorsIn(value: unknown): Tensor[] {
 }
 
 /** The live ones among some tensors, grouped by the storage that they share. */
-export function handlesByStorage(tensors: readonly Tensor[]): Map<Storage, Tensor[]> {
-  const handles = new Map<Storage, Tensor[]>();
+export function tensorsByStorage(tensors: readonly Tensor[]): Map<Storage, Tensor[]> {
+  const groups = new Map<Storage, Tensor[]>();
   for (const tensor of tensors.filter(({ disposed }) => !disposed)) {
-    if (!handles.get(tensor.storage)?.push(tensor)) handles.set(tensor.storage, [tensor]);
+    if (!groups.get(tensor.storage)?.push(tensor)) groups.set(tensor.storage, [tensor]);
   }
-  return handles;
+  return groups;
 }

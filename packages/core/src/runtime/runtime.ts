@@ -1,22 +1,24 @@
 import { OpyardError, blame, checkDType, checkShape, describeValue, formatSpec, isScalar } from '@opyard/compiler';
 import type { DType, Scalar, TensorSpec } from '@opyard/compiler';
 import type { Container } from 'inversify';
-import type { Device, DeviceInfo } from '../device.js';
-import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
-import { Dispatcher, describeCall, type CallOptions } from '../dispatch/dispatcher.js';
-import { Executor } from '../dispatch/execution.js';
+import { BufferArgs, type Arguments } from '../contract/buffer-args.js';
+import type { CallOptions, CallTarget, ConfigFor } from '../contract/call-types.js';
+import { copyOfConfig, parseConfig } from '../contract/config.js';
+import type { Device } from '../contract/device.js';
+import { jsonSchemaOf } from '../contract/schema.js';
+import { Dispatcher } from '../dispatch/dispatcher.js';
+import { Executor } from '../dispatch/executor.js';
 import { infer } from '../dispatch/inference.js';
+import { describeCall } from '../dispatch/resolution.js';
 import { selectKernel, type Declined } from '../dispatch/selection.js';
-import { copyOfConfig, parseConfig } from '../registry/config.js';
+import { Profile } from '../graph/profile.js';
+import { Profiler } from '../graph/profiler.js';
+import { Recording } from '../graph/recording.js';
+import { AttachedDevice, type MemoryUse } from '../memory/attached-device.js';
+import type { DeviceInfo } from '../memory/device-memory.js';
 import type { Plugin } from '../registry/plugin.js';
 import { Registry } from '../registry/registry.js';
-import { jsonSchemaOf } from '../registry/schema.js';
-import { Residence, type MemoryUse } from '../tensor/storage.js';
-import type { CallTarget, ConfigFor } from './call-types.js';
 import { ConfiguredFunction } from './configured-function.js';
-import { Profile } from './profile.js';
-import { Profiler } from './profiler.js';
-import { Recording } from './recording.js';
 import { Workspace } from './workspace.js';
 
 /** What a {@link Runtime} is made from. */
@@ -53,7 +55,8 @@ export class Runtime extends Workspace implements AsyncDisposable {
   #closing: Promise<void> | undefined;
 
   constructor({ plugins, prefer, parent, missing = {} }: RuntimeParts) {
-    super(new Dispatcher(new Registry(parent), prefer), new Executor());
+    const user = { use: (plugin: Plugin) => this.use(plugin), unuse: (plugin: Plugin) => this.unuse(plugin) };
+    super(new Executor(new Dispatcher(new Registry(user, parent), prefer)));
     for (const [type, why] of Object.entries(missing)) this.dispatcher.missing.set(type, why);
     for (const plugin of plugins) this.use(plugin);
   }
@@ -75,21 +78,21 @@ export class Runtime extends Workspace implements AsyncDisposable {
 
   /** The device of a type. */
   device(type: string): Device {
-    return this.dispatcher.residence(type).device;
+    return this.dispatcher.attachedDevice(type).device;
   }
 
   /** Loads a plug-in. */
   use(plugin: Plugin): void {
-    const { registry, residences, missing } = this.dispatcher;
+    const { registry, attached, missing } = this.dispatcher;
     this.dispatcher.checkOpen();
     registry.load(plugin);
     try {
       const devices = Object.keys(plugin.devices).map(
-        (type) => new Residence(checkDevice(registry.device(type), type), this),
+        (type) => new AttachedDevice(checkDevice(registry.device(type), type), this),
       );
-      for (const residence of devices) {
-        residences.set(residence.type, residence);
-        missing.delete(residence.type);
+      for (const place of devices) {
+        attached.set(place.type, place);
+        missing.delete(place.type);
       }
     } catch (error) {
       registry.unload(plugin);
@@ -112,9 +115,10 @@ export class Runtime extends Workspace implements AsyncDisposable {
 
   /** A Function's declaration and kernels. */
   describe(target: CallTarget): Description {
-    const { name, doc, inputs, outputs, dtypes, gradient, config } = this.dispatcher.function(target);
-    const kernels = ['any', ...this.dispatcher.residences.keys()]
-      .flatMap((type) => this.dispatcher.registry.kernels(name, type))
+    const fn = this.dispatcher.function(target);
+    const { name, doc, inputs, outputs, dtypes, gradient, config } = fn;
+    const kernels = ['any', ...this.dispatcher.attached.keys()]
+      .flatMap((type) => this.dispatcher.registry.kernels(fn, type))
       .map(({ name, device, priority }) => ({ name, device, priority }));
     const optional = { ...(dtypes && { dtypes }), ...(gradient && { gradient }) };
     return structuredClone({ name, doc, inputs, outputs, ...optional, config: jsonSchemaOf(config), kernels });
@@ -149,29 +153,33 @@ export class Runtime extends Workspace implements AsyncDisposable {
   /** Which kernel a call would run. It runs nothing. */
   explain(target: CallTarget, inputs: Arguments, config?: object, options?: CallOptions): Explanation {
     const args = BufferArgs.from(inputs);
-    const { fn, residence, kernel } = this.dispatcher.resolve(target, args, undefined, config, options, 'cpu');
-    const request = this.dispatcher.request(fn, args, config, residence.type, options?.kernel);
-    const { declined } = selectKernel(this.dispatcher.registry, request, residence.device);
-    return { device: residence.type, kernel: kernel.name, declined };
+    const { fn, place, kernel } = this.dispatcher.resolve(target, args, undefined, config, options, 'cpu');
+    const request = this.dispatcher.request(fn, args, config, place.type, options?.kernel);
+    const { declined } = selectKernel(this.dispatcher.registry, request, place.device);
+    return { device: place.type, kernel: kernel.name, declined };
   }
 
   /** A Function with its config, to call into given outputs. A suffix, as in 'Sum-GPU', pins the device. */
   create<const Target extends CallTarget>(target: Target, config?: ConfigFor<Target>, options: CallOptions = {}) {
     const [, base, suffix] = (typeof target === 'string' && /^(.+)-(CPU|GPU)$/.exec(target)) || [];
-    const { name, config: schema } = this.dispatcher.function(base ?? target);
+    const fn = this.dispatcher.function(base ?? target);
+    const { name, config: schema } = fn;
     const device = suffix?.toLowerCase() ?? options.device;
     try {
-      if (device !== undefined) this.dispatcher.residence(device);
+      if (device !== undefined) this.dispatcher.attachedDevice(device);
       parseConfig(schema, config ?? {});
     } catch (error) {
       throw blame(error, name, 'BAD_CONFIG');
     }
-    return new ConfiguredFunction(this, name, copyOfConfig(config) as object | undefined, { ...options, device });
+    return new ConfiguredFunction(this, fn.shadowable ? fn : name, copyOfConfig(config) as object | undefined, {
+      ...options,
+      device,
+    });
   }
 
   /** Runs `work` once, and keeps its calls and writes so that they can be replayed on new data, with no resolving. */
   record<Result>(work: () => Result): Recording<Result> {
-    return new Recording(this, work);
+    return new Recording(this.executor, this, work);
   }
 
   /** Runs `work`, and gives the time of each call that this runtime makes until it is done. */
@@ -180,13 +188,15 @@ export class Runtime extends Workspace implements AsyncDisposable {
     if (typeof work !== 'function') {
       throw new OpyardError('BAD_ARGUMENT', `profile takes a function that makes calls, not ${describeValue(work)}.`);
     }
-    if (executor.profiler) throw new OpyardError('BAD_ARGUMENT', 'A profile is being taken. Await it first.');
-    const profiler = (executor.profiler = new Profiler());
+    if (this.recorder)
+      throw new OpyardError('BAD_ARGUMENT', 'A profile cannot begin inside a recording. Profile its replay.');
+    if (executor.observer) throw new OpyardError('BAD_ARGUMENT', 'A profile is being taken. Await it first.');
+    const profiler = (executor.observer = new Profiler());
     let result;
     try {
       result = await work();
     } finally {
-      executor.profiler = undefined;
+      executor.observer = undefined;
     }
     await this.sync();
     return new Profile(result, await profiler.finish());
@@ -194,7 +204,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
 
   /** The live tensors on each device. Views do not count. */
   memory(): Record<string, MemoryUse> & Record<'cpu' | 'gpu', MemoryUse> {
-    const uses = Array.from(this.dispatcher.residences, ([type, { use }]) => [type, { ...use }] as const);
+    const uses = Array.from(this.dispatcher.attached, ([type, { use }]) => [type, { ...use }] as const);
     return { cpu: { tensors: 0, bytes: 0 }, gpu: { tensors: 0, bytes: 0 }, ...Object.fromEntries(uses) };
   }
 
@@ -219,22 +229,22 @@ export class Runtime extends Workspace implements AsyncDisposable {
   }
 
   get #devices(): Device[] {
-    return Array.from(this.dispatcher.residences.values(), ({ device }) => device);
+    return Array.from(this.dispatcher.attached.values(), ({ device }) => device);
   }
 
   /** The CPU goes last, since another device may still be reading into its memory, which the next runtime reuses. */
   async #closeAll(): Promise<void> {
-    const devices = Array.from(this.dispatcher.residences.keys(), (type) => this.#detach(type)!);
+    const devices = Array.from(this.dispatcher.attached.keys(), (type) => this.#detach(type)!);
     const close = (addressable: boolean) =>
       Promise.all(devices.filter((device) => 'bytes' in device === addressable).map(async (each) => each.dispose?.()));
     await close(false).finally(() => close(true));
   }
 
   #detach(type: string): Device | undefined {
-    const residence = this.dispatcher.residences.get(type);
-    this.dispatcher.residences.delete(type);
-    residence?.close();
-    return residence?.device;
+    const place = this.dispatcher.attached.get(type);
+    this.dispatcher.attached.delete(type);
+    place?.close();
+    return place?.device;
   }
 }
 

@@ -1,21 +1,25 @@
 import { OpyardError, blame, bytesOfArray, checkShape, describeValue, formatSpec, partsOf } from '@opyard/compiler';
-import { sizeOf } from '@opyard/compiler';
-import type { Layout, Shape } from '@opyard/compiler';
-import { BufferArgs, type Arguments } from '../dispatch/buffer-args.js';
-import { describeCall, type CallOptions, type Dispatcher } from '../dispatch/dispatcher.js';
-import type { Executor } from '../dispatch/execution.js';
-import type { AnyFunction } from '../registry/function.js';
+import { sizeOf, type Layout, type Scalar, type Shape } from '@opyard/compiler';
+import { BufferArgs, type Arguments } from '../contract/buffer-args.js';
+import type { CallOptions, CallTarget, ConfigFor, InputsFor, OutputsFor } from '../contract/call-types.js';
+import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import type { Dispatcher } from '../dispatch/dispatcher.js';
+import type { Executor } from '../dispatch/executor.js';
+import { describeCall } from '../dispatch/resolution.js';
+import type { Scope } from '../dispatch/scope.js';
+import { Recorder } from '../graph/recorder.js';
+import type { AttachedDevice } from '../memory/attached-device.js';
+import { Copy } from '../primitives/copy.js';
 import { createSparse, type SparseOptions } from '../sparse/create.js';
 import type { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { encode, type HostData } from '../tensor/host-data.js';
 import { MatrixHandle } from '../tensor/matrix-handle.js';
-import type { Residence } from '../tensor/storage.js';
+import { checkOptions, layoutOf, type StorageOptions, type TensorOptions } from '../tensor/options.js';
 import { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';
 import { callAnywhere } from './call-anywhere.js';
-import type { CallTarget, ConfigFor, InputsFor, OutputsFor } from './call-types.js';
-import { checkOptions, layoutOf, type StorageOptions, type TensorOptions } from './options.js';
-import { handlesByStorage, tensorsIn } from './returned-tensors.js';
+import { tensorsByStorage, tensorsIn } from './returned-tensors.js';
 
 /** Makes tensors and calls Functions: the runtime itself, or a scope that frees what was made through it. */
 export class Workspace {
@@ -30,8 +34,8 @@ export class Workspace {
   #closed = false;
 
   /** @internal */
-  constructor(dispatcher: Dispatcher, executor: Executor, parent?: Workspace, device?: string) {
-    this.dispatcher = dispatcher;
+  constructor(executor: Executor, parent?: Workspace, device?: string) {
+    this.dispatcher = executor.dispatcher;
     this.executor = executor;
     this.#parent = parent;
     this.#device = device;
@@ -50,7 +54,7 @@ export class Workspace {
     const tensor = this.zeros(shape, { ...options, dtype });
     if (nested && options.order === 'F') {
       using rows = this.tensor(data, { ...options, order: 'C' });
-      this.calc('Copy', [rows], [tensor]);
+      this.copy(rows, tensor);
     } else {
       writeStored(options.order === 'F' ? tensor.T : tensor, bytesOfArray(stored));
     }
@@ -59,12 +63,12 @@ export class Workspace {
 
   /** A tensor of zeros, float32 unless told. */
   zeros(shape: Shape, options: StorageOptions = {}): Tensor {
-    return this.#allocate(Tensor, this.#residence(options), layoutOf(shape, options));
+    return this.#allocate(Tensor, this.#attachedDevice(options), layoutOf(shape, options));
   }
 
   /** A zeroed matrix, float32 unless told. */
   matrix(height: number, width: number, options: StorageOptions = {}): MatrixHandle {
-    return this.#allocate(MatrixHandle, this.#residence(options), layoutOf([height, width], options));
+    return this.#allocate(MatrixHandle, this.#attachedDevice(options), layoutOf([height, width], options));
   }
 
   /** A sparse matrix with a copy of the data, for MatMul and SampledMatMul. Its structure is validated. */
@@ -74,9 +78,9 @@ export class Workspace {
 
   /** For device authors: a tensor over memory in the device's own form. Disposing it calls the device's `free`. */
   wrap(memory: unknown, shape: Shape, options: StorageOptions = {}): Tensor {
-    const residence = this.#residence(options);
+    const place = this.#attachedDevice(options);
     const layout = layoutOf(shape, options);
-    const tensor = new Tensor(this, residence.hold(memory, layout.bytes, false), layout, true);
+    const tensor = new Tensor(this, place.hold(memory, layout.bytes, false), layout, true);
     this.adopt(tensor);
     return tensor;
   }
@@ -90,16 +94,16 @@ export class Workspace {
   ): OutputsFor<Target> {
     const args = BufferArgs.from(inputs as Arguments);
     const resolution = this.dispatcher.resolve(target, args, undefined, config, options, this.defaultDevice);
-    const { layouts, residence } = resolution;
+    const { layouts, place } = resolution;
     const tensors = Array<Tensor>(layouts.length);
     let made = 0;
     try {
-      for (; made < layouts.length; made++) tensors[made] = this.#allocate(Tensor, residence, layouts[made]!);
+      for (; made < layouts.length; made++) tensors[made] = this.#allocate(Tensor, place, layouts[made]!);
       this.executor.run(resolution, args, BufferArgs.from(tensors), this);
     } catch (error) {
       for (const tensor of tensors.slice(0, made)) tensor.dispose();
       if (made === layouts.length) throw error;
-      throw blame(error, describeCall(resolution.fn.name, args, resolution.residence.type), 'OUT_OF_MEMORY');
+      throw blame(error, describeCall(resolution.fn.name, args, resolution.place.type), 'OUT_OF_MEMORY');
     }
     return tensors as OutputsFor<Target>;
   }
@@ -150,6 +154,29 @@ export class Workspace {
     return this.#parent?.root ?? this;
   }
 
+  /** @internal */
+  get current(): Scope {
+    return this.executor.running?.scope ?? this;
+  }
+
+  /** @internal */
+  get recorder(): Recorder | undefined {
+    const { observer } = this.executor;
+    return observer instanceof Recorder ? observer : undefined;
+  }
+
+  /** @internal */
+  apply(target: string | AnyFunction, inputs: readonly (Tensor | Scalar)[], config?: object, output?: Tensor): Tensor {
+    if (!output) return this.call(target as string, inputs, config)[0];
+    this.calc(target, inputs, [output], config);
+    return output;
+  }
+
+  /** @internal */
+  copy(tensor: Tensor, output?: Tensor): Tensor {
+    return this.apply(Copy, [tensor], undefined, output);
+  }
+
   /** @internal The device of what is not told otherwise. */
   get defaultDevice(): string {
     return this.#device ?? 'cpu';
@@ -157,7 +184,7 @@ export class Workspace {
 
   /** @internal */
   open(device: string | undefined): Workspace {
-    return new Workspace(this.dispatcher, this.executor, this, device);
+    return new Workspace(this.executor, this, device);
   }
 
   /** @internal Frees what was made here, except the owners of `kept`, which pass to the parent. */
@@ -166,9 +193,9 @@ export class Workspace {
     this.#made = undefined;
     this.#closed = true;
     if (!made) return;
-    const handles = kept && handlesByStorage(kept);
+    const keptByStorage = kept && tensorsByStorage(kept);
     for (const tensor of made) {
-      const returned = tensor.disposed ? undefined : handles?.get(tensor.storage);
+      const returned = tensor.disposed ? undefined : keptByStorage?.get(tensor.storage);
       if (!returned) tensor.dispose();
       else this.adopt(tensor);
       // The caller cannot reach the owner of a view that comes back alone, so disposing that view must free it.
@@ -185,17 +212,17 @@ export class Workspace {
     this.#compactAt = 1024 + 2 * this.#made.length;
   }
 
-  #residence(options: StorageOptions): Residence {
-    return this.dispatcher.residence(checkOptions(options).device ?? this.defaultDevice);
+  #attachedDevice(options: StorageOptions): AttachedDevice<Device> {
+    return this.dispatcher.attachedDevice(checkOptions(options).device ?? this.defaultDevice);
   }
 
   #allocate<Made extends Tensor>(
     Class: new (...args: ConstructorParameters<typeof Tensor>) => Made,
-    residence: Residence,
+    place: AttachedDevice<Device>,
     layout: Layout,
   ): Made {
-    if (!this.executor.running) residence.device.admit?.(layout.bytes);
-    const storage = this.executor.recorder?.lend(residence, layout.bytes) ?? residence.allocate(layout.bytes);
+    if (!this.executor.running) place.admit(layout.bytes);
+    const storage = this.recorder?.allocate(place, layout.bytes) ?? place.allocate(layout.bytes);
     const tensor = new Class(this, storage, layout, true);
     this.adopt(tensor);
     return tensor;

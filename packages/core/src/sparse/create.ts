@@ -1,8 +1,8 @@
 import { OpyardError, checkShape, describeValue, formatSpec, sameShape } from '@opyard/compiler';
 import type { DType, Shape, SparseFormat } from '@opyard/compiler';
-import { checkKeys } from '../runtime/options.js';
-import type { Workspace } from '../runtime/workspace.js';
+import type { TensorMaker } from '../tensor/home.js';
 import type { HostData } from '../tensor/host-data.js';
+import { checkKeys } from '../tensor/options.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { SparseMatrix } from './sparse-matrix.js';
 import { buildStructure, checkIndexData, partsOfStructure, type IndexData } from './structure.js';
@@ -26,7 +26,7 @@ const KEYS = ['format', 'shape', 'indptr', 'indices', 'values', 'dtype', 'device
 const MAX_WORDS = 2 ** 30;
 
 /** Validates a sparse matrix on the host, and copies it to a device. */
-export function createSparse(workspace: Workspace, options: SparseOptions): SparseMatrix {
+export function createSparse(maker: TensorMaker, options: SparseOptions): SparseMatrix {
   const { format, dtype, device } = checkKeys(options, KEYS);
   if (format !== 'csr' && format !== 'csc') {
     throw new OpyardError('BAD_ARGUMENT', `A sparse format is 'csr' or 'csc', not ${describeValue(format)}.`);
@@ -45,19 +45,19 @@ export function createSparse(workspace: Workspace, options: SparseOptions): Spar
     throw new OpyardError('LIMIT', "A sparse matrix's rows, columns and 3 times its entries must sum to under 2^30.");
   }
   const { words, longest } = buildStructure(extent, indptr, indices);
-  const values = options.values === undefined ? ones() : workspace.tensor(options.values, { dtype, device });
+  const values = options.values === undefined ? ones() : maker.tensor(options.values, { dtype, device });
   try {
     if (!sameShape(values.shape, [extent.nnz])) {
       throw new OpyardError('SHAPE_MISMATCH', `${extent.nnz} indices need as many values, not ${formatSpec(values)}.`);
     }
-    return new SparseMatrix(format, shape, workspace.tensor(words, { device }), values, longest);
+    return new SparseMatrix(format, shape, maker.tensor(words, { device }), values, longest);
   } catch (error) {
     values.dispose();
     throw error;
   }
 
   function ones(): Tensor {
-    using flags = workspace.tensor(new Uint8Array(extent.nnz).fill(1), { dtype: 'bool', device });
+    using flags = maker.tensor(new Uint8Array(extent.nnz).fill(1), { dtype: 'bool', device });
     return flags.cast(dtype ?? 'bool');
   }
 }

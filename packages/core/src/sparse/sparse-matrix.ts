@@ -91,7 +91,7 @@ export class SparseMatrix implements TensorSpec, Disposable {
       const reason = `${formatSpec(this)} needs values of shape [${this.nnz}], not ${formatSpec(values)}.`;
       throw new OpyardError('SHAPE_MISMATCH', reason);
     }
-    if (values.storage.residence !== this.#structure.storage.residence) {
+    if (values.storage.place !== this.#structure.storage.place) {
       throw new OpyardError(
         'DEVICE_MISMATCH',
         `The values must be on this runtime's ${this.device}, as the matrix is.`,

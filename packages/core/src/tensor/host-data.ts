@@ -60,11 +60,21 @@ function defaultDType(values: readonly Scalar[]): DType {
   return values.length > 0 && values.every((value) => typeof value === 'boolean') ? 'bool' : 'float32';
 }
 
+/** About what the engine spends on an array, a number and a bigint, and how much of its heap they may take. */
+const HEAP = { array: 64, number: 8, bigint: 32, most: 1.5 * 2 ** 30 };
+
 /** Refuses a tensor that is too large for nested arrays. */
 export function checkNestable({ shape, dtype }: TensorSpec): void {
-  if (sizeOf(shape.map((length) => length || 1)) * partsOf(dtype) > 2 ** 26) {
-    throw new OpyardError('LIMIT', 'toArray gives at most 2^26 values. Use read() for a typed array.');
-  }
+  const lengths = partsOf(dtype) === 2 ? [...shape, 2] : shape;
+  const arrays = lengths.reduce((count, _, axis) => count + sizeOf(lengths.slice(0, axis)), 0);
+  const values = sizeOf(lengths);
+  if (
+    values <= 2 ** 26 &&
+    arrays * HEAP.array + values * HEAP[dtype.endsWith('int64') ? 'bigint' : 'number'] <= HEAP.most
+  )
+    return;
+  const reason = `toArray would make ${arrays} arrays and ${values} values, which is more than JavaScript's heap holds.`;
+  throw new OpyardError('LIMIT', `${reason} Use read() for a typed array.`);
 }
 
 /** Flat row-major data, as `read` gives it, in nested arrays. */

@@ -1,8 +1,8 @@
 import { Layout, OpyardError, checkShape, describeValue, dtypeOfArray, extentOf, kindOf } from '@opyard/compiler';
 import { rowMajorStrides, sizeOf } from '@opyard/compiler';
 import type { TypedArray } from '@opyard/compiler';
-import { checkOptions, type StorageOptions } from '../runtime/options.js';
-import type { Workspace } from '../runtime/workspace.js';
+import type { TensorMaker } from './home.js';
+import { checkOptions, type StorageOptions } from './options.js';
 import { Tensor } from './tensor.js';
 
 /** A strided array as the `ndarray` package has it: element `[i, j]` is `data[offset + i * stride[0] + j * stride[1]]`. */
@@ -19,7 +19,7 @@ type Given = Pick<Ndarray<TypedArray | readonly number[]>, 'data' | 'shape'> &
 const NO_COMPLEX = 'An ndarray has no complex elements.';
 
 /** A tensor with a copy of an ndarray, whatever its strides. Left out, they are row-major and the offset is 0. */
-export function fromNdarray(rt: Workspace, array: Given, options: StorageOptions = {}): Tensor {
+export function fromNdarray(rt: TensorMaker, array: Given, options: StorageOptions = {}): Tensor {
   if (!Array.isArray(array?.data) && !dtypeOfArray(array?.data)) {
     const reason = `An ndarray is { data, shape, stride, offset } with an array or a typed array as data, not ${describeValue(array?.data ?? array)}.`;
     throw new OpyardError('BAD_ARGUMENT', reason);
@@ -42,7 +42,10 @@ export function fromNdarray(rt: Workspace, array: Given, options: StorageOptions
   if (order !== 'F' && new Layout('bool', shape, stride).contiguous) return rt.tensor(reached, { ...options, shape });
   using flat = rt.tensor(reached, { dtype, device });
   const tensor = rt.zeros(shape, { ...options, dtype: flat.dtype });
-  rt.calc('Copy', [new Tensor(rt, flat.storage, new Layout(flat.dtype, shape, stride, offset - low), false)], [tensor]);
+  flat.home.copy(
+    new Tensor(flat.home, flat.storage, new Layout(flat.dtype, shape, stride, offset - low), false),
+    tensor,
+  );
   return tensor;
 }
 

@@ -1,10 +1,10 @@
 import { OpyardError, broadcast, formatSpec, reinterpreted, reshaped, resolveShape, sliced } from '@opyard/compiler';
 import { transposed } from '@opyard/compiler';
 import type { AxisSlice, DType, Layout, Scalar, Shape, TensorSpec, TypedArray, ViewOptions } from '@opyard/compiler';
-import { checkKeys } from '../runtime/options.js';
-import type { Workspace } from '../runtime/workspace.js';
+import type { Storage } from '../memory/storage.js';
+import type { Home } from './home.js';
 import { checkNestable, nest, type HostData, type Nested } from './host-data.js';
-import type { Storage } from './storage.js';
+import { checkKeys } from './options.js';
 import { copyTo, read, write, writeAsync } from './transfer.js';
 
 /** The options of `sum`, `min`, `max` and `mean`. */
@@ -27,13 +27,13 @@ const VIEW_KEYS = ['dtype', 'shape', 'byteOffset'];
 export class Tensor implements TensorSpec, Disposable {
   readonly #storage: Storage;
   #disposed = false;
-  #workspace: Workspace;
+  #home: Home;
   /** @internal False for a view. */
   owner: boolean;
 
   /** @internal */
-  constructor(workspace: Workspace, storage: Storage, layout: Layout, owner: boolean) {
-    this.#workspace = workspace;
+  constructor(home: Home, storage: Storage, layout: Layout, owner: boolean) {
+    this.#home = home;
     this.#storage = storage;
     this.layout = layout;
     this.owner = owner;
@@ -61,7 +61,7 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** The type of the device that holds the data. */
   get device(): string {
-    return this.#storage.residence.type;
+    return this.#storage.place.type;
   }
   /** True once this handle, its owner or its runtime has been disposed. */
   get disposed(): boolean {
@@ -69,11 +69,11 @@ export class Tensor implements TensorSpec, Disposable {
   }
 
   /** @internal Where the results of this tensor's methods belong. Inside a kernel they are its temporaries. */
-  get workspace(): Workspace {
-    return this.#workspace.executor.running?.scope ?? this.#workspace;
+  get home(): Home {
+    return this.#home.current;
   }
-  set workspace(workspace: Workspace) {
-    this.#workspace = workspace;
+  set home(home: Home) {
+    this.#home = home;
   }
   /** @internal */
   get storage(): Storage {
@@ -119,7 +119,7 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** A row-major copy on the same device. */
   copy(): Tensor {
-    return this.#call('Copy', [this]);
+    return this.home.copy(this);
   }
 
   /** The same elements under another shape, where one length may be -1. Copies only if it must. */
@@ -127,9 +127,9 @@ export class Tensor implements TensorSpec, Disposable {
     const resolved = resolveShape(this.layout, shape);
     const layout = reshaped(this.layout, resolved);
     if (layout) return this.#view(layout);
-    const { type: device } = this.storage.residence;
-    const copy = this.workspace.zeros(resolved, { dtype: this.dtype, device });
-    this.workspace.calc('Copy', [this], [copy.reshape(this.shape)]);
+    const { type: device } = this.storage.place;
+    const copy = this.home.zeros(resolved, { dtype: this.dtype, device });
+    this.home.copy(this, copy.reshape(this.shape));
     return copy;
   }
   /** A view with its axes in the given order; reversed if none is given. */
@@ -197,11 +197,11 @@ export class Tensor implements TensorSpec, Disposable {
   }
 
   #view(layout: Layout): Tensor {
-    return new Tensor(this.#workspace, this.storage, layout, false);
+    return new Tensor(this.#home, this.storage, layout, false);
   }
 
   #call(name: string, inputs: readonly (Tensor | Scalar)[], config?: object): Tensor {
-    return this.workspace.call(name, inputs, config)[0];
+    return this.home.apply(name, inputs, config);
   }
 
   #reduction(name: string): ReduceMethod {
@@ -212,8 +212,7 @@ export class Tensor implements TensorSpec, Disposable {
     return (({ out, ...config }: ReduceOptions & { out?: Tensor | TypedArray } = {}) => {
       if (out === undefined) return this.#call(name, [this], config);
       if (!(out instanceof Tensor)) return fill(config, out);
-      this.workspace.calc(name, [this], [out], config);
-      return out;
+      return this.home.apply(name, [this], config, out);
     }) as ReduceMethod;
   }
 }

@@ -1,7 +1,7 @@
 import { OpyardError, bytesOf, bytesOfArray, decodeArray, describeValue, dtypeOfArray } from '@opyard/compiler';
 import { encodeArray, formatSpec, partsOf, sameShape, storageArrayOf } from '@opyard/compiler';
 import type { TypedArray } from '@opyard/compiler';
-import type { Verdict } from '../dispatch/verdict.js';
+import type { PendingFailure } from '../memory/pending-failure.js';
 import { encode, type HostData } from './host-data.js';
 import type { Tensor } from './tensor.js';
 
@@ -20,8 +20,8 @@ export function checkAttached(array: TypedArray, length: number): void {
   throw new OpyardError('BAD_ARGUMENT', `${reason} Await the read or the write first.`);
 }
 
-function checkNotRecording({ workspace }: Tensor, action: string): void {
-  if (!workspace.executor.recorder) return;
+function checkNotRecording({ home }: Tensor, action: string): void {
+  if (!home.recorder) return;
   throw new OpyardError('BAD_ARGUMENT', `${action} cannot be replayed. Do it before or after rt.record().`);
 }
 
@@ -42,9 +42,9 @@ async function readStored(tensor: Tensor, into?: TypedArray): Promise<TypedArray
   try {
     const { storage } = packed;
     stored = into ?? hostArrayFor(tensor);
-    done = storage.residence.device.read(storage.memory, byteOffsetOf(packed), bytesOfArray(stored));
-    const { verdict } = storage;
-    if (verdict && !verdict.passed) done = judged(done, verdict);
+    done = storage.place.device.read(storage.memory, byteOffsetOf(packed), bytesOfArray(stored));
+    const { pending } = storage;
+    if (pending && !pending.passed) done = unlessFailed(done, pending);
   } finally {
     if (packed !== tensor) packed.dispose();
   }
@@ -52,24 +52,30 @@ async function readStored(tensor: Tensor, into?: TypedArray): Promise<TypedArray
   return stored;
 }
 
+const LATE =
+  'This tensor depends on that call, whose failure the device could report only now. ' +
+  'Overwrite all of the tensor to clear the failure, or dispose it.';
+
 /** The failure of a call says more than that of the read which follows it, so it comes first. */
-async function judged(read: Promise<void>, verdict: Verdict): Promise<void> {
+async function unlessFailed(read: Promise<void>, pending: PendingFailure): Promise<void> {
   read.catch(() => {});
-  const failure = await verdict.failure;
-  if (failure) throw failure;
-  return read;
+  const failure = await pending.failure;
+  if (!failure) return read;
+  if (failure.code === 'DEVICE_LOST') throw failure;
+  const { code, reason, call, line, column, cause } = failure;
+  throw new OpyardError(code, `${reason}\n${LATE}`, { call, line, column, cause });
 }
 
 /** Copies a tensor to a device. Where the host can address either side, the bytes move only once. */
 export async function copyTo(tensor: Tensor, type: string): Promise<Tensor> {
   checkNotRecording(tensor, 'A transfer');
-  const { workspace, storage, shape, dtype } = tensor;
-  const { device } = workspace.dispatcher.residence(type);
-  if (device === storage.residence.device) return tensor.copy();
+  const { home, storage, shape, dtype } = tensor;
+  if (type === tensor.device) return tensor.copy();
   // It belongs to no scope while it fills, since one that ended would free memory that is still being written.
-  const copy = workspace.root.zeros(shape, { dtype, device: type });
+  const copy = home.root.zeros(shape, { dtype, device: type });
   try {
-    const source = tensor.layout.contiguous && !storage.verdict && storage.residence.device.bytes?.(storage.memory);
+    const { device } = copy.storage.place;
+    const source = tensor.layout.contiguous && !storage.pending && storage.place.device.bytes?.(storage.memory);
     copy.storage.blank = false;
     const target = device.bytes?.(copy.memory);
     if (source) writeStored(copy, source.subarray(byteOffsetOf(tensor), byteOffsetOf(tensor) + tensor.layout.bytes));
@@ -79,8 +85,8 @@ export async function copyTo(tensor: Tensor, type: string): Promise<Tensor> {
     copy.dispose();
     throw error;
   }
-  copy.workspace = workspace;
-  workspace.adopt(copy);
+  copy.home = home;
+  home.adopt(copy);
   return copy;
 }
 
@@ -92,7 +98,7 @@ export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArra
   if (!wanted) throw new OpyardError('BAD_ARGUMENT', `read fills a typed array, not ${describeValue(into)}.`);
   checkCount(tensor, into.length);
   const same = dtype === 'float16' ? wanted === dtype : into instanceof storageArrayOf(dtype);
-  const sound = tensor.storage.verdict?.passed ?? true;
+  const sound = tensor.storage.pending?.passed ?? true;
   if (same && sound) return readStored(tensor, into);
   // A read that may yet fail goes through a copy too, so that a failure leaves `into` as it was.
   const stored = await readStored(tensor);
@@ -113,20 +119,20 @@ function bytesFor(tensor: Tensor, data: HostData): Uint8Array {
 /** Overwrites a tensor with stored bytes in row-major order. */
 export function writeStored(tensor: Tensor, bytes: Uint8Array): void {
   const { storage } = tensor;
-  const { device } = storage.residence;
+  const { device } = storage.place;
   const offset = byteOffsetOf(tensor);
   const aligned = device.alignment === 1 || (offset % 4 === 0 && bytes.length % 4 === 0);
   if (tensor.layout.contiguous && (tensor.whole || aligned)) {
     if (tensor.whole) {
       storage.blank = false;
-      storage.verdict = undefined;
+      storage.pending = undefined;
     }
     device.write(storage.memory, offset, bytes);
-    tensor.workspace.executor.recorder?.wrote(tensor, bytes);
+    tensor.home.recorder?.wrote(tensor, bytes);
   } else {
-    using packed = tensor.workspace.zeros(tensor.shape, { dtype: tensor.dtype, device: tensor.device });
+    using packed = tensor.home.zeros(tensor.shape, { dtype: tensor.dtype, device: tensor.device });
     writeStored(packed, bytes);
-    tensor.workspace.calc('Copy', [packed], [tensor]);
+    tensor.home.copy(packed, tensor);
   }
 }
 
@@ -139,11 +145,11 @@ export function write(tensor: Tensor, data: HostData): void {
 export async function writeAsync(tensor: Tensor, data: HostData): Promise<void> {
   checkNotRecording(tensor, 'writeAsync');
   const bytes = bytesFor(tensor, data);
-  const { device } = tensor.storage.residence;
+  const { device } = tensor.storage.place;
   if (!device.writeAsync) return writeStored(tensor, bytes);
   // The upload goes to a tensor of its own, so calls made meanwhile never see half of it.
-  using arriving = tensor.workspace.root.zeros(tensor.shape, { dtype: tensor.dtype, device: tensor.device });
+  using arriving = tensor.home.root.zeros(tensor.shape, { dtype: tensor.dtype, device: tensor.device });
   arriving.storage.blank = false;
   await device.writeAsync(arriving.storage.memory, 0, bytes);
-  tensor.workspace.calc('Copy', [arriving], [tensor]);
+  tensor.home.copy(arriving, tensor);
 }

@@ -1,4 +1,4 @@
-import { OpyardError, Verdict } from '@opyard/core';
+import { OpyardError, PendingFailure } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 import type { GpuMemory } from '../memory/buffer.js';
 import { BindGroups } from './bind-groups.js';
@@ -21,7 +21,7 @@ const WEIGHT = { first: 16, most: 256, bytes: 2 ** 23 };
  */
 export class Batch {
   /** What the commands enqueued since the list was last emptied depend on. */
-  readonly verdicts: Verdict[] = [];
+  readonly verdicts: PendingFailure[] = [];
   /** Resolves once all that has been submitted is known to have been accepted or refused. */
   judged: Promise<unknown> = Promise.resolve();
   /** While true, weight alone submits nothing. */
@@ -38,7 +38,7 @@ export class Batch {
   #group: GPUBindGroup | undefined;
   #doubts: readonly unknown[] = [];
   /** For a batch with doubts: whether its submission was accepted. */
-  #acceptance: { verdict: Verdict; settle: (failure: OpyardError | undefined) => void } | undefined;
+  #acceptance: { pending: PendingFailure; settle: (failure: OpyardError | undefined) => void } | undefined;
   #doomed: GpuMemory[] = [];
   #destroyed = false;
   #work = 0;
@@ -156,41 +156,41 @@ export class Batch {
   }
 
   /** Starts a new batch if this command cannot join the present one. */
-  #admit(command: Command, verdicts: Verdict[]): void {
-    const doubts: (Verdict | GpuMemory)[] = [];
+  #admit(command: Command, verdicts: PendingFailure[]): void {
+    const doubts: (PendingFailure | GpuMemory)[] = [];
     if (command.kind === 'dispatch') {
-      const { pipeline, verdict, signature } = command.shader;
-      if (pipeline && verdict && !verdict.passed) doubts.push(verdict);
+      const { pipeline, pending, signature } = command.shader;
+      if (pipeline && pending && !pending.passed) doubts.push(pending);
       const full = !this.#uniforms.hasRoom(signature.uniformBytes);
       if (full || this.#checks.full) this.flush();
       if (full) this.#uniforms.reset();
     }
     for (const memory of command.memories) {
       if (memory.borrowed || memory.exposed) doubts.push(memory);
-      if (memory.verdict && !memory.verdict.passed) doubts.push(memory.verdict);
+      if (memory.pending && !memory.pending.passed) doubts.push(memory.pending);
     }
-    for (const doubt of doubts) if (doubt instanceof Verdict) verdicts.push(doubt);
+    for (const doubt of doubts) if (doubt instanceof PendingFailure) verdicts.push(doubt);
     if (command.kind === 'write' || doubts.length + this.#doubts.length === 0) return;
     if (doubts.length !== this.#doubts.length || doubts.some((doubt) => !this.#doubts.includes(doubt))) this.flush();
     this.#doubts = doubts;
     if (doubts.length > 0) verdicts.push(this.#accepted());
   }
 
-  #accepted(): Verdict {
-    if (this.#acceptance) return this.#acceptance.verdict;
+  #accepted(): PendingFailure {
+    if (this.#acceptance) return this.#acceptance.pending;
     let settle!: (failure: OpyardError | undefined) => void;
-    const verdict = new Verdict(new Promise((resolve) => (settle = resolve)));
-    this.#acceptance = { verdict, settle };
-    return verdict;
+    const pending = new PendingFailure(new Promise((resolve) => (settle = resolve)));
+    this.#acceptance = { pending, settle };
+    return pending;
   }
 
-  #dispatch(dispatch: Dispatch, verdicts: Verdict[]): void {
+  #dispatch(dispatch: Dispatch, verdicts: PendingFailure[]): void {
     const { shader, windows, words, grid } = dispatch;
     const group = (dispatch.group ??= this.#groups.get(dispatch, this.#doubts.length > 0));
     const pass = (this.#pass ??= this.encoder.beginComputePass());
     const { checks, uniformBytes } = shader.signature;
     const offset = this.#uniforms.place(words, uniformBytes, checks ? this.#checks.next : undefined);
-    if (checks) verdicts.push(this.#checks.add(dispatch.messages ?? []));
+    if (checks) verdicts.push(this.#checks.add(dispatch));
     // Each call into WebGPU costs about a microsecond, so state that is set already is not set again.
     if (this.#pipeline !== shader.pipeline) pass.setPipeline((this.#pipeline = shader.pipeline));
     if (this.#group !== group || this.#offsets[0] !== offset) {
@@ -203,7 +203,7 @@ export class Batch {
 
   #write(memory: GpuMemory, at: number, bytes: Uint8Array): void {
     const write = () => this.#queue.writeBuffer(memory.buffer, at, bytes as Uint8Array<ArrayBuffer>);
-    if (memory.verdict?.passed) write();
+    if (memory.pending?.passed) write();
     else void this.health.watch(['validation'], write);
   }
 }

@@ -15,7 +15,7 @@ export class BindGroups {
     private readonly status: GPUBuffer,
   ) {}
 
-  /** If a buffer is `doubted`, its own verdict reports a failure, so the error that follows here is dropped. */
+  /** If a buffer is `doubted`, its own failure is reported, so the error that follows here is dropped. */
   get(dispatch: Dispatch, doubted: boolean): GPUBindGroup {
     const { shader, memories, windows } = dispatch;
     let key = `${shader.signature.id}`;

@@ -1,6 +1,7 @@
-import { OpyardError, Verdict } from '@opyard/core';
+import { OpyardError, PendingFailure } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 import { USAGE } from '../memory/buffer.js';
+import type { Dispatch } from './command.js';
 import type { CheckMessage } from './command.js';
 
 /** How many dispatches with checks fit in one batch. */
@@ -42,8 +43,9 @@ export class Checks {
     return this.next === SLOTS;
   }
 
-  add(messages: readonly CheckMessage[]): Verdict {
-    return new Verdict(new Promise((settle) => this.#waiting.push({ messages, settle })));
+  add(dispatch: Dispatch): PendingFailure {
+    const { messages = [] } = dispatch;
+    return new PendingFailure(new Promise((settle) => this.#waiting.push({ messages, settle })), dispatch);
   }
 
   /** Ends a batch. The function that it returns is to be called once the batch is submitted. */

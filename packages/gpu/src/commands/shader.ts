@@ -1,4 +1,4 @@
-import { BoundedCache, OpyardError, Verdict } from '@opyard/core';
+import { BoundedCache, OpyardError, PendingFailure } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 
 /** A storage buffer as a shader sees it: an array of `element`. */
@@ -64,7 +64,7 @@ export interface Signature {
 export class Shader {
   readonly code: string;
   /** Whether it compiles. Set with the pipeline. */
-  verdict: Verdict | undefined;
+  pending: PendingFailure | undefined;
   #pipeline: GPUComputePipeline | undefined;
 
   constructor(
@@ -82,7 +82,7 @@ export class Shader {
     const [pipeline, error] = this.health.watch(['validation', 'internal'], () =>
       this.gpu.createComputePipeline({ layout: this.signature.layout, compute: { module } }),
     );
-    this.verdict = new Verdict(error.then(async (message) => (await failure) ?? refusal(message)));
+    this.pending = new PendingFailure(error.then(async (message) => (await failure) ?? refusal(message)));
     return (this.#pipeline = pipeline);
   }
 

@@ -1,4 +1,4 @@
-import { OpyardError, Verdict } from '@opyard/core';
+import { OpyardError, PendingFailure } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 
 /** WebGPU's usage flags, which Node has no globals for. */
@@ -24,7 +24,7 @@ export class GpuMemory {
   constructor(
     readonly buffer: GPUBuffer,
     /** Whether its allocation succeeded. */
-    readonly verdict?: Verdict,
+    readonly pending?: PendingFailure,
   ) {
     this.size = buffer.size;
   }
@@ -35,5 +35,5 @@ export function createMemory(gpu: GPUDevice, health: Health, size: number, usage
   const [buffer, error] = health.watch(['validation', 'out-of-memory'], () => gpu.createBuffer({ size, usage }));
   const reason = `The GPU has no room for ${size} more bytes. Free tensors with dispose() or rt.scope(), then await rt.sync(). rt.memory() counts them.`;
   const failure = error.then((cause) => (cause ? new OpyardError('OUT_OF_MEMORY', reason, { cause }) : undefined));
-  return new GpuMemory(buffer, new Verdict(failure));
+  return new GpuMemory(buffer, new PendingFailure(failure));
 }

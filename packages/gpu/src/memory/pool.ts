@@ -63,7 +63,7 @@ export class BufferPool {
   #create(size: number): GpuMemory {
     this.trim(this.options.idleBytes);
     const memory = this.options.create(size);
-    void memory.verdict?.failure.then((failure) => {
+    void memory.pending?.failure.then((failure) => {
       if (!failure) return;
       this.#failed.add(memory);
       this.trim(0);

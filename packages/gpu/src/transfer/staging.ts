@@ -1,4 +1,4 @@
-import { checkAttached, type Verdict } from '@opyard/core';
+import { checkAttached, type PendingFailure } from '@opyard/core';
 import type { Health } from '../adapter/health.js';
 import type { Batch } from '../commands/batch.js';
 import { USAGE, createMemory, type GpuMemory } from '../memory/buffer.js';
@@ -78,7 +78,7 @@ export class Staging {
     // Later pieces are fetched after later calls have run, so they come from a copy.
     const snapshot = this.tensors.take(size);
     try {
-      const verdicts: Verdict[] = [];
+      const verdicts: PendingFailure[] = [];
       this.batch.add({ kind: 'copy', memories: [memory, snapshot], from: byteOffset - lead, to: 0, size }, verdicts);
       await succeeded(verdicts);
       const ring = this.#ringFor('down', size);
@@ -99,7 +99,7 @@ export class Staging {
     await inPieces(length, this.#ringFor('up', length), async (start, end, lane) => {
       const size = wholeWords(end - start);
       const staging = (held[lane] ??= this.#up.take(size));
-      await succeeded([staging.verdict, memory.verdict]);
+      await succeeded([staging.pending, memory.pending]);
       await this.health.outcome(staging.buffer.mapAsync(USAGE.mapWrite, 0, size));
       whileMapped(staging, size, (range) => {
         checkAttached(bytes, length);
@@ -115,7 +115,7 @@ export class Staging {
     const [lead, length] = [byteOffset % 4, into.length];
     const size = wholeWords(lead + length);
     const staging = this.#down.take(Math.max(size, room));
-    const verdicts: Verdict[] = [];
+    const verdicts: PendingFailure[] = [];
     this.batch.add({ kind: 'copy', memories: [memory, staging], from: byteOffset - lead, to: 0, size }, verdicts);
     this.batch.flush();
     try {
@@ -141,9 +141,9 @@ function whileMapped({ buffer }: GpuMemory, size: number, use: (range: ArrayBuff
   }
 }
 
-async function succeeded(verdicts: readonly (Verdict | undefined)[]): Promise<void> {
-  for (const verdict of verdicts) {
-    const failure = await verdict?.failure;
+async function succeeded(verdicts: readonly (PendingFailure | undefined)[]): Promise<void> {
+  for (const pending of verdicts) {
+    const failure = await pending?.failure;
     if (failure) throw failure;
   }
 }

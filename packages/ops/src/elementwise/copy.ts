@@ -1,16 +1,8 @@
-import { defineFunction, kernel, z } from '@opyard/core';
+import { Copy, defineFunction, kernel, z } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
 
-/** A row-major copy. */
-export const Copy = defineFunction({
-  name: 'Copy',
-  doc: 'A copy of x.',
-  inputs: ['x'],
-  outputs: ['y'],
-  infer: ([{ shape, dtype }]) => [{ shape, dtype }],
-  examples: [{ inputs: [[1, 2]], outputs: [[1, 2]] }],
-});
+export { Copy };
 
 /** A copy in another dtype. */
 export const Cast = defineFunction({

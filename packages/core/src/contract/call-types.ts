@@ -1,8 +1,24 @@
-import type { Argument, Arguments, BufferArgs } from '../dispatch/buffer-args.js';
 import type { KnownFunctions } from '../extensions.js';
-import type { AnyFunction, PerName } from '../registry/function.js';
-import type { ConfigInput } from '../registry/schema.js';
 import type { Tensor } from '../tensor/tensor.js';
+import type { Argument, Arguments, BufferArgs } from './buffer-args.js';
+import type { AnyFunction, PerName } from './function.js';
+import type { ConfigInput } from './schema.js';
+
+/** The options of one call. */
+export interface CallOptions {
+  /** Runs only a kernel of this name. */
+  readonly kernel?: string | undefined;
+  /** The device for a call with no tensor among its arguments; with tensors, they must be on it. */
+  readonly device?: string | undefined;
+}
+
+/** Calls a Function, by name or handle, and returns its outputs in new tensors. */
+export type Call = <const Target extends CallTarget>(
+  target: Target,
+  inputs: InputsFor<Target>,
+  config?: ConfigFor<Target>,
+  options?: CallOptions,
+) => OutputsFor<Target>;
 
 /** A Function's name or its handle. Any string is allowed; known names autocomplete. */
 export type CallTarget = keyof KnownFunctions | (string & {}) | AnyFunction;

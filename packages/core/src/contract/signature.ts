@@ -1,5 +1,4 @@
 // What the command line and the checks read from a Function's declaration.
-import type { Description } from '../runtime/runtime.js';
 
 /** As much of JSON Schema as is needed to show a config key, read it and vary it. */
 export interface Schema {
@@ -13,7 +12,7 @@ export interface Schema {
 }
 
 /** The keys of a Function's config, each with its schema. */
-export const propertiesOf = ({ config }: Description) => (config as Schema).properties ?? {};
+export const propertiesOf = ({ config }: { readonly config: object }) => (config as Schema).properties ?? {};
 
 /** An argument's name without the marks of an optional or a variadic one. */
 export const bareName = (name: string): string => name.replace(/^\.\.\.|\?$/g, '');

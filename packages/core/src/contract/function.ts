@@ -49,6 +49,8 @@ export interface FunctionDeclaration<Schema extends ConfigSchema, Inputs extends
   readonly examples?: readonly Example<ConfigInput<Schema>>[];
   /** The Function, or Functions, that give this one's gradients. Their arguments match by name. */
   readonly gradient?: string | readonly string[];
+  /** Another Function of this name may be loaded, and then has the name. This one is still reached by its handle. */
+  readonly shadowable?: boolean;
 }
 
 /** A declared Function. It is also a typed handle for `rt.call`. */

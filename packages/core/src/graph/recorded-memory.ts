@@ -1,26 +1,22 @@
 import { OpyardError, formatSpec } from '@opyard/compiler';
-import type { Verdict } from '../dispatch/verdict.js';
-import { Storage, type Residence } from '../tensor/storage.js';
+import type { AttachedDevice } from '../memory/attached-device.js';
+import { Storage, type Allocation } from '../memory/storage.js';
 import type { Tensor } from '../tensor/tensor.js';
 
-/** What a recording did on one device, and the memory that it keeps there. */
-export class Track {
+/** The storages that a recording uses on one device, and the memory that it keeps there. */
+export class RecordedMemory {
   /** The older storages whose earlier content matters. */
   readonly sources = new Set<Storage>();
   readonly targets = new Set<Storage>();
-  /** The calls and writes, where the device cannot capture its own commands. */
-  readonly steps: (() => void)[] = [];
-  /** Failures that any data would meet again, such as a shader that does not compile. */
-  lasting: Verdict | undefined;
   /** The older storages that it uses, each with a tensor to name in a message. */
   readonly #borrowed = new Map<Storage, Tensor>();
   readonly #kept: Storage[] = [];
   /** The storages of the tensors that were made while recording, each over the memory of a kept one. */
   readonly #lent = new Set<Storage>();
   /** By size, the kept memory whose tensor has been disposed. */
-  readonly #spare = new Map<number, Storage['allocation'][]>();
+  readonly #spare = new Map<number, Allocation[]>();
 
-  constructor(readonly residence: Residence) {}
+  constructor(readonly place: AttachedDevice) {}
 
   get idle(): boolean {
     return this.#lent.size + this.targets.size === 0;
@@ -29,17 +25,12 @@ export class Track {
   /** A new storage. It reuses the memory of a disposed one, so a recording holds little more than its peak. */
   lend(bytes: number): Storage {
     if (!this.#spare.get(bytes)?.length) {
-      this.#kept.push(this.residence.allocate(bytes));
+      this.#kept.push(this.place.allocate(bytes));
       this.release(this.#kept.at(-1)!);
     }
-    const storage = new Storage(this.residence, this.#spare.get(bytes)!.pop()!, this);
+    const storage = new Storage(this.place, this.#spare.get(bytes)!.pop()!, this);
     this.#lent.add(storage);
-    const renew = () => {
-      storage.blank = true;
-      storage.verdict = undefined;
-    };
-    this.steps.push(renew);
-    renew();
+    storage.blank = true;
     return storage;
   }
 
@@ -63,11 +54,11 @@ export class Track {
 
   /** Zeroes the tensors that were made and never used, as each replay must. */
   settle(): void {
-    for (const { allocation, live } of this.#lent) if (live) this.residence.settle(allocation);
+    for (const { allocation, live } of this.#lent) if (live) this.place.settle(allocation);
   }
 
   checkLive(): void {
-    const { open, type } = this.residence;
+    const { open, type } = this.place;
     if (!open) throw new OpyardError('DISPOSED', `This recording's ${type} device has been closed.`);
     for (const storage of this.#borrowed.keys()) {
       if (storage.live) continue;
@@ -76,12 +67,12 @@ export class Track {
     }
   }
 
-  /** Runs the steps, for the length of which the disposed temporaries live again. */
-  runSteps(): void {
+  /** Runs `work`, for the length of which the disposed temporaries live again. */
+  revived(work: () => void): void {
     const disposed = [...this.#lent].filter(({ freed }) => freed);
     for (const storage of disposed) storage.freed = false;
     try {
-      for (const step of this.steps) step();
+      work();
     } finally {
       for (const storage of disposed) storage.freed = true;
     }

@@ -43,7 +43,7 @@ export function checkOptions<Options extends StorageOptions>(options: Options): 
 }
 
 /** The layout of a new tensor: float32 and row-major unless told. */
-export function layoutOf(shape: Shape, { dtype = 'float32', order }: StorageOptions): Layout {
-  checkShape(shape);
+export function layoutOf(given: Shape, { dtype = 'float32', order }: StorageOptions): Layout {
+  const shape = checkShape(given);
   return new Layout(dtype, shape, order === 'F' ? rowMajorStrides(shape.toReversed()).reverse() : undefined);
 }

@@ -1,14 +1,29 @@
-import type { Residence } from '../tensor/storage.js';
+import type { BufferArgs } from '../contract/buffer-args.js';
+import type { Device } from '../contract/device.js';
+import type { Observer } from '../dispatch/executor.js';
+import type { Resolution } from '../dispatch/resolution.js';
+import type { AttachedDevice } from '../memory/attached-device.js';
 import type { ProfiledCall } from './profile.js';
 
 type Call = Pick<ProfiledCall, 'name' | 'inputs' | 'kernel'>;
 
 /** Times the calls that are made while `rt.profile` runs. */
-export class Profiler {
+export class Profiler implements Observer {
   readonly #began = performance.now();
   readonly #calls: { readonly call: ProfiledCall; readonly timing: Timing | undefined }[] = [];
 
-  time(call: Call, { device, type }: Residence, run: () => void): void {
+  observe(
+    { fn, kernel, place }: Resolution,
+    inputs: BufferArgs,
+    _: BufferArgs,
+    nested: boolean,
+    run: () => void,
+  ): void {
+    if (nested) run();
+    else this.time({ name: fn.name, inputs: Array.from(inputs, String), kernel: kernel.name }, place, run);
+  }
+
+  time(call: Call, { device, type }: AttachedDevice<Device>, run: () => void): void {
     let [start, end] = [0, 0];
     const clocked = () => {
       start = performance.now();

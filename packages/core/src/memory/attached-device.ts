@@ -1,6 +1,6 @@
 import { OpyardError } from '@opyard/compiler';
-import type { Device } from '../device.js';
-import type { Verdict } from '../dispatch/verdict.js';
+import type { DeviceMemory } from './device-memory.js';
+import { Storage, WATCHED, type Allocation, type Lender } from './storage.js';
 
 /** How much of one device's memory live tensors hold. */
 export interface MemoryUse {
@@ -8,15 +8,8 @@ export interface MemoryUse {
   bytes: number;
 }
 
-/** What outlives a storage that was forgotten, so that its memory can still be freed. */
-interface Allocation {
-  readonly memory: unknown;
-  readonly bytes: number;
-  blank: boolean;
-}
-
 /** One device, as one runtime uses it. */
-export class Residence {
+export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implements Lender {
   readonly type: string;
   readonly use: MemoryUse = { tensors: 0, bytes: 0 };
   open = true;
@@ -44,9 +37,16 @@ export class Residence {
     try {
       return this.hold(this.device.allocate(bytes), bytes, true);
     } catch (error) {
-      if (!(error instanceof OpyardError) || (error.code !== 'OUT_OF_MEMORY' && error.code !== 'LIMIT')) throw error;
-      const live = `${this.use.tensors} live tensors hold ${this.use.bytes} bytes on the ${this.type}`;
-      throw new OpyardError(error.code, `${error.reason} ${live}: free them with dispose() or rt.scope().`);
+      throw this.#withUse(error);
+    }
+  }
+
+  /** Throws if the application may not have a tensor of this size. */
+  admit(bytes: number): void {
+    try {
+      this.device.admit?.(bytes);
+    } catch (error) {
+      throw this.#withUse(error);
     }
   }
 
@@ -61,12 +61,12 @@ export class Residence {
   }
 
   release(storage: Storage): void {
-    if (storage.place === WATCHED) {
+    if (storage.slot === WATCHED) {
       this.#forgotten.unregister(storage);
       this.#watched.delete(storage.allocation);
     } else {
       const last = this.#young.pop()!;
-      if (last !== storage) this.#young[(last.place = storage.place)] = last;
+      if (last !== storage) this.#young[(last.slot = storage.slot)] = last;
     }
     this.#free(storage.allocation);
   }
@@ -92,10 +92,16 @@ export class Residence {
     clearTimeout(this.#timer);
   }
 
+  #withUse(error: unknown): unknown {
+    if (!(error instanceof OpyardError) || (error.code !== 'OUT_OF_MEMORY' && error.code !== 'LIMIT')) return error;
+    const live = `${this.use.tensors} live tensors hold ${this.use.bytes} bytes on the ${this.type}`;
+    return new OpyardError(error.code, `${error.reason} ${live}: free them with dispose() or rt.scope().`);
+  }
+
   #watch(): void {
     this.#timer = undefined;
     for (const storage of this.#young.splice(0)) {
-      storage.place = WATCHED;
+      storage.slot = WATCHED;
       this.#watched.add(storage.allocation);
       this.#forgotten.register(storage, storage.allocation, storage);
     }
@@ -105,49 +111,5 @@ export class Residence {
     this.use.tensors--;
     this.use.bytes -= bytes;
     if (this.open) this.device.free(memory);
-  }
-}
-
-const WATCHED = -1;
-
-/** One allocation, shared by a tensor and its views. */
-export class Storage {
-  /** Whether the calls that produced the content have failed, while that may not be known yet. */
-  verdict: Verdict | undefined;
-  freed = false;
-
-  constructor(
-    readonly residence: Residence,
-    readonly allocation: Allocation,
-    /** Who gets the memory back: the residence, or a recording that has lent it. */
-    private readonly lender: { release(storage: Storage): void } = residence,
-    /** Its index among the residence's young storages. */
-    public place = WATCHED,
-  ) {}
-
-  get bytes(): number {
-    return this.allocation.bytes;
-  }
-
-  /** Zero by right but not yet in fact: it is cleared on first use, unless that use overwrites all of it. */
-  get blank(): boolean {
-    return this.allocation.blank;
-  }
-  set blank(blank: boolean) {
-    this.allocation.blank = blank;
-  }
-
-  get live(): boolean {
-    return !this.freed && this.residence.open;
-  }
-
-  get memory(): unknown {
-    return this.residence.settle(this.allocation);
-  }
-
-  free(): void {
-    if (this.freed) return;
-    this.freed = true;
-    this.lender.release(this);
   }
 }

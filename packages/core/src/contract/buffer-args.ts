@@ -3,8 +3,8 @@ import { storageArrayOf, typeOfScalar } from '@opyard/compiler';
 import type { DType, Scalar, Shape, TensorSpec, TypedArray, WeakType } from '@opyard/compiler';
 import type { MatrixTypes } from '../extensions.js';
 import { SparseMatrix } from '../sparse/sparse-matrix.js';
+import type { TensorMaker } from '../tensor/home.js';
 import { Tensor } from '../tensor/tensor.js';
-import type { Executor } from './execution.js';
 
 /** What a call does to an output: overwrite it, or add its result to it. */
 export type ArgMode = 'assign' | 'add';
@@ -30,7 +30,7 @@ export class BufferArg implements TensorSpec {
   /** The matrix, for a sparse argument. Only a kernel with `handles: { sparse: true }` gets one. */
   readonly sparse: SparseMatrix | undefined;
   /** @internal Knows the kernel that is running, which can give a scalar a tensor. */
-  executor: Executor | undefined;
+  executor: { readonly running: { readonly scope: TensorMaker } | undefined } | undefined;
 
   constructor(
     value: Tensor | SparseMatrix | Scalar,
@@ -85,7 +85,7 @@ export class BufferArg implements TensorSpec {
   /** The argument as its device's matrix type, over the same memory. It must have rank 2. */
   matrix<Type extends keyof MatrixTypes>(type: Type): MatrixTypes[Type] {
     const tensor = this.#on(type);
-    const { device } = tensor.storage.residence;
+    const device = tensor.storage.place.device as { matrix?(tensor: Tensor): unknown };
     if (tensor.shape.length !== 2) {
       throw new OpyardError('SHAPE_MISMATCH', `matrix() needs rank 2, not ${formatSpec(tensor)}. Reshape it first.`);
     }
@@ -96,7 +96,7 @@ export class BufferArg implements TensorSpec {
   /** The elements as a typed array over the same memory: float16 as raw bits, complex interleaved. */
   array(type: string): TypedArray {
     const tensor = this.#on(type);
-    const bytes = tensor.storage.residence.device.bytes?.(tensor.memory);
+    const bytes = tensor.storage.place.device.bytes?.(tensor.memory);
     if (!bytes) throw new OpyardError('DEVICE_MISMATCH', `The host cannot address ${type} memory. Use read().`);
     if (!tensor.layout.contiguous) {
       throw new OpyardError(

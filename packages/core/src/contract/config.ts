@@ -1,4 +1,4 @@
-import { OpyardError, describeValue, messageOf, suggestion } from '@opyard/compiler';
+import { OpyardError, describeValue, messageOf, numberOf, suggestion } from '@opyard/compiler';
 import type { ZodObject } from 'zod';
 import type { ConfigSchema } from './schema.js';
 
@@ -42,7 +42,11 @@ export function holdsCallback(value: unknown, depth = 0): boolean {
 /** Validates a config. Keys that the schema does not name are refused. */
 export function parseConfig(schema: ConfigSchema, config: unknown): object {
   // zod freezes what it is given for a read-only array, even when it refuses it, so it gets a copy.
-  const parsed = tryParse(schema, copyOfConfig(config));
+  let parsed = tryParse(schema, copyOfConfig(config));
+  if (!parsed.success) {
+    const refused = parsed.error.issues.map(({ path }) => path[0]);
+    parsed = tryParse(schema, withNumbers(copyOfConfig(config), refused));
+  }
   const known = Object.keys((schema as Partial<ZodObject>).shape ?? parsed.data ?? config ?? {});
   const unknown = Object.keys(typeof config === 'object' ? (config ?? {}) : {}).find((key) => !known.includes(key));
   if (unknown !== undefined) {
@@ -54,6 +58,18 @@ export function parseConfig(schema: ConfigSchema, config: unknown): object {
   const issues = parsed.error.issues.slice(0, MAX_ISSUES);
   const reasons = issues.map(({ path, message }) => `${['config', ...path.map(String)].join('.')}: ${message}`);
   throw new OpyardError('BAD_CONFIG', `${reasons.join('; ')}.`);
+}
+
+/** A shape or an axis that was read from an int64 tensor is in bigints. They become numbers under the refused keys. */
+function withNumbers(value: unknown, keys?: readonly unknown[], depth = 0): unknown {
+  if (typeof value !== 'object' || value === null || depth === MAX_CONFIG_DEPTH) return numberOf(value);
+  if (Array.isArray(value)) return value.map((item) => withNumbers(item, undefined, depth + 1));
+  if (!isRecord(value)) return value;
+  const convert = ([key, member]: [string, unknown]) => [
+    key,
+    keys?.includes(key) === false ? member : withNumbers(member, undefined, depth + 1),
+  ];
+  return Object.fromEntries(Object.entries(value).map(convert));
 }
 
 /** A schema throws if a refinement does, or if it tries to freeze a typed array. */

@@ -1,10 +1,11 @@
 import { OpyardError, type DType, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { ServiceIdentifier } from 'inversify';
-import type { Device } from '../device.js';
-import type { Arguments, BufferArg, BufferArgs } from '../dispatch/buffer-args.js';
 import type { ContextTypes, TraitTypes } from '../extensions.js';
-import type { Workspace } from '../runtime/workspace.js';
+import type { TensorMaker } from '../tensor/home.js';
+import type { Call } from './call-types.js';
 import type { Tensor } from '../tensor/tensor.js';
+import type { Arguments, BufferArg, BufferArgs } from './buffer-args.js';
+import type { Device } from './device.js';
 import type { AnyFunction, PerName } from './function.js';
 import type { ConfigOutput } from './schema.js';
 
@@ -29,13 +30,13 @@ export interface KernelContext<Config = Record<string, unknown>, Plan = undefine
   readonly plan: Plan;
   readonly device: Device;
   /** Calls a Function on this device, into new tensors. */
-  readonly call: Workspace['call'];
+  readonly call: Call;
   /** Calls a Function on this device, into given outputs. */
   readonly calc: (target: string | AnyFunction, inputs: Arguments, outputs: Arguments, config?: object) => void;
   /** A temporary tensor on this device. It reads as zeros. */
   readonly empty: (shape: Shape, dtype: DType) => Tensor;
   /** A temporary tensor on this device, from host data. */
-  readonly tensor: Workspace['tensor'];
+  readonly tensor: TensorMaker['tensor'];
   /** A service from the runtime's inversify container, or from its parent. */
   readonly service: <Service>(identifier: ServiceIdentifier<Service>) => Service;
 }
@@ -51,6 +52,8 @@ export interface Offer {
   readonly device: Device;
   /** The shape and dtype of each output. */
   readonly outputs: readonly TensorSpec[];
+  /** Whether the device has a kernel of its own for a Function. One from before a primitive was added lacks that. */
+  readonly has: (fn: AnyFunction) => boolean;
 }
 
 /** What {@link kernel} takes. */
@@ -62,7 +65,7 @@ export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown> {
   readonly handles?: Handles;
   /**
    * Promises that `calc` is one call of the context's `calc` on `inputs` and `outputs` themselves, and the same call
-   * whenever the layouts and config are. After the first, the runtime makes that call in the kernel's place.
+   * whenever the layouts and config are. The runtime then asks once what that call is, and makes it in the kernel's place.
    */
   readonly forwards?: boolean;
   /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
@@ -75,6 +78,8 @@ export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown> {
 /** One way to compute a Function on one device type, or on `'any'`. */
 export interface Kernel extends KernelOptions<object, readonly (BufferArg | undefined)[], unknown, unknown> {
   readonly function: string;
+  /** Set if the Function was given by a handle that may be shadowed. The kernel then serves only that one. */
+  readonly shadowable?: AnyFunction;
   readonly device: string;
   readonly name: string;
   readonly priority: number;
@@ -94,6 +99,7 @@ export function kernel<Target extends AnyFunction | string, Type extends string,
   return Object.freeze({
     ...(options as unknown as Kernel),
     function: name,
+    ...(typeof target === 'object' && target.shadowable && { shadowable: target }),
     device,
     name: options.name ?? (device === 'any' ? 'portable' : device),
     priority: options.priority ?? 0,

@@ -1,36 +1,36 @@
 import { bytesOf, type Layout } from '@opyard/compiler';
-import type { Handles } from '../registry/kernel.js';
-import type { Workspace } from '../runtime/workspace.js';
+import { BufferArg, BufferArgs } from '../contract/buffer-args.js';
+import type { Handles } from '../contract/kernel.js';
+import { Copy } from '../primitives/copy.js';
 import { Tensor } from '../tensor/tensor.js';
-import { BufferArg, BufferArgs } from './buffer-args.js';
+import type { Scope } from './scope.js';
 import { keyOf } from './signature-cache.js';
 
 /** Which arguments a kernel cannot take as they are, so that temporaries stand in for them. */
-export interface Staging {
+export interface StandIns {
   readonly inputs: readonly boolean[];
   readonly outputs: readonly boolean[];
   readonly layouts: readonly Layout[];
 }
 
 /** Decides what needs a temporary; undefined if nothing does. Without `outputs`, they are fresh and need none. */
-export function planStaging(
+export function planStandIns(
   handles: Handles,
   alignment: number,
   inputs: BufferArgs,
   outputs: BufferArgs | undefined,
   layouts: readonly Layout[],
-): Staging | undefined {
+): StandIns | undefined {
   const awkward = ({ layout }: BufferArg) =>
     !handles.strided && !(layout.contiguous && (layout.offset * bytesOf(layout.dtype)) % alignment === 0);
   const shares = (a: BufferArg | null, b: BufferArg) => a?.value instanceof Tensor && a.value.sharesStorage(b.tensor);
-  const stagedInputs = inputs.args.map((input) => input !== null && !input.sparse && awkward(input));
+  const forInputs = inputs.args.map((input) => input !== null && !input.sparse && awkward(input));
   const collides = (output: BufferArg) =>
     handles.overlap !== true &&
     inputs.args.some(
-      (input, i) =>
-        !stagedInputs[i] && shares(input, output) && !(handles.overlap && keyOf(input!) === output.layout.key),
+      (input, i) => !forInputs[i] && shares(input, output) && !(handles.overlap && keyOf(input!) === output.layout.key),
     );
-  const stagedOutputs = layouts.map((layout, i) => {
+  const forOutputs = layouts.map((layout, i) => {
     if (!outputs) return false;
     const output = outputs.args[i];
     if (!output || output.shape.length !== layout.shape.length || awkward(output) || collides(output)) return true;
@@ -38,28 +38,27 @@ export function planStaging(
     if (!handles.strided && layout.bytes % Math.min(4, alignment) !== 0) return true;
     return (output.mode === 'add' && !handles.add) || outputs.args.slice(0, i).some((other) => shares(other, output));
   });
-  const needed = stagedInputs.includes(true) || stagedOutputs.includes(true) || (outputs?.size ?? 0) > layouts.length;
-  return needed ? { inputs: stagedInputs, outputs: stagedOutputs, layouts } : undefined;
+  const needed = forInputs.includes(true) || forOutputs.includes(true) || (outputs?.size ?? 0) > layouts.length;
+  return needed ? { inputs: forInputs, outputs: forOutputs, layouts } : undefined;
 }
 
 /** Runs `calc` on stand-ins made in `scope`, then moves their results to the real outputs. */
-export function runStaged(
-  staging: Staging,
-  scope: Workspace,
+export function runOnStandIns(
+  standIns: StandIns,
+  scope: Scope,
   inputs: BufferArgs,
   outputs: BufferArgs,
   calc: (inputs: BufferArgs, outputs: BufferArgs) => void,
 ): void {
-  const standIns = BufferArgs.from(
-    staging.layouts.map(({ shape, dtype }, i) => (staging.outputs[i] ? scope.zeros(shape, { dtype }) : outputs.at(i))),
+  const results = BufferArgs.from(
+    standIns.layouts.map(({ shape, dtype }, i) =>
+      standIns.outputs[i] ? scope.zeros(shape, { dtype }) : outputs.at(i),
+    ),
   );
-  calc(
-    BufferArgs.from(inputs.args.map((arg, i) => (staging.inputs[i] ? scope.call('Copy', [arg!])[0] : arg))),
-    standIns,
-  );
-  staging.layouts.forEach(({ shape }, i) => {
+  calc(BufferArgs.from(inputs.args.map((arg, i) => (standIns.inputs[i] ? scope.call(Copy, [arg!])[0] : arg))), results);
+  standIns.layouts.forEach(({ shape }, i) => {
     const output = outputs.args[i];
-    if (!output || !staging.outputs[i]) return;
-    scope.calc('Copy', [standIns.at(i)], [new BufferArg(output.tensor.reshape(shape), output.mode)]);
+    if (!output || !standIns.outputs[i]) return;
+    scope.calc(Copy, [results.at(i)], [new BufferArg(output.tensor.reshape(shape), output.mode)]);
   });
 }

@@ -1,0 +1,105 @@
+import { OpyardError, type Layout } from '@opyard/compiler';
+import { BufferArg, BufferArgs } from '../contract/buffer-args.js';
+import type { Device } from '../contract/device.js';
+import type { Executor, Observer } from '../dispatch/executor.js';
+import { describeCall, type Resolution } from '../dispatch/resolution.js';
+import type { AttachedDevice } from '../memory/attached-device.js';
+import type { Storage } from '../memory/storage.js';
+import { PrimitivePlan } from '../primitives/plan.js';
+import { Tensor } from '../tensor/tensor.js';
+import { DeviceRecord } from './device-record.js';
+import type { Access, CallNode, RecordedNode } from './nodes.js';
+
+/** Turns what happens while the function given to `rt.record` runs into nodes. */
+export class Recorder implements Observer {
+  readonly nodes: RecordedNode[] = [];
+  readonly devices = new Map<AttachedDevice, DeviceRecord>();
+  /** Where the next node goes: among those of the call that is running, if one is. */
+  #cursor = this.nodes;
+  readonly #buffers = new WeakMap<Storage, number>();
+  #bufferCount = 0;
+
+  constructor(private readonly executor: Executor) {
+    for (const place of executor.dispatcher.attached.values()) this.devices.set(place, new DeviceRecord(place));
+  }
+
+  /** A new storage. The recording keeps it, unless it is for a kernel that will be run again, and so make its own. */
+  allocate(place: AttachedDevice<Device>, bytes: number): Storage {
+    const record = this.#recordOf(place);
+    const kept = !this.executor.running || place.device.capture !== undefined;
+    const storage = kept ? record.memory.lend(bytes) : place.allocate(bytes);
+    this.#cursor.push({ kind: 'create', device: place.type, buffer: this.#bufferOf(storage), bytes });
+    if (kept) record.add({ kind: 'create', storage });
+    return storage;
+  }
+
+  observe(call: Resolution, inputs: BufferArgs, outputs: BufferArgs, nested: boolean, run: () => void): void {
+    const [outer, calls] = [this.#cursor, [] as RecordedNode[]];
+    const record = this.#recordOf(call.place);
+    const reads = inputs.args.map((arg) => arg && (arg.scalar ?? this.#access(arg.tensor)));
+    const writes = outputs.args.map((arg) => arg && { ...this.#access(arg.tensor), mode: arg.mode });
+    this.#cursor = calls;
+    try {
+      run();
+    } finally {
+      this.#cursor = outer;
+    }
+    const nodeOf = (
+      { fn, kernel, config, place }: Resolution,
+      inner: readonly RecordedNode[],
+      plan?: unknown,
+    ): CallNode => ({
+      kind: 'call',
+      function: fn.name,
+      device: place.type,
+      kernel: kernel.name,
+      config,
+      reads,
+      writes,
+      calls: inner,
+      ...(plan instanceof PrimitivePlan && { schedule: plan.schedule, stages: plan.stages }),
+    });
+    const launched = nodeOf(call.launch!, calls, call.launch!.planned?.plan);
+    outer.push(call.launch === call ? launched : nodeOf(call, [launched]));
+    if (nested) return;
+
+    for (const { value, sparse } of inputs.all) {
+      if (value instanceof Tensor) record.memory.read(value);
+      if (sparse) record.memory.read(sparse.indptr);
+    }
+    for (const { tensor, mode } of outputs.all) record.memory.write(tensor, mode === 'assign');
+    record.notePending(describeCall(call.fn.name, inputs, call.place.type));
+    if (!record.captures) record.add({ kind: 'call', call, inputs: ownViews(inputs), outputs: ownViews(outputs) });
+  }
+
+  wrote(tensor: Tensor, bytes: Uint8Array): void {
+    this.#cursor.push({ kind: 'write', device: tensor.device, target: this.#access(tensor) });
+    if (this.executor.running) return;
+    const record = this.#recordOf(tensor.storage.place);
+    record.memory.write(tensor, true);
+    if (!record.captures) record.add({ kind: 'write', target: tensor.slice(), bytes: bytes.slice() });
+  }
+
+  #bufferOf(storage: Storage): number {
+    if (!this.#buffers.has(storage)) this.#buffers.set(storage, this.#bufferCount++);
+    return this.#buffers.get(storage)!;
+  }
+
+  #access({ storage, layout }: { storage: Storage; layout: Layout }): Access {
+    const { dtype, shape, strides, offset } = layout;
+    return { buffer: this.#bufferOf(storage), dtype, shape, strides, offset };
+  }
+
+  #recordOf(place: AttachedDevice): DeviceRecord {
+    const record = this.devices.get(place);
+    if (record) return record;
+    throw new OpyardError('BAD_ARGUMENT', `The ${place.type} device was added while recording. Add it before.`);
+  }
+}
+
+/** The same arguments as views of their own, since the caller may dispose the tensors that it gave. */
+function ownViews({ args }: BufferArgs): BufferArgs {
+  const keep = ({ value, sparse, mode }: BufferArg) =>
+    new BufferArg(sparse ? sparse.withValues(sparse.values) : value instanceof Tensor ? value.slice() : value, mode);
+  return BufferArgs.from(args.map((arg) => arg && keep(arg)));
+}
