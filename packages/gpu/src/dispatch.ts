@@ -14,7 +14,7 @@ import type { CheckMessage, Dispatch, Window } from './commands/command.js';
 import { NUMBERING, piecesOf, type Workgroups } from './commands/pieces.js';
 import type { GpuDevice } from './device.js';
 import type { GpuMemory } from './memory/buffer.js';
-import { stretchesOf, type Allocation } from './memory/chain.js';
+import { Chain, stretchesOf, type Allocation } from './memory/chain.js';
 
 /** One field of `uniforms`. */
 export type Uniform = { readonly u32: number } | { readonly i32: number } | { readonly f32: number };
@@ -97,13 +97,19 @@ function pack(uniforms: Readonly<Record<string, Uniform>>): Packed {
   return packed;
 }
 
+/** The address after a tensor's last element. An empty one still binds one. */
+function endOf({ layout, offset, shape, strides, size }: Tensor): number {
+  if (size === 0) return 1;
+  return layout.contiguous ? offset + size : extentOf(offset, shape, strides)[1] + 1;
+}
+
 function windowOf(
   device: GpuDevice,
   name: string,
   tensor: Tensor,
   element: string,
   strided: boolean,
-): [GpuMemory, Window] {
+): Window & { memory: GpuMemory } {
   const lanes = ELEMENT.exec(element);
   if (!lanes) throw refuse(`'${element}' is not a scalar, vec2, vec4 or atomic type.`);
   const unit = bytesOf(tensor.dtype);
@@ -112,7 +118,7 @@ function windowOf(
     throw refuse(`'${name}' is a strided or unaligned view. Copy it, or pass strided: true and index it yourself.`);
   }
   const grain = 4 * Number(lanes[1] ?? 1);
-  const end = (tensor.size > 0 ? extentOf(tensor.offset, tensor.shape, tensor.strides)[1] + 1 : 1) * unit;
+  const end = endOf(tensor) * unit;
   const allocation = tensor.memory as Allocation;
   const size = Math.min(grain * Math.ceil((end - offset) / grain), allocation.size - offset);
   if (size < end - offset || size % grain !== 0)
@@ -120,10 +126,11 @@ function windowOf(
   const limit = device.limits.maxStorageBufferBindingSize;
   if (size > limit)
     throw new OpyardError('LIMIT', `${formatSpec(tensor)} is past maxStorageBufferBindingSize, ${limit}.`);
+  if (!(allocation instanceof Chain)) return { memory: allocation, offset, size };
   const [stretch, next] = stretchesOf(allocation, offset, size);
   if (next)
     throw new OpyardError('LIMIT', `'${name}' lies across two buffers of a temporary that is past maxBufferSize.`);
-  return [stretch!.memory, stretch!];
+  return stretch!;
 }
 
 function gridFrom(device: GpuDevice, workgroups: readonly number[]): [number, number, number] {
@@ -175,8 +182,8 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     if (options.overwrites?.includes(name) && tensor.whole) tensor.storage.blank = false;
     const element = types?.[name] ?? ELEMENTS[tensor.dtype] ?? 'u32';
     const writes = !readOnly?.includes(name) && !isInput(given, tensor, inputs);
-    const [memory, window] = windowOf(device, name, tensor, element, strided);
-    return { name, element, writes, memory, window };
+    const window = windowOf(device, name, tensor, element, strided);
+    return { name, element, writes, memory: window.memory, window };
   });
   bound.forEach((one, i) => {
     const other = bound.find((each, j) => j < i && each.memory === one.memory && (each.writes || one.writes));
@@ -184,7 +191,8 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
   });
   if (!runs[0] || runs[0].grid.includes(0)) return;
 
-  const head = bound.map(({ name, element, writes }) => `${name} ${element} ${writes}`).join();
+  let head = '';
+  for (const { name, element, writes } of bound) head += `${name} ${element} ${writes},`;
   const names = checks?.some((message) => typeof message === 'function') ?? false;
   const shader = device.shaders.get(
     `${head} ${packed.key} ${Boolean(checks)} ${names} ${numbered} ${idOf(wgsl)}`,
@@ -198,7 +206,8 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
       return { ...source, wgsl: `${wgsl}\n${NUMBERING.wgsl}`, uniforms: [...NUMBERING.uniforms, ...packed.fields] };
     },
   );
-  const [memories, windows] = [bound.map(({ memory }) => memory), bound.map(({ window }) => window)];
+  const memories = bound.map(({ memory }) => memory);
+  const windows = bound.map(({ window }) => window);
   for (const { grid, words, work = windows.reduce((sum, { size }) => sum + BYTE_WORK * size, 0) } of runs)
     device.enqueue({ kind: 'dispatch', shader, grid, memories, windows, words, work, messages: checks });
 }

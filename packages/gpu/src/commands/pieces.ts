@@ -38,7 +38,7 @@ export function piecesOf({ count, work }: Workgroups, budget: Budget): Piece[] {
     const own = Math.min(share, count - first);
     const height = Math.ceil(own / GRID_WIDTH);
     const width = Math.ceil(own / height);
-    pieces.push({ grid: [width, height, 1], work: (work * own) / count, numbering: [first, width] });
+    pieces.push({ grid: [width, height, 1], work: Math.ceil((work * own) / count), numbering: [first, width] });
   }
   return pieces;
 }

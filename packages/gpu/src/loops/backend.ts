@@ -73,6 +73,7 @@ function compile(device: GpuDevice, loop: Loop, capacity: Capacity, reach: Reach
 /** The application's buffer need not end on a whole window, as the runtime's own do. */
 const isRagged = (memory: Allocation | undefined) => memory !== undefined && memory.size % 256 !== 0;
 const isChain = (memory: Allocation | undefined) => memory instanceof Chain;
+const isAwkward = (memory: Allocation | undefined) => isRagged(memory) || isChain(memory);
 
 /** Compiles loops to WGSL. */
 export function loopBackend(device: GpuDevice): LoopBackend<Allocation> {
@@ -89,9 +90,8 @@ export function loopBackend(device: GpuDevice): LoopBackend<Allocation> {
       const usual = crowded ? undefined : compile(device, loop, capacity, reach);
       let variants: BoundedCache<string, Runner> | undefined;
       return (memories, values) => {
-        const vectors = !memories.some(isRagged);
-        const chained = memories.some(isChain);
-        if (usual && vectors && !chained) return usual(memories, values);
+        if (usual && !memories.some(isAwkward)) return usual(memories, values);
+        const [vectors, chained] = [!memories.some(isRagged), memories.some(isChain)];
         const homes = crowded ? homesOf(loop, memories) : [];
         const run = (variants ??= new BoundedCache(MAX_SHARINGS)).get([vectors, chained, homes].join(), () => {
           const shared = relocated(loop, (part) => ({ ...part, slot: homes[part.slot] ?? part.slot }));

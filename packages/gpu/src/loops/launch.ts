@@ -6,7 +6,7 @@ import { NUMBERING, piecesOf, type Piece } from '../commands/pieces.js';
 import type { ShaderSource } from '../commands/shader.js';
 import type { GpuDevice } from '../device.js';
 import type { GpuMemory } from '../memory/buffer.js';
-import { Chain, stretchesOf, type Allocation, type Stretch } from '../memory/chain.js';
+import { stretchesOf, type Allocation, type Stretch } from '../memory/chain.js';
 import { linked } from '../wgsl/library/index.js';
 import { structOf } from '../wgsl/routine.js';
 import { indented } from '../wgsl/text.js';
@@ -75,35 +75,44 @@ export function compileDispatches(device: GpuDevice, given: Loop, capacity: Capa
   const planned = pages.flatMap(([, each]) => each);
   const { parameters, checks: messages } = loop.program;
   const first = NUMBERING.uniforms.length;
-  const fixed = Uint32Array.from([...NUMBERING.uniforms.map(() => 0), ...uniforms.map(([, value]) => value)]);
+  const fixed = uniforms.map(([, value]) => value);
   const decisive = parametersOfWork(loop);
-  let pieces: readonly Piece[] | undefined;
-  let blocks: readonly Uint32Array[] | undefined;
-  let written: readonly Scalar[] = [];
+  // The gathered buffer may turn out to be a chain.
+  const asPlanned = capacity.vectors && reach.seam === Infinity && !bySlot.has(GATHERED);
+  let pieces: readonly Piece[] = [];
+  let blocks: Uint32Array[] = [];
+  let written: readonly Scalar[] | undefined;
   let last: Dispatch | undefined;
 
-  function prepare(values: readonly Scalar[]): Uint32Array[] {
-    if (!pieces || decisive.some((i) => !Object.is(values[i], written[i])))
+  function prepare(values: readonly Scalar[]): void {
+    if (!written || decisive.some((i) => !Object.is(values[i], written![i]))) {
       pieces = piecesOf({ count: plan.workgroups, work: workOf(loop, values) }, device.budget);
+      blocks = pieces.map(({ numbering }) => Uint32Array.from([...numbering, ...fixed]));
+    }
     written = [...values];
-    return pieces.map(({ numbering }) => {
-      const words = fixed.slice();
-      words.set(numbering);
-      values.forEach((value, i) => writeParameter(words, first + 2 * i, parameters[i]!.type, value));
-      return words;
-    });
+    for (let piece = 0; piece < blocks.length; piece++) {
+      const words = (blocks[piece] = blocks[piece]!.slice());
+      for (let i = 0; i < values.length; i++) writeParameter(words, first + 2 * i, parameters[i]!.type, values[i]!);
+    }
+  }
+
+  /** Whether the last dispatch is all of this run too, as it is for most small calls. */
+  function repeats(all: readonly Allocation[]): boolean {
+    if (!asPlanned || blocks.length > 1 || !last || last.words !== blocks[0]) return false;
+    for (let i = 0; i < slots.length; i++) if (last.memories[i] !== all[slots[i]!]) return false;
+    return true;
   }
 
   return (all, values) => {
+    if (!written || values.some((value, i) => !Object.is(value, written![i]))) prepare(values);
+    if (repeats(all)) return device.enqueue(last!);
     const allocations = slots.map((slot) => (slot === GATHERED ? all.at(-1)! : all[slot]!));
-    if (!blocks || values.some((value, i) => !Object.is(value, written[i]))) blocks = prepare(values);
-    const plain = capacity.vectors && !allocations.some((each) => each instanceof Chain);
-    const stretches = plain ? undefined : planned.map((window, i) => stretchOf(allocations[i]!, window));
+    const stretches = asPlanned ? undefined : planned.map((window, i) => stretchOf(allocations[i]!, window));
     const memories = stretches?.map(({ memory }) => memory) ?? (allocations as GpuMemory[]);
     const windows = stretches ?? planned;
     let group = last?.memories.every((memory, i) => memory === memories[i]) ? last.group : undefined;
     for (let i = 0; i < blocks.length; i++, group = last.group) {
-      const { grid, work } = pieces![i]!;
+      const { grid, work } = pieces[i]!;
       last = { kind: 'dispatch', shader, memories, windows, words: blocks[i]!, grid, work, messages, group };
       device.enqueue(last);
     }
