@@ -1,4 +1,4 @@
-// A call of Reduce or Scan as the loop nest that its passes start from.
+// A call of Reduce or Scan as the loop nest that its levels start from.
 import type { Routine } from '../ir/ir.js';
 import type { FoldProgram } from '../lower/program.js';
 import { rowMajorStrides } from '../shape/layout.js';
@@ -6,12 +6,12 @@ import type { Shape } from '../shape/shapes.js';
 import type { LoopBackend, Operand } from './loop.js';
 import { scheduleMap, type Schedule } from './map-schedule.js';
 import { inputOperands, outputOperands, type Call } from './operands.js';
-import { Passes, withStrides } from './passes.js';
+import { Levels, withStrides } from './levels.js';
 
-const passesFor = ({ inputs, outputs }: Call, program: FoldProgram, commutative: boolean, backend: LoopBackend) =>
-  new Passes(program, commutative, backend, inputs.length + outputs.length);
+const levelsFor = ({ inputs, outputs }: Call, program: FoldProgram, commutative: boolean, backend: LoopBackend) =>
+  new Levels(program, commutative, backend, inputs.length + outputs.length);
 
-/** The passes of a Reduce over `axes` of `shape`. */
+/** The levels of a Reduce over `axes` of `shape`. */
 export function scheduleReduce(
   call: Call,
   program: FoldProgram,
@@ -33,13 +33,13 @@ export function scheduleReduce(
   const outputs = outputOperands(call).map((x) =>
     x.strides.length > kept.length ? withStrides(x, pick(x.strides, kept)) : x,
   );
-  const passes = passesFor(call, program, commutative, backend);
-  passes.reduce(
+  const levels = levelsFor(call, program, commutative, backend);
+  levels.reduce(
     { shape: pick(shape, order), operands: inputs.map((x) => withStrides(x, pick(x.strides, order))) },
     kept.length,
     outputs,
   );
-  return passes;
+  return levels;
 }
 
 /** `store(identity())` as one routine. A program's routines never share a register. */
@@ -50,7 +50,7 @@ function storedIdentity({ identity, store }: FoldProgram): Routine {
   return { inputs: [], body: [...identity!.body, ...handOver, ...store.body], outputs: store.outputs };
 }
 
-/** The passes of a Scan along `axis`. */
+/** The levels of a Scan along `axis`. */
 export function scheduleScan(
   call: Call,
   program: FoldProgram,
@@ -70,8 +70,8 @@ export function scheduleScan(
     strides: strides.with(axis, 0 - strides[axis]!),
   });
   const operands = [...inputs, ...outputOperands(call)];
-  const passes = passesFor(call, program, commutative, backend);
+  const levels = levelsFor(call, program, commutative, backend);
   if (!shape.includes(0))
-    passes.scan({ shape, operands: reverse ? operands.map(backwards) : operands }, axis, exclusive);
-  return passes;
+    levels.scan({ shape, operands: reverse ? operands.map(backwards) : operands }, axis, exclusive);
+  return levels;
 }

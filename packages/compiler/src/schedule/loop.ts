@@ -76,7 +76,7 @@ export type LoopRunner<Memory = unknown> = (memories: readonly Memory[], paramet
 
 /** All that a device must provide to get Map, Generate, Reduce and Scan, and with them every portable kernel. */
 export interface LoopBackend<Memory = unknown> {
-  /** How long the segments of a fold should be, given it as one segment. Less than the length adds passes. */
+  /** How long the segments of a fold should be, given it as one segment. Less than the length adds levels. */
   segment(loop: FoldLoop): number;
   compile(loop: Loop): LoopRunner<Memory>;
 }

@@ -1,4 +1,4 @@
-// Reductions and scans in passes. A pass folds segments of one axis; what it leaves, a later pass folds again.
+// Reductions and scans in levels. A level folds segments of one axis; what it leaves, the next level folds again.
 // Segments depend on shapes only, so a result has the same bits for any number of threads.
 import { bytesOf } from '../dtype/table.js';
 import { machineOfCell } from '../ir/ir.js';
@@ -34,11 +34,11 @@ function along({ shape, operands }: Nest, axis: number): Nest & { length: number
   };
 }
 
-/** The loops of one fold, in order, and the scratch that they pass their partial results through. */
-export class Passes {
+/** The loops of one fold, in order, and the scratch that holds their partial results. */
+export class Levels {
   readonly loops: FoldLoop[] = [];
   readonly scratch: number[] = [];
-  /** Passes accumulators through unchanged, between a pass and the partial results. */
+  /** Hands accumulators on unchanged, between a level and the partial results. */
   private readonly through: Routine;
 
   constructor(
@@ -109,11 +109,11 @@ export class Passes {
     this.loops.push(simplify({ ...whole, ...segments, operands: [...segments.operands, ...carries] }, 'input'));
   }
 
-  /** Adds the pass that reduces each segment of an axis into scratch, and returns that scratch as inputs. */
+  /** Adds the level that reduces each segment of an axis into scratch, and returns that scratch as inputs. */
   #partials(nest: Nest, axis: number, segment: number, first: boolean): Nest {
     const segments = inSegments(nest, axis, segment);
     const { shape } = segments;
-    // The partial results lie in the same order as their source, so that the next pass has the same easy walk.
+    // The partial results lie in the same order as their source, so that the next level has the same easy walk.
     const order = [...shape.keys()].sort((a, b) => distance(segments, 'input', b) - distance(segments, 'input', a));
     const ordered = rowMajorStrides(order.map((each) => shape[each]!));
     const strides = shape.map((_, each) => ordered[order.indexOf(each)]!);
@@ -130,8 +130,8 @@ export class Passes {
       const part = partOf(nest, axis, done * segment, Math.min(length, (done + perLoop) * segment));
       const source = inSegments(part, axis, segment);
       const results = partOf({ shape, operands: as('output', operands) }, axis, done, done + source.shape[axis]!);
-      const pass = this.#loop('reduce', along(part, axis), first, false);
-      this.loops.push(simplify({ ...pass, ...source, operands: [...source.operands, ...results.operands] }, 'input'));
+      const level = this.#loop('reduce', along(part, axis), first, false);
+      this.loops.push(simplify({ ...level, ...source, operands: [...source.operands, ...results.operands] }, 'input'));
     }
     return { shape, operands };
   }
@@ -140,7 +140,7 @@ export class Passes {
     return Math.min(whole.length, Math.max(2, this.backend.segment(simplify(whole, 'input'))));
   }
 
-  /** A pass in one segment. The first pass runs the program's `load`, and the last its `store`. */
+  /** A level in one segment. The first level runs the program's `load`, and the last its `store`. */
   #loop(
     kind: FoldLoop['kind'],
     nest: Nest & { length: number },
