@@ -20,6 +20,7 @@ const OF_MATH = 'sqrt cbrt exp expm1 log log1p log2 log10 sin cos tan asin acos 
 const REFERENCES = {
   ...Object.fromEntries(`${OF_MATH} atan2 hypot`.split(' ').map((name) => [name, Math[name]])),
   erf,
+  rsqrt: (x) => 1 / Math.sqrt(x),
   pow: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y),
   fmod: (x, y) => x % y,
 };

@@ -30,6 +30,12 @@ function sqrt_complex(z) {
   return x < 0 ? complex(minor, copysign(major, y)) : complex(major, copysign(minor, y));
 }
 
+function rsqrt_complex(z) {
+  const root = sqrt(z), infinite = abs(real(root)) === Infinity || abs(imag(root)) === Infinity;
+  if (root === 0) return complex(castLike(real(z), Infinity), -imag(root));
+  return infinite ? complex(0, copysign(0, -imag(root))) : 1 / root;
+}
+
 // factor m 2^k, which may be finite though m 2^k is not. A zero factor stays zero.
 function timesGrowth(factor, m, k) {
   const half = floor(0.5 * k), inRange = abs(k) <= 2 * bias(k) - 4;

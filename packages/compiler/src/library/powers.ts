@@ -51,6 +51,21 @@ function cbrt_float(x) {
   return isNotPositiveFinite(abs(x)) ? x : timesSign(root, x);
 }
 
+function rsqrt_float(x) {
+  return 1 / sqrt(x);
+}
+
+// A GPU takes many steps to round a root and a quotient well, so this has neither. Halving the bits gives a guess
+// with x guess^2 from 3/4 to 27/32. A line brings it within 7e-4, and a step of the third order does the rest.
+function rsqrt_float32(x) {
+  const guess = fromBits(0x5f200000 - (toBits(x) >> 1));
+  const near = guess * (1.6819139 - 0.703952 * (x * guess * guess));
+  const miss = 1 - x * near * near;
+  let y = near + near * miss * (0.5 + 0.375 * miss);
+  if (toBits(x) - 0x00800000 >= 0x7f000000) y = rsqrt_float(x);
+  return y;
+}
+
 // A power of two that keeps the square of a number of this magnitude well inside the range, and its inverse.
 function squareScale(magnitude) {
   const limit = byWidth(magnitude, 2 ** 40, 2 ** 400), step = byWidth(magnitude, 2 ** 90, 2 ** 700);

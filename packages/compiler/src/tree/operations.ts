@@ -103,6 +103,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     clz: { arity: 1, domain: counting },
 
     sqrt: transcendental(Math.sqrt),
+    rsqrt: transcendental((x) => 1 / Math.sqrt(x)),
     ...Object.fromEntries(OF_MATH.map((name) => [name, transcendental(Math[name])])),
     erf: transcendental(),
     atan2: transcendental(Math.atan2, 2),
