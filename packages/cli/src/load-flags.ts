@@ -1,7 +1,7 @@
 import { OpyardError, propertiesOf, type Description } from '@opyard/core';
 import type { LoadOptions } from '@opyard/io';
 import { Option } from 'commander';
-import { parseJson, parseWords, unknownFlag } from './flags.js';
+import { flagOf, parseJson, parseWords, unknownFlag } from './flags.js';
 
 /** Names, and positions from 0. JSON can give a name that is a number, or that holds a comma. */
 function columnsOf(word: string): unknown {
@@ -31,6 +31,7 @@ export const yieldingLoadFlags = () => [
   new Option('--separator <mark>', "what stands between a table's cells: a character, tab or space").argParser(
     separatorOf,
   ),
+  new Option('--skip-footer <count>', 'lines to pass over at the end of tables').argParser(Number),
   new Option('--columns <list>', "a table's columns to load: names, or positions from 0").argParser(columnsOf),
   new Option('--missing <value>', 'what empty cells and NA give: nan, or error').argParser(missingOf),
   new Option('--axes', "give an OME-TIFF's own axes, not a stack of its pages"),
@@ -39,13 +40,20 @@ export const yieldingLoadFlags = () => [
 
 /** The options of `load` among a command's. */
 export function loadOptionsOf(options: LoadOptions): LoadOptions {
-  const { device, decimal, skipRows, separator, columns, missing, axes, partial } = options;
-  return { device, decimal, skipRows, separator, columns, missing, axes, partial };
+  const { device, decimal, skipRows, skipFooter, separator, columns, missing, axes, partial } = options;
+  return { device, decimal, skipRows, skipFooter, separator, columns, missing, axes, partial };
 }
 
 const TABLE = /\.(csv|tsv|txt)$/i;
 /** The inputs that each flag is for. With none of them, it is more likely a slip for one of the Function's. */
-const TARGETS = { separator: TABLE, columns: TABLE, missing: TABLE, axes: /\.(tiff?|stk)$/i, partial: /\.[a-z]/i };
+const TARGETS = {
+  separator: TABLE,
+  skipFooter: TABLE,
+  columns: TABLE,
+  missing: TABLE,
+  axes: /\.(tiff?|stk)$/i,
+  partial: /\.[a-z]/i,
+};
 
 /** Sorts the words after a Function's name into its inputs, its config and the options for loading the inputs. */
 export function parseCall(description: Description, words: readonly string[], ownFlags: readonly string[]) {
@@ -61,17 +69,17 @@ export function parseCall(description: Description, words: readonly string[], ow
     if (option.required === (value === undefined)) {
       throw new OpyardError('BAD_ARGUMENT', `${flag} ${option.required ? 'needs a' : 'takes no'} value.`);
     }
-    loading[option.name()] = value === undefined || option.parseArg!(value, undefined);
+    loading[option.attributeName()] = value === undefined || option.parseArg!(value, undefined);
   });
   const idle = Object.entries(TARGETS).find(
     ([key, file]) => key in loading && !parsed.inputs.some((word) => file.test(word)),
   );
-  if (idle) throw unknownFlag(description, `--${idle[0]}`, []);
+  if (idle) throw unknownFlag(description, flagOf(idle[0]), []);
   return { ...parsed, loading: loading as LoadOptions };
 }
 
 /** Those flags for `call`'s help, which commander does not know of. */
 export function yieldingHelp(): string {
-  const lines = yieldingLoadFlags().map(({ flags, description }) => `  ${flags.padEnd(20)}  ${description}`);
+  const lines = yieldingLoadFlags().map(({ flags, description }) => `  ${flags.padEnd(21)}  ${description}`);
   return ['For input files. Where the Function has such a flag, write --load-axes and so on:', ...lines].join('\n');
 }

@@ -8,6 +8,8 @@ export interface LoadOptions {
   readonly decimal?: '.' | ',' | undefined;
   /** CSV and TSV: how many lines to pass over at the top. Titles and headers with no number need none. */
   readonly skipRows?: number | undefined;
+  /** CSV and TSV: how many lines to pass over at the end, such as totals and notes. Blank ones do not count. */
+  readonly skipFooter?: number | undefined;
   /** CSV and TSV: the character between cells, where the file leaves it open. */
   readonly separator?: string | undefined;
   /** CSV and TSV: the columns to load, in this order, by name or by position from 0. The others may hold text. */
@@ -33,6 +35,7 @@ const SCHEMAS = {
     device: z.string(),
     decimal: z.enum(['.', ',']),
     skipRows: z.int().nonnegative(),
+    skipFooter: z.int().nonnegative(),
     separator: z.string().regex(/^[^"\d\r\n]$/, 'Expected one character, and not a quote, a digit or a line break'),
     columns: z.array(z.union([z.string(), z.int().nonnegative()], 'Expected a name, or a position from 0')).min(1),
     missing: z.enum(['error', 'nan']),

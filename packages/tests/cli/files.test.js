@@ -17,7 +17,7 @@ async function output(t, line) {
 }
 
 test.serial('call takes the options of loading as flags', async (t) => {
-  const line = 'call Negative --columns length,1 birds.txt --missing=nan --separator : --json';
+  const line = 'call Negative --columns length,1 birds.txt --missing=nan --separator : --skip-footer 0 --json';
   t.like(JSON.parse(await output(t, line)), [{ shape: [2, 2], data: ['NaN', -20, -45, -500] }]);
   t.regex(await output(t, 'call Max --axes cells.tif --axis 1'), /^uint8\[2,5,7\]/);
 });

@@ -18,6 +18,12 @@ const isBlank = ({ cells }: Row) => !cells.some(Boolean);
 const filled = ({ cells }: Row) => cells.filter(Boolean).length;
 const patternOf = (cell = '') => cell.replace(/\d/g, '0');
 
+/** The positions of the cells that hold a name. Case counts only where it tells cells apart. */
+export function placesOf(name: string, cells: readonly string[]): number[] {
+  const exact = cells.includes(name);
+  return cells.flatMap((cell, i) => ((exact ? cell === name : cell.toLowerCase() === name.toLowerCase()) ? i : []));
+}
+
 /** Whether a row with no number is data all the same: it has the date or the text of the row below, and nothing else. */
 function resembles(row: Row, below: Row): boolean {
   if (row.cells.length !== below.cells.length) return false;
@@ -34,7 +40,7 @@ const isNumbered = (row: Row, below: Row | undefined) =>
 function boundsOf(rows: readonly Row[], wanted: readonly string[]): [header: number, start: number] {
   const first = rows.findIndex(({ cells }) => cells.some(isValue));
   if (first < 0) throw badFile('It has no numbers.');
-  const named = ({ cells }: Row) => wanted.length > 0 && wanted.every((name) => cells.includes(name));
+  const named = ({ cells }: Row) => wanted.length > 0 && wanted.every((name) => placesOf(name, cells).length > 0);
   let header = first - 1;
   while (header >= 0 && (isBlank(rows[header]!) || resembles(rows[header]!, rows[first]!))) header--;
   const byName = rows.slice(0, header + 1).findLastIndex(named);
@@ -78,6 +84,15 @@ function checkFirstRow([first, second]: readonly Row[], { columns, skipRows }: L
   }
 }
 
+/** A row of totals would pass for data when the column with its label is not loaded. */
+function checkLastRow(rows: readonly Row[]): void {
+  const { line, cells } = rows.at(-1)!;
+  const at = cells.findIndex((cell) => /^((grand )?totals?|sum|summe|gesamt|mean|average):?$/i.test(cell));
+  if (at < 0 || rows.length < 2 || rows.find((row) => row.cells[at] === cells[at])!.line < line) return;
+  const fix = 'Set skipFooter (--skip-footer) to 1 to leave the line out, or to 0 if it is data.';
+  throw badFile(`Line ${line}: ${quoted(cells[at]!)} seems to sum up the rows above. ${fix}`);
+}
+
 /** Finds the data among a table's rows. Rows of empty cells are data only where values may be missing. */
 export function bodyOf({ rows: all, separator, commentAt }: Rows, options: LoadOptions): Body {
   const wanted = options.columns?.filter((column) => typeof column === 'string') ?? [];
@@ -100,6 +115,8 @@ export function bodyOf({ rows: all, separator, commentAt }: Rows, options: LoadO
   if (above?.cells.length === 1 && !shifted && separator === ',' && !options.decimal && !options.separator) {
     checkSingleColumn(full);
   }
+
+  if (options.skipFooter === undefined) checkLastRow(full);
 
   if (options.missing !== 'nan') return { rows: full, header, names };
   const first = above && names.length === 0 ? full[0]!.line : 0;

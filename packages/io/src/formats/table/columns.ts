@@ -1,7 +1,7 @@
 import { suggestion } from '@opyard/core';
 import { badFile, quoted } from '../../format.js';
 import type { LoadOptions } from '../../options.js';
-import type { Body } from './body.js';
+import { placesOf, type Body } from './body.js';
 import type { Row } from './rows.js';
 
 const endOf = (row: Row) => row.cells.findLastIndex(Boolean) + 1;
@@ -30,10 +30,9 @@ export function positionsOf(body: Body, options: LoadOptions): number[] {
 }
 
 function positionOf(name: string, { names, rows }: Body): number {
-  const [position, last] = [names.indexOf(name), names.lastIndexOf(name)];
-  if (position !== last)
-    throw badFile(`Its columns ${position} and ${last} are both ${quoted(name)}. Give a position.`);
-  if (position >= 0) return position;
+  const [position, other] = placesOf(name, names);
+  if (other) throw badFile(`Its columns ${position} and ${other} are both ${quoted(name)}. Give a position.`);
+  if (position !== undefined) return position;
   const known = names.filter(Boolean);
   const later = rows.find(({ cells }) => cells.includes(name))?.line;
   const hint = later

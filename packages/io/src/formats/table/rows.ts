@@ -47,9 +47,10 @@ function checkQuotes(lines: readonly string[], last: Row | undefined): void {
 
 /** Splits a table's text. */
 export function rowsOf(text: string, usual: string | undefined, options: LoadOptions): Rows {
-  const { skipRows = 0 } = options;
+  const { skipRows = 0, skipFooter = 0 } = options;
   const all = text.split(LINE_BREAK);
   const lines = all.map((line, i) => (i < skipRows || COMMENT.test(line) ? '' : line));
+  for (let left = skipFooter; left > 0 && lines.length > 0;) left -= Number(/[^\s,;|]/.test(lines.pop()!));
   const separator = separatorOf(lines, usual, options);
   const rows = splitRows(lines, separator);
   checkQuotes(lines, rows.at(-1));
