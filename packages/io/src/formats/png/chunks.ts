@@ -41,12 +41,25 @@ export function contentOf(chunk: Chunk): Uint8Array {
   return content;
 }
 
-/** A file of these chunks, with no checksums. */
-export function fileOf(chunks: Readonly<Record<string, Uint8Array>>): Uint8Array {
-  const parts = Object.entries(chunks).flatMap(([type, content]) => {
-    const head = new TextEncoder().encode(`....${type}`);
-    viewOf(head).setUint32(0, content.length);
-    return [head, content, new Uint8Array(4)];
-  });
-  return concatenate([SIGNATURE, ...parts]);
+/** The most that a block of Deflate holds without compression. */
+const STORED_BYTES = 65535;
+
+function framed(type: string, ...content: Uint8Array[]): Uint8Array[] {
+  const head = new TextEncoder().encode(`....${type}`);
+  viewOf(head).setUint32(
+    0,
+    content.reduce((sum, part) => sum + part.length, 0),
+  );
+  return [head, ...content, new Uint8Array(4)];
+}
+
+/** A file of only a header and these rows, with no compression and with zeros for checksums. */
+export function bareFile(header: Uint8Array, rows: Uint8Array): Uint8Array {
+  const parts = [SIGNATURE, ...framed('IHDR', header), ...framed('IDAT', Uint8Array.of(0x78, 0x01))];
+  for (let at = 0; at < rows.length; at += STORED_BYTES) {
+    const block = rows.subarray(at, at + STORED_BYTES);
+    const [last, { length }] = [at + STORED_BYTES >= rows.length, block];
+    parts.push(...framed('IDAT', Uint8Array.of(Number(last), length, length >> 8, ~length, ~length >> 8), block));
+  }
+  return concatenate([...parts, ...framed('IDAT', new Uint8Array(4)), ...framed('IEND')]);
 }

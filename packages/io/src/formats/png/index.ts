@@ -1,12 +1,12 @@
 import { OpyardError, formatSpec } from '@opyard/core';
 import { decode, encode } from 'fast-png';
-import { unzlibSync, zlibSync } from 'fflate';
+import { unzlibSync } from 'fflate';
 import { concatenate, unpackBits, viewOf } from '../../bytes.js';
 import { DEFLATE_RATIO, badFile, quoted, type Format } from '../../format.js';
 import { calibrated, pictureOf, type Outline } from '../../outline.js';
 import { sourceOf, type Source } from '../../source.js';
 import { visible } from '../mask.js';
-import { chunksOf, contentOf, fileOf } from './chunks.js';
+import { bareFile, chunksOf, contentOf } from './chunks.js';
 
 /** The samples in a pixel, by colour type. */
 const SAMPLES = [1, 0, 3, 1, 2, 0, 4];
@@ -73,11 +73,11 @@ function filteredBytes({ width, height, bits, samples, interlaced }: Header): nu
  */
 function samplesOf(header: Header) {
   const { chunks, width, height, bits, samples } = header;
-  const [IHDR, size] = [contentOf(chunks[0]!), filteredBytes(header)];
+  const [head, size] = [contentOf(chunks[0]!), filteredBytes(header)];
   const packed = concatenate(chunks.filter(({ type }) => type === 'IDAT').map(contentOf));
   const rows = unzlibSync(packed, { out: new Uint8Array(size) });
   if (rows.length < size) throw badFile(`It is truncated: its pixels have ${rows.length} of their ${size} bytes.`);
-  const { data } = decode(fileOf({ IHDR, IDAT: zlibSync(rows, { level: 0 }), IEND: new Uint8Array() }));
+  const { data } = decode(bareFile(head, rows));
   return bits < 8 ? unpackBits(data as Uint8Array, height, width * samples, bits) : data;
 }
 

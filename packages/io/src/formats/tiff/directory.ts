@@ -51,12 +51,13 @@ const [RATIONAL, DOUBLE] = [5, 12];
 /** The bytes of a value, for the field types BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, DOUBLE, IFD, LONG8 and IFD8. */
 const WIDTHS: Readonly<Record<number, number>> = { 1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 7: 1, 12: 8, 13: 4, 16: 8, 18: 8 };
 
-/** Where the values of a tag lie. Those that fit are in the directory itself. */
+/** Where the values of a tag lie. */
 interface Field {
   readonly type: number;
   readonly count: number;
   readonly at: number;
-  readonly inline?: Uint8Array;
+  /** The value, if it is one integer, as most are. */
+  readonly single: number | undefined;
 }
 
 /** One page's tags. Values are read when they are asked for, so a damaged tag that is of no use does no harm. */
@@ -93,9 +94,10 @@ export function readDirectories(source: Source): { littleEndian: boolean; direct
     return width === 2 ? view.getUint16(at, littleEndian) : view.getUint8(at);
   }
 
-  const bytesOf = ({ type, count, at, inline }: Field) => inline ?? take(at, count * WIDTHS[type]!);
+  const bytesOf = ({ type, count, at }: Field) => take(at, count * WIDTHS[type]!);
 
   function numbersOf(field: Field): number[] {
+    if (field.single !== undefined) return [field.single];
     const [view, width] = [viewOf(bytesOf(field)), WIDTHS[field.type]!];
     const values: number[] = [];
     for (let at = 0; at < view.byteLength; at += width) {
@@ -107,15 +109,19 @@ export function readDirectories(source: Source): { littleEndian: boolean; direct
 
   function directoryAt(at: number): Directory & { next: number } {
     const end = unsigned(viewOf(take(at, countBytes)), 0, countBytes) * entryBytes;
-    const table = take(at + countBytes, end + word);
-    const [view, fields] = [viewOf(table), new Map<Name, Field>()];
+    const [view, fields] = [viewOf(take(at + countBytes, end + word)), new Map<Name, Field>()];
     for (let entry = 0; entry < end; entry += entryBytes) {
-      const [name, type] = [NAMES.get(unsigned(view, entry, 2)), unsigned(view, entry + 2, 2)];
-      if (!name || !WIDTHS[type] || fields.has(name)) continue;
-      if ((type === RATIONAL || type === DOUBLE) && !/Resolution|mapScale|metaMorph/.test(name)) continue;
-      const [count, value] = [unsigned(view, entry + 4, word), entry + 4 + word];
-      const inline = count * WIDTHS[type] <= word ? table.subarray(value, value + count * WIDTHS[type]) : undefined;
-      fields.set(name, { type, count, at: unsigned(view, value, word), inline });
+      const name = NAMES.get(unsigned(view, entry, 2));
+      const type = unsigned(view, entry + 2, 2);
+      const width = WIDTHS[type];
+      const fraction = type === RATIONAL || type === DOUBLE;
+      if (!name || !width || fields.has(name) || (fraction && !/Resolution|mapScale|metaMorph/.test(name))) continue;
+      const count = unsigned(view, entry + 4, word);
+      const value = entry + 4 + word;
+      // Values that fit are in the directory itself.
+      const inline = count * width <= word;
+      const single = inline && count === 1 && !fraction ? unsigned(view, value, width) : undefined;
+      fields.set(name, { type, count, at: inline ? at + countBytes + value : unsigned(view, value, word), single });
     }
     const numbers = (name: Name) => (fields.has(name) ? numbersOf(fields.get(name)!) : undefined);
     const bytes = (name: Name) => (fields.has(name) ? bytesOf(fields.get(name)!) : undefined);
@@ -125,7 +131,7 @@ export function readDirectories(source: Source): { littleEndian: boolean; direct
       fields,
       numbers,
       bytes,
-      first: (name, fallback) => numbers(name)?.[0] ?? fallback,
+      first: (name, fallback) => fields.get(name)?.single ?? numbers(name)?.[0] ?? fallback,
       text: (name) => new TextDecoder().decode(bytes(name)).split('\0', 1)[0]!,
       // A tool that copies tags without knowing them leaves these pointing nowhere.
       children: () => (numbers('children') ?? []).filter((child) => child > 0 && child < source.size).map(directoryAt),

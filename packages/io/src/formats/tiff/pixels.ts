@@ -33,6 +33,7 @@ function restore(raw: Uint8Array, page: Page, rows: number, littleEndian: boolea
 
 /** Fills a page with the value that GDAL notes for no data, which is what its empty blocks hold. */
 function fillWithNoData({ dtype, noData }: Page, into: Uint8Array): void {
+  if (!noData) return;
   const text = noData.trim().replace(/inf$/i, 'Infinity');
   const [value, kind] = [Number(text), kindOf(dtype)];
   if (value === 0 || (kind !== 'float' && kind !== 'complex' && !Number.isInteger(value))) return;
