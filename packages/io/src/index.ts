@@ -1,15 +1,16 @@
 import { OpyardError, Tensor, messageOf, type Workspace } from '@opyard/core';
-import { readBytes, withSource, writeFiles } from '#host';
+import { readBytes, withSource } from '#host';
 import { badFile, type StoredArray } from './format.js';
 import { formatOf } from './formats/index.js';
 import { outlineArchive, readArchive, writeArchive } from './formats/npz.js';
 import { checkOptions, type LoadOptions, type SaveOptions } from './options.js';
 import type { Outline } from './outline.js';
 import { toStored, toTensor } from './tensors.js';
+import { writeFiles } from './writing.js';
 
-export { systemReason, writeFiles } from '#host';
 export { jsonNumber } from './formats/json.js';
 export type { Column, PixelSize } from './outline.js';
+export { systemReason, writeFiles } from './writing.js';
 export type { LoadOptions, Outline, SaveOptions };
 
 /** The tensors of a .npz file, by name. */
