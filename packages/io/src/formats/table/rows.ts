@@ -14,7 +14,7 @@ export interface Rows {
   readonly separator: string;
   readonly rows: readonly Row[];
   /** The cells of the comment at a line, if there is one: numpy.savetxt writes its header so. */
-  commentAt(line: number): readonly string[] | undefined;
+  readonly commentAt: (line: number) => readonly string[] | undefined;
 }
 
 const LINE_BREAK = /\r\n?|\n/;
