@@ -18,7 +18,8 @@ export function outlineOf(plan: Plan): Plan {
   const operands = loop.operands.map((operand): Operand => {
     const isRow = packed && isPacked(operand, loop);
     return {
-      ...operand,
+      role: operand.role,
+      cell: operand.cell,
       slot: operand.slot === POSITION ? POSITION : UNKNOWN,
       offset: UNKNOWN,
       strides: operand.strides.map((stride, axis) => (isRow && axis === down ? stride : strideAlong(axis, stride))),
@@ -45,7 +46,16 @@ export function outlineOf(plan: Plan): Plan {
 }
 
 /** A loop's own `key` stands for these. */
-const ROUTINES = { program: 0, routine: 0, load: 0, combine: 0, store: 0, identity: 0 };
+const ROUTINES = new Set(['program', 'routine', 'load', 'combine', 'store', 'identity']);
 
-/** An outline that is quick to look through. */
-export const summaryOf = (outline: Plan): object => ({ ...outline, loop: { ...outline.loop, ...ROUTINES } });
+/** All of an outline, or of a part of one, as short text. Every new signature of a call pays for this. */
+export function summaryOf(part: object): string {
+  if (Array.isArray(part)) return `[${typeof part[0] === 'object' ? part.map(summaryOf).join() : part.join()}]`;
+  let text = '{';
+  for (const name in part) {
+    const value = (part as Record<string, unknown>)[name];
+    if (Number.isNaN(value) || ROUTINES.has(name)) continue;
+    text += `${name}:${typeof value === 'object' && value ? summaryOf(value) : String(value)} `;
+  }
+  return `${text}}`;
+}
