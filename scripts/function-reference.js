@@ -74,14 +74,14 @@ const linkTo = (name) => `[${name}](#${name.toLowerCase()})`;
 export async function functionReference() {
   const rt = await createRuntime({ devices: ['cpu'] });
   const unplaced = new Set(rt.functions());
-  const families = Array.from(source('handles.ts').matchAll(/'\.\/(\w+)\/index\.js'/g), ([, folder]) => {
-    const exported = source(`${folder}/index.ts`)
+  const families = Array.from(source('functions.ts').matchAll(/'\.\/(\w+)\/functions\.js'/g), ([, folder]) => {
+    const exported = source(`${folder}/functions.ts`)
       .match(/^export .*?;/gms)
       .join()
       .match(/\w+/g);
     return { folder, names: exported.filter((name) => unplaced.delete(name)).sort() };
   });
-  if (unplaced.size > 0) throw new Error(`No family's index.ts exports ${[...unplaced].join(', ')} by name.`);
+  if (unplaced.size > 0) throw new Error(`No family's functions.ts exports ${[...unplaced].join(', ')} by name.`);
   const index = families.map(({ folder, names }) => {
     const entry = FAMILIES.includes(folder) ? `opyard/ops/${folder}` : 'opyard/core';
     return `| ${folder} | \`${entry}\` | ${names.map(linkTo).join(', ')} |`;
