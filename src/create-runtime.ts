@@ -53,12 +53,14 @@ async function findGpu({ devices, gpu }: RuntimeOptions): Promise<Plugin | strin
 export async function assembleRuntime(included: readonly FunctionFamily[], options: RuntimeOptions): Promise<Runtime> {
   const { devices = [], families = [], plugins = [], threads, prefer, parent } = checkOptions(options);
   const builtIns = new Set([arrays, ...included, ...families].flatMap((family) => family.plugins));
+  // The caller may change its lists while the GPU is being found.
+  const [required, added] = [[...devices], [...plugins]];
   const gpu = await findGpu(options);
   const [found, missing] = typeof gpu === 'string' ? [[], { gpu }] : [[gpu], {}];
   const rt = new Runtime({ plugins: [...builtIns, cpuDevicePlugin(threads), ...found], prefer, parent, missing });
   try {
-    for (const plugin of plugins) rt.use(plugin);
-    for (const type of devices) rt.device(type);
+    for (const plugin of added) rt.use(plugin);
+    for (const type of required) rt.device(type);
   } catch (error) {
     await rt.dispose();
     throw error;

@@ -11,7 +11,7 @@ export const gpuPrimitives = primitiveKernels('gpu', 'wgsl', (device) => loopBac
 const origins = new WeakMap<object, { plugin: Plugin; options: GpuOptions }>();
 
 /** A plug-in that brings one runtime its GPU device, and no kernels. With no adapter it rejects with NO_DEVICE. */
-export async function gpuDevicePlugin(options: GpuOptions = {}): Promise<Plugin> {
+export async function gpuDevicePlugin({ ...options }: GpuOptions = {}): Promise<Plugin> {
   if (options.device !== undefined && typeof options.device?.createComputePipeline !== 'function') {
     throw new OpyardError('BAD_CONFIG', "'gpu.device' must be a GPUDevice, from adapter.requestDevice().");
   }

@@ -30,3 +30,6 @@ export const DEFLATE_RATIO = 1032;
 export function quoted(text: string): string {
   return `'${text.slice(0, 40).replace(/\p{Cc}/gu, '?')}${text.length > 40 ? '...' : ''}'`;
 }
+
+/** A path as it was given, and a file's content, which may still be on its way from a device. */
+export type Written = readonly [path: string | URL, bytes: Uint8Array | Promise<Uint8Array>];

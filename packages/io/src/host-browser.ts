@@ -1,4 +1,5 @@
 import { OpyardError, messageOf } from '@opyard/core';
+import type { Written } from './format.js';
 import { sourceOf, type Source } from './source.js';
 
 /** A page hears only what its browser says. */
@@ -17,6 +18,7 @@ export async function withSource<Result>(path: string | URL, work: (source: Sour
 }
 
 /** A page has no files to write. */
-export function writeFiles(_files: readonly (readonly [string | URL, Uint8Array])[]): Promise<void> {
-  return Promise.reject(new OpyardError('BAD_ARGUMENT', 'A browser cannot write to a path. Use toBytes.'));
+export async function writeFiles(files: readonly Written[]): Promise<void> {
+  await Promise.all(files.map(async ([, bytes]) => bytes));
+  throw new OpyardError('BAD_ARGUMENT', 'A browser cannot write to a path. Use toBytes.');
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
 import { OpyardError, messageOf } from '@opyard/core';
 import { draftOf, type Draft } from './drafts.js';
+import type { Written } from './format.js';
 import { sourceOf, type Source } from './source.js';
 
 /** Why a call to the system failed, in its own words, without the name of a temporary file that the user never gave. */
@@ -55,9 +56,6 @@ export async function withSource<Result>(path: string | URL, work: (source: Sour
   }
 }
 
-/** A path as it was given, and a file's content. */
-export type Written = readonly [path: string | URL, bytes: Uint8Array];
-
 /** The latest write of each path, which the next one waits for. */
 const latest = new Map<string, Promise<unknown>>();
 
@@ -73,10 +71,11 @@ function absolute(path: string | URL): string {
 }
 
 async function replace(files: readonly Written[], paths: readonly string[]): Promise<void> {
+  const contents = await Promise.all(files.map(async ([, bytes]) => bytes));
   const drafts: Draft[] = [];
   let at = 0;
   try {
-    for (; at < files.length; at++) drafts.push(await draftOf(paths[at]!, files[at]![1]));
+    for (; at < files.length; at++) drafts.push(await draftOf(paths[at]!, contents[at]!));
     for (at = 0; at < files.length; at++) await drafts[at]!.commit();
   } catch (cause) {
     throw unwritable(files[at]![0], cause);
@@ -87,6 +86,8 @@ async function replace(files: readonly Written[], paths: readonly string[]): Pro
 
 /** Replaces files whole. None is touched until all the new content is on the disk. */
 export async function writeFiles(files: readonly Written[]): Promise<void> {
+  // A content that fails before its turn would otherwise be an unhandled rejection.
+  void Promise.allSettled(files.map(async ([, bytes]) => bytes));
   const paths = files.map(([path]) => absolute(path));
   const twice = paths.find((path, i) => paths.indexOf(path) < i);
   if (twice) throw new OpyardError('BAD_ARGUMENT', `${twice} is named twice, so one output would be lost.`);

@@ -3,7 +3,7 @@ import { readBytes, withSource } from '#host';
 import { badFile, type StoredArray } from './format.js';
 import { formatOf } from './formats/index.js';
 import { outlineArchive, readArchive, writeArchive } from './formats/npz.js';
-import { checkOptions, type LoadOptions, type SaveOptions } from './options.js';
+import { parseOptions, type LoadOptions, type SaveOptions } from './options.js';
 import type { Outline } from './outline.js';
 import { toStored, toTensor } from './tensors.js';
 import { writeFiles } from './writing.js';
@@ -67,8 +67,8 @@ function decode(rt: Workspace, bytes: Uint8Array, name: string, options: LoadOpt
   });
 }
 
-async function encode(name: string, content: Tensor | Readonly<Tensors>, options: SaveOptions): Promise<Uint8Array> {
-  checkOptions(options, 'save');
+async function encode(name: string, content: Tensor | Readonly<Tensors>, given: SaveOptions): Promise<Uint8Array> {
+  const options = parseOptions(given, 'save');
   const format = formatOf(name, 'BAD_ARGUMENT');
   if (format !== 'archive') {
     if (!format.write) throw new OpyardError('BAD_ARGUMENT', 'This format is only read. Save it as .tif or .png.');
@@ -86,9 +86,9 @@ async function encode(name: string, content: Tensor | Readonly<Tensors>, options
  */
 export function load<Path extends string | URL>(rt: Workspace, path: Path, options: LoadOptions = {}) {
   return about(path, async () => {
-    checkOptions(options, 'load');
+    const [name, parsed] = [nameOf(path), parseOptions(options, 'load')];
     const bytes = await readBytes(typeof path === 'string' ? splitMember(path)[0] : path);
-    return decode(rt, bytes, nameOf(path), options);
+    return decode(rt, bytes, name, parsed);
   }) as Promise<Loaded<Path>>;
 }
 
@@ -98,19 +98,19 @@ export function load<Path extends string | URL>(rt: Workspace, path: Path, optio
  */
 export function inspect(path: string | URL, options: LoadOptions = {}): Promise<Outline[]> {
   return about(path, async () => {
-    checkOptions(options, 'load');
+    const parsed = parseOptions(options, 'load');
     const [file, member] = splitMember(nameOf(path));
     return withSource(typeof path === 'string' ? file : path, (source) => {
       const format = formatOf(file, 'BAD_FILE');
       if (source.size === 0) throw badFile('It is empty.');
-      return format === 'archive' ? outlineArchive(source, member) : [format.outline(source, options)];
+      return format === 'archive' ? outlineArchive(source, member) : [format.outline(source, parsed)];
     });
   });
 }
 
-/** Writes a file by its extension. A failure leaves the old file whole. */
+/** Writes a file by its extension. A failure leaves the old file whole. Of two saves to one path, the later wins. */
 export function save(path: string | URL, content: Tensor | Readonly<Tensors>, options: SaveOptions = {}) {
-  return about(path, async () => writeFiles([[path, await encode(nameOf(path), content, options)]]));
+  return about(path, () => writeFiles([[path, encode(nameOf(path), content, options)]]));
 }
 
 /** As `load`, from a file's bytes. `name` is the file's name, or just its extension. */
@@ -121,11 +121,11 @@ export function fromBytes<Name extends string>(
   options: LoadOptions = {},
 ) {
   return about(name, async () => {
-    checkOptions(options, 'load');
+    const parsed = parseOptions(options, 'load');
     if (!(bytes instanceof Uint8Array || bytes instanceof ArrayBuffer)) {
       throw new OpyardError('BAD_ARGUMENT', 'The bytes come as a Uint8Array or an ArrayBuffer.');
     }
-    return decode(rt, bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes, name, options);
+    return decode(rt, bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : bytes, name, parsed);
   }) as Promise<Loaded<Name>>;
 }
 

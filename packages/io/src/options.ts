@@ -45,11 +45,15 @@ const SCHEMAS = {
   save: z.object({ compression: z.enum(['none', 'deflate', 'lzw']), header: z.array(z.string()) }),
 };
 
-/** Refuses a misspelt or mistyped option. */
-export function checkOptions(options: LoadOptions | SaveOptions, of: keyof typeof SCHEMAS): void {
+/** A copy of the options, since the caller may change its own while a file is on its way. A wrong one is refused. */
+export function parseOptions<Options extends LoadOptions | SaveOptions>(
+  options: Options,
+  of: keyof typeof SCHEMAS,
+): Options {
   const schema: ReturnType<typeof z.object> = SCHEMAS[of];
-  const issue = schema.partial().strict().safeParse(options, { jitless: true }).error?.issues[0];
-  if (!issue) return;
+  const { data, error } = schema.partial().strict().safeParse(options, { jitless: true });
+  const issue = error?.issues[0];
+  if (!issue) return data as Options;
   const hint = issue.code === 'unrecognized_keys' ? suggestion(issue.keys[0]!, Object.keys(schema.shape)) : '';
   throw new OpyardError('BAD_ARGUMENT', `${['options', ...issue.path].join('.')}: ${issue.message}.${hint}`);
 }

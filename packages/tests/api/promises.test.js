@@ -76,3 +76,14 @@ test('loading a plug-in into the container is the same as using it', async (t) =
   await own.container.unloadAsync(plugin);
   t.deepEqual([own.functions().includes('Same'), await negated()], [false, [-1]]);
 });
+
+test('createRuntime takes its options as of the call on gpu', async (t) => {
+  const Same = defineFunction({ name: 'Same', inputs: ['x'], outputs: ['y'], infer: ([x]) => [x] });
+  const options = { devices: ['gpu'], plugins: [definePlugin({ name: 'same', functions: [Same] })] };
+  const starting = createRuntime(options);
+  options.devices.push('none');
+  options.plugins.pop();
+  const own = await starting;
+  t.teardown(() => own.dispose());
+  t.true(own.functions().includes('Same'));
+});

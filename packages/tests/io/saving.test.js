@@ -6,8 +6,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import test from 'ava';
 import { createRuntime } from 'opyard';
-import { load, save } from 'opyard/io';
+import { fromBytes, load, save, toBytes } from 'opyard/io';
 import { ROOT, run, withFullDisk } from '../support/cli.js';
+import { DEVICES, rt as both } from '../support/runtime.js';
 import { scratchFolder } from '../support/scratch.js';
 import { contentOf, expected, pattern } from './pattern.js';
 
@@ -88,3 +89,38 @@ test('more arrays than a .npz file can list are refused', async (t) => {
   const arrays = Object.fromEntries(Array.from({ length: 65536 }, (_, i) => [`a${i}`, one]));
   await t.throwsAsync(save(join(scratchFolder(t), 'many.npz'), arrays), { code: 'LIMIT', message: /65,535/ });
 });
+
+test('the later of two saves wins, though the earlier one waits for its values, on gpu', async (t) => {
+  const path = join(scratchFolder(t), 'a.csv');
+  const [slow, refused] = [both.tensor([1], { device: 'gpu' }), both.zeros([1, 1, 1])];
+  const saves = await Promise.allSettled([slow, refused, both.tensor([2])].map((x) => save(path, x)));
+  t.deepEqual(
+    saves.map(({ reason }) => reason?.code),
+    [undefined, 'SHAPE_MISMATCH', undefined],
+  );
+  t.is(readFileSync(path, 'utf8'), '2\n');
+});
+
+for (const device of DEVICES) {
+  test(`files take their tensors and options as of the call on ${device}`, async (t) => {
+    const folder = scratchFolder(t);
+    const [x, header] = [both.zeros([1, 2], { dtype: 'int32', device }), ['a', 'b']];
+    const written = [1, 2].flatMap((n) => {
+      x.write([n, 10 * n]);
+      header[0] = `a${n}`;
+      return [save(join(folder, `${n}.csv`), x, { header }), toBytes('npz', { x, turned: x.T })];
+    });
+    x.dispose();
+    const [, archive] = await Promise.all(written);
+    t.is(readFileSync(join(folder, '1.csv'), 'utf8'), 'a1,b\n1,10\n');
+    t.is(readFileSync(join(folder, '2.csv'), 'utf8'), 'a2,b\n2,20\n');
+
+    const options = { columns: [0], device };
+    const loads = [load(both, join(folder, '1.csv'), options), fromBytes(both, archive, 'npz:turned', options)];
+    options.columns[0] = 1;
+    options.device = 'none';
+    archive.fill(0);
+    const values = await Promise.all(loads.map(async (loading) => (await loading).toArray()));
+    t.deepEqual(values, [[[1]], [[1], [10]]]);
+  });
+}
