@@ -58,7 +58,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   readonly #stopwatch: Stopwatch;
   readonly #owned = new Set<GpuMemory>();
   readonly #listeners: ((command: Command) => void)[] = [];
-  #rehearsing = false;
+  #dryRun = false;
 
   constructor(
     readonly gpu: GPUDevice,
@@ -78,7 +78,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
     this.budget = budgetOf(adapterInfoOf(gpu), maxWork);
     const health = (this.#health = new Health(gpu));
     this.#batch = new Batch(gpu, health, this.budget.work);
-    this.verdicts = this.#batch.verdicts;
+    this.verdicts = this.#batch.pendingFailures;
     this.shaders = new ShaderCache(gpu, health);
     this.#stopwatch = new Stopwatch(gpu, health, this.#batch);
     this.#pool = new BufferPool({
@@ -167,9 +167,9 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   }
 
   /** Enqueues a command. Unless told otherwise, the outputs of the running call get what it depends on. */
-  enqueue(command: Command, verdicts?: PendingFailure[]): void {
-    if (this.#rehearsing && command.kind === 'dispatch') return;
-    this.#batch.add(command, verdicts);
+  enqueue(command: Command, failures?: PendingFailure[]): void {
+    if (this.#dryRun && command.kind === 'dispatch') return;
+    this.#batch.add(command, failures);
     for (const listener of this.#listeners) listener(command);
   }
 
@@ -215,11 +215,11 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   }
 
   rehearse(work: () => void): void {
-    this.#rehearsing = true;
+    this.#dryRun = true;
     try {
       work();
     } finally {
-      this.#rehearsing = false;
+      this.#dryRun = false;
     }
   }
 

@@ -25,7 +25,7 @@ function onSignal(signal: NodeJS.Signals): void {
   process.off(signal, onSignal).kill(process.pid, signal);
 }
 
-function track(draft: string): void {
+function removeAtExit(draft: string): void {
   if (drafts.add(draft).size > 1) return;
   process.on('exit', removeDrafts);
   for (const signal of SIGNALS) process.prependListener(signal, onSignal);
@@ -71,7 +71,7 @@ export async function draftOf(path: string, bytes: Uint8Array): Promise<Draft> {
   }
   const target = old ? await realpath(path) : path;
   const draft = join(dirname(target), `.opyard-${randomUUID()}`);
-  track(draft);
+  removeAtExit(draft);
   try {
     await writeDraft(draft, bytes, old);
   } catch (error) {

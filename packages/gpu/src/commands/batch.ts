@@ -17,13 +17,13 @@ const WEIGHT = { first: 16, most: 256, bytes: 2 ** 23 };
 
 /**
  * Gathers commands into few submissions. One invalid command cancels its whole submission, and WebGPU tells late
- * whether a shader or a buffer is valid. So commands share a batch only if they share the same such doubts.
+ * whether a shader or a buffer is valid. So commands share a batch only if they use the same unchecked ones.
  */
 export class Batch {
   /** What the commands enqueued since the list was last emptied depend on. */
-  readonly verdicts: PendingFailure[] = [];
+  readonly pendingFailures: PendingFailure[] = [];
   /** Resolves once all that has been submitted is known to have been accepted or refused. */
-  judged: Promise<unknown> = Promise.resolve();
+  validated: Promise<unknown> = Promise.resolve();
   /** While true, weight alone submits nothing. */
   held = false;
   readonly #uniforms: Uniforms;
@@ -36,8 +36,8 @@ export class Batch {
   #pass: GPUComputePassEncoder | undefined;
   #pipeline: GPUComputePipeline | undefined;
   #group: GPUBindGroup | undefined;
-  #doubts: readonly unknown[] = [];
-  /** For a batch with doubts: whether its submission was accepted. */
+  #unchecked: readonly unknown[] = [];
+  /** For a batch that uses unchecked shaders or buffers: whether its submission was accepted. */
   #acceptance: { pending: PendingFailure; settle: (failure: OpyardError | undefined) => void } | undefined;
   #doomed: GpuMemory[] = [];
   #destroyed = false;
@@ -58,8 +58,8 @@ export class Batch {
     this.#groups = new BindGroups(gpu, health, this.#uniforms.buffer, this.#checks.status);
   }
 
-  /** Enqueues a command. What it depends on is appended to `verdicts`. */
-  add(command: Command, verdicts = this.verdicts): void {
+  /** Enqueues a command. What it depends on is appended to `failures`. */
+  add(command: Command, failures = this.pendingFailures): void {
     this.health.check();
     if (this.#backlog.enqueued - this.#backlog.done >= MAX_BACKLOG) {
       const reason = `${MAX_BACKLOG} GPU commands are waiting. Let them finish now and then, with await rt.sync().`;
@@ -70,9 +70,9 @@ export class Batch {
     if (command.kind === 'write' && command.memories[0].batch === this.#id) this.flush();
     const work = workOfCommand(command);
     if (this.#work > 0 && this.#work + work > this.maxWork) this.flush();
-    this.#admit(command, verdicts);
+    this.#admit(command, failures);
     this.#work += work;
-    if (command.kind === 'dispatch') this.#dispatch(command, verdicts);
+    if (command.kind === 'dispatch') this.#dispatch(command, failures);
     else if (command.kind === 'clear') this.encoder.clearBuffer(command.memories[0].buffer);
     else if (command.kind === 'write') this.#write(command.memories[0], command.at, command.bytes);
     else {
@@ -111,10 +111,10 @@ export class Batch {
       this.#uniforms.upload(this.#queue);
       this.#queue.submit([encoder.finish()]);
     });
-    this.judged = error.then((message) => {
+    this.validated = error.then((message) => {
       const reason = `The GPU refused a submission: ${message?.split('\n')[0]}`;
       acceptance?.settle(message ? new OpyardError('KERNEL_FAILED', reason) : undefined);
-      // With no doubt to explain it, nothing says which results were lost.
+      // With nothing unchecked to explain it, nothing says which results were lost.
       if (message && !acceptance) this.health.fail(reason);
     });
     void readChecks?.();
@@ -135,7 +135,7 @@ export class Batch {
       this.#queue.submit([this.gpu.createCommandEncoder().finish()]);
       await this.health.outcome(this.#queue.onSubmittedWorkDone());
     }
-    await this.health.outcome(Promise.all([this.#mark(), this.judged]));
+    await this.health.outcome(Promise.all([this.#mark(), this.validated]));
   }
 
   dispose(): void {
@@ -156,24 +156,25 @@ export class Batch {
   }
 
   /** Starts a new batch if this command cannot join the present one. */
-  #admit(command: Command, verdicts: PendingFailure[]): void {
-    const doubts: (PendingFailure | GpuMemory)[] = [];
+  #admit(command: Command, failures: PendingFailure[]): void {
+    const unchecked: (PendingFailure | GpuMemory)[] = [];
     if (command.kind === 'dispatch') {
       const { pipeline, pending, signature } = command.shader;
-      if (pipeline && pending && !pending.passed) doubts.push(pending);
+      if (pipeline && pending && !pending.passed) unchecked.push(pending);
       const full = !this.#uniforms.hasRoom(signature.uniformBytes);
       if (full || this.#checks.full) this.flush();
       if (full) this.#uniforms.reset();
     }
     for (const memory of command.memories) {
-      if (memory.borrowed || memory.exposed) doubts.push(memory);
-      if (memory.pending && !memory.pending.passed) doubts.push(memory.pending);
+      if (memory.borrowed || memory.exposed) unchecked.push(memory);
+      if (memory.pending && !memory.pending.passed) unchecked.push(memory.pending);
     }
-    for (const doubt of doubts) if (doubt instanceof PendingFailure) verdicts.push(doubt);
-    if (command.kind === 'write' || doubts.length + this.#doubts.length === 0) return;
-    if (doubts.length !== this.#doubts.length || doubts.some((doubt) => !this.#doubts.includes(doubt))) this.flush();
-    this.#doubts = doubts;
-    if (doubts.length > 0) verdicts.push(this.#accepted());
+    for (const each of unchecked) if (each instanceof PendingFailure) failures.push(each);
+    if (command.kind === 'write' || unchecked.length + this.#unchecked.length === 0) return;
+    if (unchecked.length !== this.#unchecked.length || unchecked.some((each) => !this.#unchecked.includes(each)))
+      this.flush();
+    this.#unchecked = unchecked;
+    if (unchecked.length > 0) failures.push(this.#accepted());
   }
 
   #accepted(): PendingFailure {
@@ -184,13 +185,13 @@ export class Batch {
     return pending;
   }
 
-  #dispatch(dispatch: Dispatch, verdicts: PendingFailure[]): void {
+  #dispatch(dispatch: Dispatch, failures: PendingFailure[]): void {
     const { shader, windows, words, grid } = dispatch;
-    const group = (dispatch.group ??= this.#groups.get(dispatch, this.#doubts.length > 0));
+    const group = (dispatch.group ??= this.#groups.get(dispatch, this.#unchecked.length > 0));
     const pass = (this.#pass ??= this.encoder.beginComputePass());
     const { checks, uniformBytes } = shader.signature;
     const offset = this.#uniforms.place(words, uniformBytes, checks ? this.#checks.next : undefined);
-    if (checks) verdicts.push(this.#checks.add(dispatch));
+    if (checks) failures.push(this.#checks.add(dispatch));
     // Each call into WebGPU costs about a microsecond, so state that is set already is not set again.
     if (this.#pipeline !== shader.pipeline) pass.setPipeline((this.#pipeline = shader.pipeline));
     if (this.#group !== group || this.#offsets[0] !== offset) {

@@ -48,11 +48,11 @@ export class Staging {
 
   /** Gives the bytes as of this call. */
   read(memory: GpuMemory, byteOffset: number, into: Uint8Array): Promise<void> {
-    return this.#track(this.#read(memory, byteOffset, into));
+    return this.#underWay(this.#read(memory, byteOffset, into));
   }
 
   write(memory: GpuMemory, byteOffset: number, bytes: Uint8Array): Promise<void> {
-    return this.#track(this.#write(memory, byteOffset, bytes));
+    return this.#underWay(this.#write(memory, byteOffset, bytes));
   }
 
   /** Lets the transfers that are under way end first. */
@@ -66,7 +66,7 @@ export class Staging {
     return bytes >= STREAM.least && (this.#streamed[direction] += bytes) > STREAM.after ? STREAMING : USUAL;
   }
 
-  #track(transfer: Promise<void>): Promise<void> {
+  #underWay(transfer: Promise<void>): Promise<void> {
     this.#pending.add(transfer);
     return transfer.finally(() => this.#pending.delete(transfer));
   }
@@ -78,9 +78,9 @@ export class Staging {
     // Later pieces are fetched after later calls have run, so they come from a copy.
     const snapshot = this.tensors.take(size);
     try {
-      const verdicts: PendingFailure[] = [];
-      this.batch.add({ kind: 'copy', memories: [memory, snapshot], from: byteOffset - lead, to: 0, size }, verdicts);
-      await succeeded(verdicts);
+      const failures: PendingFailure[] = [];
+      this.batch.add({ kind: 'copy', memories: [memory, snapshot], from: byteOffset - lead, to: 0, size }, failures);
+      await succeeded(failures);
       const ring = this.#ringFor('down', size);
       await inPieces(lead + length, ring, (start, end) => {
         checkAttached(into, length);
@@ -115,13 +115,13 @@ export class Staging {
     const [lead, length] = [byteOffset % 4, into.length];
     const size = wholeWords(lead + length);
     const staging = this.#down.take(Math.max(size, room));
-    const verdicts: PendingFailure[] = [];
-    this.batch.add({ kind: 'copy', memories: [memory, staging], from: byteOffset - lead, to: 0, size }, verdicts);
+    const failures: PendingFailure[] = [];
+    this.batch.add({ kind: 'copy', memories: [memory, staging], from: byteOffset - lead, to: 0, size }, failures);
     this.batch.flush();
     try {
-      const { judged } = this.batch;
-      if (verdicts.length) await succeeded(verdicts);
-      await this.health.outcome(Promise.all([staging.buffer.mapAsync(USAGE.mapRead, 0, size), judged]));
+      const { validated } = this.batch;
+      if (failures.length) await succeeded(failures);
+      await this.health.outcome(Promise.all([staging.buffer.mapAsync(USAGE.mapRead, 0, size), validated]));
       whileMapped(staging, size, (range) => {
         checkAttached(into, length);
         into.set(new Uint8Array(range, lead, length));
@@ -141,8 +141,8 @@ function whileMapped({ buffer }: GpuMemory, size: number, use: (range: ArrayBuff
   }
 }
 
-async function succeeded(verdicts: readonly (PendingFailure | undefined)[]): Promise<void> {
-  for (const pending of verdicts) {
+async function succeeded(failures: readonly (PendingFailure | undefined)[]): Promise<void> {
+  for (const pending of failures) {
     const failure = await pending?.failure;
     if (failure) throw failure;
   }

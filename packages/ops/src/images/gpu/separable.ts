@@ -40,7 +40,7 @@ function shaderOf(variant: Variant): string {
   const width = lanes === 'along' ? 4 : 1;
   const margin = Math.ceil(radius / width);
   // `since` is the position from which all values have had the same bits.
-  const track = (position: number, value: string) => `let bits${position} = bitcast<${Bits}>(${value});
+  const noteFlat = (position: number, value: string) => `let bits${position} = bitcast<${Bits}>(${value});
     ${position ? `since = select(${Bits}(${position}), since, bits${position} == bits${position - 1});` : `var since = ${Bits}();`}
     `;
   const finish = (sum: string, start: number, value: string) => `${divides ? `${sum} = divided(${sum});` : ''}
@@ -52,7 +52,7 @@ function shaderOf(variant: Variant): string {
   }`;
   // Each value is used up as soon as it is loaded, so only the sums stay in registers.
   const use = (position: number, value: string) =>
-    (averages ? track(position, value) : '') +
+    (averages ? noteFlat(position, value) : '') +
     times(run * width, (result) => {
       const tap = position - margin * width - result + radius;
       if (tap < 0 || tap > 2 * radius) return '';
