@@ -17,6 +17,16 @@ for (const device of DEVICES) {
     t.deepEqual(results.flat(), [1, 101, 4, 204, 9, 309]);
   });
 
+  test(`an array that was transferred is refused, and an empty one is not, on ${device}`, async (t) => {
+    const [gone, empty] = [new Float32Array(4), rt.tensor(new Float32Array(0), { device })];
+    structuredClone(gone.buffer, { transfer: [gone.buffer] });
+    const refusal = { code: 'BAD_ARGUMENT', message: /transferred/ };
+    for (const dtype of ['float32', 'int8']) t.throws(() => rt.tensor(gone, { dtype, device }), refusal);
+    t.throws(() => empty.write(gone), refusal);
+    await t.throwsAsync(empty.read(gone), refusal);
+    t.deepEqual(await empty.read(new Float32Array(0)), new Float32Array(0));
+  });
+
   test(`shapes, axes and slices take bigints on ${device}`, async (t) => {
     const x = rt.tensor([1, 2, 3, 4, 5, 6], { shape: [2n, 3n], device });
     t.deepEqual([x.reshape([3n, -1n]).shape, x.transpose([1n, 0n]).shape, rt.zeros([4n]).shape], [[3, 2], [3, 2], [4]]);

@@ -14,11 +14,22 @@ export interface Encoded {
   readonly shape: Shape;
 }
 
+/** Refuses an array whose buffer has been transferred. It looks empty, and Node 20 has no `detached` to ask. */
+export function checkNotTransferred({ length, buffer }: TypedArray): void {
+  if (length > 0) return;
+  try {
+    buffer.slice(0, 0);
+  } catch (cause) {
+    throw new OpyardError('BAD_ARGUMENT', "The array's buffer was transferred, so it has no values.", { cause });
+  }
+}
+
 /** Flattens host data and converts it to `dtype`, or to the dtype that suits it. */
 export function encode(data: HostData, dtype?: DType): Encoded {
   const own = dtypeOfArray(data);
   if (own) {
     const array = data as TypedArray;
+    checkNotTransferred(array);
     return { stored: encodeArray(array, dtype ?? own), dtype: dtype ?? own, shape: [array.length] };
   }
   const shape: number[] = [];

@@ -2,7 +2,7 @@ import { OpyardError, bytesOf, bytesOfArray, decodeArray, describeValue, dtypeOf
 import { encodeArray, formatSpec, partsOf, sameShape, storageArrayOf } from '@opyard/compiler';
 import type { TypedArray } from '@opyard/compiler';
 import type { PendingFailure } from '../memory/pending-failure.js';
-import { encode, type HostData } from './host-data.js';
+import { checkNotTransferred, encode, type HostData } from './host-data.js';
 import type { Tensor } from './tensor.js';
 
 const countOf = (tensor: Tensor) => tensor.size * partsOf(tensor.dtype);
@@ -96,6 +96,7 @@ export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArra
   if (into === undefined) return decodeArray(await readStored(tensor), dtype);
   const wanted = dtypeOfArray(into);
   if (!wanted) throw new OpyardError('BAD_ARGUMENT', `read fills a typed array, not ${describeValue(into)}.`);
+  checkNotTransferred(into);
   checkCount(tensor, into.length);
   const same = dtype === 'float16' ? wanted === dtype : into instanceof storageArrayOf(dtype);
   const sound = tensor.storage.pending?.passed ?? true;
