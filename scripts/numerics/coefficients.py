@@ -64,6 +64,10 @@ def polynomials(dtype):
     erf = lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z)
     cos = lambda z: mp.cos(mp.sqrt(z))
     quarter = mp.pi / 4 + 0.001
+    single = dtype == 'float32'
+    erfc_rest = lambda a: (1 + 2 * a) * mp.erfc(a) * mp.exp(a * a) - 1
+    stirling = lambda x: (mp.loggamma(x) - (x - 0.5) * (mp.log(x) - 1) - (mp.log(2 * mp.pi) - 1) / 2) * x
+    lgamma = lambda t: mp.loggamma(2 + t) / (t * (1 + t))
     return {
         'exp': (lambda r: (mp.expm1(r) - r) / r**2, lambda r: abs(r**2 / mp.expm1(r)), -0.3467, 0.3467, 5, 10),
         'log': (lambda z: 2 * (atanh(z) - 1) / z, lambda z: z / 2, TINY, 0.02944, 3, 7),
@@ -78,8 +82,19 @@ def polynomials(dtype):
             lambda u: mp.log(mp.erfc(1 + u)),
             lambda u: mp.erfc(1 + u) + mp.mpf(2) ** (4 - PRECISION[dtype]),
             0,
-            *((3, 7, None) if dtype == 'float32' else (5, None, 18)),
+            *((3, 7, None) if single else (5, None, 18)),
         ),
+        # Of u - 1/2, where u = a / (a + 4).
+        'erfcRest': (
+            lambda t: erfc_rest(4 * (0.5 + t) / (0.5 - t)) / (0.5 + t),
+            lambda t: 0.5 + t,
+            TINY - 0.5,
+            *((0.22, 10, None) if single else (0.375, None, 22)),
+        ),
+        'lgamma': (lgamma, lambda t: 1 / lgamma(t), -1, 1, 13, 28),
+        # Of 1 / x^2.
+        'stirling': (lambda z: stirling(1 / mp.sqrt(z)), lambda z: mp.sqrt(z) + 0.01, TINY, 1 / 9, 3, 10),
+        'logSinc': (lambda z: mp.log(mp.sincpi(mp.sqrt(z))) / z, lambda z: z, TINY, 0.25, 6, 13),
     }
 
 

@@ -9,7 +9,7 @@ import { samples } from '../../packages/tests/numerics/samples.js';
 
 const BINARY = 'divide,pow,atan2,hypot,fmod,remainder';
 const UNARY =
-  'sqrt,cbrt,exp,expm1,log,log1p,log2,log10,sin,cos,tan,asin,acos,atan,sinh,cosh,tanh,asinh,acosh,atanh,erf';
+  'sqrt,rsqrt,cbrt,exp,exp2,expm1,log,log1p,log2,log10,sin,cos,tan,asin,acos,atan,sinh,cosh,tanh,asinh,acosh,atanh,erf,erfc,lgamma';
 const option = (fallback) => ({ type: 'string', default: fallback });
 const { values: flags } = parseArgs({
   options: {

@@ -2,6 +2,8 @@
 
 Each request is a line of JSON, then the arguments and the results as float64 arrays. The answer is a line of JSON.
 """
+import ctypes
+import ctypes.util
 import json
 import sys
 
@@ -11,21 +13,29 @@ assert np.finfo(np.longdouble).nmant > 52, 'This needs a long double that is wid
 np.seterr(all='ignore')
 
 
-def erf(x):
-    """From the series of erf(x) e^(x^2), whose terms all have one sign."""
-    x = np.clip(x, -7, 7)
-    term = total = x
-    for n in range(1, 140):
-        term = term * (2 * x * x) / (2 * n + 1)
-        total = total + term
-    return total * np.exp(-x * x) / np.sqrt(np.arctan(np.longdouble(1)))
+class LongDouble(ctypes.c_longdouble):
+    """ctypes would round a result of the class itself to a Python float."""
+
+
+def of_libm(name):
+    """For the functions that NumPy lacks."""
+    function = getattr(ctypes.CDLL(ctypes.util.find_library('m')), f'{name}l')
+    function.argtypes, function.restype = [ctypes.c_longdouble], LongDouble
+    return lambda x: np.frombuffer(b''.join(bytes(function(each)) for each in x.astype(float).tolist()), np.longdouble)
+
+
+OTHERS = {'rsqrt': lambda x: 1 / np.sqrt(x), **{name: of_libm(name) for name in ('erf', 'erfc', 'lgamma')}}
 
 
 def judge(name, dtype, flushes, args, got):
     info = np.finfo(dtype)
-    exact = (erf if name == 'erf' else getattr(np, name))(*(arg.astype(np.longdouble) for arg in args))
+    exact = (OTHERS.get(name) or getattr(np, name))(*(arg.astype(np.longdouble) for arg in args))
     nearest = exact.astype(dtype)
-    exponent = np.maximum(np.frexp(exact)[1] - 1, info.minexp)
+    size = np.abs(exact)
+    if name == 'lgamma':
+        # Between the poles it is a difference, which has zeros. There the error counts against what is subtracted.
+        size = np.where(args[0] < 0, np.maximum(size, np.maximum(1, OTHERS[name](1 - args[0]))), size)
+    exponent = np.maximum(np.frexp(size)[1] - 1, info.minexp)
     errors = np.abs(got - exact) / np.ldexp(np.longdouble(1), exponent - info.nmant)
     # Infinities, NaN and exact zeros must be the very same, with their signs.
     same = np.where(np.isnan(nearest), np.isnan(got), (got == nearest) & (np.signbit(got) == np.signbit(nearest)))

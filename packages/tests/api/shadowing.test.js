@@ -62,4 +62,13 @@ test.serial("kernel code's own names win over the library's", async (t) => {
   const functions = 'const dot = (a, b) => a * b + 1, rsqrt = (a) => -a; function zeros() { return 7; }';
   const code = { kernel: 'const build = 2; return dot(rsqrt(input1), build) + zeros() + full + exp2;', functions };
   t.is(await rt.call('Map', [rt.tensor(3)], { code, constants: { full: 100, exp2: 1000 } })[0].toArray(), 1102);
+
+  for (const name of 'rsqrt exp2 erfc lgamma popcount mulHigh uniform normal philox'.split(' ')) {
+    const run = (config) => rt.call('Map', [rt.tensor(3)], config)[0].toArray();
+    const helper = `function ${name}(x) { return 5 * x; }`;
+    t.is(await run({ code: { kernel: `return ${name}(input1);`, functions: helper } }), 15, name);
+    t.is(await run({ code: `(x) => { const y = ${name}(x); ${helper} return y; }` }), 15, name);
+    t.is(await run({ code: `(${name}) => ${name} + 1` }), 4, name);
+    t.is(await run({ code: `(x) => x * ${name}`, constants: { [name]: 7 } }), 21, name);
+  }
 });

@@ -29,7 +29,7 @@ const VALUES = words('x y c 0 1 2 -0 0.5 1e999 NaN 2147483648 9007199254740993 1
 const OPERATORS = words('+ - * / % ** & | ^ << >> >>> < > <= === !== && ||');
 const UNARY =
   words(`- ~ ! Math.round Math.clz32 bool int8 uint8 int64 uint64 float16 float64 complex64 real imag conj toBits
-  fromBits sign round floor sqrt exp log abs isNaN square clz`);
+  fromBits sign round floor sqrt exp log abs isNaN square clz popcount`);
 const BINARY = words('complex castLike hypot min floorDivide remainder truncDivide atan2 pow copysign Math.imul');
 const STRAYS = [
   ...CORPUS.flatMap(([, code]) => tokensOf(code)),

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { DEVICES, rt } from '../support/runtime.js';
 import { FORMATS, samples } from './samples.js';
@@ -20,9 +21,21 @@ const OF_MATH = 'sqrt cbrt exp expm1 log log1p log2 log10 sin cos tan asin acos 
 const REFERENCES = {
   ...Object.fromEntries(`${OF_MATH} atan2 hypot`.split(' ').map((name) => [name, Math[name]])),
   erf,
+  exp2: (x) => 2 ** x,
   rsqrt: (x) => 1 / Math.sqrt(x),
   pow: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y),
   fmod: (x, y) => x % y,
+};
+
+/** mpmath's values, for the functions that JavaScript lacks. */
+const TABLES = JSON.parse(readFileSync(new URL('special.json', import.meta.url), 'utf8'));
+/** C99's arguments and results at the poles, the zeros and the ends. */
+const LIMITS = {
+  erfc: { x: '0 -0 1e30 -1e30 Infinity -Infinity NaN', y: '1 1 0 2 0 2 NaN' },
+  lgamma: {
+    x: '1 2 0 -0 -1 -2 -1e30 Infinity -Infinity NaN',
+    y: '0 0 Infinity Infinity Infinity Infinity Infinity Infinity Infinity NaN',
+  },
 };
 
 /** A software adapter takes a second or more over a float64 shader. These two lean most on 64-bit integers. */
@@ -51,6 +64,20 @@ for (const device of DEVICES) {
           return errorOf(y, exact, FORMATS[dtype]) <= 4 ? [] : `${name}(${args.join()}) is ${y}, not ${exact}`;
         });
         t.deepEqual(wrong.slice(0, 5), []);
+      });
+    }
+  }
+
+  for (const [name, table] of Object.entries(TABLES)) {
+    for (const dtype of device === 'cpu' ? ['float32', 'float64'] : ['float32']) {
+      test(`${name} of ${dtype} is within 4 ULP of mpmath on ${device}`, async (t) => {
+        const [x, exact] = ['x', 'y'].map((key) => `${table[key]} ${LIMITS[name][key]}`.split(' ').map(Number));
+        const got = await rt.call('Map', [rt.tensor(x, { dtype, device })], { code: `(x) => ${name}(x)` })[0].read();
+        const wrong = Array.from(got).flatMap((y, i) => {
+          if (device === 'gpu' && isSubnormal32(exact[i])) return [];
+          return errorOf(y, exact[i], FORMATS[dtype]) <= 4 ? [] : `${name}(${x[i]}) is ${y}, not ${exact[i]}`;
+        });
+        t.deepEqual(wrong, []);
       });
     }
   }

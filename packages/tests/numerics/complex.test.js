@@ -34,6 +34,19 @@ for (const device of DEVICES) {
       });
     }
 
+    test(`exp2 of ${dtype} turns by the imaginary part times log(2) on ${device}`, async (t) => {
+      const points = [
+        [3, 0],
+        [0.75, 0.5],
+        [-100.5, -2.25],
+        [127.5, 1],
+        [-Infinity, 1],
+      ];
+      const expected = points.flatMap(([x, y]) => [Math.cos, Math.sin].map((f) => 2 ** x * f(y * Math.LN2)));
+      const [y] = rt.call('Map', [tensor(points.flat())], { code: '(z) => exp2(z)' });
+      t.deepEqual(wrongParts(await y.read(), expected, epsilon), []);
+    });
+
     test(`Power of ${dtype} multiplies out whole powers on ${device}`, async (t) => {
       const [y] = rt.call('Power', [tensor([1, 2, 0, 2, 0, 0, 0, 0, 0, 1]), tensor([3, 0, -2, 0, 0, 0, 2, 1, 0, 1])]);
       const values = await y.read();

@@ -8,6 +8,7 @@ import { apply } from './apply.js';
 import { choose } from './branches.js';
 import type { Checker } from './checker.js';
 import { convert, localOf, operate, truth } from './conversion.js';
+import { RANDOM_FUNCTIONS } from './random.js';
 import { NOTHING, computed, mistake, numeric, type Computed, type Numeric, type Value } from './values.js';
 import { integerOf } from './wholes.js';
 import { lowWord, wordProduct } from './words.js';
@@ -151,6 +152,7 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
     toBits,
     fromBits,
     check,
+    ...RANDOM_FUNCTIONS,
     // A real function must mean here what it means to JavaScript.
     'Math.round': operation('roundHalfUp'),
     'Math.fround': cast('float32'),

@@ -1,6 +1,7 @@
 // Bitwise operators on weak integers follow JavaScript, which cuts each operand to 32 bits. So do those on "words":
 // the results of `>>>` and `Math.imul`, which have a dtype. Every other value with a dtype follows NumPy.
 import { isWeak, promoteAll } from '../dtype/promotion.js';
+import { fitScalar } from '../dtype/scalars.js';
 import { bytesOf, dtypeWith, isInteger, kindOf, type DType, type Scalar } from '../dtype/table.js';
 import { derived, literal, type Known } from '../tree/known.js';
 import { apply, applyPlainly, onHost, type SpecialCase } from './apply.js';
@@ -95,8 +96,18 @@ function arithmetic(checker: Checker, name: string, args: readonly Numeric[]): C
   return { ...convert(checker, whole, type), word: true, whole };
 }
 
+/** The count is weak too, so that it does not widen a float32. A negative number has JavaScript's 32 bits. */
+function weakPopcount(checker: Checker, x: Numeric): Numeric {
+  if (x.kind === 'computed') return convert(checker, applyPlainly(checker, 'popcount', [x]), 'weakInt');
+  return derived('weakInt', 'popcount', [x], (value) => {
+    const bits = Number(value) < 0 ? Number(fitScalar(value, 'int32')) >>> 0 : value;
+    return bits.toString(2).replaceAll('0', '').length;
+  });
+}
+
 /** The operations that weak integers and words do as JavaScript does. */
 export const onWords: SpecialCase = (checker, name, args) => {
+  if (name === 'popcount' && args[0]!.type === 'weakInt') return weakPopcount(checker, args[0]!);
   if (args.some(isWord) && followsJavaScript(args)) {
     if (ARITHMETIC.has(name)) return arithmetic(checker, name, args);
     if (KEEP_WORD.has(name)) return { ...applyPlainly(checker, name, args), word: true };

@@ -44,11 +44,20 @@ function timesGrowth(factor, m, k) {
   return factor === 0 ? factor : product;
 }
 
-function exp_complex(z) {
-  const x = real(z), { k, m } = expSplit(x), { sine, cosine } = sinCos(imag(z));
+// m 2^k (cos(angle) + i sin(angle)), where m 2^k is a power whose exponent is x.
+function fromPolar(x, { k, m }, angle) {
+  const { sine, cosine } = sinCos(angle);
   const w = complex(timesGrowth(cosine, m, k), timesGrowth(sine, m, k));
-  if (isFinite(imag(z)) | (abs(x) !== Infinity)) return w;
-  return x < 0 ? castLike(z, 0) : complex(x, NaN);
+  if (isFinite(angle) | (abs(x) !== Infinity)) return w;
+  return x < 0 ? castLike(w, 0) : complex(x, NaN);
+}
+
+function exp_complex(z) {
+  return fromPolar(real(z), expSplit(real(z)), imag(z));
+}
+
+function exp2_complex(z) {
+  return fromPolar(real(z), exp2Split(real(z)), imag(z) * Math.LN2);
 }
 
 function expm1_complex(z) {

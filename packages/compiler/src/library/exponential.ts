@@ -1,4 +1,4 @@
-/** The exponential, the hyperbolic functions and erf. */
+/** The exponentials and the hyperbolic functions. */
 export const EXPONENTIAL = /* js */ `
 // e^r - 1 - r, for |r| up to ln(2) / 2.
 function expRest(r) {
@@ -29,6 +29,19 @@ function exp_float(x) {
   const { k, m } = expSplit(x);
   let y = m * twoTo(k);
   if (abs(x) > expLimit(x)) y = scaled(m, k);
+  return y;
+}
+
+// 2^x = m 2^k
+function exp2Split(x) {
+  const k = round(x), r = (x - k) * Math.LN2;
+  return { k, m: 1 + (r + expRest(r)) };
+}
+
+function exp2_float(x) {
+  const { k, m } = exp2Split(x);
+  let y = m * twoTo(k);
+  if (abs(x) > bias(x) - 2) y = scaled(m, k);
   return y;
 }
 
@@ -67,16 +80,5 @@ function tanh_float(x) {
   const r = twice - k * Math.LN2, scale = twoTo(k);
   const grown = byWidth(x, scale - 1 + scale * (r + expRest(r)), expm1Of(expParts(twice)));
   return timesSign(twice > byWidth(x, 18, 38) ? 1 : grown / (grown + 2), x);
-}
-
-function erf_float(x) {
-  const a = abs(x);
-  // Not a + a P: near the least normal number that product is subnormal, and a GPU may drop it.
-  let y = a * (1 + polynomial('erf', a * a));
-  if (a > 1) {
-    const { k, m } = expSplit(polynomial('erfc', a - 1));
-    y = a > byWidth(x, 4, 6) ? 1 : 1 - m * twoTo(k);
-  }
-  return timesSign(y, x);
 }
 `;

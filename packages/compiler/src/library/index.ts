@@ -5,15 +5,30 @@ import type { DType } from '../dtype/table.js';
 import { Source } from '../syntax/source.js';
 import { familyOf } from '../tree/operations.js';
 import { ARITHMETIC } from './arithmetic.js';
+import { BITS } from './bits.js';
 import { COMPLEX } from './complex.js';
 import { COMPLEX_FUNCTIONS } from './complex-functions.js';
 import { EXPONENTIAL } from './exponential.js';
 import { FLOATS } from './floats.js';
 import { LOGARITHMS } from './logarithms.js';
 import { POWERS } from './powers.js';
+import { RANDOM } from './random.js';
+import { SPECIAL } from './special.js';
 import { TRIGONOMETRY } from './trigonometry.js';
 
-const MODULES = [ARITHMETIC, COMPLEX, COMPLEX_FUNCTIONS, EXPONENTIAL, FLOATS, LOGARITHMS, POWERS, TRIGONOMETRY];
+const MODULES = [
+  ARITHMETIC,
+  BITS,
+  COMPLEX,
+  COMPLEX_FUNCTIONS,
+  EXPONENTIAL,
+  FLOATS,
+  LOGARITHMS,
+  POWERS,
+  RANDOM,
+  SPECIAL,
+  TRIGONOMETRY,
+];
 
 let texts: Map<string, string> | undefined;
 const sources = new Map<string, Source>();

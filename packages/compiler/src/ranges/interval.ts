@@ -92,6 +92,7 @@ const RULES: Readonly<Record<string, (x: Interval, y: Interval) => Interval | un
   leftShift: shift(1),
   rightShift: (x, y) => shift(-1)(x, y) ?? union(x, between(Math.max(-1, Math.min(0, x.low)), 0)),
   clz: () => between(0, 64),
+  popcount: () => between(0, 64),
 };
 
 /** What an operation gives in exact arithmetic, before any type has limited it. */

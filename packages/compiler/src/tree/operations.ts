@@ -26,6 +26,8 @@ function inexact(type: NumberType, operands: readonly NumberType[]): NumberType 
 
 const quotient = (type: NumberType) => (isWeak(type) ? 'weakFloat' : isInexact(type) ? type : 'float64');
 const counting = (type: NumberType) => (type === 'bool' ? 'int8' : type);
+/** For what depends on the width of an integer, which a weak one leaves open. */
+const sized = (type: NumberType) => (type === 'weakInt' ? 'int32' : counting(type));
 const toBool = () => 'bool' as const;
 const toReal = (type: NumberType) => (isWeak(type) ? type : realOf(type));
 
@@ -101,11 +103,16 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
     leftShift: { arity: 2, domain: counting, exact: (x, y) => (y < 0n || y > 127n ? 0n : x << y) },
     rightShift: { arity: 2, domain: counting, exact: (x, y) => x >> (y < 0n ? 1024n : y) },
     clz: { arity: 1, domain: counting },
+    popcount: { arity: 1, domain: sized },
+    mulHigh: { arity: 2, domain: sized },
 
     sqrt: transcendental(Math.sqrt),
     rsqrt: transcendental((x) => 1 / Math.sqrt(x)),
     ...Object.fromEntries(OF_MATH.map((name) => [name, transcendental(Math[name])])),
+    exp2: transcendental((x) => 2 ** x),
     erf: transcendental(),
+    erfc: transcendental(),
+    lgamma: transcendental(),
     atan2: transcendental(Math.atan2, 2),
     hypot: transcendental(Math.hypot, 2),
     conj: { arity: 1, domain: counting, lossless: true },

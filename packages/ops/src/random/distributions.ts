@@ -3,7 +3,7 @@ import { OpyardError, bytesOf, castScalar, isInteger, kindOf, rangeOf } from '@o
 import type { DType, DTypeKind, Scalar } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { isDouble, onCircle, positiveUnit, unit } from './floats.js';
-import { PHILOX } from './philox.js';
+import { BLOCK_AT } from './philox.js';
 
 /** The parameters of all distributions. Each has its own defaults. */
 export type Parameters = {
@@ -60,13 +60,6 @@ function normal(dtype: DType, { mean = 0, std = 1 }: Parameters): Sampler {
   };
 }
 
-const HIGH_PRODUCT = /* js */ `
-function highProduct(x, y) {
-  const low = (z) => z & 0xffffffff;
-  const middle = (x >> 32) * low(y) + ((low(x) * low(y)) >> 32);
-  return (x >> 32) * (y >> 32) + (middle >> 32) + ((low(x) * (y >> 32) + low(middle)) >> 32);
-}`;
-
 /**
  * A range that is a power of two takes bits as they are. Any other is multiplied by a fraction with at least 32 more
  * bits than it has, so no value is favoured by more than one part in 2^32, and nothing is ever rejected.
@@ -91,15 +84,14 @@ function integers(dtype: DType, parameters: Parameters): Sampler {
     draws: { dtype: bits, count: names.length, gives: dtype },
     constants: { low, range, mask: range - 1n },
     code: `(${names.join(', ')}) => {
-      ${HIGH_PRODUCT}
       const as = (x) => ${isInteger(dtype) && bytesOf(dtype) < 8 ? 'int32' : 'int64'}(x);
       return ${dtype}(as(low) + as(${offset}));
     }`,
   });
   if ((range & (range - 1n)) === 0n) return sampler(small ? 'uint32' : 'uint64', ['a'], 'a & mask');
-  if (small) return sampler('uint64', ['a'], 'highProduct(a, uint64(uint32(range)))');
-  const carry = 'uint64(a * range + highProduct(b, uint64(range)) < a * range)';
-  return sampler('uint64', ['a', 'b'], `highProduct(a, uint64(range)) + ${carry}`);
+  if (small) return sampler('uint64', ['a'], 'mulHigh(a, uint64(uint32(range)))');
+  const carry = 'uint64(a * range + mulHigh(b, uint64(range)) < a * range)';
+  return sampler('uint64', ['a', 'b'], `mulHigh(a, uint64(range)) + ${carry}`);
 }
 
 /** Both rejection samplers accept at least 65% of their candidates, so this many all fail once in 10^29. */
@@ -109,10 +101,10 @@ const ATTEMPTS = 64;
 function rejecting(dtype: DType, attempt: string): string {
   const draw = isDouble(dtype)
     ? `const pairs = (w) => [uint64(w[0]) | (uint64(w[1]) << 32), uint64(w[2]) | (uint64(w[3]) << 32)];
-       const [a, b] = pairs(philox(i, 2 * n)), [c, d] = pairs(philox(i, 2 * n + 1));`
-    : 'const [a, b, c, d] = philox(i, n);';
+       const [a, b] = pairs(blockAt(i, 2 * n)), [c, d] = pairs(blockAt(i, 2 * n + 1));`
+    : 'const [a, b, c, d] = blockAt(i, n);';
   return `([i]) => {
-    ${PHILOX}
+    ${BLOCK_AT}
     ${onCircle(dtype)}
     let value = ${workingDType(dtype)}(0), accepted = false;
     for (let n = 0; n < ${ATTEMPTS} && !accepted; n++) {
