@@ -9,6 +9,7 @@ import {
   type MapLoop,
 } from '@opyard/core';
 import { isPacked } from './cursor.js';
+import { isWide } from './lanes.js';
 import { CACHE_LINE, SHORT_AXIS, TASK_WORK, costOfPoint, isNearer, lanesAxis, roundUp, tileOf } from './plan.js';
 import { operandsToTranspose, transposedSide, type Plan } from './plan.js';
 
@@ -34,11 +35,18 @@ function transposingTile(loop: MapLoop): Pick<Plan, 'tile' | 'viaScratch'> {
   };
 }
 
+/** Whether a point's operations are enough to form long chains, in which each waits for the one before. */
+export const isLong = (loop: MapLoop) => costOfPoint(loop) > 16;
+
 /** Unrolling is limited by the size of the code, which a routine's loops do not add to. */
-function unrollOf({ lookups, routine }: MapLoop, cost: number): number {
-  const { length } = statementsOf(routine.body);
-  if (lookups.length > 0 ? length <= 250 : cost <= 16) return 4;
-  return length <= (lookups.length > 0 ? 600 : 400) ? 2 : 1;
+function unrollOf(loop: MapLoop): number {
+  const { lookups, routine } = loop;
+  const statements = statementsOf(routine.body);
+  const { length } = statements;
+  if (lookups.length > 0) return length <= 250 ? 4 : length <= 600 ? 2 : 1;
+  // A branch runs if any lane takes it, and wide types leave too few registers for four vectors.
+  const straight = length <= 64 && statements.every((each) => each.op === 'compute' && !isWide(each.to.type));
+  return !isLong(loop) || straight ? 4 : length <= 400 ? 2 : 1;
 }
 
 /** Chooses how to walk a Map or a Generate. */
@@ -48,7 +56,7 @@ export function planMap(given: MapLoop): Plan<MapLoop> {
   const last = axes.length - 1;
   const cost = costOfPoint(loop);
   const points = Math.ceil(TASK_WORK / cost);
-  const unroll = unrollOf(loop, cost);
+  const unroll = unrollOf(loop);
   const rows = { strategy: 'rows', work: sizeOf(loop.shape) * cost, unroll, viaScratch: [] } as const;
 
   const columns = lanesAxis(loop, axes);

@@ -3,6 +3,7 @@ import { load, min, sub, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import { forked, isPacked, walkOf, type Cursor, type Span } from './cursor.js';
 import { EACH_LANE, LANES, inLocals, pick, type Lanes } from './lanes.js';
+import { isLong } from './map-plan.js';
 import { CACHE_LINE, type Plan } from './plan.js';
 import { RoutineEmitter } from './routine.js';
 import { FETCHED_RUNS, fetchRows, withTransposed } from './transpose.js';
@@ -20,6 +21,7 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
   const { loop, unroll } = plan;
   const [down, axis] = [loop.shape.length - 2, loop.shape.length - 1];
   const reads = loop.lookups.length > 0;
+  const long = unroll > 1 && isLong(loop);
   const routines = new RoutineEmitter(fn, new Map(loop.lookups.map(({ input, cell }) => [input, cell])));
 
   /** Runs the routine on `count` vectors in step, from the span's on. */
@@ -74,9 +76,9 @@ export function emitMap(fn: FunctionBuilder, plan: Plan<MapLoop>): void {
       const left = fn.let(length);
       if (onlyMoves(loop) && cursors.every(({ operand }) => walkOf(operand, axis) === 'dense'))
         moveLines(cursors, left);
-      alongRow(fn, cursors, { axis, length: left, unroll, compact: !reads && unroll === 2 }, (vectors, count) => {
+      alongRow(fn, cursors, { axis, length: left, unroll, compact: !reads && long }, (vectors, count) => {
         // In step, reads share their index arithmetic, and long chains of operations overlap. Short ones need not.
-        const together = reads || unroll === 2 ? vectors : 1;
+        const together = reads || long ? vectors : 1;
         for (let vector = 0; vector < vectors; vector += together) apply(cursors, { axis, vector, count }, together);
       });
     });

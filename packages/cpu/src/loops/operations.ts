@@ -10,6 +10,8 @@ export interface Input {
   readonly type: Machine;
   readonly lanes: Lanes;
   readonly scalar?: Expr | undefined;
+  /** The value, if the routine has it as a constant. */
+  readonly constant?: number | undefined;
 }
 
 const isFloat = (type: Machine) => type.startsWith('float');
@@ -104,6 +106,8 @@ export function compute(fn: FunctionBuilder, opcode: Opcode, to: Machine, args: 
     }
     case 'min':
     case 'max':
+      // A constant that is neither zero nor NaN leaves no tie that matters, so one pseudo-minimum is exact.
+      if (isFloat(type) && y.constant) return each(vector(type, `p${opcode}`));
       if (isFloat(type)) return x.lanes.map((a, i) => extreme(fn, opcode, type, a, y.lanes[i]!));
       if (!isWide(type)) return each(vector(type, opcode + signOf(type)));
       return x.lanes.map((a, i) => {

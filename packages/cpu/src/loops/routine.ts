@@ -120,8 +120,9 @@ export class RoutineEmitter {
         ),
       );
     }
+    const constants = args.map((term) => (term.kind === 'constant' ? Number(term.value) : undefined));
     const inputsOf = (group: number) =>
-      values.map(({ type, scalar, groups }) => ({ type, scalar, lanes: groups[group]! }));
+      values.map(({ type, scalar, groups }, i) => ({ type, scalar, constant: constants[i], lanes: groups[group]! }));
     const hints = varies && this.lookups.size > 0 ? hintsOf(opcode, to.type, values) : {};
     registers.set(to, (group) => compute(this.fn, opcode, to.type, inputsOf(group)), hints);
   }
