@@ -14,6 +14,8 @@ PRECISION = {'float32': 24, 'float64': 53}
 TINY = mp.mpf(2) ** -30
 LN2 = mp.log(2)
 GRID = 500
+# P(x) is written as Even(x^2) + x Odd(x^2): two chains of operations that a processor can overlap.
+IN_HALVES = {'erfRoot'}
 
 
 def rounded(value, bits):
@@ -59,7 +61,7 @@ def odd(function, high):
 
 
 def polynomials(dtype):
-    """By name: what P stands for, the weight of its error, its range, and its length in float32 and float64."""
+    """By name: what P stands for, the weight of its error, its range, and its length in float32 and float64, if it is used there."""
     atanh = lambda z: mp.atanh(mp.sqrt(z)) / mp.sqrt(z)
     erf = lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z)
     cos = lambda z: mp.cos(mp.sqrt(z))
@@ -77,12 +79,23 @@ def polynomials(dtype):
         'tan': (*odd(mp.tan, quarter), 7, 14),
         'asin': (*odd(mp.asin, 0.5), 5, 12),
         'atan': (*odd(mp.atan, 0.5), 5, 12),
-        'erf': (lambda z: erf(z) - 1, lambda z: 1 / erf(z), TINY, 1, 7, 12),
+        'erf': (lambda z: erf(z) - 1, lambda z: 1 / erf(z), TINY, 1, None, 12),
         'erfc': (
             lambda u: mp.log(mp.erfc(1 + u)),
             lambda u: mp.erfc(1 + u) + mp.mpf(2) ** (4 - PRECISION[dtype]),
             0,
-            *((3, 7, None) if single else (5, None, 18)),
+            5,
+            None,
+            18,
+        ),
+        'erfRoot': (
+            lambda a: (4 * (1 - mp.erfc(a) ** 0.25) - 2 * a / mp.sqrt(mp.pi)) / a**2,
+            # The added term keeps the root so small at the end that erf is exactly 1 there.
+            lambda a: a**2 * (mp.erfc(a) ** 0.75 + 3e-6) / mp.erf(a),
+            TINY,
+            4,
+            9,
+            None,
         ),
         # Of u - 1/2, where u = a / (a + 4).
         'erfcRest': (
@@ -122,15 +135,19 @@ tables = {'POLYNOMIALS': {}, 'SPLITS': {}}
 for index, dtype in enumerate(PRECISION):
     shortest = lambda values: [float(str(np.dtype(dtype).type(float(value)))) for value in values]
     for name, (target, weight, low, high, *counts) in polynomials(dtype).items():
+        if not counts[index]:
+            continue
         coefficients, error = minimax(target, weight, mp.mpf(low), mp.mpf(high), counts[index])
         print(f'{name} {dtype}: {float(error * 2 ** PRECISION[dtype]):.3f} ULP', file=sys.stderr)
-        tables['POLYNOMIALS'].setdefault(name, {})[dtype] = shortest(coefficients)
+        pieces = {'Even': coefficients[::2], 'Odd': coefficients[1::2]} if name in IN_HALVES else {'': coefficients}
+        for suffix, piece in pieces.items():
+            tables['POLYNOMIALS'].setdefault(name + suffix, {})[dtype] = shortest(piece)
     for name, parts in constants(dtype).items():
         tables['SPLITS'].setdefault(name, {})[dtype] = [float(part) for part in parts]
 
 print(f"""// Written by scripts/numerics/coefficients.py, which says what each entry stands for.
 /* oxlint-disable oxc/approx-constant */
-type Table = Readonly<Record<string, Readonly<Record<'float32' | 'float64', readonly number[]>>>>;
+type Table = Readonly<Record<string, {{ readonly float32?: readonly number[]; readonly float64?: readonly number[] }}>>;
 
 /** Minimax polynomials, from the constant term up. */
 export const POLYNOMIALS: Table = {json.dumps(tables['POLYNOMIALS'])};

@@ -100,6 +100,24 @@ for (const device of DEVICES) {
     );
   });
 
+  test(`erf of float32 ends at exactly 1, so that GELU's tail is zero, on ${device}`, async (t) => {
+    const x = rt.tensor([4, 4.5, 1e30, Infinity, -4, -4.5, -1e30, -Infinity], { device });
+    t.deepEqual(await rt.call('Erf', [x])[0].toArray(), [1, 1, 1, 1, -1, -1, -1, -1]);
+  });
+
+  test(`min and max with a literal keep NaN and the sign of zero on ${device}`, async (t) => {
+    const values = [NaN, -Infinity, -3, -0, 0, 2, 3, Infinity];
+    const code = (x) => [Math.min(x, 2), Math.max(x, -2), Math.min(x, -0), Math.max(x, 0), Math.min(x, NaN)];
+    for (const dtype of device === 'cpu' ? ['float32', 'float64'] : ['float32']) {
+      const results = rt.call('Map', [rt.tensor(values, { dtype, device })], { code });
+      for (const [i, y] of results.entries())
+        t.deepEqual(
+          await y.toArray(),
+          values.map((x) => code(x)[i]),
+        );
+    }
+  });
+
   test(`bounded functions stay inside their bounds on ${device}`, async (t) => {
     const code = '([i]) => { const x = float32(i) / 4096; return max(tanh(x), erf(x), abs(sin(x)), 1 / cosh(x)); }';
     const [y] = rt.call('Generate', [], { shape: [50_000], code }, { device });

@@ -17,12 +17,12 @@ export const INTRINSICS: ReadonlyMap<string, Builtin> = new Map(
     byWidth: (_, [x, single, double]) => (widthOf(x) === 'float32' ? single! : double!),
 
     /** `parts('ln2', x)`: a constant as an array of numbers that add up to it, for the type of x. */
-    parts: (_, [name, x]) => list(SPLITS[nameIn(name)]![widthOf(x)].map(literal)),
+    parts: (_, [name, x]) => list(SPLITS[nameIn(name)]![widthOf(x)]!.map(literal)),
 
     /** `polynomial('exp', x)`, by Horner's rule. */
     polynomial(checker, [name, x]) {
       const type = widthOf(x);
-      const coefficients = POLYNOMIALS[nameIn(name)]![type].map((each): Numeric =>
+      const coefficients = POLYNOMIALS[nameIn(name)]![type]!.map((each): Numeric =>
         convert(checker, literal(each), type),
       );
       return coefficients.reduceRight((sum, each) =>

@@ -1,12 +1,21 @@
 /** The error functions, and the logarithm of the gamma function. */
 export const SPECIAL = /* js */ `
-function erf_float(x) {
+// This has no branch, division or exponential, so that it keeps up with a GPU's memory. The fourth root of erfc is
+// 1 - v / 64 for a polynomial v, which is squared twice without the 1 that would swallow a small argument: erfc's
+// square root is 1 - w / 32. Both are 16 times too large, since a GPU may drop a rest that is subnormal.
+function erf_float32(x) {
+  const a = min(abs(x), 4), z = a * a, head = 16 * a;
+  const rest = head * (0.12837917 + a * (polynomial('erfRootEven', z) + a * polynomial('erfRootOdd', z)));
+  const v = head + rest, w = head + (rest + v * v * (-1 / 128));
+  return (w + w * w * (-1 / 64)) * timesSign(float32(1 / 16), x);
+}
+
+function erf_float64(x) {
   const a = abs(x);
-  // Not a + a P: near the least normal number that product is subnormal, and a GPU may drop it.
   let y = a * (1 + polynomial('erf', a * a));
   if (a > 1) {
     const { k, m } = expSplit(polynomial('erfc', a - 1));
-    y = a > byWidth(x, 4, 6) ? 1 : 1 - m * twoTo(k);
+    y = a > 6 ? 1 : 1 - m * twoTo(k);
   }
   return timesSign(y, x);
 }
