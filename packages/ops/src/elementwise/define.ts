@@ -9,6 +9,8 @@ interface Row {
   /** The kernel source, over one element of each input. */
   readonly code: string;
   readonly example: Example<{}>;
+  /** True for every Function that the first release lacked, so that a plug-in may keep the name. */
+  readonly shadowable?: boolean;
 }
 
 /** The outputs of a Map that is a built-in's own: a mistake in it can only be a dtype that it is not defined for. */
@@ -28,10 +30,10 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
   type Definition = ReturnType<typeof defineFunction<Inputs, readonly ['y']>>;
   const functions = {} as Record<Name, Definition>;
   const kernels: Kernel[] = [];
-  for (const [name, { doc, code, example }] of Object.entries<Row>(rows)) {
+  for (const [name, { code, example, ...declared }] of Object.entries<Row>(rows)) {
     const config = { code };
     const infer = (specs: unknown) => inferMap(specs as TensorSpec[], config);
-    const fn = defineFunction({ name, doc, inputs, outputs: ['y'], infer, examples: [example] });
+    const fn = defineFunction({ name, ...declared, inputs, outputs: ['y'], infer, examples: [example] });
     functions[name as Name] = fn;
     kernels.push(
       kernel(fn as FunctionDefinition, 'any', {
