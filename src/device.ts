@@ -1,2 +1,2 @@
 export * from '@opyard/core/device-api';
-export { primitiveKernels } from '@opyard/core';
+export { primitiveKernels, teamKernels } from '@opyard/core';

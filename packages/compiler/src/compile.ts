@@ -23,6 +23,8 @@ import type { ElementwiseTree, FoldTree, TypedTree } from './tree/program.js';
 export class Compiled<Tree extends TypedTree, Made> {
   readonly #programs = new BoundedCache<string, Made>(32);
   #finder: GuardFinder | undefined;
+  /** The guards of every call, where they do not depend on it. */
+  #fixed: ReturnType<GuardFinder['find']> | undefined;
 
   constructor(
     readonly tree: Tree,
@@ -34,16 +36,16 @@ export class Compiled<Tree extends TypedTree, Made> {
     return (this.#finder ??= new GuardFinder(this.tree)).find(call);
   }
 
-  /** The IR for one call, or for any. Calls whose ranges need the same guards share it. */
-  program(call?: CallShape): Made {
-    if (this.#finder?.varies === false) for (const only of this.#programs.values()) return only;
-    const guards = this.guardsFor(call);
-    return this.#programs.get(guards.key, () => this.lower(this.tree, guards, new Unit()));
+  /** The IR for one call, or for any. Calls whose ranges need the same guards share it. `fast` is for the hardware's maths. */
+  program(call?: CallShape, fast = false): Made {
+    const guards = this.#fixed ?? this.guardsFor(call);
+    if (!this.#finder!.varies) this.#fixed = guards;
+    return this.#programs.get(fast ? `fast ${guards.key}` : guards.key, () => this.lower(this.tree, guards, new Unit({ fast })));
   }
 
   /** The IR as it is first written, before any pass. */
-  unoptimised(call?: CallShape): Made {
-    return this.lower(this.tree, this.guardsFor(call), new Unit(false));
+  unoptimised(call?: CallShape, fast = false): Made {
+    return this.lower(this.tree, this.guardsFor(call), new Unit({ unoptimised: true, fast }));
   }
 }
 
@@ -56,7 +58,7 @@ function kindsOf(values: CallValues['identity']): unknown {
 }
 
 /** Code is first typed as if no exponent were negative, and again with floats for those that are in this call. */
-function compiled<Result extends { readonly tree: TypedTree }>(
+export function compiled<Result extends { readonly tree: TypedTree }>(
   { inputs, code, constants, dtype }: Request,
   details: unknown[],
   call: (() => CallShape) | undefined,

@@ -26,7 +26,9 @@ export {
   costOf,
   machineOfCell,
   operandsOf,
+  resultsOf,
   statementsOf,
+  type Address,
   type Block,
   type Cell,
   type Machine,
@@ -34,9 +36,16 @@ export {
   type Register,
   type Routine,
   type Statement,
+  type TeamStatement,
   type Term,
 } from './ir/ir.js';
 export { compileElementwise, compileFold, elementwiseCode, foldCode, type Compiled } from './compile.js';
+export { TileCode, tileCode, type CheckedTiles } from './compile-tiles.js';
+export type { TileRequest } from './check/tiles/programs.js';
+export { MAX_TILE_RANK } from './check/tiles/making.js';
+export { varyingRegisters } from './passes/uniformity.js';
+export { scheduleBlocks, scheduleRows, type TeamSchedule } from './schedule/team-schedule.js';
+export { scheduleTally } from './schedule/tally-schedule.js';
 export { printProgram } from './lower/program.js';
 export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, Program } from './lower/program.js';
 export type { CallShape } from './ranges/analysis.js';
@@ -55,6 +64,11 @@ export {
   type MapLoop,
   type Nest,
   type Operand,
+  type Bank,
+  type TeamArray,
+  type TeamBackend,
+  type TeamLoop,
+  type TeamTraits,
 } from './schedule/loop.js';
 export { scheduleMap, type Schedule } from './schedule/map-schedule.js';
 export {

@@ -19,6 +19,7 @@ export type { CallValues } from '@opyard/compiler';
 
 export { POSITION } from '@opyard/compiler';
 export type { FoldLoop, Lookup, Loop, LoopBackend, LoopRunner, MapLoop, Nest, Operand } from '@opyard/compiler';
+export type { Address, Bank, TeamArray, TeamBackend, TeamLoop, TeamStatement, TeamTraits } from '@opyard/compiler';
 export {
   distance,
   extentOf,

@@ -10,5 +10,8 @@ export { Runtime } from './runtime/runtime.js';
 export { Generate, Map, Reduce, Scan, shapeOf } from './primitives/declarations.js';
 export { Copy } from './primitives/copy.js';
 export { primitiveKernels } from './primitives/device-kernels.js';
+export { teamKernels } from './primitives/team-kernels.js';
+export { Accumulate, Tiles, Vectorize } from './primitives/tile-declarations.js';
+export { varyingRegisters } from '@opyard/compiler';
 export { argumentName, bareName, propertiesOf, type Schema } from './contract/signature.js';
 export { checkAttached } from './tensor/transfer.js';

@@ -45,6 +45,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   readonly features: GpuTraits['features'];
   readonly limits: GpuTraits['limits'];
   readonly groupSize: number;
+  readonly subgroupSize: number;
   readonly matrixUnits: GpuTraits['matrixUnits'];
   readonly shaders: ShaderCache;
   readonly budget: Budget;
@@ -69,6 +70,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
       features: this.features,
       limits: this.limits,
       groupSize: this.groupSize,
+      subgroupSize: this.subgroupSize,
       matrixUnits: this.matrixUnits,
     } = traitsOf(gpu));
     this.info = { type: 'gpu', ...identityOf(gpu), features: [...this.features].sort(), limits: this.limits };

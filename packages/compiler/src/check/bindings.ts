@@ -1,12 +1,16 @@
 // Declaring, reading and assigning names.
 import type { Pattern } from 'acorn';
+import { isDType } from '../dtype/table.js';
 import { describeValue, suggestion } from '../errors.js';
 import { literal } from '../tree/known.js';
+import { isTile } from '../tree/tree.js';
 import { CONSTANTS, FUNCTIONS } from './builtins.js';
-import { assignAll, getAll, variablesFor } from './conversion.js';
+import { assignAll, convert, getAll, variablesFor } from './conversion.js';
 import { at, type Frame } from './frame.js';
 import { property } from './members.js';
-import { itemsOf, leaf, list, mistake, typeOf, withNamed, type Value } from './values.js';
+import type { Variable } from './scope.js';
+import { filled } from './tiles/making.js';
+import { itemsOf, leaf, list, mistake, shapeOf, typeOf, withNamed, type Value } from './values.js';
 
 /** Binds the names of a pattern to the parts of a value, by `bind`. */
 export function destructure(frame: Frame, pattern: Pattern, value: Value, bind: typeof declare): void {
@@ -19,7 +23,7 @@ export function destructure(frame: Frame, pattern: Pattern, value: Value, bind: 
       if (field.type !== 'Property' || field.computed || field.key.type !== 'Identifier') {
         throw mistake('Name each field, as in { a, b }.');
       }
-      destructure(frame, field.value, property(value, field.key.name), bind);
+      destructure(frame, field.value, property(frame.checker, value, field.key.name), bind);
     }
   });
 }
@@ -52,7 +56,7 @@ export function declare(
   const { checker, scope, names } = frame;
   const storable = !value || value.kind === 'known' || value.kind === 'computed' || value.kind === 'group';
   if (!names.assigned.has(name) || !storable) return define(frame, name, value ?? literal(0));
-  const lost = value?.kind === 'group' && value.named && names.unreadChanges.get(name);
+  const lost = value && 'named' in value && value.named && names.unreadChanges.get(name);
   if (lost) {
     const reason = `This changes only '${name}', which is a copy, and nothing reads it afterwards. Return it, or change the original.`;
     throw frame.source.error(lost, reason);
@@ -62,6 +66,7 @@ export function declare(
   const locals = variablesFor(checker, type);
   for (const local of locals) local.name = name;
   if (value) assignAll(checker, locals, value, type);
+  else for (const to of locals.filter(isTile)) checker.emit({ op: 'assign', to, from: filled(checker, to.shape, convert(checker, literal(0), to.type)).local });
   scope.define(name, { kind: 'variable', site, type, locals, changes: { whole: 0, part: 0 } });
 }
 
@@ -70,9 +75,9 @@ function define({ scope }: Frame, name: string, value: Value): void {
   scope.define(name, value);
 }
 
-/** Declares a name that cannot be assigned to, though the parts of a record or an array can. */
+/** Declares a name that cannot be assigned to, though the parts of a record, an array or a tile can. */
 export const declareConstant: typeof declare = (frame, id, value) => {
-  if (value!.kind === 'group' && frame.names.partlyAssigned.has(id.name)) declare(frame, id, value);
+  if ((value!.kind === 'group' || shapeOf(value!).length > 0) && frame.names.partlyAssigned.has(id.name)) declare(frame, id, value);
   else define(frame, id.name, value!);
 };
 
@@ -82,14 +87,22 @@ export const declareVar: typeof declare = (frame, id, value) => {
   else if (value) assign(frame, id, value);
 };
 
-function change({ checker, scope }: Frame, name: string, value: Value, extent: 'whole' | 'part'): void {
+/** The variable of a name that is about to change. */
+export function changing({ checker, scope }: Frame, name: string, extent: 'whole' | 'part'): Variable {
   const variable = scope.find(name);
   if (!variable) throw unknownName(name, scope.names());
   if (variable.kind !== 'variable') throw mistake(`'${name}' cannot be assigned to. Declare a variable with let.`);
   if (variable.locked) throw mistake(`The counter '${name}' cannot be changed inside its loop.`);
+  if (variable.locals.some((local) => checker.isOuter(local))) {
+    throw mistake(`A callback runs for its elements in any order, so it cannot change '${name}', which is from outside it.`);
+  }
   variable.changes[extent]++;
-  if (checker.holds(variable.site, variable.type, typeOf(value)))
-    assignAll(checker, variable.locals, value, variable.type);
+  return variable;
+}
+
+function change(frame: Frame, name: string, value: Value, extent: 'whole' | 'part'): void {
+  const { site, type, locals } = changing(frame, name, extent);
+  if (frame.checker.holds(site, type, typeOf(value))) assignAll(frame.checker, locals, value, type);
 }
 
 /** Gives a variable a new value. */
@@ -103,6 +116,7 @@ export function lookUp({ checker, scope }: Frame, name: string): Value {
   if (meaning?.kind === 'variable') return withNamed(getAll(checker, meaning.locals, meaning.type), true);
   if (meaning && meaning.kind !== 'intrinsic') return withNamed(meaning, true);
   if (CONSTANTS.has(name)) return literal(CONSTANTS.get(name)!);
+  if (isDType(name) && checker.premises.call) return { kind: 'text', text: name };
   if (FUNCTIONS.has(name)) throw mistake(`'${name}' is a function. Call it.`);
   throw unknownName(name, [...scope.names(), ...CONSTANTS.keys()]);
 }

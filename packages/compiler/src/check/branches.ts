@@ -1,8 +1,8 @@
 // Choosing between two values.
 import type { Steps } from '../tree/tree.js';
 import type { Checker } from './checker.js';
-import { assemble, flatten, localOf, localsFor } from './conversion.js';
-import { NOTHING, join, leavesOf, literalOf, typeOf, type Numeric, type Value } from './values.js';
+import { assemble, assignAll, flatten, getAll, localOf, localsFor, variablesFor } from './conversion.js';
+import { NOTHING, join, leavesOf, literalOf, typeOf, type Numeric, type Value, type ValueType } from './values.js';
 
 /** Whether 32 bits hold a weak value exactly. */
 function isExact(value: Value): boolean {
@@ -26,7 +26,9 @@ function withExactness(chosen: Value, sides: readonly Value[]): Value {
 
 /** One of two values that have both been computed, by a bool. */
 export function choose(checker: Checker, condition: Numeric, yes: Value, no: Value): Value {
-  const type = join(typeOf(yes), typeOf(no));
+  // Numbers broadcast, as in any operation.
+  const own = (value: Value): ValueType => (value.kind === 'computed' ? { ...typeOf(value), shape: [] } : typeOf(value));
+  const type = join(checker, own(yes), own(no));
   const test = localOf(checker, condition);
   const [others, firsts] = [flatten(checker, no, type), flatten(checker, yes, type)];
   const locals = leavesOf(type).map(
@@ -50,7 +52,13 @@ export function branch(checker: Checker, test: Numeric, yes: () => Value, no: ()
     checker.branch(condition, ...bodies);
     return NOTHING;
   }
-  const type = join(typeOf(values[0]), typeOf(values[1]));
+  const type = join(checker, typeOf(values[0]), typeOf(values[1]));
+  if (leavesOf(type).some(({ shape }) => shape.length > 0)) {
+    const variables = variablesFor(checker, type);
+    bodies.forEach((body, side) => checker.within(body, () => assignAll(checker, variables, values[side]!, type)));
+    checker.branch(condition, ...bodies);
+    return getAll(checker, variables, type);
+  }
   const [first, second] = bodies.map((body, side) => {
     return { body, outputs: checker.within(body, () => flatten(checker, values[side]!, type)) };
   });

@@ -9,7 +9,10 @@ import { choose } from './branches.js';
 import type { Checker } from './checker.js';
 import { convert, localOf, operate, truth } from './conversion.js';
 import { RANDOM_FUNCTIONS } from './random.js';
-import { NOTHING, computed, mistake, numeric, type Computed, type Numeric, type Value } from './values.js';
+import { dot } from './tiles/folds.js';
+import { arange, build, full, zeros } from './tiles/making.js';
+import { tileMethod } from './tiles/methods.js';
+import { NOTHING, computed, mistake, numeric, shapeOf, type Computed, type Numeric, type Value } from './values.js';
 import { integerOf } from './wholes.js';
 import { lowWord, wordProduct } from './words.js';
 
@@ -94,7 +97,9 @@ const check: Builtin = (checker, [condition, message, ...more]) => {
   if (!condition || message?.kind !== 'text' || more.length) throw mistake("Write it as check(condition, 'message').");
   if (checker.messages.add(message.text).size > MAX_CHECKS)
     throw new OpyardError('LIMIT', `Code has at most ${MAX_CHECKS} different checks.`);
-  checker.emit({ op: 'check', condition: localOf(checker, truth(checker, condition)), message: message.text });
+  const holds = truth(checker, condition);
+  const always = holds.kind === 'computed' && shapeOf(holds).length > 0 ? tileMethod(checker, holds, 'all', []) : holds;
+  checker.emit({ op: 'check', condition: localOf(checker, numeric(always)), message: message.text });
   return NOTHING;
 };
 
@@ -148,6 +153,11 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
   ...DTYPES.map((dtype): [string, Builtin] => [dtype, cast(dtype)]),
   ...Object.entries({
     castLike: numbers(2, (checker, model, x) => castTo(checker, x, model.type)),
+    zeros,
+    full,
+    arange,
+    build,
+    dot,
     complex,
     toBits,
     fromBits,

@@ -2,9 +2,11 @@ import type { Node } from 'acorn';
 import type { NumberType } from '../dtype/promotion.js';
 import { OpyardError } from '../errors.js';
 import type { WholePower } from '../tree/program.js';
+import type { CallValues, Known } from '../tree/known.js';
+import { shapeText } from '../tree/print.js';
 import { pruned } from '../tree/prune.js';
-import type { Action, Lambda, Local, Place, Steps } from '../tree/tree.js';
-import { computed, join, sameType, type Closure, type Computed, type Value, type ValueType } from './values.js';
+import { operandsOf, type Action, type Lambda, type Local, type Place, type Step, type Steps, type TileShape } from '../tree/tree.js';
+import { computed, join, mistake, sameType, type Closure, type Computed, type Value, type ValueType } from './values.js';
 
 /** Expands a call of a function. */
 export type Inliner = (checker: Checker, fn: Closure, args: readonly Value[], site: string) => Value;
@@ -15,6 +17,17 @@ export interface Premises {
   readonly floatPowers?: readonly string[];
   /** For the library's own code, whose loops are known to end. */
   readonly trusted?: boolean;
+  /** For code that may use tiles: the call that it is first checked for. */
+  readonly call?: CallValues;
+}
+
+/** Thrown when code cannot be checked for lengths in general, but only for those of one call. */
+export const NEEDS_LENGTHS = Symbol('the lengths must be literals');
+
+/** A callback that is being checked. What it reads of outer variables is taken before it, in `prelude`. */
+interface Callback {
+  readonly prelude: Steps;
+  readonly firstLocal: number;
 }
 
 const MAX_ROUNDS = 32;
@@ -42,6 +55,8 @@ export class Checker {
   readonly watched = new Map<Node, Value | undefined>();
   /** An error that only counts if the types turn out to be final. */
   pendingError: OpyardError | undefined;
+  readonly assumptions: ((call: CallValues) => boolean)[] = [];
+  readonly #callbacks: Callback[] = [];
   #locals = 0;
   #count = 0;
   #learnt = false;
@@ -79,8 +94,8 @@ export class Checker {
     }
   }
 
-  local(type: NumberType): Local {
-    return { id: this.#locals++, type };
+  local(type: NumberType, shape: TileShape = []): Local {
+    return { id: this.#locals++, type, shape };
   }
 
   emit(action: Action): void {
@@ -90,20 +105,65 @@ export class Checker {
     this.steps.push(Object.assign(action, { place: this.place }));
   }
 
-  /** Emits the step that sets a new local. */
-  compute(type: NumberType, action: (to: Local) => Action): Computed {
-    const to = this.local(type);
-    this.emit(action(to));
+  /** Emits the step that sets a new local. Without a `shape`, it has that of its operands, broadcast. */
+  compute(type: NumberType, action: (to: Local) => Action, shape?: TileShape): Computed {
+    const to = { id: this.#locals++, type, shape: shape ?? [] };
+    const step = action(to);
+    if (!shape && this.premises.call) to.shape = this.broadcast(operandsOf(step as Step).map((each) => each.shape));
+    this.emit(step);
     return computed(to);
   }
 
-  variable(type: NumberType): Local {
-    return this.compute(type, (to) => ({ op: 'declare', to })).local;
+  variable(type: NumberType, shape: TileShape = []): Local {
+    return this.compute(type, (to) => ({ op: 'declare', to }), shape).local;
   }
 
   /** The present value of a variable. */
   get(from: Local): Computed {
-    return this.compute(from.type, (to) => ({ op: 'get', to, from }));
+    const steps = this.#callbacks.find(({ firstLocal }) => from.id < firstLocal)?.prelude ?? this.steps;
+    return this.within(steps, () => this.compute(from.type, (to) => ({ op: 'get', to, from }), from.shape));
+  }
+
+  /** Whether a variable is from outside the callback that is being checked. */
+  isOuter(variable: Local): boolean {
+    return variable.id < (this.#callbacks.at(-1)?.firstLocal ?? 0);
+  }
+
+  /** The function that a step calls for each element, from the steps that `write` emits. */
+  callback(inputs: readonly Local[], write: () => readonly Local[]): Lambda {
+    const body: Steps = [];
+    this.#callbacks.push({ prelude: this.hole(), firstLocal: this.#locals });
+    const outputs = this.within(body, write);
+    this.#callbacks.pop();
+    return { inputs, body, outputs };
+  }
+
+  /** Whether something holds of some lengths. Of those that come with a call it is assumed, and tested for each call. */
+  assume(lengths: readonly Known[], holds: (...values: number[]) => boolean): boolean {
+    const test = (call: CallValues) => holds(...lengths.map((length) => Number(length.evaluate(call))));
+    if (lengths.every(({ literal }) => literal !== undefined)) return test(this.premises.call!);
+    if (!test(this.premises.call!)) throw NEEDS_LENGTHS;
+    this.assumptions.push(test);
+    return true;
+  }
+
+  /** Whether two shapes are the same. */
+  sameShape(a: TileShape, b: TileShape): boolean {
+    return a.length === b.length && a.every((each, i) => each.text === b[i]!.text || this.assume([each, b[i]!], (x, y) => x === y));
+  }
+
+  /** The shape that NumPy broadcasts some to. */
+  broadcast(shapes: readonly TileShape[]): TileShape {
+    return shapes.reduce((a, b) => {
+      const [long, short] = a.length < b.length ? [b, a] : [a, b];
+      return long.map((length, axis) => {
+        const other = short[axis - long.length + short.length];
+        if (!other || other.literal === 1) return length;
+        if (length.literal === 1) return other;
+        if (this.sameShape([length], [other])) return other.literal === undefined ? length : other;
+        throw mistake(`The shapes ${shapeText(a)} and ${shapeText(b)} do not broadcast: from the last axis, lengths must be equal or 1.`);
+      });
+    }, []);
   }
 
   /** A branch that gives no values. Its sides may be filled later. */
@@ -143,7 +203,7 @@ export class Checker {
   /** Widens the type at `site` to hold `type` too, and returns it. */
   widen(site: string, type: ValueType): ValueType {
     const earlier = this.types.get(site);
-    const joined = earlier ? join(earlier, type) : type;
+    const joined = earlier ? join(this, earlier, type) : type;
     this.types.set(site, joined);
     return joined;
   }

@@ -5,7 +5,7 @@ import type { OpyardError } from '../errors.js';
 import { derived, literal, type Known } from '../tree/known.js';
 import type { Local, Overflow } from '../tree/tree.js';
 import type { Checker } from './checker.js';
-import { computed, group, leavesOf, mapFields, numeric } from './values.js';
+import { computed, describe, group, leavesOf, mapFields, mistake, numeric, shapeOf } from './values.js';
 import type { Computed, Group, Leaf, Numeric, Value, ValueType } from './values.js';
 
 /** Converts a number to a type. */
@@ -32,7 +32,7 @@ function materialize(checker: Checker, value: Known, type: NumberType, overflow:
 export const localOf = (checker: Checker, value: Numeric): Local => convert(checker, value, value.type).local;
 
 /** As {@link convert}. Whether a weak integer may wrap to become a word depends on its use, so it is judged later. */
-export function convertTo(checker: Checker, value: Numeric, { type, word }: Leaf): Computed {
+export function convertTo(checker: Checker, value: Numeric, { type, word }: Pick<Leaf, 'type' | 'word'>): Computed {
   return convert(checker, word && value.type === 'weakInt' ? convert(checker, value, 'weakInt') : value, type);
 }
 
@@ -48,6 +48,12 @@ export function truth(checker: Checker, value: Value): Numeric {
   const { type, local } = number;
   const isFloat = isWeak(type) ? type === 'weakFloat' : kindOf(type) === 'float';
   return isFloat ? operate(checker, 'bool', 'isTrue', local) : convert(checker, number, 'bool');
+}
+
+/** What decides a branch or a loop, which takes one way for a whole tile. */
+export function conditionOf(checker: Checker, value: Value): Numeric {
+  if (shapeOf(value).length === 0) return truth(checker, value);
+  throw mistake(`A condition is one value, not ${describe(value)}. Use where(condition, a, b), & and |, or any() or all().`);
 }
 
 /** `!value` */
@@ -80,11 +86,11 @@ export function assemble(type: ValueType, locals: readonly Local[]): Value {
 
 /** New locals for a value of a type. */
 export const localsFor = (checker: Checker, type: ValueType): Local[] =>
-  leavesOf(type).map((each) => checker.local(each.type));
+  leavesOf(type).map((each) => checker.local(each.type, each.shape));
 
 /** Declares the variables that hold a value of a type. */
 export const variablesFor = (checker: Checker, type: ValueType): Local[] =>
-  leavesOf(type).map((each) => checker.variable(each.type));
+  leavesOf(type).map((each) => checker.variable(each.type, each.shape));
 
 /** The present value of the variables that {@link variablesFor} gave for `type`. */
 export function getAll(checker: Checker, variables: readonly Local[], type: ValueType): Value {

@@ -1,7 +1,7 @@
 // How a call's arguments reach kernel code.
 import { typeOfScalar } from '../dtype/promotion.js';
 import { partsOf, type DType } from '../dtype/table.js';
-import { known, type CallValues } from '../tree/known.js';
+import { known, type CallValues, type Known } from '../tree/known.js';
 import type { InputType, Origin } from '../tree/program.js';
 import type { Local } from '../tree/tree.js';
 import type { Checker } from './checker.js';
@@ -15,9 +15,11 @@ export class Entry {
 
   constructor(private readonly checker: Checker) {}
 
-  arguments(inputs: readonly InputType[]): Value[] {
+  /** `lengthOf` gives the length that a name or a number in a signature stands for. */
+  arguments(inputs: readonly InputType[], lengthOf?: (axis: string | number) => Known): Value[] {
     return inputs.map((input, index) => {
       if (input.as === 'element') return this.element('input', index, input.dtype);
+      if (input.as === 'tile') return this.#add(this.checker.local(input.dtype, input.axes.map(lengthOf!)), { from: 'input', index });
       if (input.as === 'scalar') {
         const scalar = known(input.type, `input${index}`, 'argument', (call) => call.inputs[index]!.scalar!);
         return { ...scalar, big: input.big === true };

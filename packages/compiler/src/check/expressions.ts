@@ -1,14 +1,16 @@
 import type { AnyNode, CallExpression, MemberExpression, ObjectExpression } from 'acorn';
+import { isDType } from '../dtype/table.js';
 import { literal } from '../tree/known.js';
 import { apply } from './apply.js';
 import { assignment, update } from './assignment.js';
 import { lookUp, unknownName } from './bindings.js';
 import { branch } from './branches.js';
 import { FUNCTIONS } from './builtins.js';
-import { not, truth } from './conversion.js';
+import { not, conditionOf } from './conversion.js';
 import { at, type Frame } from './frame.js';
 import { item, method, property } from './members.js';
 import { binary, logical } from './operators.js';
+import { setElement } from './tiles/setting.js';
 import { NOTHING, describe, group, itemsOf, list, mistake, numeric, type Value } from './values.js';
 
 /** Checks an expression. */
@@ -24,7 +26,7 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
 export function perform(frame: Frame, node: AnyNode): Value {
   const side = (each: AnyNode | false) => () => (each ? perform(frame, each) : NOTHING);
   const either = (test: AnyNode, yes: AnyNode | false, no: AnyNode | false) =>
-    at(frame, test, () => branch(frame.checker, truth(frame.checker, evaluate(frame, test)), side(yes), side(no)));
+    at(frame, test, () => branch(frame.checker, conditionOf(frame.checker, evaluate(frame, test)), side(yes), side(no)));
   if (node.type === 'SequenceExpression') for (const each of node.expressions) perform(frame, each);
   else if (node.type === 'ConditionalExpression') either(node.test, node.consequent, node.alternate);
   else if (node.type !== 'LogicalExpression' || node.operator === '??') evaluate(frame, node);
@@ -65,13 +67,17 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       if (node.operator === '!') return not(checker, number(node.argument));
       if (node.operator !== '-' && node.operator !== '~') throw mistake(`Kernel code has no '${node.operator}'.`);
       return apply(checker, node.operator === '-' ? 'negative' : 'invert', number(node.argument));
-    case 'BinaryExpression':
-      return binary(checker, node.operator, number(node.left), number(node.right));
+    case 'BinaryExpression': {
+      const left = evaluate(frame, node.left);
+      const right = left.kind === 'text' && /^[=!]==?$/.test(node.operator) && evaluate(frame, node.right);
+      if (right && right.kind === 'text') return literal((left.text === right.text) === node.operator.startsWith('='));
+      return binary(checker, node.operator, at(frame, node.left, () => numeric(left)), number(node.right));
+    }
     case 'LogicalExpression':
       return logical(checker, node.operator, number(node.left), () => evaluate(frame, node.right));
     case 'ConditionalExpression': {
       const [yes, no] = [() => evaluate(frame, node.consequent), () => evaluate(frame, node.alternate)];
-      return branch(checker, truth(checker, number(node.test)), yes, no);
+      return branch(checker, conditionOf(checker, number(node.test)), yes, no);
     }
     case 'AssignmentExpression':
       return assignment(frame, node);
@@ -130,7 +136,7 @@ export function keyOf(frame: Frame, node: MemberExpression): Value {
 /** The part of `owner` that `node` stands for, given its key. */
 export function partOf(frame: Frame, node: MemberExpression, owner: Value, key: Value): Value {
   if (key.kind !== 'text') return item(frame.checker, owner, numeric(key));
-  return at(frame, node.property, () => property(owner, key.text));
+  return at(frame, node.property, () => property(frame.checker, owner, key.text));
 }
 
 function member(frame: Frame, node: MemberExpression): Value {
@@ -157,15 +163,18 @@ function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): 
   const { checker, scope } = frame;
   const name = qualifiedName(frame, callee);
   const meaning = name ? scope.find(name) : undefined;
-  if (name && meaning?.kind !== 'function') {
+  if (name && meaning?.kind !== 'function' && meaning?.kind !== 'text') {
     const builtin = meaning?.kind === 'intrinsic' ? meaning.call : FUNCTIONS.get(name);
     if (builtin) return builtin(checker, evaluateAll(frame, nodes), name);
     if (!meaning) throw unknownName(name, [...scope.names(), ...FUNCTIONS.keys()]);
   }
   if (callee.type === 'MemberExpression' && !callee.computed) {
-    return method(checker, evaluate(frame, callee.object), propertyName(callee), evaluateAll(frame, nodes));
+    const key = propertyName(callee);
+    if (key === 'set') return setElement(frame, callee.object, () => evaluateAll(frame, nodes));
+    if (key !== 'dtype') return method(checker, evaluate(frame, callee.object), key, evaluateAll(frame, nodes));
   }
   const fn = evaluate(frame, callee);
+  if (fn.kind === 'text' && isDType(fn.text)) return FUNCTIONS.get(fn.text)!(checker, evaluateAll(frame, nodes), fn.text);
   if (fn.kind !== 'function') throw mistake(`This is ${describe(fn)}, which cannot be called.`);
   return checker.inline(checker, fn, evaluateAll(frame, nodes), String(end));
 }

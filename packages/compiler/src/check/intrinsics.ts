@@ -4,7 +4,7 @@ import { literal } from '../tree/known.js';
 import { apply } from './apply.js';
 import { select } from './branches.js';
 import type { Builtin } from './builtins.js';
-import { convert } from './conversion.js';
+import { convert, localOf, operate } from './conversion.js';
 import { list, literalOf, numeric, type Numeric, type Value } from './values.js';
 
 const widthOf = (x: Value | undefined) => (numeric(x!).type === 'float64' ? 'float64' : 'float32');
@@ -19,14 +19,14 @@ export const INTRINSICS: ReadonlyMap<string, Builtin> = new Map(
     /** `parts('ln2', x)`: a constant as an array of numbers that add up to it, for the type of x. */
     parts: (_, [name, x]) => list(SPLITS[nameIn(name)]![widthOf(x)]!.map(literal)),
 
-    /** `polynomial('exp', x)`, by Horner's rule. */
+    /** `polynomial('exp', x)`, by Horner's rule. A device may fuse each step, which only makes it more accurate. */
     polynomial(checker, [name, x]) {
       const type = widthOf(x);
       const coefficients = POLYNOMIALS[nameIn(name)]![type]!.map((each): Numeric =>
         convert(checker, literal(each), type),
       );
       return coefficients.reduceRight((sum, each) =>
-        apply(checker, 'add', apply(checker, 'multiply', sum, numeric(x!)), each),
+        operate(checker, type, 'multiplyAdd', ...[sum, numeric(x!), each].map((term) => localOf(checker, term))),
       );
     },
 

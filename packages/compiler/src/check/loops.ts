@@ -7,7 +7,7 @@ import { assignedIn } from '../syntax/names.js';
 import { literal } from '../tree/known.js';
 import type { Local, Steps } from '../tree/tree.js';
 import { destructure, lookUp } from './bindings.js';
-import { convert, localOf, not, operate, raise, truth } from './conversion.js';
+import { convert, localOf, not, operate, raise, conditionOf } from './conversion.js';
 import { evaluate, perform } from './expressions.js';
 import { at, type Exit, type Frame } from './frame.js';
 import { binary } from './operators.js';
@@ -52,11 +52,11 @@ function wouldGoOn(frame: Frame, { test, update }: ForStatement, counted: Test, 
   const { checker } = frame;
   const increment = incrementOf(update!);
   if (!increment || isWeak(before.type) || !isInteger(before.type) || bytesOf(before.type) > 4) {
-    return truth(checker, evaluate(frame, test!));
+    return conditionOf(checker, evaluate(frame, test!));
   }
   const scope = new Scope(frame.scope);
   scope.define(counted.name, binary(checker, '+', convert(checker, before, 'int64'), literal(increment)));
-  return truth(checker, evaluate({ ...frame, scope }, test!));
+  return conditionOf(checker, evaluate({ ...frame, scope }, test!));
 }
 
 /** Steps the counter. A step that fails to move it toward its bound ends the loop, so that every program ends. */
@@ -105,7 +105,7 @@ export function countedLoop(frame: Frame, node: ForStatement): Flow {
   counter.locked = true;
   checker.watched.set(counted.bound, undefined);
   const condition = checker.within(head, () => {
-    const holds = localOf(checker, truth(checker, evaluate(frame, test!)));
+    const holds = localOf(checker, conditionOf(checker, evaluate(frame, test!)));
     return operate(checker, 'bool', 'bitwiseAnd', holds, running()).local;
   });
   const bound = numeric(checker.watched.get(counted.bound) ?? literal(NaN));

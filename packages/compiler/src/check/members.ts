@@ -8,12 +8,15 @@ import { apply } from './apply.js';
 import { choose } from './branches.js';
 import type { Checker } from './checker.js';
 import { assemble, convert } from './conversion.js';
-import { describe, itemsOf, leavesOf, list, mistake, numeric, partIn, typeOf } from './values.js';
-import type { Numeric, TensorValue, Value } from './values.js';
+import { filled, windowOf } from './tiles/making.js';
+import { tileMembers, tileMethod, transposed } from './tiles/methods.js';
+import { describe, itemsOf, leavesOf, list, mistake, numeric, partIn, shapeOf, typeOf } from './values.js';
+import type { Numeric, Value } from './values.js';
 import { integerOf } from './wholes.js';
 
 /** `owner.name` */
-export function property(owner: Value, name: string): Value {
+export function property(checker: Checker, owner: Value, name: string): Value {
+  if (name === 'T' && owner.kind === 'computed' && shapeOf(owner).length > 0) return transposed(checker, owner);
   const members = membersOf(owner);
   const member = members.get(name);
   if (member) return partIn(owner, member);
@@ -24,14 +27,15 @@ export function property(owner: Value, name: string): Value {
 
 function membersOf(owner: Value): ReadonlyMap<string, Value> {
   if (owner.kind === 'group') return owner.list ? new Map([['length', literal(owner.fields.size)]]) : owner.fields;
+  if (owner.kind === 'computed') return tileMembers(owner);
   if (owner.kind !== 'tensor') return new Map();
   const size = known('weakInt', `input${owner.input}.size`, 'config', (call) => call.inputs[owner.input]!.layout.size);
-  return new Map(Object.entries({ shape: list(owner.shape), rank: literal(owner.shape.length), size }));
+  return new Map(Object.entries({ shape: list(owner.shape), rank: literal(owner.shape.length), size, dtype: { kind: 'text', text: owner.dtype } as const }));
 }
 
 /** `array[index]`. An index that is only known at run time gives zero if it is out of range. */
 export function item(checker: Checker, owner: Value, index: Numeric): Value {
-  if (owner.kind === 'tensor') throw mistake('Read an element of a tensor with at(...).');
+  if (owner.kind === 'tensor' || shapeOf(owner).length > 0) throw mistake(`Read an element of ${describe(owner)} with at(...).`);
   const items = itemsOf(owner);
   if (index.kind === 'known' && index.literal !== undefined) return items[fixedPosition(items, index.literal)]!;
   const first = items[0] ?? literal(0);
@@ -39,7 +43,7 @@ export function item(checker: Checker, owner: Value, index: Numeric): Value {
   const type = typeOf(first);
   const zero = assemble(
     type,
-    leavesOf(type).map((each) => convert(checker, literal(0), each.type).local),
+    leavesOf(type).map((each) => filled(checker, each.shape, convert(checker, literal(0), each.type)).local),
   );
   return items.reduce((others, each, i) => choose(checker, isAt(checker, index, i), each, others), zero);
 }
@@ -61,9 +65,11 @@ export function withItem(checker: Checker, array: Value, index: Numeric, value: 
 
 /** `owner.name(...args)` */
 export function method(checker: Checker, owner: Value, name: string, args: readonly Value[]): Value {
+  if (owner.kind === 'computed' && shapeOf(owner).length > 0) return tileMethod(checker, owner, name, args);
+  if (owner.kind === 'tensor' && name === 'tile') return windowOf(checker, owner, args);
   if (owner.kind === 'tensor' && (name === 'at' || name === 'atClamped')) {
-    const indices = args.flatMap((arg) => (arg.kind === 'group' ? itemsOf(arg) : arg)).map(numeric);
-    return element(checker, owner, indices, name === 'atClamped');
+    const indices = indicesOf(checker, args, owner.shape.length, 'tensor');
+    return checker.compute(owner.dtype, (to) => ({ op: 'read', to, tensor: owner, indices, clamped: name !== 'at' }));
   }
   const isList = owner.kind === 'group' && owner.list;
   if (isList && name === 'with' && args.length === 2) return withItem(checker, owner, numeric(args[0]!), args[1]!);
@@ -77,15 +83,16 @@ export function method(checker: Checker, owner: Value, name: string, args: reado
   throw mistake(`This is ${describe(owner)}, which has ${methods ? `only the methods ${methods}` : 'no methods'}.`);
 }
 
-function element(checker: Checker, tensor: TensorValue, given: readonly Numeric[], clamped: boolean): Value {
-  if (given.length !== tensor.shape.length)
-    throw mistake(`This tensor has ${tensor.shape.length} axes, but got ${given.length} indices.`);
-  const indices = given.map((index) => indexOf(checker, index));
-  return checker.compute(tensor.dtype, (to) => ({ op: 'read', to, tensor, indices, clamped }));
+/** The indices of one element, given apart or in arrays. */
+export function indicesOf(checker: Checker, args: readonly Value[], rank: number, of: 'tensor' | 'tile'): Local[] {
+  const given = args.flatMap((arg) => (arg.kind === 'group' ? itemsOf(arg) : arg)).map(numeric);
+  if (given.length !== rank) throw mistake(`This ${of} has ${rank} axes, but got ${given.length} indices.`);
+  return given.map((index) => indexOf(checker, index));
 }
 
 /** A number as an index. A weak float is truncated. */
-export function indexOf(checker: Checker, value: Numeric): Local {
+function indexOf(checker: Checker, value: Numeric): Local {
+  if (shapeOf(value).length > 0) throw mistake(`An index is one number, not ${describe(value)}. Gather with build(shape, (i) => ...).`);
   const index = integerOf(checker, value);
   if (!isWeak(index.type) && isInexact(index.type)) {
     throw mistake(`An index must be an integer, not ${index.type}. Convert it with int32(...).`);
@@ -96,7 +103,7 @@ export function indexOf(checker: Checker, value: Numeric): Local {
     'weakInt',
     'index',
     [index],
-    (at) => Math.trunc(Math.min(Math.max(Number(at), -1), 2 ** 31 - 1)) || 0,
+    (at) => Math.trunc(Math.min(Math.max(Number(at), -(2 ** 30)), 2 ** 31 - 1)) || 0,
   );
   return convert(checker, held, 'int32').local;
 }

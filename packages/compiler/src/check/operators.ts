@@ -2,7 +2,7 @@
 import { apply } from './apply.js';
 import { branch } from './branches.js';
 import type { Checker } from './checker.js';
-import { not, truth } from './conversion.js';
+import { not, conditionOf } from './conversion.js';
 import { mistake, type Numeric, type Value } from './values.js';
 import { unsignedShift } from './words.js';
 
@@ -38,7 +38,7 @@ export function binary(checker: Checker, operator: string, x: Numeric, y: Numeri
 /** `left && right()` or `left || right()`. */
 export function logical(checker: Checker, operator: string, left: Numeric, right: () => Value): Value {
   if (operator === '??') throw mistake("Kernel code has no '??'.");
-  const condition = truth(checker, left);
+  const condition = conditionOf(checker, left);
   return operator === '&&'
     ? branch(checker, condition, right, () => left)
     : branch(checker, condition, () => left, right);

@@ -4,7 +4,7 @@ import { nameUseOf } from '../syntax/names.js';
 import type { Steps } from '../tree/tree.js';
 import { declare, declareConstant, declareVar, destructure, destructureList } from './bindings.js';
 import type { Checker, Inliner } from './checker.js';
-import { assignAll, getAll, localOf, not, raise, truth, variablesFor } from './conversion.js';
+import { assignAll, getAll, localOf, not, raise, conditionOf, variablesFor } from './conversion.js';
 import { evaluate, perform, unsupported } from './expressions.js';
 import { at, type Exit, type Frame } from './frame.js';
 import { countedLoop, unrolledLoop } from './loops.js';
@@ -65,7 +65,7 @@ function expand({ node, source }: Closure, args: readonly Value[], frame: Frame)
   if (returns.length === 1 && returns[0]!.within === checker.steps) return returns[0]!.value;
 
   let type = at(frame, returns[0]!.node, () => typeOf(returns[0]!.value));
-  for (const each of returns) type = at(frame, each.node, () => join(type, typeOf(each.value)));
+  for (const each of returns) type = at(frame, each.node, () => join(checker, type, typeOf(each.value)));
   const results = checker.within(declarations, () => variablesFor(checker, type));
   for (const { value, hole, node: place } of returns)
     at(frame, place, () => checker.within(hole, () => assignAll(checker, results, value, type)));
@@ -155,7 +155,7 @@ function leave(checker: Checker, exit: Exit, stops: boolean): void {
 
 function conditional(frame: Frame, { test, consequent, alternate }: IfStatement): Flow {
   const { checker } = frame;
-  const condition = at(frame, test, () => truth(checker, evaluate(frame, test)));
+  const condition = at(frame, test, () => conditionOf(checker, evaluate(frame, test)));
   const sides = [[consequent], alternate ? [alternate] : []] as const;
   if (literalOf(condition) !== undefined) return guardRest(frame, block(frame, sides[literalOf(condition) ? 0 : 1]));
   const [yes, no]: [Steps, Steps] = [[], []];

@@ -4,11 +4,12 @@ import { OpyardError } from '../errors.js';
 import type { FunctionText } from '../syntax/names.js';
 import type { Source } from '../syntax/source.js';
 import type { Known } from '../tree/known.js';
-import { typeName } from '../tree/print.js';
-import type { Local, TensorInput } from '../tree/tree.js';
+import { shapeText, typeName } from '../tree/print.js';
+import type { Local, TensorInput, TileShape } from '../tree/tree.js';
+import type { Checker } from './checker.js';
 import type { Scope } from './scope.js';
 
-/** A number that the device computes. Of the forms that it has, those that go unused are pruned. */
+/** A number or a tile that the device computes. Of the forms that it has, those that go unused are pruned. */
 export interface Computed {
   readonly kind: 'computed';
   readonly type: NumberType;
@@ -25,6 +26,8 @@ export interface Computed {
   readonly whole?: Numeric;
   /** What it would be if bitwise operators had not cut it to 32 bits. That is what a 64-bit dtype meets. */
   readonly uncut?: Computed;
+  /** For a tile: it was reached through a name, as a group may be. */
+  readonly named?: boolean;
 }
 
 /** A number. */
@@ -66,13 +69,17 @@ export const NOTHING = { kind: 'nothing' } as const;
 export interface Leaf {
   readonly type: NumberType;
   readonly word: boolean;
+  readonly shape: TileShape;
 }
 
 /** The type of something that a variable can hold. */
 export type ValueType = Leaf | { readonly list: boolean; readonly fields: ReadonlyMap<string, ValueType> };
 
 /** The type of a number that is no word. */
-export const leaf = (type: NumberType): Leaf => ({ type, word: type === 'weakInt' });
+export const leaf = (type: NumberType, shape: TileShape = []): Leaf => ({ type, word: type === 'weakInt', shape });
+
+/** The shape of a tile, and none for anything else. */
+export const shapeOf = (value: Value): TileShape => (value.kind === 'computed' ? value.local.shape : []);
 
 /** A mistake in kernel code, before its place in the source is known. */
 export const mistake = (reason: string) => new OpyardError('BAD_CODE', reason);
@@ -100,7 +107,8 @@ export function list(items: readonly Value[]): Group {
 
 /** A value that has, or has not, been reached through a name. */
 export function withNamed(value: Value, named: boolean | undefined): Value {
-  return value.kind === 'group' && Boolean(value.named) !== Boolean(named)
+  if (value.kind !== 'group' && (value.kind !== 'computed' || shapeOf(value).length === 0)) return value;
+  return Boolean(value.named) !== Boolean(named)
     ? { ...value, named: Boolean(named) }
     : value;
 }
@@ -118,6 +126,7 @@ export function mapFields<From, To>(fields: ReadonlyMap<string, From>, map: (fie
 export function describe(value: Value): string {
   if (value.kind === 'group') return value.list ? 'an array' : 'a record';
   if (value.kind === 'text') return 'a string';
+  if (shapeOf(value).length > 0) return `a tile of shape ${shapeText(shapeOf(value))}`;
   return value.kind === 'nothing' ? 'nothing' : 'type' in value ? 'a number' : `a ${value.kind}`;
 }
 
@@ -141,7 +150,7 @@ export function itemsOf(value: Value): Value[] {
 export function typeOf(value: Value): ValueType {
   if (value.kind === 'group') return { list: value.list, fields: mapFields(value.fields, typeOf) };
   const number = numeric(value);
-  return number.kind === 'computed' && number.word ? { type: number.type, word: true } : leaf(number.type);
+  return number.kind === 'computed' && number.word ? { ...leaf(number.type, shapeOf(number)), word: true } : leaf(number.type, shapeOf(number));
 }
 
 /** The types of the numbers in a type, in order. */
@@ -150,7 +159,7 @@ export const leavesOf = (type: ValueType): Leaf[] =>
 
 /** A type as messages show it. */
 export function formatType(type: ValueType): string {
-  if (!('fields' in type)) return typeName(type.type);
+  if (!('fields' in type)) return typeName(type.type) + (type.shape.length ? shapeText(type.shape) : '');
   const fields = Array.from(type.fields, ([name, field]) => (type.list ? '' : `${name}: `) + formatType(field));
   return type.list ? `[${fields.join(', ')}]` : `{ ${fields.join(', ')} }`;
 }
@@ -162,11 +171,15 @@ export function sameType(a: ValueType, b: ValueType): boolean {
 }
 
 /** The type that holds both: the promotion, field by field. */
-export function join(a: ValueType, b: ValueType): ValueType {
-  if (!('fields' in a) && !('fields' in b)) return { type: promote(a.type, b.type), word: a.word && b.word };
+export function join(checker: Checker, a: ValueType, b: ValueType): ValueType {
+  if (!('fields' in a) && !('fields' in b)) {
+    if (checker.sameShape(a.shape, b.shape)) return { type: promote(a.type, b.type), word: a.word && b.word, shape: a.shape };
+    const shapes = [a, b].map(({ shape }) => shapeText(shape)).join(' and ');
+    throw mistake(`The shapes ${shapes} meet here, but a variable or a result keeps one shape. Start from zeros(shape).`);
+  }
   const alike = 'fields' in a && 'fields' in b && a.list === b.list && a.fields.size === b.fields.size;
   if (!alike || ![...a.fields.keys()].every((name) => b.fields.has(name))) {
     throw mistake(`${formatType(a)} and ${formatType(b)} meet here, but they must have the same fields.`);
   }
-  return { list: a.list, fields: mapFields(a.fields, (field, name) => join(field, b.fields.get(name)!)) };
+  return { list: a.list, fields: mapFields(a.fields, (field, name) => join(checker, field, b.fields.get(name)!)) };
 }

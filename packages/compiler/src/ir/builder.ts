@@ -19,23 +19,30 @@ export const FALSE = constant('bool', false);
 export class Builder {
   /** The cursor: the block that statements go to. */
   block: Block = [];
+  /** While true, float32 operations are emitted as loose ones. */
+  loose = false;
   #registers = 0;
   #statements = 0;
+  /** The blocks that the cursor has left for a while. */
+  readonly #outer: Block[] = [];
+
+  constructor(private readonly most = MAX_STATEMENTS) {}
 
   register(type: Machine): Register {
     return { kind: 'register', type, id: this.#registers++ };
   }
 
   emit(statement: Statement): void {
-    if (++this.#statements > MAX_STATEMENTS) {
-      throw new OpyardError('LIMIT', `With its helpers expanded, the code has over ${MAX_STATEMENTS} operations.`);
+    if (++this.#statements > this.most) {
+      throw new OpyardError('LIMIT', `With its helpers expanded, the code has over ${this.most} operations.`);
     }
     this.block.push(statement);
   }
 
   compute(opcode: Opcode, type: Machine, ...args: Term[]): Term {
     const to = this.register(type);
-    this.emit({ op: 'compute', to, opcode, args });
+    const loose = this.loose && args[0]!.type === 'float32';
+    this.emit(loose ? { op: 'compute', to, opcode, args, loose } : { op: 'compute', to, opcode, args });
     return to;
   }
 
@@ -82,12 +89,60 @@ export class Builder {
     return yes;
   }
 
+  /** Emits what `yes` writes, to run only if the condition holds, and what `no` writes for when it does not. */
+  when(condition: Term, yes: () => void, no?: () => void): void {
+    if (condition.kind === 'constant') return condition.value ? yes() : no?.();
+    const sides: [Block, Block] = [[], []];
+    this.within(sides[0], yes);
+    if (no) this.within(sides[1], no);
+    this.emit({ op: 'if', condition, yes: sides[0], no: sides[1] });
+  }
+
+  /** Emits a loop whose int32 counter goes from `first`, by `next`, for as long as `goesOn`. */
+  loop(first: Term, goesOn: (counter: Term) => Term, next: (counter: Term) => Term, write: (counter: Term) => void): void {
+    const counter = this.variable('int32');
+    this.assign(counter, first);
+    this.while(() => goesOn(counter), () => {
+      const now = this.op('copy', counter);
+      write(now);
+      this.assign(counter, next(now));
+    });
+  }
+
+  /** Emits a loop that runs for as long as `goesOn`. */
+  while(goesOn: () => Term, write: () => void): void {
+    const [head, body]: [Block, Block] = [[], []];
+    const condition = this.within(head, goesOn);
+    this.within(body, write);
+    this.emit({ op: 'loop', head, condition, body, rolled: true });
+  }
+
+  /** Emits a loop that counts from `first` to before `end`. */
+  count(first: Term | number, end: Term | number, step: Term | number, write: (counter: Term) => void): void {
+    const start = typeof first === 'number' ? constant('int32', first) : first;
+    this.loop(start, (at) => this.compare('lt', at, end), (at) => this.op('add', at, step), write);
+  }
+
+  /** Runs `write` with {@link loose} set so. */
+  withLoose<Result>(loose: boolean, write: () => Result): Result {
+    const outer = this.loose;
+    this.loose = loose;
+    const result = write();
+    this.loose = outer;
+    return result;
+  }
+
+  /** Whether a block is still being written, so that its registers can be used at the cursor. */
+  isOpen(block: Block): boolean {
+    return block === this.block || this.#outer.includes(block);
+  }
+
   /** Runs `write` with the cursor in `block`, then puts the cursor back. */
   within<Result>(block: Block, write: () => Result): Result {
-    const outer = this.block;
+    this.#outer.push(this.block);
     this.block = block;
     const result = write();
-    this.block = outer;
+    this.block = this.#outer.pop()!;
     return result;
   }
 }

@@ -37,17 +37,46 @@ export type Opcode =
   | ('and' | 'or' | 'xor' | 'not' | 'shl' | 'shr' | 'clz')
   | ('eq' | 'lt' | 'le');
 
+/** The float32 functions of a GPU's hardware. Only a backend with `hardwareMath` meets them. */
+export type HardwareFunction = 'exp2' | 'log2' | 'rsqrt' | 'sin' | 'cos';
+
+/**
+ * A cell of one of a team's arrays, which is always inside it: at `index + offset`, and with `byThread` further on by
+ * the thread's number.
+ */
+export interface Address {
+  readonly array: number;
+  readonly index: Term;
+  readonly offset: number;
+  readonly byThread: boolean;
+}
+
+/** The statements that only a team's routine has. Only a `TeamBackend` meets them. */
+export type TeamStatement =
+  /** Moves one cell, or four that start at a multiple of four. */
+  | (Address & { readonly op: 'load'; readonly results: readonly Register[] })
+  | (Address & { readonly op: 'store'; readonly args: readonly Term[] })
+  /** Combines a value with a cell, as one step that no other thread comes between. `to` gets what the cell held. */
+  | (Address & { readonly op: 'update'; readonly to: Register; readonly opcode: 'add' | 'max'; readonly from: Term })
+  /** The value that another thread has: the one whose number differs from this one's in the bits of `mask`. */
+  | { readonly op: 'shuffle'; readonly to: Register; readonly from: Term; readonly mask: number }
+  /** Waits for the whole team, after which each thread sees what the others have stored. */
+  | { readonly op: 'barrier' };
+
 /** One step of a routine. */
 export type Statement =
-  | { readonly op: 'compute'; readonly to: Register; readonly opcode: Opcode; readonly args: readonly Term[] }
+  | TeamStatement
+  /** With `loose`, a float operation may be fused with its neighbours, and need not keep special values. */
+  | { readonly op: 'compute'; readonly to: Register; readonly opcode: Opcode; readonly args: readonly Term[]; readonly loose?: boolean }
+  | { readonly op: 'hardware'; readonly to: Register; readonly name: HardwareFunction; readonly args: readonly Term[] }
   /** Loads the cell `index` cells from the first of an input. The index is always inside the input. */
   | { readonly op: 'read'; readonly to: Register; readonly input: number; readonly index: Term }
   /** Makes a variable, which starts as zero or false. */
   | { readonly op: 'declare'; readonly to: Register }
   | { readonly op: 'assign'; readonly to: Register; readonly from: Term }
   | { readonly op: 'if'; readonly condition: Term; readonly yes: Block; readonly no: Block }
-  /** Runs `head`, ends unless `condition` holds, runs `body`, and starts over. */
-  | { readonly op: 'loop'; readonly head: Block; readonly condition: Term; readonly body: Block }
+  /** Runs `head`, ends unless `condition` holds, runs `body`, and starts over. With `rolled`, no pass unrolls it. */
+  | { readonly op: 'loop'; readonly rolled?: boolean; readonly head: Block; readonly condition: Term; readonly body: Block }
   /** Fails the call with the program's message number `message` unless the condition holds. */
   | { readonly op: 'check'; readonly condition: Term; readonly message: number };
 
@@ -82,7 +111,13 @@ export function statementsOf(block: Block): Statement[] {
 export function operandsOf(statement: Statement): readonly Term[] {
   if ('condition' in statement) return [statement.condition];
   if (statement.op === 'compute') return statement.args;
-  return statement.op === 'read' ? [statement.index] : statement.op === 'assign' ? [statement.from] : [];
+  const index = 'index' in statement ? [statement.index] : [];
+  return 'args' in statement ? [...index, ...statement.args] : 'from' in statement ? [...index, statement.from] : index;
+}
+
+/** The registers that a statement sets. */
+export function resultsOf(statement: Statement): readonly Register[] {
+  return 'to' in statement ? [statement.to] : statement.op === 'load' ? statement.results : [];
 }
 
 /** A rough count of the operations that one run of a routine takes. Plans use it; results never depend on time. */

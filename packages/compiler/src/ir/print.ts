@@ -1,4 +1,4 @@
-import type { Block, Register, Routine, Statement, Term } from './ir.js';
+import type { Address, Block, Register, Routine, Statement, Term } from './ir.js';
 
 function termOf(term: Term): string {
   if (term.kind === 'constant') return Object.is(term.value, -0) ? '-0' : String(term.value);
@@ -9,12 +9,27 @@ const terms = (list: readonly Term[]) => list.map(termOf).join(', ');
 const typed = (list: readonly Register[]) => list.map((each) => `${termOf(each)}: ${each.type}`).join(', ');
 const indented = (block: Block) => block.flatMap(linesOf).map((line) => `  ${line}`);
 
+const cellOf = ({ array, index, offset, byThread }: Address) =>
+  `array${array}[${termOf(index)}${offset ? ` + ${offset}` : ''}${byThread ? ' + thread' : ''}]`;
+
 function linesOf(statement: Statement): string[] {
   switch (statement.op) {
     case 'compute':
       return [`${typed([statement.to])} = ${statement.opcode} ${terms(statement.args)}`];
     case 'read':
       return [`${typed([statement.to])} = input${statement.input}[${termOf(statement.index)}]`];
+    case 'hardware':
+      return [`${typed([statement.to])} = hardware ${statement.name} ${terms(statement.args)}`];
+    case 'load':
+      return [`${typed(statement.results)} = ${cellOf(statement)}`];
+    case 'store':
+      return [`${cellOf(statement)} <- ${terms(statement.args)}`];
+    case 'update':
+      return [`${typed([statement.to])} = atomic ${statement.opcode} ${cellOf(statement)}, ${termOf(statement.from)}`];
+    case 'shuffle':
+      return [`${typed([statement.to])} = ${termOf(statement.from)} of thread ^ ${statement.mask}`];
+    case 'barrier':
+      return ['barrier'];
     case 'declare':
       return [`variable ${typed([statement.to])}`];
     case 'assign':

@@ -11,6 +11,7 @@ import { COMPLEX_FUNCTIONS } from './complex-functions.js';
 import { EXPONENTIAL } from './exponential.js';
 import { FLOATS } from './floats.js';
 import { LOGARITHMS } from './logarithms.js';
+import { ORDER } from './order.js';
 import { POWERS } from './powers.js';
 import { RANDOM } from './random.js';
 import { SPECIAL } from './special.js';
@@ -24,6 +25,7 @@ const MODULES = [
   EXPONENTIAL,
   FLOATS,
   LOGARITHMS,
+  ORDER,
   POWERS,
   RANDOM,
   SPECIAL,

@@ -6,6 +6,7 @@ import { statementsOf, type Block, type Register, type Term } from '../ir/ir.js'
 import type { Guards } from '../ranges/guards.js';
 import type { Lambda, Local, Step, StepOf, Steps } from '../tree/tree.js';
 import { convertParts, fitsIn, padded, type Parts } from './conversion.js';
+import { lowerFast } from './fast-math.js';
 import { lowerOperation } from './operations.js';
 import { positionOf, readElement } from './reads.js';
 import { machineOf } from './representation.js';
@@ -13,6 +14,13 @@ import type { Unit } from './unit.js';
 
 /** Branches up to this long are both computed, and one result is selected, which beats a jump on either device. */
 const MAX_SPECULATED = 24;
+
+/** The dtype that values of a type are computed in, under some guards. */
+export function dtypeIn({ wide }: Guards, type: NumberType): DType {
+  if (!isWeak(type)) return type;
+  const bits = wide.has(type) ? 64 : 32;
+  return type === 'weakInt' ? `int${bits}` : `float${bits}`;
+}
 
 /** Writes the statements of one typed tree. */
 export class Lowering {
@@ -23,13 +31,12 @@ export class Lowering {
   constructor(
     readonly unit: Unit,
     readonly guards: Guards,
+    private readonly fast = unit.options.fast === true,
   ) {}
 
   /** The dtype that values of a type are computed in. */
   dtypeOf(type: NumberType): DType {
-    if (!isWeak(type)) return type;
-    const bits = this.guards.wide.has(type) ? 64 : 32;
-    return type === 'weakInt' ? `int${bits}` : `float${bits}`;
+    return dtypeIn(this.guards, type);
   }
 
   /** The terms of a number. */
@@ -78,6 +85,8 @@ export class Lowering {
       this.dtypeOf((step.op === 'cast' ? step.from : step.args[0]!).type),
       this.dtypeOf(step.to.type),
     ];
+    const loose = this.fast && step.op === 'apply' && from === 'float32' && lowerFast(b, step.name, first[0]!, second?.[0]);
+    if (loose) return [loose];
     const result =
       step.op === 'cast' ? convertParts(b, first, from, to) : lowerOperation(this.unit, step.name, from, to, args);
     if (!this.guards.checked.has(step)) return result;

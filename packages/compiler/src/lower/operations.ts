@@ -24,10 +24,11 @@ export function callLibrary(
 ): Parts {
   const lambda = libraryLambda(name, dtypes, result);
   if (!guards.has(lambda)) guards.set(lambda, { wide: widthsOf(stepsIn(lambda.body)), checked: new Set() });
-  return new Lowering(unit, guards.get(lambda)!).call(lambda, args)[0]!;
+  // The library counts on each rounding, so it is exact even in fast code.
+  return new Lowering(unit, guards.get(lambda)!, false).call(lambda, args)[0]!;
 }
 
-/** Those that only rearrange their operands' bits. */
+/** Those that the table of operations lacks, since code reaches them in other ways. */
 function rearranged(
   { builder: b }: Unit,
   name: string,
@@ -41,6 +42,8 @@ function rearranged(
       return [first!];
     case 'imag':
       return [second ?? constant(first!.type, 0)];
+    case 'multiplyAdd':
+      return [b.withLoose(true, () => b.op('add', b.op('mul', first!, args[1]![0]!), args[2]![0]!))];
     case 'complex':
       return args.flat();
     case 'toBits':

@@ -6,9 +6,9 @@ import { convertParts, type Parts } from './conversion.js';
 import { cellOf, decode } from './representation.js';
 
 /** An index as an int32. One that int32 cannot hold stays out of range, on the same side. */
-export function positionOf(b: Builder, index: Term, dtype: DType): Term {
+export function positionOf(b: Builder, index: Term, dtype: DType, least = -1): Term {
   const signed = dtype === 'int64' || dtype === 'float64';
-  const low = signed ? b.op('max', index, -1) : index;
+  const low = signed ? b.op('max', index, least) : index;
   const held = signed || dtype === 'uint32' || dtype === 'uint64' ? b.op('min', low, 2 ** 31 - 1) : low;
   return convertParts(b, [held], dtype, 'int32')[0]!;
 }

@@ -1,6 +1,6 @@
 import type { DType, Scalar } from '../dtype/table.js';
 import { Builder, constant } from '../ir/builder.js';
-import type { Machine, Term } from '../ir/ir.js';
+import type { Block, Machine, Term } from '../ir/ir.js';
 import { limitNesting } from '../passes/nesting.js';
 import { prune } from '../passes/prune.js';
 import { simplify } from '../passes/simplify.js';
@@ -18,15 +18,26 @@ export interface Parameter {
 /** Thousands of different checks keep a shader compiler busy for minutes. Past this many, those of overflow are one. */
 const MAX_MESSAGES = 512;
 
+/** How a program is written. */
+export interface UnitOptions {
+  /** No pass runs, so that the IR can be seen as it was written. */
+  readonly unoptimised?: boolean;
+  /** float32 arithmetic is loose, and uses the hardware's functions. */
+  readonly fast?: boolean;
+  /** The most statements that it may have. */
+  readonly statements?: number;
+}
+
 /** What the routines of one program share while they are being written. */
 export class Unit {
-  readonly builder = new Builder();
+  readonly builder: Builder;
   readonly parameters: Parameter[] = [];
   readonly checks: string[] = [];
   readonly #terms = new Map<string, Term>();
 
-  /** With `optimised` false, no pass runs, so that the IR can be seen as it was written. */
-  constructor(private readonly optimised = true) {}
+  constructor(readonly options: UnitOptions = {}) {
+    this.builder = new Builder(options.statements);
+  }
 
   /** A known value as a constant or a parameter of a dtype. */
   known(value: Known, dtype: DType, overflow: Overflow = 'fit'): Term {
@@ -52,10 +63,15 @@ export class Unit {
 
   /** The statements that `write` emits as the body of a routine, after the passes, with the registers that it reads. */
   routine(write: () => readonly Term[]): ReturnType<typeof prune> {
+    const body: Block = [];
+    return this.finished(body, this.builder.within(body, write));
+  }
+
+  /** The same for statements that have been written. Nothing stores to `constantArrays`. */
+  finished(written: Block, results: readonly Term[], constantArrays?: ReadonlySet<number>): ReturnType<typeof prune> {
     const { builder } = this;
-    const written = builder.within([], () => ({ outputs: write(), body: builder.block }));
-    if (!this.optimised) return { ...prune(written.body, written.outputs), body: written.body };
-    const { body, outputs } = simplify(builder, written.body, written.outputs);
+    if (this.options.unoptimised) return { ...prune(written, results), body: written };
+    const { body, outputs } = simplify(builder, written, results, constantArrays);
     const pruned = prune(body, outputs);
     return { ...pruned, body: limitNesting(builder, pruned.body) };
   }

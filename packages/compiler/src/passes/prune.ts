@@ -1,4 +1,4 @@
-import { operandsOf, type Block, type Register, type Statement, type Term } from '../ir/ir.js';
+import { operandsOf, resultsOf, type Block, type Register, type Statement, type Term } from '../ir/ir.js';
 
 /** A statement, and the branch or loop that it is in. */
 interface Place {
@@ -6,7 +6,9 @@ interface Place {
   readonly outer: Place | undefined;
 }
 
-/** Removes what affects neither the outputs nor a check. Also tells which registers are still read. */
+const EFFECTS = new Set(['check', 'store', 'update', 'barrier']);
+
+/** Removes what affects neither the outputs, nor memory, nor a check. Also tells which registers are still read. */
 export function prune(body: Block, outputs: readonly Term[]) {
   const writers = new Map<Register, Place[]>();
   const wanted: Place[] = [];
@@ -15,9 +17,8 @@ export function prune(body: Block, outputs: readonly Term[]) {
       const place = { statement, outer };
       if (statement.op === 'if') for (const side of [statement.yes, statement.no]) survey(side, place);
       else if (statement.op === 'loop') for (const part of [statement.head, statement.body]) survey(part, place);
-      else if (statement.op === 'check') wanted.push(place);
-      else if (writers.has(statement.to)) writers.get(statement.to)!.push(place);
-      else writers.set(statement.to, [place]);
+      else if (EFFECTS.has(statement.op)) wanted.push(place);
+      else for (const to of resultsOf(statement)) if (!writers.get(to)?.push(place)) writers.set(to, [place]);
     }
   };
   survey(body);

@@ -2,7 +2,7 @@
 // assigned to them, and unrolls short loops. So `for (let k = 0; k < 3; k++) sum += weights[k] * ...` costs no lookups.
 import { constant, type Builder } from '../ir/builder.js';
 import { fold } from './folding.js';
-import { statementsOf, type Block, type Register, type Statement, type Term } from '../ir/ir.js';
+import { statementsOf, type Block, type Register, type Statement, type TeamStatement, type Term } from '../ir/ir.js';
 
 type Of<Op> = Extract<Statement, { op: Op }>;
 
@@ -46,7 +46,9 @@ class Simplifier {
   readonly #variables = new Set<Register>();
   #effort = 0;
 
-  constructor(private readonly builder: Builder) {}
+  constructor(
+ private readonly builder: Builder,
+ private readonly constant: ReadonlySet<number>) {}
 
   /** A term that has the present value of `term`, and keeps it. */
   read(term: Term, facts: Facts, out: Block): Term {
@@ -91,7 +93,7 @@ class Simplifier {
         const args = statement.args.map((term) => this.read(term, facts, out)) as [Term];
         const folded = fold(opcode, to.type, args);
         if (folded) this.#renamed.set(to, folded);
-        else this.#once(`${opcode} ${to.type} ${args.map(keyOf).join()}`, { ...statement, args }, facts, out);
+        else this.#once(`${opcode} ${to.type} ${statement.loose ? '~' : ''}${args.map(keyOf).join()}`, { ...statement, args }, facts, out);
         break;
       }
       case 'read': {
@@ -121,8 +123,33 @@ class Simplifier {
         this.#branch(statement, facts, out);
         break;
       case 'loop':
-        if (!this.#unroll(statement, facts, out)) this.#loop(statement, facts, out);
+        if (statement.rolled || !this.#unroll(statement, facts, out)) this.#loop(statement, facts, out);
+        break;
+      default:
+        this.#keep(statement, facts, out);
     }
+  }
+
+  /** Emits a statement as it is, under the new names. Of these, only a load of what never changes is shared. */
+  #keep(statement: TeamStatement | Of<'hardware'>, facts: Facts, out: Block): void {
+    const read = (term: Term) => this.read(term, facts, out);
+    const index = 'index' in statement && read(statement.index);
+    if (statement.op === 'load' && index && this.constant.has(statement.array)) {
+      const { array, offset, byThread, results } = statement;
+      const keys = results.map((_, i) => `load ${array} ${keyOf(index)} ${offset + i} ${byThread}`);
+      if (keys.every((key) => facts.get(key))) return results.forEach((to, i) => this.#renamed.set(to, facts.get(keys[i]!)!));
+      const fresh = results.map((to) => this.#fresh(to));
+      keys.forEach((key, i) => facts.set(key, fresh[i]));
+      return void out.push({ ...statement, index, results: fresh });
+    }
+    out.push({
+      ...statement,
+      ...(index && { index }),
+      ...('args' in statement && { args: statement.args.map(read) }),
+      ...('from' in statement && { from: read(statement.from) }),
+      ...('to' in statement && { to: this.#fresh(statement.to) }),
+      ...('results' in statement && { results: statement.results.map((to) => this.#fresh(to)) }),
+    } as Statement);
   }
 
   #branch(branch: Of<'if'>, facts: Facts, out: Block): void {
@@ -166,8 +193,8 @@ class Simplifier {
 }
 
 /** A block that gives the same outputs with less work. Its new registers come from `builder`. */
-export function simplify(builder: Builder, block: Block, outputs: readonly Term[]) {
-  const [simplifier, facts] = [new Simplifier(builder), new Facts()];
+export function simplify(builder: Builder, block: Block, outputs: readonly Term[], constantArrays: ReadonlySet<number> = new Set()) {
+  const [simplifier, facts] = [new Simplifier(builder, constantArrays), new Facts()];
   const body = simplifier.block(block, facts);
   return { body, outputs: outputs.map((term) => simplifier.read(term, facts, body)) };
 }

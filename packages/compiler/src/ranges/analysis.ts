@@ -142,6 +142,28 @@ export class Ranges {
         );
       case 'select':
         return this.#set(step.to, union(this.#get(step.yes), this.#get(step.no)));
+      case 'broadcast':
+      case 'transpose':
+      case 'reshape':
+        return this.#set(step.to, this.#get(step.from));
+      case 'at':
+        return this.#set(step.to, union(this.#get(step.from), ZERO));
+      case 'set':
+        this.#now.set(step.to, union(this.#variables.get(step.to)!, this.#get(step.from)));
+        return this.#assign(step.to, step.to, steps);
+      case 'build':
+        return this.#set(step.to, this.#call(step.lambda, step.to.shape.map((length) => between(0, this.#known(length).high - 1)))[0]!);
+      case 'scan':
+        return this.#set(step.to, this.#fold(step.lambda, [this.#get(step.from)], this.#known(step.to.shape.at(-1)!).high)[0]!);
+      case 'fold': {
+        const count = step.axes.reduce((product, axis) => product * this.#known(step.args[0]!.shape[axis]!).high, 1);
+        const totals = this.#fold(step.lambda, step.args.map((arg) => union(this.#get(arg), step.kind === 'sum' ? ZERO : this.#get(arg))), count);
+        return step.results.forEach((result, i) => this.#set(result, totals[i]!));
+      }
+      case 'sort':
+        return this.#set(step.to, between(0, this.#known(step.args[0]!.shape.at(-1)!).high));
+      case 'window':
+      case 'dot':
       case 'read':
         return this.#set(step.to, intervalOf(step.to.type));
       case 'declare':

@@ -1,4 +1,4 @@
-// What a device compiles and runs for the four primitives: a routine inside a nest of strided loops.
+// What a device compiles and runs for the primitives: a routine inside a nest of strided loops.
 import type { Scalar } from '../dtype/table.js';
 import type { Cell, Routine } from '../ir/ir.js';
 import type { Program } from '../lower/program.js';
@@ -20,6 +20,10 @@ export interface Operand {
   readonly strides: readonly number[];
   /** The stride along the axis that is folded; 0 in a map. */
   readonly step: number;
+  /** In a team loop: the lowest and the highest cell that a run may touch, from its own address. */
+  readonly reach?: readonly [number, number];
+  /** If given, no run touches a cell outside of these. */
+  readonly extent?: readonly [number, number];
 }
 
 /** Loops over `shape`, outermost first. No point depends on another, so they run in any order. */
@@ -68,8 +72,57 @@ export interface FoldLoop extends Nest {
   readonly segment: number;
 }
 
-/** What a device compiles. */
+/** Memory of a team's own, in 32-bit words. */
+export interface Bank {
+  /** `shared` and `private` are on the chip. `scratch` is in the device's memory, and the backend provides it. */
+  readonly memory: 'shared' | 'private' | 'scratch';
+  /** With `quads`, every store is of four 32-bit cells. With `atomic`, some statement updates a cell. */
+  readonly access: 'words' | 'quads' | 'atomic';
+  /** Whether each thread has one, and not the team. */
+  readonly perThread: boolean;
+  readonly words: number;
+}
+
+/** What an array of a team's routine is: the cells from an operand's address on, or those from a word of a bank on. */
+export type TeamArray = { readonly cell: Cell } & ({ readonly operand: number } | { readonly bank: number; readonly start: number });
+
+/** A routine that `threads` threads run together. Its inputs are the thread's number, the words, and then the positions. */
+export interface TeamCode {
+  readonly routine: Routine;
+  readonly threads: number;
+  /** By the numbers that statements know them by. */
+  readonly arrays: readonly (TeamArray | undefined)[];
+  readonly banks: readonly Bank[];
+}
+
+/** Runs a team at each point. */
+export interface TeamLoop extends Nest, TeamCode {
+  readonly kind: 'team';
+  readonly key: string;
+  readonly program: Program;
+  /** The int32 inputs that are the same at every point. */
+  readonly words: readonly number[];
+  /** Roughly the count of simple operations at each point. */
+  readonly work: number;
+}
+
+/** What every device compiles. */
 export type Loop = MapLoop | FoldLoop;
+
+/** What a device's teams are like. */
+export interface TeamTraits {
+  /** The most threads of a team: a power of two. */
+  readonly threads: number;
+  /**
+   * Whether threads are SIMD lanes. Those move in step, a team has all of them or one, and `update` takes any cell, one
+   * lane after another. Otherwise it takes only uint32, from any number of teams at once.
+   */
+  readonly lanes: boolean;
+  /** A `shuffle` works within groups of this many threads. */
+  readonly shuffle: number;
+  /** The most that a team's `shared` banks may take. */
+  readonly sharedBytes: number;
+}
 
 /** Runs a compiled loop on the memory of each slot, with the values of its program's parameters. */
 export type LoopRunner<Memory = unknown> = (memories: readonly Memory[], parameters: readonly Scalar[]) => void;
@@ -79,4 +132,12 @@ export interface LoopBackend<Memory = unknown> {
   /** How long the segments of a fold should be, given it as one segment. Less than the length adds levels. */
   segment(loop: FoldLoop): number;
   compile(loop: Loop): LoopRunner<Memory>;
+  /** Whether it takes `hardware` statements, which `math: 'fast'` then uses. */
+  readonly hardwareMath?: boolean;
+}
+
+/** What it takes to get Vectorize, Tiles and Accumulate too. Teams of one thread will do. */
+export interface TeamBackend<Memory = unknown> extends LoopBackend<Memory> {
+  readonly teams: TeamTraits;
+  compile(loop: Loop | TeamLoop): LoopRunner<Memory>;
 }

@@ -2,14 +2,14 @@ import { partsOf } from '../dtype/table.js';
 import { statementsOf } from '../ir/ir.js';
 import type { ElementwiseProgram, Program } from '../lower/program.js';
 import type { Shape } from '../shape/shapes.js';
-import type { Lookup, Loop } from './loop.js';
+import type { Lookup, Loop, TeamLoop } from './loop.js';
 import { extentOf, simplify } from './nest.js';
 import { inputOperands, operandOf, outputOperands, type Call } from './operands.js';
 
 /** The loops that one call of a primitive runs, in order, and the bytes of each scratch slot that they need. */
 export interface Schedule {
   readonly program: Program;
-  readonly loops: readonly Loop[];
+  readonly loops: readonly (Loop | TeamLoop)[];
   readonly scratch: readonly number[];
 }
 

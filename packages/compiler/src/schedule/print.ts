@@ -1,4 +1,4 @@
-import { POSITION, type Loop, type Operand } from './loop.js';
+import { POSITION, type Loop, type Operand, type TeamLoop } from './loop.js';
 import type { Schedule } from './map-schedule.js';
 
 function operandLine({ role, slot, cell, offset, strides, step }: Operand, folds: boolean): string {
@@ -6,7 +6,11 @@ function operandLine({ role, slot, cell, offset, strides, step }: Operand, folds
   return `  ${role} ${where}: from ${offset}, strides [${strides.join(', ')}]${folds ? `, step ${step}` : ''}`;
 }
 
-function loopLines(loop: Loop): string[] {
+function loopLines(loop: Loop | TeamLoop): string[] {
+  if (loop.kind === 'team') {
+    const banks = loop.banks.flatMap(({ memory, words, perThread }) => (words ? `  ${4 * words} ${memory} bytes for each ${perThread ? 'thread' : 'team'}` : []));
+    return [`teams of ${loop.threads} over [${loop.shape.join(', ')}]`, ...loop.operands.map((operand) => operandLine(operand, false)), ...banks];
+  }
   const along = loop.kind === 'map' ? '' : `, along ${loop.length} in segments of ${loop.segment}`;
   const lookups = loop.kind === 'map' ? loop.lookups : [];
   return [

@@ -22,8 +22,13 @@ function targetsOf(node: AnyNode): Identifier[] {
 }
 
 /** What a node assigns to, if it is an assignment. */
-const targetOf = (node: AnyNode) =>
-  node.type === 'AssignmentExpression' ? node.left : node.type === 'UpdateExpression' && node.argument;
+function targetOf(node: AnyNode): AnyNode | false {
+  if (node.type === 'AssignmentExpression') return node.left;
+  if (node.type !== 'CallExpression') return node.type === 'UpdateExpression' && node.argument;
+  // `tile.set(i, value)` changes a part of the tile.
+  const { callee } = node;
+  return callee.type === 'MemberExpression' && !callee.computed && (callee.property as Identifier).name === 'set' && callee;
+}
 
 /** The names that are assigned to within a node. */
 export function assignedIn(node: AnyNode, names = new Set<string>(), partly = new Set<string>()): Set<string> {

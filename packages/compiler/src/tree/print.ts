@@ -1,13 +1,17 @@
 import type { NumberType } from '../dtype/promotion.js';
-import type { Arm, Lambda, Local, Step, Steps } from './tree.js';
+import { operandsOf, resultsOf } from './tree.js';
+import type { Arm, Lambda, Local, Step, Steps, TileShape } from './tree.js';
 
 /** A type as messages and listings show it. */
 export const typeName = (type: NumberType): string =>
   type === 'weakInt' ? 'integer' : type === 'weakFloat' ? 'float' : type;
 
+/** A tile's shape as messages and listings show it. */
+export const shapeText = (shape: TileShape): string => `[${shape.map(({ text }) => text).join(',')}]`;
+
 const nameOf = ({ id, name }: Local) => `${name ?? ''}%${id}`;
 const names = (locals: readonly Local[]) => locals.map(nameOf).join(', ');
-const typed = (locals: readonly Local[]) => locals.map((each) => `${nameOf(each)}: ${typeName(each.type)}`).join(', ');
+const typed = (locals: readonly Local[]) => locals.map((each) => `${nameOf(each)}: ${typeName(each.type)}${each.shape.length ? shapeText(each.shape) : ''}`).join(', ');
 const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
 
 function armLines({ body, outputs }: Arm, word: string): string[] {
@@ -42,6 +46,24 @@ function stepLines(step: Step): string[] {
     }
     case 'loop':
       return ['loop', ...indented([...linesOf(step.head), `while ${nameOf(step.condition)}`, ...linesOf(step.body)])];
+    case 'broadcast':
+    case 'transpose':
+    case 'reshape':
+    case 'dot':
+    case 'sort':
+      return set(`${step.op}(${names(operandsOf(step))})`);
+    case 'at':
+      return set(`${nameOf(step.from)}.${step.clamped ? 'atClamped' : 'at'}(${names(step.indices)})`);
+    case 'set':
+      return [`${nameOf(step.to)}[${names(step.indices)}] <- ${nameOf(step.from)}`];
+    case 'window':
+      return set(`input${step.tensor.input}.tile(${names(step.indices)}), else ${nameOf(step.from)}`);
+    case 'build':
+    case 'scan':
+    case 'fold': {
+      const over = step.op === 'fold' ? ` ${names(step.args)} along ${step.axes.join(', ')} by` : step.op === 'scan' ? ` ${nameOf(step.from)} by` : '';
+      return [`${typed(resultsOf(step))} = ${step.op}${over} (${typed(step.lambda.inputs)})`, ...armLines(step.lambda, 'give')];
+    }
     case 'block':
       return linesOf(step.body);
   }

@@ -1,14 +1,15 @@
 // The typed trees of the primitives. They depend on types only: shapes and scalars come with each call.
 import type { WeakType } from '../dtype/promotion.js';
 import type { DType } from '../dtype/table.js';
-import type { Known } from './known.js';
+import type { CallValues, Known } from './known.js';
 import { printLambda } from './print.js';
 import type { Lambda, Local } from './tree.js';
 
-/** How code sees an input: one element at a time, as a whole tensor, or as a scalar that is the same throughout. */
+/** How code sees an input: one element at a time, as a whole tensor, as a tile of its last axes, or as one scalar. */
 export type InputType =
   | { readonly as: 'element'; readonly dtype: DType }
   | { readonly as: 'tensor'; readonly dtype: DType; readonly rank: number }
+  | { readonly as: 'tile'; readonly dtype: DType; readonly axes: readonly (string | number)[] }
   | { readonly as: 'scalar'; readonly type: WeakType | 'bool'; readonly big?: boolean };
 
 /** Where an input of a function comes from: an element of an argument, or the position along an axis. */
@@ -48,8 +49,19 @@ export interface FoldTree extends Tree {
   };
 }
 
+/**
+ * The code of a Vectorize, a Tiles or an Accumulate. For the last, its outputs are the indices and the value of each
+ * contribution in turn, and for the others a tile or a scalar for each output.
+ */
+export interface TileTree extends Tree {
+  readonly kind: 'tiles';
+  readonly lambdas: { readonly code: Lambda };
+  /** What its types assume of the lengths that come with a call. */
+  readonly assumptions: readonly ((call: CallValues) => boolean)[];
+}
+
 /** The checked code of one call of a primitive. */
-export type TypedTree = ElementwiseTree | FoldTree;
+export type TypedTree = ElementwiseTree | FoldTree | TileTree;
 
 /** A typed tree, as text. */
 export function printTree({ lambdas }: TypedTree): string {

@@ -39,6 +39,7 @@ export function pruned({ inputs, body, outputs }: Lambda): Lambda {
       if (!kept.has(step)) continue;
       if (step.op === 'block') sweep(step.body, out);
       else if (step.op === 'loop') out.push({ ...step, head: sweep(step.head), body: sweep(step.body) });
+      else if ('lambda' in step) out.push({ ...step, lambda: { ...step.lambda, body: sweep(step.lambda.body) } });
       else if (step.op !== 'if') out.push(step);
       else
         out.push({

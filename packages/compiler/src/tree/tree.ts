@@ -11,10 +11,14 @@ export interface Place {
   readonly start: number;
 }
 
-/** A number. It is set once, unless a `declare` step makes it a variable. */
+/** The length of each axis of a tile. A scalar has none. */
+export type TileShape = readonly Known[];
+
+/** A number or a tile. It is set once, unless a `declare` step makes it a variable. */
 export interface Local {
   readonly id: number;
   readonly type: NumberType;
+  readonly shape: TileShape;
   /** The name that the source gives it, if any. */
   name?: string;
 }
@@ -57,7 +61,34 @@ export interface Counting {
   readonly hasExit: boolean;
 }
 
+/**
+ * How a fold may go about its work. A `sum` may take its elements in any order, and zeros beside them; an `extreme` may
+ * also take one twice; an `ordered` one keeps their order.
+ */
+export type FoldKind = 'sum' | 'extreme' | 'ordered';
+
+/** The steps that only tiles have. Casts, operations and selections take tiles too, and broadcast them. */
+type TileAction =
+  /** Each element is what `lambda` gives for its indices. */
+  | { readonly op: 'build'; readonly to: Local; readonly lambda: Lambda }
+  /** The elements of `from` in the shape of `to`. `transpose` reverses the axes. */
+  | { readonly op: 'broadcast' | 'transpose' | 'reshape'; readonly to: Local; readonly from: Local }
+  | { readonly op: 'at'; readonly to: Local; readonly from: Local; readonly indices: readonly Local[]; readonly clamped: boolean }
+  /** Changes one element of the variable `to`. */
+  | { readonly op: 'set'; readonly to: Local; readonly from: Local; readonly indices: readonly Local[] }
+  /** The block of an input whose corner is at `indices`. What is out of range is `from`. */
+  | { readonly op: 'window'; readonly to: Local; readonly tensor: TensorInput; readonly indices: readonly Local[]; readonly from: Local }
+  /** Combines tiles of one shape along `axes`, field by field. `lambda` takes the earlier fields, then the later. */
+  | { readonly op: 'fold'; readonly results: readonly Local[]; readonly args: readonly Local[]; readonly axes: readonly number[]; readonly kind: FoldKind; readonly lambda: Lambda }
+  /** Every prefix along the last axis. */
+  | { readonly op: 'scan'; readonly to: Local; readonly from: Local; readonly lambda: Lambda }
+  /** The product of two matrices. */
+  | { readonly op: 'dot'; readonly to: Local; readonly args: readonly Local[] }
+  /** The first indices along the last axis, in the rising order of unsigned keys. A later key, then the index, breaks ties. */
+  | { readonly op: 'sort'; readonly to: Local; readonly args: readonly Local[] };
+
 type Action =
+  | TileAction
   | { readonly op: 'known'; readonly to: Local; readonly value: Known; readonly overflow: Overflow }
   /** With `exact`, 32 bits hold the weak operand exactly, so meeting a 64-bit type does not call for more. */
   | {
@@ -113,7 +144,7 @@ export type { Action };
 export function blocksOf(step: Step): readonly Steps[] {
   if (step.op === 'if') return [step.yes.body, step.no.body];
   if (step.op === 'loop') return [step.head, step.body];
-  return step.op === 'block' ? [step.body] : [];
+  return step.op === 'block' ? [step.body] : 'lambda' in step ? [step.lambda.body] : [];
 }
 
 /** Every step of a list, at any depth. */
@@ -132,16 +163,16 @@ export function resultsOf(step: Step): readonly Local[] {
 
 /** The locals that a step itself reads. */
 export function operandsOf(step: Step): readonly Local[] {
-  switch (step.op) {
-    case 'apply':
-      return step.args;
-    case 'select':
-      return [step.condition, step.yes, step.no];
-    case 'read':
-      return step.indices;
-    case 'if':
-      return [step.condition, ...step.yes.outputs, ...step.no.outputs];
-    default:
-      return 'condition' in step ? [step.condition] : 'from' in step ? [step.from] : [];
-  }
+  if (step.op === 'apply') return step.args;
+  if (step.op === 'select') return [step.condition, step.yes, step.no];
+  if (step.op === 'if') return [step.condition, ...step.yes.outputs, ...step.no.outputs];
+  if ('condition' in step) return [step.condition];
+  return [
+    ...('args' in step ? step.args : 'from' in step ? [step.from] : []),
+    ...('indices' in step ? step.indices : []),
+    ...('lambda' in step ? step.lambda.outputs : []),
+  ];
 }
+
+/** Whether a local is a tile, and not a scalar. */
+export const isTile = ({ shape }: Local): boolean => shape.length > 0;

@@ -4,10 +4,12 @@ import type { CallShape, DType, InputType, Shape, TensorSpec } from '@opyard/com
 import { defineFunction } from '../contract/function.js';
 import { z, type ConfigOutput } from '../contract/schema.js';
 
-const shared = {
+/** The config that all primitives have. */
+export const shared = {
   code: z.code().describe('The kernel source.'),
   constants: z.record(z.string(), z.scalar()).optional().describe('Named scalars. A new value never recompiles.'),
   dtype: z.dtype().optional().describe("Overrides the result's dtype."),
+  math: z.enum(['exact', 'fast']).optional().describe("With 'fast', float32 code may use the hardware's functions, and lose special values."),
 };
 
 const fold = z.object({
@@ -21,7 +23,8 @@ const fold = z.object({
   commutative: z.boolean().default(false).describe('Allows the operands to be combined in any order.'),
 });
 
-function typeOf({ dtype, shape, weak, isScalar }: TensorSpec, as: 'element' | 'tensor'): InputType {
+/** How code sees an input. */
+export function typeOf({ dtype, shape, weak, isScalar }: TensorSpec, as: 'element' | 'tensor'): InputType {
   if (isScalar) return { as: 'scalar', type: weak ?? 'bool', big: dtype === 'int64' };
   return as === 'element' ? { as, dtype } : { as, dtype, rank: shape.length };
 }

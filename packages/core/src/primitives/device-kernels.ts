@@ -29,25 +29,27 @@ const place = (arg: BufferArg) => ({ layout: arg.layout, allocation: arg.isScala
 
 function planOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(
   { code, call }: { code: Compiled<Tree, Program>; call: () => CallShape },
+  math: string | undefined,
   backend: LoopBackend,
   scheduleOf: (program: Program) => Schedule,
 ): PrimitivePlan {
-  const shape = call();
-  const program = code.program(shape);
+  const [shape, fast] = [call(), math === 'fast' && backend.hardwareMath === true];
+  const program = code.program(shape, fast);
   const schedule = scheduleOf(program);
-  return new PrimitivePlan(schedule, stagesOf(code, shape, program, schedule), backend);
+  return new PrimitivePlan(schedule, stagesOf(code, shape, fast, program, schedule), backend);
 }
 
 // Apart from `planOf`, whose closures hold the call's tensors.
 function stagesOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(
   code: Compiled<Tree, Program>,
   call: CallShape,
+  fast: boolean,
   program: Program,
   schedule: Schedule,
 ) {
   return () => ({
     tree: printTree(code.tree),
-    lowered: printProgram(code.unoptimised(call)),
+    lowered: printProgram(code.unoptimised(call, fast)),
     optimised: printProgram(program),
     schedule: printSchedule(schedule),
   });
@@ -59,7 +61,7 @@ function planElementwise(
   backend: LoopBackend,
 ) {
   const accumulate = outputs.map(({ mode }) => mode === 'add');
-  return planOf(elementwiseOf(inputs, config, accumulate), backend, (program) => scheduleMap(placed, program));
+  return planOf(elementwiseOf(inputs, config, accumulate), config.math, backend, (program) => scheduleMap(placed, program));
 }
 
 const withAxis = (scan: Kernel): Kernel => ({
@@ -67,28 +69,28 @@ const withAxis = (scan: Kernel): Kernel => ({
   accepts: (_, config) => (config as { axis?: number }).axis !== undefined || 'it needs an axis',
 });
 
-/** The kernels of Map, Generate, Reduce and Scan for a device type, given how its devices compile loops. */
-export function primitiveKernels(
-  type: string,
-  name: string,
-  backendOf: (device: Device) => LoopBackend<never>,
-): Kernel[] {
-  function primitive<Fn extends AnyFunction>(
+/** Makes the kernels of primitives for a device type, each from the way to plan its calls. */
+export function primitiveOn<Backend>(type: string, name: string, backendOf: (device: Device) => Backend) {
+  return function primitive<Fn extends AnyFunction>(
     fn: Fn,
     handles: Handles,
-    plan: (args: Arguments, config: ConfigOutput<Fn['config']>, backend: LoopBackend) => PrimitivePlan,
+    plan: (args: Arguments, config: ConfigOutput<Fn['config']>, backend: Backend) => PrimitivePlan,
   ): Kernel {
     return kernel(fn as AnyFunction, type, {
       name,
       handles: { strided: true, wholeOutput: true, ...handles },
       plan({ all: inputs }, { all: outputs }, { config, device }) {
         const placed = { inputs: inputs.map(place), outputs: outputs.map(place) };
-        return plan({ inputs, outputs, placed }, config as never, backendOf(device) as LoopBackend);
+        return plan({ inputs, outputs, placed }, config as never, backendOf(device));
       },
       calc: (inputs, outputs, context) => context.plan.run(context.device, inputs, outputs, context.config),
     });
-  }
+  };
+}
 
+/** The kernels of Map, Generate, Reduce and Scan for a device type, given how its devices compile loops. */
+export function primitiveKernels(type: string, name: string, backendOf: (device: Device) => LoopBackend<never>): Kernel[] {
+  const primitive = primitiveOn(type, name, backendOf as (device: Device) => LoopBackend);
   return [
     primitive(Map, { add: true, overlap: 'elementwise' }, planElementwise),
     primitive(Generate, { add: true }, planElementwise),
@@ -96,7 +98,7 @@ export function primitiveKernels(
       const shape = shapeOf(inputs);
       const axes = normalizeAxes(config.axis, shape.length);
       const checked = foldOf(inputs, config, sizeOf(axes.map((axis) => shape[axis]!)));
-      return planOf(checked, backend, (program) =>
+      return planOf(checked, config.math, backend, (program) =>
         scheduleReduce(placed, program, { ...config, shape, axes }, backend),
       );
     }),
@@ -105,7 +107,7 @@ export function primitiveKernels(
       primitive(Scan, {}, ({ inputs, outputs: [output], placed }, config, backend) => {
         const axis = normalizeAxis(config.axis!, output!.shape.length);
         const checked = foldOf(inputs, config, output!.shape[axis]!);
-        return planOf(checked, backend, (program) => scheduleScan(placed, program, { ...config, axis }, backend));
+        return planOf(checked, config.math, backend, (program) => scheduleScan(placed, program, { ...config, axis }, backend));
       }),
     ),
   ];

@@ -1,4 +1,4 @@
-import type { CallValues, LoopBackend, LoopRunner, Scalar, Schedule } from '@opyard/compiler';
+import type { CallValues, Loop, LoopBackend, LoopRunner, Scalar, Schedule } from '@opyard/compiler';
 import type { BufferArgs } from '../contract/buffer-args.js';
 import type { Device } from '../contract/device.js';
 
@@ -24,7 +24,7 @@ export class PrimitivePlan {
     readonly stages: () => Stages,
     backend: LoopBackend,
   ) {
-    this.#runners = schedule.loops.map((loop) => backend.compile(loop));
+    this.#runners = schedule.loops.map((loop) => backend.compile(loop as Loop));
   }
 
   /** Every small call passes through here, so it fills arrays of known length: `map` and `push` cost it a tenth. */

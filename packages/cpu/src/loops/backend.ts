@@ -1,5 +1,5 @@
 import { OpyardError, POSITION, bytesOf, sizeOf, writeParameter } from '@opyard/core';
-import type { FoldLoop, Loop, LoopBackend, LoopRunner, MapLoop } from '@opyard/core';
+import type { FoldLoop, Loop, LoopRunner, MapLoop, TeamBackend, TeamLoop } from '@opyard/core';
 import type { CpuDevice } from '../device.js';
 import type { CpuMemory } from '../memory/heap.js';
 import type { FunctionBuilder } from '../wasm/function-builder.js';
@@ -9,24 +9,32 @@ import { planFold, segmentOf } from './fold-plan.js';
 import { planMap } from './map-plan.js';
 import { emitMap } from './map.js';
 import { outlineOf, summaryOf } from './outline.js';
+import type { Executable } from '../threads/pool.js';
+import { CPU_TEAMS, emitTeams, planTeams } from './team.js';
 import { transposeWords } from './transpose.js';
 import { gridOf, type Plan } from './plan.js';
 
 /** A kernel's words, in order. An address is relative to the slot that is named with it. */
 type Words = [name: string, value: number, slot?: number][];
 
-function wordsOf(plan: Plan): Words {
-  const { loop, tile } = plan;
+/** The words that the kernel of any loop starts with. */
+function commonWords(loop: Loop | TeamLoop): Words {
   const words: Words = [['failure', 0]];
   loop.program.parameters.forEach((_, i) => words.push([`parameter${i}`, 0], [`parameter${i}High`, 0]));
-  gridOf(plan).forEach((tasks, axis) =>
-    words.push([`grid${axis}`, tasks], [`tile${axis}`, tile[axis]!], [`length${axis}`, loop.shape[axis]!]),
-  );
   loop.operands.forEach(({ slot, cell, offset, strides, step }, i) => {
     const unit = slot === POSITION ? 1 : bytesOf(cell);
     words.push([`address${i}`, offset * unit, slot], [`stride${i}_step`, step * unit]);
     strides.forEach((stride, axis) => words.push([`stride${i}_${axis}`, stride * unit]));
   });
+  return words;
+}
+
+function wordsOf(plan: Plan): Words {
+  const { loop, tile } = plan;
+  const words = commonWords(loop);
+  gridOf(plan).forEach((tasks, axis) =>
+    words.push([`grid${axis}`, tasks], [`tile${axis}`, tile[axis]!], [`length${axis}`, loop.shape[axis]!]),
+  );
   if (loop.kind !== 'map') words.push(['length', loop.length], ['segment', loop.segment], ['sweep', plan.sweep ?? 0]);
   else
     for (const { input, slot, cell, offset } of loop.lookups)
@@ -44,9 +52,30 @@ function compile(device: CpuDevice, loop: Loop): LoopRunner<CpuMemory> {
   const described = wordsOf(plan);
   const [outline, names] = [outlineOf(plan), described.map(([name]) => name)];
   const kernel = device.kernel(emit, outline, names, summaryOf(outline));
+  return runnerOf(device, loop, kernel, described, sizeOf(gridOf(plan)), plan.work);
+}
+
+function compileTeams(device: CpuDevice, given: TeamLoop): LoopRunner<CpuMemory> {
+  const { loop, outline, tasks, words, arenaBytes } = planTeams(given, device.threads);
+  const slot = 1 + Math.max(0, ...loop.operands.map((operand) => operand.slot));
+  const described: Words = [...commonWords(loop), ...Object.entries(words), ['arena', 0, arenaBytes ? slot : POSITION]];
+  loop.words.forEach((value, i) => described.push([`word${i}`, value]));
+  const kernel = device.kernel(emitTeams, outline, described.map(([name]) => name), `${loop.key} ${summaryOf(outline.operands)}`);
+  const run = runnerOf(device, loop, kernel, described, tasks, sizeOf(loop.shape) * loop.work);
+  if (arenaBytes === 0) return run;
+  return (memories, values) => {
+    const arena = device.allocate(arenaBytes);
+    try {
+      run([...memories.slice(0, slot), arena], values);
+    } finally {
+      device.free(arena);
+    }
+  };
+}
+
+function runnerOf(device: CpuDevice, loop: Loop | TeamLoop, kernel: Executable, described: Words, tasks: number, work: number): LoopRunner<CpuMemory> {
   const fixed = Int32Array.from(described, ([, value]) => value);
   const addresses = described.flatMap(([, , slot = POSITION], word) => (slot === POSITION ? [] : { word, slot }));
-  const tasks = sizeOf(gridOf(plan));
   const { parameters, checks } = loop.program;
   const { words } = device;
 
@@ -55,12 +84,12 @@ function compile(device: CpuDevice, loop: Loop): LoopRunner<CpuMemory> {
     for (let i = 0; i < fixed.length; i++) words[i] = fixed[i]!;
     for (const { word, slot } of addresses) words[word] = fixed[word]! + memories[slot]!.address;
     for (let i = 0; i < values.length; i++) writeParameter(words, 1 + 2 * i, parameters[i]!.type, values[i]!);
-    device.run(kernel, tasks, plan.work);
+    device.run(kernel, tasks, work);
     if (words[0]) throw new OpyardError('OUT_OF_RANGE', checks[words[0] - 1]!);
   };
 }
 
 /** Compiles loops to WebAssembly SIMD. */
-export function loopBackend(device: CpuDevice): LoopBackend<CpuMemory> {
-  return { segment: segmentOf, compile: (loop) => compile(device, loop) };
+export function loopBackend(device: CpuDevice): TeamBackend<CpuMemory> {
+  return { teams: CPU_TEAMS, segment: segmentOf, compile: (loop) => (loop.kind === 'team' ? compileTeams(device, loop) : compile(device, loop)) };
 }

@@ -37,8 +37,8 @@ export function loadFirst(fn: FunctionBuilder, address: Expr, count: Expr): Expr
 }
 
 /** One cell in every lane. */
-export function loadSplat(fn: FunctionBuilder, cell: Cell, address: Expr): Lanes {
-  const value = widen(fn, cell, load(`v128.load${bitsOf(cell)}_splat` as Instruction, address));
+export function loadSplat(fn: FunctionBuilder, cell: Cell, address: Expr, offset = 0): Lanes {
+  const value = widen(fn, cell, load(`v128.load${bitsOf(cell)}_splat` as Instruction, address, offset));
   return isWide(machineOfCell(cell)) ? [value, value] : [value];
 }
 
@@ -71,7 +71,8 @@ export function storeDense(fn: FunctionBuilder, cell: Cell, value: Lanes, addres
   fn.store(bytes === 1 ? 'v128.store32_lane' : 'v128.store64_lane', address, packed, offset, 0);
 }
 
-function storeLane(fn: FunctionBuilder, cell: Cell, value: Lanes, lane: number, address: Expr): void {
+/** Stores one lane. */
+export function storeLane(fn: FunctionBuilder, cell: Cell, value: Lanes, lane: number, address: Expr): void {
   const name = `v128.store${bitsOf(cell)}_lane` as Instruction;
   if (value.length === 2) fn.store(name, address, value[lane >> 1]!, 0, lane & 1);
   else fn.store(name, address, value[0]!, 0, (lane * 4) / bytesOf(cell));

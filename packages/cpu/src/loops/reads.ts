@@ -18,13 +18,22 @@ export interface Guard {
 export const cellAddress = (fn: FunctionBuilder, input: number, cell: Cell, index: Expr): Expr =>
   add(fn.word(`lookup${input}`), mul(index, bytesOf(cell)));
 
+/** What a read takes its cells from. */
+interface Read {
+  readonly address: (index: Expr) => Expr;
+  readonly cell: Cell;
+  readonly index: Value;
+  readonly guard: Guard | undefined;
+  /** Each lane's address, if that takes more than `address`. */
+  readonly addresses?: () => Expr[];
+}
+
 /** Emits a read at an index that differs between lanes, in the cheapest way that its hints allow at run time. */
 export function emitRead(
   fn: FunctionBuilder,
-  { input, cell, index, guard }: { input: number; cell: Cell; index: Value; guard: Guard | undefined },
+  { address, cell, index, guard, addresses: given }: Read,
   set: (group: number, lanes: Lanes) => void,
 ): void {
-  const address = (at: Expr) => cellAddress(fn, input, cell, at);
   const guarded = (group: number, lanes: Lanes) =>
     set(group, guard ? blend(guard.inside.groups[group]![0]!, lanes, guard.otherwise.groups[group]!) : lanes);
   const steps = ({ valid, step }: Ramp, by: number) => allOf(valid, op('i32.eq', step, by));
@@ -35,7 +44,7 @@ export function emitRead(
     index.groups.forEach((_, i) => give(i, step === 1 ? dense(i) : pick(dense(2 * i), dense(2 * i + 1), [0, 2, 4, 6])));
   }
 
-  const addresses = (indices: Lanes) => EACH_LANE.map((lane) => address(extract('int32', indices, lane)));
+  const addresses = (indices: Lanes) => given?.() ?? EACH_LANE.map((lane) => address(extract('int32', indices, lane)));
   const gathered = () => index.groups.forEach((indices, i) => guarded(i, gather(fn, cell, addresses(indices))));
 
   /** With one lane inside, the others are near enough to the tensor to be loaded and dropped. */

@@ -1,9 +1,10 @@
 // Runs a routine of the IR on groups of four lanes at once. Lanes that take different branches all run both, under a
 // mask. What is the same in all lanes is computed once, and branches and loops on it are real ones.
-import { operandsOf, statementsOf } from '@opyard/core';
-import type { Block, Cell, Register, Routine, Statement, Term } from '@opyard/core';
+import { operandsOf, statementsOf, varyingRegisters } from '@opyard/core';
+import type { Block, Cell, Register, Routine, Statement, TeamStatement, Term } from '@opyard/core';
 import { op, type Expr } from '../wasm/expressions.js';
 import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
+import type { ArrayEmitter } from './arrays.js';
 import { loadSplat } from './cells.js';
 import { hintsOf, type Value } from './hints.js';
 import { blend, inLocals, type Lanes } from './lanes.js';
@@ -11,7 +12,6 @@ import { compute } from './operations.js';
 import { cellAddress, emitRead, type Guard } from './reads.js';
 import { Registers } from './registers.js';
 import { computeWord, isWord } from './scalars.js';
-import { varyingRegisters } from './uniformity.js';
 
 /** The lanes of each group that are running; undefined for all. */
 type Mask = readonly Local[] | undefined;
@@ -38,6 +38,7 @@ export class RoutineEmitter {
   constructor(
     readonly fn: FunctionBuilder,
     private readonly lookups: ReadonlyMap<number, Cell> = new Map(),
+    private readonly arrays?: ArrayEmitter,
   ) {
     this.#registers = new Registers(fn);
   }
@@ -55,6 +56,7 @@ export class RoutineEmitter {
     registers.varying = varyingRegisters(
       routine,
       args.map(({ scalar }) => !scalar),
+      (load) => this.arrays!.differs(load),
     );
     if (this.lookups.size > 0) this.#survey(routine);
     routine.inputs.forEach((register, i) => registers.copy(register, args[i]!, args[i]));
@@ -102,6 +104,9 @@ export class RoutineEmitter {
           this.fn.if(anyOf(this.#where(statement.condition, false, mask)), () =>
             this.fn.store('i32.store', this.fn.arguments, statement.message + 1, FAILURE_OFFSET),
           );
+          break;
+        default:
+          this.arrays!.emit(statement as TeamStatement, registers, mask?.[0]);
       }
     }
   }
@@ -123,7 +128,7 @@ export class RoutineEmitter {
     const constants = args.map((term) => (term.kind === 'constant' ? Number(term.value) : undefined));
     const inputsOf = (group: number) =>
       values.map(({ type, scalar, groups }, i) => ({ type, scalar, constant: constants[i], lanes: groups[group]! }));
-    const hints = varies && this.lookups.size > 0 ? hintsOf(opcode, to.type, values) : {};
+    const hints = varies && (this.lookups.size > 0 || this.arrays) ? hintsOf(opcode, to.type, values) : {};
     registers.set(to, (group) => compute(this.fn, opcode, to.type, inputsOf(group)), hints);
   }
 
@@ -137,7 +142,7 @@ export class RoutineEmitter {
       return false;
     }
     const guard = this.#guardOf(read, next);
-    emitRead(this.fn, { input, cell, index, guard }, (group, lanes) =>
+    emitRead(this.fn, { address: (at) => cellAddress(this.fn, input, cell, at), cell, index, guard }, (group, lanes) =>
       registers.setGroup(guard?.to ?? read.to, group, lanes),
     );
     return guard !== undefined;

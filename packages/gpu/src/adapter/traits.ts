@@ -13,6 +13,8 @@ export interface GpuTraits {
   readonly limits: Readonly<Record<(typeof LIMITS)[number], number>>;
   /** The threads of a large workgroup: 256, or 128 in compatibility mode. */
   readonly groupSize: number;
+  /** The fewest threads that a subgroup has, or 1 without subgroups. */
+  readonly subgroupSize: number;
   /** There only if the user opted in with `gpu.subgroupMatrices`. */
   readonly matrixUnits: MatrixUnits | undefined;
 }
@@ -38,5 +40,6 @@ export function traitsOf(gpu: GPUDevice): GpuTraits {
   const limits = Object.fromEntries(LIMITS.map((limit) => [limit, gpu.limits[limit]])) as GpuTraits['limits'];
   const groupSize =
     Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX) < 256 ? 128 : 256;
-  return { features: new Set(gpu.features), limits, groupSize, matrixUnits: matrixUnitsOf(gpu) };
+  const subgroupSize = (gpu.features.has('subgroups') && adapterInfoOf(gpu).subgroupMinSize) || 1;
+  return { features: new Set(gpu.features), limits, groupSize, subgroupSize, matrixUnits: matrixUnitsOf(gpu) };
 }

@@ -6,12 +6,13 @@ import { listed, times } from '../wgsl/text.js';
 import type { Plan } from './plan.js';
 
 /** One slot as the shader sees it. */
-interface Binding {
+export interface Binding {
   readonly name: string;
   /** In one element. A store writes whole elements, since WGSL lets a store to a vector's part rewrite the rest. */
   readonly words: number;
-  /** True where threads write different bytes of one word. */
+  /** True where threads write different bytes of one word, or update the same. */
   readonly atomic: boolean;
+  readonly updates: boolean;
   readonly writes: boolean;
   readonly pages: number;
 }
@@ -20,6 +21,8 @@ interface Binding {
 export interface Paging {
   readonly pages: ReadonlyMap<number, number>;
   readonly pageBytes: number;
+  /** True if a buffer may end within a vector, so that all are bound as single words. */
+  readonly byWords?: boolean;
 }
 
 const elementOf = (words: number) => (words === 1 ? 'u32' : `vec${words}u`);
@@ -30,26 +33,29 @@ export function countOf({ variant }: Plan, operand: number): number {
   return vector === undefined ? 1 : vector === 'columns' ? variant.wide : variant.deep;
 }
 
-function bindingOf(plan: Plan, slot: number, index: number, pages: number): Binding {
-  const { loop } = plan;
-  const moves = loop.operands.flatMap(({ role, cell, slot: own }, i) =>
-    own === slot ? { role, bytes: bytesOf(cell) * countOf(plan, i) } : [],
-  );
-  const stores = moves.filter(({ role }) => role === 'output').map(({ bytes }) => bytes);
-  const lookups =
-    loop.kind === 'map' ? loop.lookups.filter((each) => each.slot === slot).map(({ cell }) => bytesOf(cell)) : [];
-  const bytes = stores.length ? Math.min(...stores) : Math.max(...moves.map((each) => each.bytes), ...lookups);
+/** One way in which a shader uses a slot. */
+export interface Move {
+  readonly slot: number;
+  readonly op: 'load' | 'store' | 'update';
+  readonly bytes: number;
+}
+
+function bindingOf(moves: readonly Move[], index: number, pages: number, isWritten: boolean): Binding {
+  const stores = moves.filter(({ op }) => op !== 'load').map(({ bytes }) => bytes);
+  const bytes = stores.length ? Math.min(...stores) : Math.max(1, ...moves.map((each) => each.bytes));
+  const updates = moves.some(({ op }) => op === 'update');
   return {
     name: `buffer${index}`,
     words: Math.min(4, Math.ceil(bytes / 4)),
-    atomic: bytes < 4 && stores.length > 0,
-    writes: stores.length > 0,
+    atomic: updates || (bytes < 4 && stores.length > 0),
+    updates,
+    writes: isWritten || stores.length > 0,
     pages,
   };
 }
 
 /** `get_`, `word_` and `put_` functions, which hide a binding's pages. */
-function elementFunctions({ name, words, atomic, writes, pages }: Binding, pageBytes: number): string {
+function elementFunctions({ name, words, atomic, updates, writes, pages }: Binding, pageBytes: number): string {
   const perPage = pageBytes / 4 / words;
   const onPage = (use: (place: string) => string) =>
     pages === 1
@@ -62,8 +68,11 @@ function elementFunctions({ name, words, atomic, writes, pages }: Binding, pageB
   }
   fn word_${name}(word: u32) -> u32 { return get_${name}(word / ${words}u)${words > 1 ? `[word % ${words}u]` : ''}; }`;
   if (!writes) return get;
+  const update = (verb: string, atomicFunction: string) =>
+    `fn ${verb}_${name}(index: u32, value: u32) -> u32 {\n${onPage((place) => `return ${atomicFunction}(&${place}, value);`)}\n}`;
   // Flipping exactly the bits that differ leaves other threads' bytes alone, whenever they change.
   return `${get}
+  ${updates ? `${update('add', 'atomicAdd')}\n${update('max', 'atomicMax')}` : ''}
   fn put_${name}(index: u32, value: ${elementOf(words)}${atomic ? ', mask: u32' : ''}) {
     ${onPage((place) => (atomic ? `atomicXor(&${place}, (atomicLoad(&${place}) ^ value) & mask);` : `${place} = value;`))}
   }`;
@@ -76,7 +85,7 @@ function narrowCell(cell: Cell, word: string, bit: string): string {
 }
 
 /** The body of a function that returns the `count` cells from `address`, which is a multiple of `count`. */
-function loadBody({ name, words }: Binding, cell: Cell, count: number): string {
+export function loadBody({ name, words }: Binding, cell: Cell, count: number): string {
   const bytes = bytesOf(cell);
   const total = (bytes * count) / 4;
   if (total < 1)
@@ -94,7 +103,7 @@ function loadBody({ name, words }: Binding, cell: Cell, count: number): string {
 }
 
 /** The statements that store `value`, which is `count` cells, from `address`. */
-function storeBody({ name, words, atomic }: Binding, cell: Cell, count: number): string {
+export function storeBody({ name, words, atomic }: Binding, cell: Cell, count: number): string {
   const bytes = bytesOf(cell);
   const total = (bytes * count) / 4;
   const mask = `${2 ** (8 * Math.min(4, bytes)) - 1}u`;
@@ -135,10 +144,10 @@ function operandFunctions(plan: Plan, i: number, binding: Binding): string {
     }`;
 }
 
-/** The bindings of a plan, and `load<i>`, `store<i>` and `look_up<input>` for its operands. Addresses count cells. */
-export function accessOf(plan: Plan, { pages, pageBytes }: Paging): { buffers: Declaration[]; wgsl: string } {
-  const { loop } = plan;
-  const bindings = new Map(Array.from(pages, ([slot, count], index) => [slot, bindingOf(plan, slot, index, count)]));
+/** The binding of each slot that some moves use, with their declarations and their `get_` and `put_` functions. */
+export function bindingsOf(given: readonly Move[], { pages, pageBytes, byWords }: Paging, written: readonly number[] = []) {
+  const moves = byWords ? given.map((move) => ({ ...move, bytes: Math.min(4, move.bytes) })) : given;
+  const bindings = new Map(Array.from(pages, ([slot, count], index) => [slot, bindingOf(moves.filter((move) => move.slot === slot), index, count, written.includes(slot))]));
   const buffers = [...bindings.values()].flatMap(({ name, words, atomic, writes, pages: length }) =>
     Array.from({ length }, (_, page) => ({
       name: `${name}_${page}`,
@@ -146,15 +155,27 @@ export function accessOf(plan: Plan, { pages, pageBytes }: Paging): { buffers: D
       writes,
     })),
   );
+  return { bindings, buffers, wgsl: Array.from(bindings.values(), (binding) => elementFunctions(binding, pageBytes)).join('\n') };
+}
+
+/** The bindings of a plan, and `load<i>`, `store<i>` and `look_up<input>` for its operands. Addresses count cells. */
+export function accessOf(plan: Plan, paging: Paging): { buffers: Declaration[]; wgsl: string } {
+  const { loop } = plan;
+  const lookups = loop.kind === 'map' ? loop.lookups : [];
+  const moves = [
+    ...loop.operands.map(({ role, slot, cell }, i): Move => ({ slot, op: role === 'output' ? 'store' : 'load', bytes: bytesOf(cell) * countOf(plan, i) })),
+    ...lookups.map(({ slot, cell }): Move => ({ slot, op: 'load', bytes: bytesOf(cell) })),
+  ];
+  const { bindings, buffers, wgsl } = bindingsOf(moves, paging);
   const functions = [
     ...loop.operands.map(({ slot }, i) => (slot === POSITION ? '' : operandFunctions(plan, i, bindings.get(slot)!))),
-    ...(loop.kind === 'map' ? loop.lookups : []).map(
+    ...lookups.map(
       ({ input, slot, cell }) => `fn look_up${input}(index: u32) -> ${typeOf(cell)} {
         let address = uniforms.lookup${input} + index;
         ${loadBody(bindings.get(slot)!, cell, 1)}
       }`,
     ),
-    ...Array.from(bindings.values(), (binding) => elementFunctions(binding, pageBytes)),
+    wgsl,
   ];
   return { buffers, wgsl: functions.join('\n') };
 }

@@ -1,5 +1,5 @@
 // Fits a loop to the adapter's bindings: by halving it, by binding views of one tensor once, and by gathering the rest.
-import { BoundedCache, OpyardError, POSITION, type Loop, type LoopBackend } from '@opyard/core';
+import { BoundedCache, OpyardError, POSITION, withRank, type TeamBackend, type TeamLoop } from '@opyard/core';
 import type { GpuDevice } from '../device.js';
 import { Chain, stretchesOf, type Allocation } from '../memory/chain.js';
 import { checkCompilable } from './cost.js';
@@ -7,11 +7,12 @@ import { gather, relocated, type Gathering } from './gather.js';
 import { compileDispatches, type Runner } from './launch.js';
 import { segmentOf, type Capacity } from './plan.js';
 import { pageOf, split, windowsOf, type Reach } from './windows.js';
+import { planTeams, type AnyLoop } from './team-plan.js';
 
 /** How many ways of sharing buffers one loop stays compiled for. */
 const MAX_SHARINGS = 8;
 
-const bindingsFor = ({ limits }: GpuDevice, { program }: Loop) =>
+const bindingsFor = ({ limits }: GpuDevice, { program }: AnyLoop) =>
   limits.maxStorageBuffersPerShaderStage - Number(program.checks.length > 0);
 
 function copy(device: GpuDevice, source: Allocation, from: number, target: Allocation, to: number, size: number): void {
@@ -47,7 +48,7 @@ function compilePart(device: GpuDevice, { loop, moves }: Gathering, capacity: Ca
 }
 
 /** The parts of a loop, each within the adapter's bindings. */
-function partsOf(loop: Loop, bindings: number, reach: Reach): Gathering[] {
+function partsOf(loop: AnyLoop, bindings: number, reach: Reach): Gathering[] {
   return split(loop, reach.limit).flatMap((part) => {
     const whole = gather(part, bindings, reach);
     if (whole.bindings <= bindings) return whole;
@@ -63,7 +64,7 @@ function partsOf(loop: Loop, bindings: number, reach: Reach): Gathering[] {
   });
 }
 
-function compile(device: GpuDevice, loop: Loop, capacity: Capacity, reach: Reach): Runner {
+function compile(device: GpuDevice, loop: AnyLoop, capacity: Capacity, reach: Reach): Runner {
   const parts = partsOf(loop, bindingsFor(device, loop), reach).map((part) =>
     compilePart(device, part, capacity, reach),
   );
@@ -76,14 +77,12 @@ const isChain = (memory: Allocation | undefined) => memory instanceof Chain;
 const isAwkward = (memory: Allocation | undefined) => isRagged(memory) || isChain(memory);
 
 /** Compiles loops to WGSL. */
-export function loopBackend(device: GpuDevice): LoopBackend<Allocation> {
+export function loopBackend(device: GpuDevice): TeamBackend<Allocation> {
   const { maxComputeWorkgroupStorageSize: workgroupBytes, maxStorageBufferBindingSize: limit } = device.limits;
   const capacity = { workgroupBytes, threads: device.groupSize, vectors: true };
   const reach = { limit, seam: Infinity };
   const chainReach = { limit: Math.min(pageOf(limit), device.seam), seam: device.seam };
-  return {
-    segment: (loop) => segmentOf(loop, capacity),
-    compile(loop) {
+  function compileLoop(loop: AnyLoop): Runner {
       checkCompilable(loop);
       // Which arguments share a buffer is known only when they come, and matters only if bindings are short.
       const crowded = gather(loop, Infinity, reach).bindings > bindingsFor(device, loop);
@@ -99,12 +98,34 @@ export function loopBackend(device: GpuDevice): LoopBackend<Allocation> {
         });
         run(memories, values);
       };
-    },
+  }
+
+  function compileTeams(loop: TeamLoop): Runner {
+    const slot = 1 + Math.max(0, ...loop.operands.map((operand) => operand.slot));
+    const plan = planTeams(withRank(loop, Math.max(1, loop.shape.length)), capacity, limit, slot);
+    const run = compileLoop(plan);
+    if (plan.scratchBytes === 0) return run;
+    return (memories, values) => {
+      const scratch = device.allocate(plan.scratchBytes);
+      try {
+        run([...memories.slice(0, slot), scratch], values);
+      } finally {
+        device.free(scratch);
+      }
+    };
+  }
+
+  return {
+    // A shader may need a few bytes of workgroup memory for itself.
+    teams: { threads: device.groupSize, lanes: false, shuffle: device.subgroupSize, sharedBytes: workgroupBytes - 16 },
+    hardwareMath: true,
+    segment: (loop) => segmentOf(loop, capacity),
+    compile: (loop) => (loop.kind === 'team' ? compileTeams(loop) : compileLoop(loop)),
   };
 }
 
 /** For each slot that a loop uses, the first such slot with the same memory. */
-function homesOf(loop: Loop, memories: readonly Allocation[]): number[] {
+function homesOf(loop: AnyLoop, memories: readonly Allocation[]): number[] {
   const homes: number[] = [];
   const firsts = new Map<Allocation, number>();
   for (const { slot } of [...loop.operands, ...(loop.kind === 'map' ? loop.lookups : [])]) {

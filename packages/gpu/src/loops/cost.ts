@@ -1,4 +1,5 @@
-import { OpyardError, costOf, statementsOf, type Loop, type Routine } from '@opyard/core';
+import { OpyardError, costOf, statementsOf, type Routine } from '@opyard/core';
+import type { AnyLoop } from './team-plan.js';
 
 /** float64 arithmetic is done in integers, and one such operation weighs about this many others. */
 const EMULATED_COST = 8;
@@ -18,8 +19,8 @@ export function gpuCostOf(...routines: Routine[]): number {
 }
 
 /** Refuses a loop that would stall the driver's compiler. */
-export function checkCompilable(loop: Loop): void {
-  const routines = loop.kind === 'map' ? [loop.routine] : [loop.load, loop.combine, loop.store];
+export function checkCompilable(loop: AnyLoop): void {
+  const routines = 'routine' in loop ? [loop.routine] : [loop.load, loop.combine, loop.store];
   const count = routines.reduce((sum, routine) => sum + emulatedIn(routine), 0);
   if (count <= MAX_EMULATED) return;
   const reason = `With its maths expanded, the code has ${count} float64 operations; the GPU compiles ${MAX_EMULATED}.`;

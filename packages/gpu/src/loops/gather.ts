@@ -1,5 +1,6 @@
-import { bytesOf, type Cell, type Loop } from '@opyard/core';
+import { bytesOf, type Cell } from '@opyard/core';
 import { pagesOf, windowsOf, type Reach } from './windows.js';
+import type { AnyLoop } from './team-plan.js';
 
 /** The slot of the buffer that surplus operands are copied into. */
 export const GATHERED = -2;
@@ -16,7 +17,7 @@ export interface Move {
 
 /** A loop, what is copied for it, and the bindings that it then needs. */
 export interface Gathering {
-  readonly loop: Loop;
+  readonly loop: AnyLoop;
   readonly moves: readonly Move[];
   readonly bindings: number;
 }
@@ -29,13 +30,13 @@ interface Placed {
 }
 
 /** A loop with each operand and lookup replaced. */
-export function relocated(loop: Loop, move: <Part extends Placed>(part: Part) => Part): Loop {
+export function relocated(loop: AnyLoop, move: <Part extends Placed>(part: Part) => Part): AnyLoop {
   const operands = loop.operands.map(move);
   return loop.kind === 'map' ? { ...loop, operands, lookups: loop.lookups.map(move) } : { ...loop, operands };
 }
 
 /** Brings a loop down to `bindings`, if it can: its smallest inputs, and then outputs, share one that they are copied to. */
-export function gather(loop: Loop, bindings: number, reach: Reach): Gathering {
+export function gather(loop: AnyLoop, bindings: number, reach: Reach): Gathering {
   const [windows, bound] = [windowsOf(loop), windowsOf(loop, reach)];
   const pages = (size: number) => (size ? pagesOf({ offset: 0, size }, reach.limit).length : 0);
   const outputs = new Set(loop.operands.flatMap(({ role, slot }) => (role === 'output' ? slot : [])));

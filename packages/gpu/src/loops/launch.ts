@@ -1,6 +1,6 @@
 // A loop whose windows fit the adapter's bindings, as a shader and the dispatches that run it.
-import { POSITION, bytesOf, operandsWith, writeParameter } from '@opyard/core';
-import type { Cell, FoldLoop, Loop, LoopRunner, MapLoop, Scalar } from '@opyard/core';
+import { POSITION, bytesOf, operandsWith, sizeOf, writeParameter } from '@opyard/core';
+import type { Cell, FoldLoop, LoopRunner, MapLoop, Scalar } from '@opyard/core';
 import type { Dispatch, Window } from '../commands/command.js';
 import { NUMBERING, piecesOf, type Piece } from '../commands/pieces.js';
 import type { ShaderSource } from '../commands/shader.js';
@@ -15,14 +15,41 @@ import { foldShader } from './fold.js';
 import { GATHERED } from './gather.js';
 import { mapShader } from './map.js';
 import { planFold, planMap, type Capacity, type Plan } from './plan.js';
+import type { AnyLoop } from './team-plan.js';
+import { teamShader } from './team.js';
 import { pageOf, pagesOf, windowsOf, type Reach } from './windows.js';
 import { parametersOfWork, workOf } from './work.js';
 
 /** Runs a loop on the GPU. */
 export type Runner = LoopRunner<Allocation>;
 
+/** A loop with its axes in the order of the walk, and all that its shader needs. */
+interface Prepared extends Pick<Plan, 'counts' | 'workgroups'> {
+  readonly loop: AnyLoop;
+  /** With the loop's key, all that the shader's text depends on. */
+  readonly variant: unknown;
+  readonly write: (paging: Paging) => Pick<ShaderSource, 'buffers' | 'wgsl'>;
+}
+
+function preparedOf(loop: AnyLoop, capacity: Capacity): Prepared {
+  if (loop.kind === 'team') {
+    const points = sizeOf(loop.shape);
+    const counts = { points, ...Object.fromEntries(loop.words.map((value, i) => [`word${i}`, value])) };
+    const variant = [loop.teams, capacity.vectors];
+    return { loop, counts, variant, workgroups: Math.ceil(points / loop.teams), write: (paging) => teamShader(loop, { ...paging, byWords: !capacity.vectors }) };
+  }
+  const plan = loop.kind === 'map' ? planMap(loop, capacity) : planFold(loop, capacity);
+  const write = (paging: Paging) => {
+    const { buffers, wgsl } = accessOf(plan, paging);
+    const results = structOf('Results', operandsWith('output', loop.operands).map(({ cell }) => cell));
+    const main = loop.kind === 'map' ? mapShader(plan as Plan<MapLoop>) : foldShader(plan as Plan<FoldLoop>);
+    return { buffers, wgsl: [results, main, wgsl].join('\n') };
+  };
+  return { ...plan, write };
+}
+
 /** A shader's uniforms, in order. The program's parameters come first. */
-function uniformsOf({ loop, counts }: Plan, windows: ReadonlyMap<number, Window>): [string, number][] {
+function uniformsOf({ loop, counts }: Prepared, windows: ReadonlyMap<number, Window>): [string, number][] {
   const inWindow = ({ slot, cell, offset }: { slot: number; cell: Cell; offset: number }) =>
     slot === POSITION ? offset : offset - windows.get(slot)!.offset / bytesOf(cell);
   const uniforms: [string, number][] = [];
@@ -38,17 +65,10 @@ function uniformsOf({ loop, counts }: Plan, windows: ReadonlyMap<number, Window>
   return uniforms;
 }
 
-function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[]): ShaderSource {
-  const { loop } = plan;
-  const { buffers, wgsl: access } = accessOf(plan, paging);
-  const results = structOf(
-    'Results',
-    operandsWith('output', loop.operands).map(({ cell }) => cell),
-  );
-  const main = loop.kind === 'map' ? mapShader(plan as Plan<MapLoop>) : foldShader(plan as Plan<FoldLoop>);
-  const wgsl = linked(indented([results, main, access, NUMBERING.wgsl].join('\n')));
+function sourceOf({ loop, write }: Prepared, paging: Paging, uniforms: readonly string[]): ShaderSource {
+  const { buffers, wgsl } = write(paging);
   return {
-    wgsl,
+    wgsl: linked(indented(`${wgsl}\n${NUMBERING.wgsl}`)),
     buffers,
     uniforms: [...NUMBERING.uniforms, ...uniforms.map((name) => `${name}: u32`)],
     checks: loop.program.checks.length > 0,
@@ -56,8 +76,8 @@ function sourceOf(plan: Plan, paging: Paging, uniforms: readonly string[]): Shad
 }
 
 /** Runs a loop on the allocation of each slot. The gathered one comes last. */
-export function compileDispatches(device: GpuDevice, given: Loop, capacity: Capacity, reach: Reach): Runner {
-  const plan = given.kind === 'map' ? planMap(given, capacity) : planFold(given, capacity);
+export function compileDispatches(device: GpuDevice, given: AnyLoop, capacity: Capacity, reach: Reach): Runner {
+  const plan = preparedOf(given, capacity);
   const { loop, variant } = plan;
   const bySlot = windowsOf(loop, reach);
   const pages = Array.from(bySlot, ([slot, window]) => [slot, pagesOf(window, reach.limit)] as const);
@@ -86,7 +106,7 @@ export function compileDispatches(device: GpuDevice, given: Loop, capacity: Capa
 
   function prepare(values: readonly Scalar[]): void {
     if (!written || decisive.some((i) => !Object.is(values[i], written![i]))) {
-      pieces = piecesOf({ count: plan.workgroups, work: workOf(loop, values) }, device.budget);
+      pieces = piecesOf({ count: plan.workgroups, work: workOf(loop, values) }, device.budget, loop.kind === 'team' ? loop.resident : undefined);
       blocks = pieces.map(({ numbering }) => Uint32Array.from([...numbering, ...fixed]));
     }
     written = [...values];

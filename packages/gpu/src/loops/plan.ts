@@ -58,7 +58,8 @@ const SHORT_ROW = 8;
 const PER_THREAD = { least: 16, usual: 64, most: 1024 };
 
 const ceilPower = (value: number) => 2 ** Math.ceil(Math.log2(Math.max(1, value)));
-const floorPower = (value: number) => 2 ** Math.floor(Math.log2(Math.max(1, value)));
+/** The greatest power of two that is not above a value, or 1. */
+export const floorPower = (value: number) => 2 ** Math.floor(Math.log2(Math.max(1, value)));
 const inMemory = ({ operands }: Loop) => operands.filter(({ slot }) => slot !== POSITION);
 /** A thread moves at least four cells, and 16 bytes if they are narrow. */
 const widthFor = (operands: readonly Operand[]) =>

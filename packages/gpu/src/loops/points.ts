@@ -1,5 +1,5 @@
 // What the shaders of maps and folds share: finding a point's operands, and moving the cells of a block of points.
-import { POSITION, type Loop, type Operand } from '@opyard/core';
+import { POSITION, type Loop, type Nest, type Operand } from '@opyard/core';
 import { MAX_PARAMETERS, typeOf } from '../wgsl/routine.js';
 import { listed, times } from '../wgsl/text.js';
 import type { Plan } from './plan.js';
@@ -10,7 +10,7 @@ export function indicesOf({ operands }: Loop, role: Operand['role']): number[] {
 }
 
 /** `locate(point)`, which gives each operand's address at a point counted in row-major order over the first `rank` axes. */
-export function locator({ operands }: Loop, rank: number): string {
+export function locator({ operands }: Nest, rank: number): string {
   const indices = times(Math.max(0, rank - 1), (k) => {
     const axis = rank - 1 - k;
     const from = k ? `outer${axis + 1}` : 'point';

@@ -1,6 +1,7 @@
 // The part of each buffer that a loop touches, and what to do when that is more than the adapter can bind.
-import { POSITION, bytesOf, extentOf, partOf, sizeOf, type Loop, type Operand } from '@opyard/core';
+import { POSITION, bytesOf, extentOf, partOf, sizeOf, type Operand } from '@opyard/core';
 import type { Window } from '../commands/command.js';
+import type { AnyLoop } from './team-plan.js';
 
 /** A binding starts at a multiple of this. Buffers are multiples of it too, so a window can always end on one. */
 const ALIGNMENT = 256;
@@ -8,7 +9,11 @@ const ALIGNMENT = 256;
 const MAX_POINTS = 2 ** 31;
 
 /** The lowest and the highest cell that an operand touches. */
-function cellsOf(loop: Loop, { role, offset, strides, step }: Operand): [number, number] {
+function cellsOf(loop: AnyLoop, { role, offset, strides, step, reach = [0, 0], extent = [0, Infinity] }: Operand): [number, number] {
+  if (loop.kind === 'team') {
+    const [low, high] = extentOf(offset, loop.shape, strides);
+    return [Math.max(extent[0], low + reach[0]), Math.min(extent[1], high + reach[1])];
+  }
   const walks = loop.kind !== 'map' && (role === 'input' || loop.kind === 'scan') && role !== 'carry';
   if (!walks) return extentOf(offset, loop.shape, strides);
   // The last segment of an axis may be short, so the walk is measured as one, from the first start to the last end.
@@ -25,7 +30,7 @@ export interface Reach {
 }
 
 /** The window of each slot that a loop uses. With a reach, one that crosses a seam starts on a page, so no page does. */
-export function windowsOf(loop: Loop, reach?: Reach): Map<number, Window> {
+export function windowsOf(loop: AnyLoop, reach?: Reach): Map<number, Window> {
   const ranges = [
     ...loop.operands.flatMap((each) => (each.slot === POSITION ? [] : { ...each, extent: cellsOf(loop, each) })),
     ...(loop.kind === 'map' ? loop.lookups : []),
@@ -64,12 +69,12 @@ export function pagesOf({ offset, size }: Window, limit: number): Window[] {
   }));
 }
 
-function excessOf(loop: Loop, limit: number): number {
+function excessOf(loop: AnyLoop, limit: number): number {
   return Array.from(windowsOf(loop).values()).reduce((sum, { size }) => sum + (size > limit ? size : 0), 0);
 }
 
 /** Halves a loop for as long as that brings its windows nearer the limit. What cannot shrink is left to be paged. */
-export function split(loop: Loop, limit: number): Loop[] {
+export function split(loop: AnyLoop, limit: number): AnyLoop[] {
   const excess = excessOf(loop, limit);
   const crowded = sizeOf(loop.shape) > MAX_POINTS;
   if (excess === 0 && !crowded) return [loop];

@@ -1,8 +1,9 @@
 // The work of a loop, in the operations that a budget counts.
 import { POSITION, bytesOf, extentOf, operandsWith, sizeOf } from '@opyard/core';
-import type { Loop, Opcode, Operand, Routine, Scalar, Statement } from '@opyard/core';
+import type { Opcode, Operand, Routine, Scalar, Statement } from '@opyard/core';
 import { BYTE_WORK } from '../commands/budget.js';
 import { parametersOfLoops, workOfRun } from './turns.js';
+import type { AnyLoop } from './team-plan.js';
 
 type Weights = Partial<Record<Opcode, number>> & { readonly other: number };
 
@@ -16,7 +17,10 @@ const WEIGHTS: Readonly<Record<'float32' | 'float64' | 'narrow' | 'wide', Weight
 
 function weightOf(statement: Statement): number {
   if (statement.op === 'read') return BYTE_WORK * 4;
+  // Most of a team's loads are from its own memory or from a cache.
+  if ('array' in statement) return statement.op === 'update' ? 64 : 8;
   if (statement.op !== 'compute') return 1;
+  if (statement.loose) return statement.opcode === 'mul' ? 0 : 1;
   const { type } = statement.args.at(-1)!;
   const weights = WEIGHTS[type === 'float32' || type === 'float64' ? type : type.endsWith('64') ? 'wide' : 'narrow'];
   return weights[statement.opcode] ?? weights.other;
@@ -29,21 +33,22 @@ const movingOf = (operands: readonly Operand[]) =>
   operands.reduce((sum, { slot, cell }) => sum + (slot === POSITION ? 0 : BYTE_WORK * bytesOf(cell)), 0);
 
 /** The longest run of a routine that a loop's inputs feed, of those at its first, middle and last index. */
-function longestRun(loop: Loop, routine: Routine, parameters: readonly Scalar[]): number {
-  const shape = [...loop.shape, loop.kind === 'map' ? 1 : loop.segment];
-  const ranges = operandsWith('input', loop.operands).map(({ slot, offset, strides, step }) =>
+function longestRun(loop: AnyLoop, routine: Routine, parameters: readonly Scalar[]): number {
+  const shape = [...loop.shape, 'routine' in loop ? 1 : loop.segment];
+  const ranges = operandsWith('input', loop.operands).filter(({ slot }) => loop.kind !== 'team' || slot === POSITION).map(({ slot, offset, strides, step }) =>
     slot === POSITION ? extentOf(offset, shape, [...strides, step]) : undefined,
   );
   const runs = (ranges.some(Boolean) ? [0, 0.5, 1] : [0]).map((share) => {
     const inputs = ranges.map((range) => range && Math.floor(range[0] + share * (range[1] - range[0])));
-    return workOfRun(routine, inputs, parameters, weightOf);
+    return workOfRun(routine, loop.kind === 'team' ? [0, ...loop.words, ...inputs] : inputs, parameters, weightOf);
   });
   return Math.max(...runs);
 }
 
 /** The work of a whole loop, for one call's parameters. */
-export function workOf(loop: Loop, parameters: readonly Scalar[]): number {
+export function workOf(loop: AnyLoop, parameters: readonly Scalar[]): number {
   const [points, locating] = [sizeOf(loop.shape), AXIS_WORK * loop.shape.length];
+  if (loop.kind === 'team') return points * loop.threads * (locating + longestRun(loop, loop.routine, parameters));
   if (loop.kind === 'map')
     return points * (locating + movingOf(loop.operands) + longestRun(loop, loop.routine, parameters));
   const [combining, stored] = [loop.combine, loop.store].map((each) => workOfRun(each, [], parameters, weightOf));
@@ -54,6 +59,6 @@ export function workOf(loop: Loop, parameters: readonly Scalar[]): number {
 }
 
 /** The numbers of the parameters that {@link workOf} depends on. */
-export function parametersOfWork(loop: Loop): number[] {
-  return (loop.kind === 'map' ? [loop.routine] : [loop.load, loop.combine, loop.store]).flatMap(parametersOfLoops);
+export function parametersOfWork(loop: AnyLoop): number[] {
+  return ('routine' in loop ? [loop.routine] : [loop.load, loop.combine, loop.store]).flatMap(parametersOfLoops);
 }

@@ -1,6 +1,6 @@
 // A routine of the IR as a WGSL function.
 import { bytesOf, writeParameter } from '@opyard/core';
-import type { Block, Cell, Machine, Opcode, Routine, Statement, Term } from '@opyard/core';
+import type { Block, Cell, Machine, Opcode, Routine, Statement, TeamStatement, Term } from '@opyard/core';
 import { inLibrary } from './library/index.js';
 
 /** The WGSL type that holds a value's bits. */
@@ -16,7 +16,8 @@ export function structOf(name: string, types: readonly (Machine | Cell)[]): stri
 const OPERATORS: Partial<Record<Opcode, string>> = { and: '&', or: '|', xor: '^' };
 const words = new Uint32Array(2);
 
-function termOf(term: Term): string {
+/** A term as WGSL. */
+export function termOf(term: Term): string {
   const { type } = term;
   if (term.kind === 'register') return `r${term.id}`;
   if (term.kind === 'parameter') {
@@ -39,7 +40,27 @@ function converted(value: string, from: Machine, to: Machine): string {
   return typeOf(to) === 'u32' ? converted(value, 'int64', 'int32') : converted(value, from, 'int64');
 }
 
-function expressionOf({ opcode, args, to }: Extract<Statement, { op: 'compute' }>): string {
+/** The operations that a driver may fuse, and do in any way that is right for ordinary numbers. */
+const LOOSE: Partial<Record<Opcode, (a: string, b?: string) => string>> = {
+  add: (a, b) => `${a} + ${b}`,
+  sub: (a, b) => `${a} - ${b}`,
+  mul: (a, b) => `${a} * ${b}`,
+  div: (a, b) => `${a} / ${b}`,
+  lt: (a, b) => `${a} < ${b}`,
+  le: (a, b) => `${a} <= ${b}`,
+  eq: (a, b) => `${a} == ${b}`,
+  neg: (a) => `-${a}`,
+  abs: (a) => `abs(${a})`,
+  min: (a, b) => `min(${a}, ${b})`,
+  max: (a, b) => `max(${a}, ${b})`,
+  sqrt: (a) => `sqrt(${a})`,
+};
+
+const floatOf = (term: Term) => `as_float(${termOf(term)})`;
+
+function expressionOf({ opcode, args, to, loose }: Extract<Statement, { op: 'compute' }>): string {
+  const plain = loose && LOOSE[opcode]?.(...(args.map(floatOf) as [string]));
+  if (plain) return to.type === 'bool' ? plain : `bitcast<u32>(${plain})`;
   const [a, b, c] = args.map(termOf) as [string, string?, string?];
   const { type } = args[0]!;
   if (opcode === 'copy' || opcode === 'bitcast') return a;
@@ -52,8 +73,17 @@ function expressionOf({ opcode, args, to }: Extract<Statement, { op: 'compute' }
   return `${inLibrary(`${type}_${opcode}`) ? '' : 'u'}${type}_${opcode}(${args.map(termOf).join(', ')})`;
 }
 
-function statementOf(statement: Statement): string {
+/** How a team's shader writes what only it has. */
+export interface TeamText {
+  statement(statement: TeamStatement): string;
+  condition(term: Term): string;
+}
+
+function statementOf(statement: Statement, team?: TeamText): string {
+  const conditionOf = (term: Term) => team?.condition(term) ?? termOf(term);
   switch (statement.op) {
+    case 'hardware':
+      return `let ${termOf(statement.to)} = bitcast<u32>(${statement.name === 'rsqrt' ? 'inverseSqrt' : statement.name}(${floatOf(statement.args[0]!)}));`;
     case 'compute':
       return `let ${termOf(statement.to)} = ${expressionOf(statement)};`;
     case 'read':
@@ -65,19 +95,22 @@ function statementOf(statement: Statement): string {
     case 'check':
       return `if (!${termOf(statement.condition)}) { fail(${statement.message}u); }`;
     case 'if': {
-      const otherwise = statement.no.length ? ` else {\n${blockOf(statement.no)}\n}` : '';
-      return `if (${termOf(statement.condition)}) {\n${blockOf(statement.yes)}\n}${otherwise}`;
+      const otherwise = statement.no.length ? ` else {\n${blockOf(statement.no, team)}\n}` : '';
+      return `if (${conditionOf(statement.condition)}) {\n${blockOf(statement.yes, team)}\n}${otherwise}`;
     }
     case 'loop':
       return `loop {
-        ${blockOf(statement.head)}
-        if (!${termOf(statement.condition)}) { break; }
-        ${blockOf(statement.body)}
+        ${blockOf(statement.head, team)}
+        if (!${conditionOf(statement.condition)}) { break; }
+        ${blockOf(statement.body, team)}
       }`;
+    default:
+      return team!.statement(statement);
   }
 }
 
-const blockOf = (block: Block): string => block.map(statementOf).join('\n');
+/** Statements as WGSL. */
+export const blockOf = (block: Block, team?: TeamText): string => block.map((statement) => statementOf(statement, team)).join('\n');
 
 /** WGSL allows a function this many. A routine with more inputs takes them as one struct, `Inputs`. */
 export const MAX_PARAMETERS = 255;

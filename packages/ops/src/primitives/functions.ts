@@ -1,1 +1,1 @@
-export { Generate, Map, Reduce, Scan } from '@opyard/core';
+export { Accumulate, Generate, Map, Reduce, Scan, Tiles, Vectorize } from '@opyard/core';

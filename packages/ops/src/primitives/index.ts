@@ -1,4 +1,4 @@
-import { Generate, Map, Reduce, Scan, kernel, shapeOf } from '@opyard/core';
+import { Accumulate, Generate, Map, Reduce, Scan, Tiles, Vectorize, kernel, shapeOf } from '@opyard/core';
 import { cpuPrimitives } from '@opyard/cpu';
 import { gpuPrimitives } from '@opyard/gpu';
 import type { FamilyParts } from '../define-family.js';
@@ -20,8 +20,8 @@ const flattenedScan = kernel(Scan, 'any', {
   },
 });
 
-/** Map, Generate, Reduce and Scan, which each device compiles for itself. */
+/** The primitives, which each device compiles for itself. */
 export default {
-  portable: [{ functions: { Map, Generate, Reduce, Scan }, kernels: [flattenedScan] }],
+  portable: [{ functions: { Map, Generate, Reduce, Scan, Vectorize, Tiles, Accumulate }, kernels: [flattenedScan] }],
   tuned: [cpuPrimitives, gpuPrimitives],
 } satisfies FamilyParts;
