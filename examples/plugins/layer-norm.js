@@ -1,4 +1,4 @@
-// LayerNorm over the last axis, fused: one Reduce finds each row's mean and variance together, and one Map applies them.
+// LayerNorm over the last axis and its gradient, in Vectorize: the code is for one row.
 import { OpyardError, defineFunction, definePlugin, formatSpec, kernel, sameShape, z } from 'opyard';
 
 const shared = { dtypes: ['float32', 'float64'], config: z.object({ eps: z.number().positive().default(1e-5) }) };
@@ -40,53 +40,42 @@ export const LayerNormGrad = defineFunction({
   },
 });
 
-/** Merges the count, mean and squared deviations of two parts of a row. Unlike a sum of squares, it never cancels. */
-const MOMENTS = {
-  axis: -1,
-  keepDims: true,
-  commutative: true,
-  load: '(x) => ({ n: castLike(x, 1), mean: x, squares: castLike(x, 0) })',
-  code: `(a, b) => {
-    const n = a.n + b.n, gap = b.mean - a.mean, share = b.n / n;
-    return { n, mean: a.mean + gap * share, squares: a.squares + b.squares + gap * gap * a.n * share };
-  }`,
-  store: '(row) => [row.mean, 1 / sqrt(row.squares / row.n + eps)]',
-};
-
-/** Two sums in one pass. */
-const PAIRS = { code: '(a, b) => ({ p: a.p + b.p, q: a.q + b.q })', identity: { p: 0, q: 0 }, commutative: true };
-
 const forward = kernel(LayerNorm, 'any', {
-  calc(inputs, outputs, { config, call, calc }) {
-    const [x, gamma, beta] = inputs;
-    const [mean, scale] = call('Reduce', [x], { ...MOMENTS, constants: config });
-    calc('Map', [x, mean, scale, gamma, beta], outputs, {
-      code: '(x, mean, scale, gamma, beta) => (x - mean) * scale * gamma + beta',
-    });
-  },
+  calc: (inputs, outputs, { config, calc }) =>
+    calc('Vectorize', inputs, outputs, {
+      signature: '(n),(n),(n)->(n)',
+      constants: config,
+      // Unlike a plain sum of squares, that of the centred row never cancels.
+      code: `(x, gamma, beta) => {
+        const centred = x - x.mean();
+        return centred * rsqrt(square(centred).mean() + eps) * gamma + beta;
+      }`,
+    }),
 });
 
 const backward = kernel(LayerNormGrad, 'any', {
-  calc(inputs, outputs, { config, call, calc }) {
-    const [dy, x, gamma] = inputs;
+  calc(inputs, outputs, { config, calc, empty }) {
+    const [dy, x] = inputs;
     const [dx, dgamma, dbeta] = outputs;
-    const [mean, scale] = call('Reduce', [x], { ...MOMENTS, constants: config });
-    const [p, q] = call('Reduce', [dy, x, mean, scale, gamma], {
-      ...PAIRS,
-      axis: -1,
-      keepDims: true,
-      load: '(dy, x, mean, scale, gamma) => ({ p: dy * gamma, q: dy * gamma * (x - mean) * scale })',
-      store: '(sums) => [sums.p / n, sums.q / n]',
-      constants: { n: gamma.size },
+    const rows = x.shape.slice(0, -1);
+    const [mean, scale] = [empty([...rows, 1], x.dtype), empty([...rows, 1], x.dtype)];
+    calc('Vectorize', inputs, [dx, mean.reshape(rows), scale.reshape(rows)], {
+      signature: '(n),(n),(n)->(n),(),()',
+      constants: config,
+      code: `(dy, x, gamma) => {
+        const mean = x.mean(), scale = rsqrt(square(x - mean).mean() + eps);
+        const unit = (x - mean) * scale, g = dy * gamma;
+        return [scale * (g - g.mean() - unit * (g * unit).mean()), mean, scale];
+      }`,
     });
-    calc('Map', [dy, x, mean, scale, gamma, p, q], [dx], {
-      code: '(dy, x, mean, scale, gamma, p, q) => scale * (dy * gamma - p - (x - mean) * scale * q)',
-    });
+    // The parameters' gradients are sums down the columns, both in one pass.
     calc('Reduce', [dy, x, mean, scale], [dgamma, dbeta], {
-      ...PAIRS,
-      axis: [...x.shape.keys()].slice(0, -1),
-      load: '(dy, x, mean, scale) => ({ p: dy * (x - mean) * scale, q: dy })',
-      store: '(sums) => [sums.p, sums.q]',
+      axis: [...rows.keys()],
+      load: '(dy, x, mean, scale) => ({ gamma: dy * (x - mean) * scale, beta: dy })',
+      code: '(a, b) => ({ gamma: a.gamma + b.gamma, beta: a.beta + b.beta })',
+      store: '(sums) => [sums.gamma, sums.beta]',
+      identity: { gamma: 0, beta: 0 },
+      commutative: true,
     });
   },
 });
