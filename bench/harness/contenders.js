@@ -88,4 +88,12 @@ export const CONTENDERS = {
     devices: ['gpu'],
     sharesProcess: true,
   },
+  'torch-cpu': {
+    label: 'PyTorch',
+    role: 'reference',
+    key: 'torchCpu',
+    adapter: '../peers/python.js',
+    devices: ['cpu'],
+    sharesProcess: true,
+  },
 };

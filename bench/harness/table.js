@@ -2,17 +2,18 @@ import { CONTENDERS } from './contenders.js';
 
 const figure = (value) => String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 
-/** How many times faster opyard is than the fastest peer with a right answer. References do not count. */
-export function speedupOf({ results }) {
-  const times = Object.entries(results).flatMap(([name, { ms }]) => (ms && CONTENDERS[name].role === 'peer' ? ms : []));
+/** How many times faster opyard is than the fastest contender of a role that has a right answer. */
+export function speedupOf({ results }, role = 'peer') {
+  const times = Object.entries(results).flatMap(([name, { ms }]) => (ms && CONTENDERS[name].role === role ? ms : []));
   return times.length > 0 && results.opyard?.ms ? Math.min(...times) / results.opyard.ms : undefined;
 }
 
-/** opyard's time for a row over its time for the row it is compared with, per byte where both count bytes. */
+/** opyard's time for a row over its time for the row it is compared with, per byte or per flop where both count those. */
 function slowdownOf(row, rows) {
   const base = rows.find(({ job }) => job === row.versus);
   if (!row.results.opyard?.ms || !base?.results.opyard?.ms) return undefined;
-  return (row.results.opyard.ms / base.results.opyard.ms) * (row.bytes && base.bytes ? base.bytes / row.bytes : 1);
+  const work = ['bytes', 'flops'].find((unit) => row[unit] && base[unit]);
+  return (row.results.opyard.ms / base.results.opyard.ms) * (work ? base[work] / row[work] : 1);
 }
 
 function rateOf({ bytes, flops, results }) {
@@ -23,12 +24,14 @@ function rateOf({ bytes, flops, results }) {
 
 /** A row's target in words, and whether it was met: undefined when what decides that was not measured. */
 export function verdictOf(row, rows) {
-  const { ms, speedup, slowdown, atMost } = row.target ?? {};
+  const { ms, speedup, slowdown, ofNative, atMost } = row.target ?? {};
   const judge = (words, measured, met) => ({ words, met: measured === undefined ? undefined : met(measured) });
   const own = row.results.opyard;
   if (ms) return judge(`${figure(ms)} ms`, own?.ms, (found) => found <= ms);
   if (speedup) return judge(`${speedup}x faster`, speedupOf(row), (found) => found >= speedup);
   if (slowdown) return judge(`within ${slowdown}x`, slowdownOf(row, rows), (found) => found <= slowdown);
+  if (ofNative)
+    return judge(`within ${ofNative}x of native`, speedupOf(row, 'reference'), (found) => found >= 1 / ofNative);
   if (atMost !== undefined) return judge(`at most ${atMost}`, own?.value, (found) => found <= atMost);
   return { words: '' };
 }

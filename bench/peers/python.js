@@ -6,9 +6,9 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 /** NumPy, SciPy or PyTorch in a Python process, which does its own timing. A job is an expression in a, b and c. */
-export async function open({ name }) {
+export async function open({ name, threads }) {
   const script = fileURLToPath(new URL('python.py', import.meta.url));
-  const python = spawn(process.env.PYTHON ?? 'python3', [script, name], { stdio: ['pipe', 'pipe', 'ignore'] });
+  const python = spawn(process.env.PYTHON ?? 'python3', [script, name, threads], { stdio: ['pipe', 'pipe', 'ignore'] });
   const replies = createInterface({ input: python.stdout })[Symbol.asyncIterator]();
   const reply = async () => JSON.parse((await replies.next()).value ?? '{ "error": "Python has ended" }');
   const unstarted = new Promise((resolve) => python.on('error', ({ message }) => resolve({ error: message })));
@@ -29,12 +29,12 @@ export async function open({ name }) {
     return new globalThis[array](buffer, byteOffset, length / globalThis[array].BYTES_PER_ELEMENT);
   }
 
-  async function prepare({ run: expression }, data, job) {
+  async function prepare({ before, run: expression }, data, job) {
     const folder = mkdtempSync(join(tmpdir(), 'opyard-bench-'));
     try {
       const inputs = job.inputs.map((spec, i) => ({ ...spec, file: join(folder, `input${i}`) }));
       for (const [i, { file }] of inputs.entries()) writeFileSync(file, data[i]);
-      await ask({ expression, inputs });
+      await ask({ before, expression, inputs });
     } finally {
       rmSync(folder, { recursive: true });
     }

@@ -8,7 +8,7 @@ import threading
 import time
 
 
-def load(library):
+def load(library, threads):
     """The names that a job's expression may use, and the library's version."""
     import numpy
 
@@ -20,20 +20,25 @@ def load(library):
         return {"np": numpy, "scipy": scipy, "ndimage": scipy.ndimage}, scipy.__version__
     import torch
 
+    if library == "torch-cpu":
+        torch.set_num_threads(threads)
+        return {"np": numpy, "torch": torch, "device": "cpu"}, torch.__version__
     if not torch.cuda.is_available():
         raise RuntimeError("PyTorch finds no CUDA device")
     # True float32, as everywhere else, with the fastest convolution that cuDNN finds.
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.benchmark = True
-    return {"np": numpy, "torch": torch}, torch.__version__
+    return {"np": numpy, "torch": torch, "device": "cuda"}, torch.__version__
 
 
-def prepare(names, expression, inputs):
-    """The job as a function, with its inputs on the device."""
+def prepare(names, expression, inputs, before=None):
+    """The job as a function, with its inputs on the device. `before` makes other inputs of them."""
     np, torch = names["np"], names.get("torch")
     arrays = [np.fromfile(i["file"], i["dtype"]).reshape(i["shape"], order=i.get("order", "C")) for i in inputs]
     if torch:
-        arrays = [torch.from_numpy(array).cuda() for array in arrays]
+        arrays = [torch.from_numpy(array).to(names["device"]) for array in arrays]
+    if before:
+        arrays = eval(before, {**names, **dict(zip("abcdefgh", arrays))})
     return eval(f"lambda: {expression}", {**names, **dict(zip("abcdefgh", arrays))})
 
 
@@ -52,7 +57,7 @@ def measure(names, job, count):
     start = time.perf_counter()
     for _ in range(count):
         job()
-    if "torch" in names:
+    if names.get("device") == "cuda":
         names["torch"].cuda.synchronize()
     return (time.perf_counter() - start) / count * 1e3
 
@@ -70,7 +75,7 @@ def end_with(parent):
 
 threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
 try:
-    names, version = load(sys.argv[1])
+    names, version = load(sys.argv[1], int(sys.argv[2]))
 except (ImportError, RuntimeError) as error:
     sys.exit(answer(error=str(error)))
 answer(version=version)
