@@ -6,6 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
+import blocks
+
 
 def collatz_steps(n):
     steps = 0
@@ -62,6 +64,7 @@ RESTATEMENTS = {
     ): lambda x, axis, constants, **_: (x.mean(axis), 1 / np.sqrt(x.var(axis) + constants['eps'])),
     ('(a, b) => ({ a, b })', '(p, q) => ({ a: p.a * q.a, b: q.a * p.b + q.b })', '(r) => r.b'): recurrence,
     ('(a, b) => b === 0 ? a : b',): lambda x, **_: x[np.maximum.accumulate(np.where(x, np.arange(len(x)), 0))],
+    **{(code,): restatement for code, restatement in blocks.RESTATEMENTS.items()},
 }
 
 

@@ -25,7 +25,7 @@ export const modelValues = (data, dtype) =>
   Array.from(data, (x) => (dtype === 'bool' ? x !== 0 : dtype.includes('int') ? BigInt(x) : x));
 
 /** A view of random values with permuted axes, offsets and steps. `offsetOf(index)` is a place in `owner` and `values`. */
-export function randomView(s, random, { shape, dtype, device }) {
+export function randomView(s, random, { shape, dtype, device, draw = valueOf }) {
   const plain = random() < 0.3;
   const order = [...shape.keys()];
   if (!plain) for (const axis of shape.keys()) order.splice(random.int(0, axis), 0, ...order.splice(axis, 1));
@@ -36,7 +36,7 @@ export function randomView(s, random, { shape, dtype, device }) {
     return { axis, step, length: before + span, first: step > 0 ? before : span - 1 };
   });
   const lengths = axes.map(({ length }) => length);
-  const values = Array.from({ length: sizeOf(lengths) }, () => valueOf(dtype, random));
+  const values = Array.from({ length: sizeOf(lengths) }, () => draw(dtype, random));
   const owner = s.tensor(values, { dtype, device }).reshape(lengths);
   const tensor = owner
     .slice(...axes.map(({ first, step }) => [first, null, step]))
