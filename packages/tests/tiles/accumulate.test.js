@@ -152,7 +152,7 @@ for (const device of DEVICES) {
         );
         const x = scope.tensor(parts, { shape: [301, 7], dtype });
         const [columns] = scope.call('Arange', [], { stop: 7 }, { device });
-        const [y] = scope.call('Accumulate', [columns, x.to(device)], { shape: [7], code });
+        const [y] = scope.call('Accumulate', [columns, await x.to(device)], { shape: [7], code });
         await matches(t, y, x.sum({ axis: 0 }), dtype);
       }),
     );

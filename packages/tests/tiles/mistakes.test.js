@@ -43,7 +43,7 @@ const IN_VECTORIZE = [
   ['const t = x.sum({ keepdims: true });', /keepDims/],
   ['const t = x.summ();', /Did you mean .*'sum'/],
   ['const t = x.at(0, 0);', /ind/],
-  ['const t = x.at(0.5);', /integer|whole/],
+  ['const t = x.at(y.at(0));', /integer|whole/],
   ['const t = x[0];', /at\(/],
   ['x.set(0, y);', /tile|scalar|number/],
   ['x.set(1);', /set/],

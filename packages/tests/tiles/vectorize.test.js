@@ -161,7 +161,7 @@ for (const device of DEVICES) {
         };
         const codes = Object.keys(expected);
         const signature = `(m,n)->${codes.map((code) => `(${expected[code][0]})`).join()}`;
-        const found = vectorize(scope, [a.to(device)], signature, `(a) => [${codes.join()}]`);
+        const found = vectorize(scope, [await a.to(device)], signature, `(a) => [${codes.join()}]`);
         for (const [k, code] of codes.entries()) await matches(t, found[k], expected[code][1], code);
       }),
     );

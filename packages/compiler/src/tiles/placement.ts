@@ -19,6 +19,7 @@ interface Life {
 
 function livesOf(body: Block): Map<number, Life> {
   const lives = new Map<number, Life>();
+  const loops: [number, number][] = [];
   let now = 0;
   const visit = (block: Block): void => {
     for (const statement of block) {
@@ -26,8 +27,7 @@ function livesOf(body: Block): Map<number, Life> {
       if (statement.op === 'if') [statement.yes, statement.no].forEach(visit);
       else if (statement.op === 'loop') {
         [statement.head, statement.body].forEach(visit);
-        // What a loop uses from before it is needed until its last turn ends.
-        for (const life of lives.values()) if (life.first < start && life.last > start) life.last = now;
+        loops.push([start, now - 1]);
       } else if ('array' in statement) {
         const life = lives.get(statement.array) ?? { first: start, last: start, access: 'quads' };
         if (statement.op === 'update') life.access = 'atomic';
@@ -37,6 +37,14 @@ function livesOf(body: Block): Map<number, Life> {
     }
   };
   visit(body);
+  // What is used both inside a loop and outside must last through all its turns.
+  for (const life of lives.values()) {
+    const { first, last } = life;
+    for (const [start, end] of loops) {
+      if (first < start && last > start) life.last = Math.max(life.last, end);
+      if (first <= end && last > end) life.first = Math.min(life.first, start);
+    }
+  }
   return lives;
 }
 

@@ -42,7 +42,8 @@ export function setElement(frame: Frame, owner: AnyNode, args: () => Value[]): V
   }
   const [name, ...fields] = pathTo(frame, owner);
   const given = args();
-  const value = scalarOf(given.pop() ?? NOTHING, "The value of 'set'");
+  if (given.length < 2) throw mistake("'set' takes the indices and then the value, as in t.set(i, 1).");
+  const value = scalarOf(given.pop()!, "The value of 'set'");
   const indices = indicesOf(checker, given, shape.length, 'tile');
   const { site, type, locals } = changing(frame, name, 'part');
   if (!checker.holds(site, type, replaced(type, fields, { ...(typeOf(value) as Leaf), shape }))) return NOTHING;
