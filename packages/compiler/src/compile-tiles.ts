@@ -28,7 +28,9 @@ export class CheckedTiles {
 
   constructor(readonly tree: TileTree) {
     const { inputs, body } = tree.lambdas.code;
-    const lengths = [...inputs, ...stepsIn(body).flatMap(resultsOf)].flatMap(({ shape }) => shape.filter(({ literal }) => literal === undefined));
+    const lengths = [...inputs, ...stepsIn(body).flatMap(resultsOf)].flatMap(({ shape }) =>
+      shape.filter(({ literal }) => literal === undefined),
+    );
     this.lengths = [...new Map(lengths.map((length) => [length.text, length])).values()];
     this.finder = new GuardFinder(tree);
   }
@@ -50,7 +52,9 @@ export class TileCode {
     const exact = (length: number): LengthClass => ({ least: length, bound: length, multiple: length });
     const guards = checked.finder.find(call);
     this.tree = checked.tree;
-    this.survey = new Survey(this.tree.lambdas.code, ({ literal, text }) => (literal === undefined ? classes.get(text)! : exact(Number(literal))));
+    this.survey = new Survey(this.tree.lambdas.code, ({ literal, text }) =>
+      literal === undefined ? classes.get(text)! : exact(Number(literal)),
+    );
     [this.#guards, this.#key] = [guards, JSON.stringify([[...classes.values()], guards.key, options])];
   }
 
@@ -61,12 +65,16 @@ export class TileCode {
   /** The IR of a Vectorize or a Tiles. */
   blocks(variant: Variant): TeamProgram {
     const key = this.#key + JSON.stringify({ ...variant, sharing: variant.sharing?.parts });
-    return this.checked.programs.get(key, () => lowerTiles(this.tree, this.#guards, this.survey, variant, this.options));
+    return this.checked.programs.get(key, () =>
+      lowerTiles(this.tree, this.#guards, this.survey, variant, this.options),
+    );
   }
 
   /** The IR of an Accumulate. */
   tally(variant: TallyVariant, tally: Tally): TallyProgram {
-    return this.checked.programs.get(this.#key + JSON.stringify(variant), () => lowerAccumulate(this.tree, this.#guards, variant, tally, this.options)) as TallyProgram;
+    return this.checked.programs.get(this.#key + JSON.stringify(variant), () =>
+      lowerAccumulate(this.tree, this.#guards, variant, tally, this.options),
+    ) as TallyProgram;
   }
 }
 
@@ -74,9 +82,18 @@ export class TileCode {
  * Checks the code of a Vectorize, a Tiles or an Accumulate. It is first checked for any `lengths` of its signature's
  * names. Where its types depend on them, as when one is 0 or broadcasts as a 1, it is checked for just those.
  */
-export function tileCode(request: TileRequest, lengths: Readonly<Record<string, number>>, call: CallShape): CheckedTiles {
+export function tileCode(
+  request: TileRequest,
+  lengths: Readonly<Record<string, number>>,
+  call: CallShape,
+): CheckedTiles {
   const check = (sizes: TileRequest['sizes']) =>
-    compiled(request, ['tiles', sizes, request.outputs], () => call, (premises) => new CheckedTiles(checkTiles({ ...request, sizes }, { ...premises, call })));
+    compiled(
+      request,
+      ['tiles', sizes, request.outputs],
+      () => call,
+      (premises) => new CheckedTiles(checkTiles({ ...request, sizes }, { ...premises, call })),
+    );
   try {
     const general = check(request.sizes);
     if (general.tree.assumptions.every((holds) => holds(call))) return general;

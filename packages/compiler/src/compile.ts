@@ -40,7 +40,9 @@ export class Compiled<Tree extends TypedTree, Made> {
   program(call?: CallShape, fast = false): Made {
     const guards = this.#fixed ?? this.guardsFor(call);
     if (!this.#finder!.varies) this.#fixed = guards;
-    return this.#programs.get(fast ? `fast ${guards.key}` : guards.key, () => this.lower(this.tree, guards, new Unit({ fast })));
+    return this.#programs.get(fast ? `fast ${guards.key}` : guards.key, () =>
+      this.lower(this.tree, guards, new Unit({ fast })),
+    );
   }
 
   /** The IR as it is first written, before any pass. */

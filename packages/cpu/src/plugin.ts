@@ -3,7 +3,9 @@ import { CpuDevice } from './device.js';
 import { loopBackend } from './loops/backend.js';
 
 /** The wasm kernels of the four primitives, which give the CPU every portable kernel. */
-export const cpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) => kernelsOf('cpu', 'wasm', (device) => loopBackend(device as CpuDevice)));
+export const cpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) =>
+  kernelsOf('cpu', 'wasm', (device) => loopBackend(device as CpuDevice)),
+);
 
 /** A plug-in that brings a runtime its CPU device, and no kernels. */
 export function cpuDevicePlugin(threads?: number): Plugin {

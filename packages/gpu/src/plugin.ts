@@ -5,7 +5,9 @@ import { GpuDevice } from './device.js';
 import { loopBackend } from './loops/backend.js';
 
 /** The WGSL kernels of the four primitives, which give a GPU every portable kernel. */
-export const gpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) => kernelsOf('gpu', 'wgsl', (device) => loopBackend(device as GpuDevice)));
+export const gpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) =>
+  kernelsOf('gpu', 'wgsl', (device) => loopBackend(device as GpuDevice)),
+);
 
 /** For each device, the plug-in that brought it and what it was asked for with. */
 const origins = new WeakMap<object, { plugin: Plugin; options: GpuOptions }>();

@@ -162,7 +162,11 @@ for (const device of DEVICES) {
           for (let k = 0; k < a.shape[1]; k += 4) y += dot(a.tile([i, k], [8, 4]), b.tile([k, j], [4, 6]));
           return y;
         }`;
-        const [y] = scope.call('Tiles', [await a.to(device), await b.to(device)], { code, shape: [19, 17], tile: [8, 6] });
+        const [y] = scope.call('Tiles', [await a.to(device), await b.to(device)], {
+          code,
+          shape: [19, 17],
+          tile: [8, 6],
+        });
         await matches(t, y, scope.call('MatMul', [a, b])[0], dtype);
       }),
     );

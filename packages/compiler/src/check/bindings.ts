@@ -66,7 +66,9 @@ export function declare(
   const locals = variablesFor(checker, type);
   for (const local of locals) local.name = name;
   if (value) assignAll(checker, locals, value, type);
-  else for (const to of locals.filter(isTile)) checker.emit({ op: 'assign', to, from: filled(checker, to.shape, convert(checker, literal(0), to.type)).local });
+  else
+    for (const to of locals.filter(isTile))
+      checker.emit({ op: 'assign', to, from: filled(checker, to.shape, convert(checker, literal(0), to.type)).local });
   scope.define(name, { kind: 'variable', site, type, locals, changes: { whole: 0, part: 0 } });
 }
 
@@ -77,7 +79,8 @@ function define({ scope }: Frame, name: string, value: Value): void {
 
 /** Declares a name that cannot be assigned to, though the parts of a record, an array or a tile can. */
 export const declareConstant: typeof declare = (frame, id, value) => {
-  if ((value!.kind === 'group' || shapeOf(value!).length > 0) && frame.names.partlyAssigned.has(id.name)) declare(frame, id, value);
+  if ((value!.kind === 'group' || shapeOf(value!).length > 0) && frame.names.partlyAssigned.has(id.name))
+    declare(frame, id, value);
   else define(frame, id.name, value!);
 };
 
@@ -94,7 +97,9 @@ export function changing({ checker, scope }: Frame, name: string, extent: 'whole
   if (variable.kind !== 'variable') throw mistake(`'${name}' cannot be assigned to. Declare a variable with let.`);
   if (variable.locked) throw mistake(`The counter '${name}' cannot be changed inside its loop.`);
   if (variable.locals.some((local) => checker.isOuter(local))) {
-    throw mistake(`A callback runs for its elements in any order, so it cannot change '${name}', which is from outside it.`);
+    throw mistake(
+      `A callback runs for its elements in any order, so it cannot change '${name}', which is from outside it.`,
+    );
   }
   variable.changes[extent]++;
   return variable;

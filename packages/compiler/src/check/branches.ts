@@ -27,7 +27,8 @@ function withExactness(chosen: Value, sides: readonly Value[]): Value {
 /** One of two values that have both been computed, by a bool. */
 export function choose(checker: Checker, condition: Numeric, yes: Value, no: Value): Value {
   // Numbers broadcast, as in any operation.
-  const own = (value: Value): ValueType => (value.kind === 'computed' ? { ...typeOf(value), shape: [] } : typeOf(value));
+  const own = (value: Value): ValueType =>
+    value.kind === 'computed' ? { ...typeOf(value), shape: [] } : typeOf(value);
   const type = join(checker, own(yes), own(no));
   const test = localOf(checker, condition);
   const [others, firsts] = [flatten(checker, no, type), flatten(checker, yes, type)];

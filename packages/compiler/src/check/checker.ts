@@ -5,8 +5,26 @@ import type { WholePower } from '../tree/program.js';
 import type { CallValues, Known } from '../tree/known.js';
 import { shapeText } from '../tree/print.js';
 import { pruned } from '../tree/prune.js';
-import { operandsOf, type Action, type Lambda, type Local, type Place, type Step, type Steps, type TileShape } from '../tree/tree.js';
-import { computed, join, mistake, sameType, type Closure, type Computed, type Value, type ValueType } from './values.js';
+import {
+  operandsOf,
+  type Action,
+  type Lambda,
+  type Local,
+  type Place,
+  type Step,
+  type Steps,
+  type TileShape,
+} from '../tree/tree.js';
+import {
+  computed,
+  join,
+  mistake,
+  sameType,
+  type Closure,
+  type Computed,
+  type Value,
+  type ValueType,
+} from './values.js';
 
 /** Expands a call of a function. */
 export type Inliner = (checker: Checker, fn: Closure, args: readonly Value[], site: string) => Value;
@@ -149,7 +167,10 @@ export class Checker {
 
   /** Whether two shapes are the same. */
   sameShape(a: TileShape, b: TileShape): boolean {
-    return a.length === b.length && a.every((each, i) => each.text === b[i]!.text || this.assume([each, b[i]!], (x, y) => x === y));
+    return (
+      a.length === b.length &&
+      a.every((each, i) => each.text === b[i]!.text || this.assume([each, b[i]!], (x, y) => x === y))
+    );
   }
 
   /** The shape that NumPy broadcasts some to. */
@@ -161,7 +182,9 @@ export class Checker {
         if (!other || other.literal === 1) return length;
         if (length.literal === 1) return other;
         if (this.sameShape([length], [other])) return other.literal === undefined ? length : other;
-        throw mistake(`The shapes ${shapeText(a)} and ${shapeText(b)} do not broadcast: from the last axis, lengths must be equal or 1.`);
+        throw mistake(
+          `The shapes ${shapeText(a)} and ${shapeText(b)} do not broadcast: from the last axis, lengths must be equal or 1.`,
+        );
       });
     }, []);
   }

@@ -53,7 +53,9 @@ export function truth(checker: Checker, value: Value): Numeric {
 /** What decides a branch or a loop, which takes one way for a whole tile. */
 export function conditionOf(checker: Checker, value: Value): Numeric {
   if (shapeOf(value).length === 0) return truth(checker, value);
-  throw mistake(`A condition is one value, not ${describe(value)}. Use where(condition, a, b), & and |, or any() or all().`);
+  throw mistake(
+    `A condition is one value, not ${describe(value)}. Use where(condition, a, b), & and |, or any() or all().`,
+  );
 }
 
 /** `!value` */

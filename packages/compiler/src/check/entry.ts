@@ -19,7 +19,8 @@ export class Entry {
   arguments(inputs: readonly InputType[], lengthOf?: (axis: string | number) => Known): Value[] {
     return inputs.map((input, index) => {
       if (input.as === 'element') return this.element('input', index, input.dtype);
-      if (input.as === 'tile') return this.#add(this.checker.local(input.dtype, input.axes.map(lengthOf!)), { from: 'input', index });
+      if (input.as === 'tile')
+        return this.#add(this.checker.local(input.dtype, input.axes.map(lengthOf!)), { from: 'input', index });
       if (input.as === 'scalar') {
         const scalar = known(input.type, `input${index}`, 'argument', (call) => call.inputs[index]!.scalar!);
         return { ...scalar, big: input.big === true };

@@ -26,7 +26,9 @@ export function evaluate(frame: Frame, node: AnyNode): Value {
 export function perform(frame: Frame, node: AnyNode): Value {
   const side = (each: AnyNode | false) => () => (each ? perform(frame, each) : NOTHING);
   const either = (test: AnyNode, yes: AnyNode | false, no: AnyNode | false) =>
-    at(frame, test, () => branch(frame.checker, conditionOf(frame.checker, evaluate(frame, test)), side(yes), side(no)));
+    at(frame, test, () =>
+      branch(frame.checker, conditionOf(frame.checker, evaluate(frame, test)), side(yes), side(no)),
+    );
   if (node.type === 'SequenceExpression') for (const each of node.expressions) perform(frame, each);
   else if (node.type === 'ConditionalExpression') either(node.test, node.consequent, node.alternate);
   else if (node.type !== 'LogicalExpression' || node.operator === '??') evaluate(frame, node);
@@ -71,7 +73,12 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       const left = evaluate(frame, node.left);
       const right = left.kind === 'text' && /^[=!]==?$/.test(node.operator) && evaluate(frame, node.right);
       if (right && right.kind === 'text') return literal((left.text === right.text) === node.operator.startsWith('='));
-      return binary(checker, node.operator, at(frame, node.left, () => numeric(left)), number(node.right));
+      return binary(
+        checker,
+        node.operator,
+        at(frame, node.left, () => numeric(left)),
+        number(node.right),
+      );
     }
     case 'LogicalExpression':
       return logical(checker, node.operator, number(node.left), () => evaluate(frame, node.right));
@@ -174,7 +181,8 @@ function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): 
     if (key !== 'dtype') return method(checker, evaluate(frame, callee.object), key, evaluateAll(frame, nodes));
   }
   const fn = evaluate(frame, callee);
-  if (fn.kind === 'text' && isDType(fn.text)) return FUNCTIONS.get(fn.text)!(checker, evaluateAll(frame, nodes), fn.text);
+  if (fn.kind === 'text' && isDType(fn.text))
+    return FUNCTIONS.get(fn.text)!(checker, evaluateAll(frame, nodes), fn.text);
   if (fn.kind !== 'function') throw mistake(`This is ${describe(fn)}, which cannot be called.`);
   return checker.inline(checker, fn, evaluateAll(frame, nodes), String(end));
 }

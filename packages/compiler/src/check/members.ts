@@ -30,12 +30,20 @@ function membersOf(owner: Value): ReadonlyMap<string, Value> {
   if (owner.kind === 'computed') return tileMembers(owner);
   if (owner.kind !== 'tensor') return new Map();
   const size = known('weakInt', `input${owner.input}.size`, 'config', (call) => call.inputs[owner.input]!.layout.size);
-  return new Map(Object.entries({ shape: list(owner.shape), rank: literal(owner.shape.length), size, dtype: { kind: 'text', text: owner.dtype } as const }));
+  return new Map(
+    Object.entries({
+      shape: list(owner.shape),
+      rank: literal(owner.shape.length),
+      size,
+      dtype: { kind: 'text', text: owner.dtype } as const,
+    }),
+  );
 }
 
 /** `array[index]`. An index that is only known at run time gives zero if it is out of range. */
 export function item(checker: Checker, owner: Value, index: Numeric): Value {
-  if (owner.kind === 'tensor' || shapeOf(owner).length > 0) throw mistake(`Read an element of ${describe(owner)} with at(...).`);
+  if (owner.kind === 'tensor' || shapeOf(owner).length > 0)
+    throw mistake(`Read an element of ${describe(owner)} with at(...).`);
   const items = itemsOf(owner);
   if (index.kind === 'known' && index.literal !== undefined) return items[fixedPosition(items, index.literal)]!;
   const first = items[0] ?? literal(0);
@@ -92,7 +100,8 @@ export function indicesOf(checker: Checker, args: readonly Value[], rank: number
 
 /** A number as an index. A weak float is truncated. */
 function indexOf(checker: Checker, value: Numeric): Local {
-  if (shapeOf(value).length > 0) throw mistake(`An index is one number, not ${describe(value)}. Gather with build(shape, (i) => ...).`);
+  if (shapeOf(value).length > 0)
+    throw mistake(`An index is one number, not ${describe(value)}. Gather with build(shape, (i) => ...).`);
   const index = integerOf(checker, value);
   if (!isWeak(index.type) && isInexact(index.type)) {
     throw mistake(`An index must be an integer, not ${index.type}. Convert it with int32(...).`);

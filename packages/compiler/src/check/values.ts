@@ -108,9 +108,7 @@ export function list(items: readonly Value[]): Group {
 /** A value that has, or has not, been reached through a name. */
 export function withNamed(value: Value, named: boolean | undefined): Value {
   if (value.kind !== 'group' && (value.kind !== 'computed' || shapeOf(value).length === 0)) return value;
-  return Boolean(value.named) !== Boolean(named)
-    ? { ...value, named: Boolean(named) }
-    : value;
+  return Boolean(value.named) !== Boolean(named) ? { ...value, named: Boolean(named) } : value;
 }
 
 /** A field or an item of `owner`. */
@@ -150,7 +148,9 @@ export function itemsOf(value: Value): Value[] {
 export function typeOf(value: Value): ValueType {
   if (value.kind === 'group') return { list: value.list, fields: mapFields(value.fields, typeOf) };
   const number = numeric(value);
-  return number.kind === 'computed' && number.word ? { ...leaf(number.type, shapeOf(number)), word: true } : leaf(number.type, shapeOf(number));
+  return number.kind === 'computed' && number.word
+    ? { ...leaf(number.type, shapeOf(number)), word: true }
+    : leaf(number.type, shapeOf(number));
 }
 
 /** The types of the numbers in a type, in order. */
@@ -173,9 +173,12 @@ export function sameType(a: ValueType, b: ValueType): boolean {
 /** The type that holds both: the promotion, field by field. */
 export function join(checker: Checker, a: ValueType, b: ValueType): ValueType {
   if (!('fields' in a) && !('fields' in b)) {
-    if (checker.sameShape(a.shape, b.shape)) return { type: promote(a.type, b.type), word: a.word && b.word, shape: a.shape };
+    if (checker.sameShape(a.shape, b.shape))
+      return { type: promote(a.type, b.type), word: a.word && b.word, shape: a.shape };
     const shapes = [a, b].map(({ shape }) => shapeText(shape)).join(' and ');
-    throw mistake(`The shapes ${shapes} meet here, but a variable or a result keeps one shape. Start from zeros(shape).`);
+    throw mistake(
+      `The shapes ${shapes} meet here, but a variable or a result keeps one shape. Start from zeros(shape).`,
+    );
   }
   const alike = 'fields' in a && 'fields' in b && a.list === b.list && a.fields.size === b.fields.size;
   if (!alike || ![...a.fields.keys()].every((name) => b.fields.has(name))) {

@@ -99,14 +99,22 @@ export class Builder {
   }
 
   /** Emits a loop whose int32 counter goes from `first`, by `next`, for as long as `goesOn`. */
-  loop(first: Term, goesOn: (counter: Term) => Term, next: (counter: Term) => Term, write: (counter: Term) => void): void {
+  loop(
+    first: Term,
+    goesOn: (counter: Term) => Term,
+    next: (counter: Term) => Term,
+    write: (counter: Term) => void,
+  ): void {
     const counter = this.variable('int32');
     this.assign(counter, first);
-    this.while(() => goesOn(counter), () => {
-      const now = this.op('copy', counter);
-      write(now);
-      this.assign(counter, next(now));
-    });
+    this.while(
+      () => goesOn(counter),
+      () => {
+        const now = this.op('copy', counter);
+        write(now);
+        this.assign(counter, next(now));
+      },
+    );
   }
 
   /** Emits a loop that runs for as long as `goesOn`. */
@@ -120,7 +128,12 @@ export class Builder {
   /** Emits a loop that counts from `first` to before `end`. */
   count(first: Term | number, end: Term | number, step: Term | number, write: (counter: Term) => void): void {
     const start = typeof first === 'number' ? constant('int32', first) : first;
-    this.loop(start, (at) => this.compare('lt', at, end), (at) => this.op('add', at, step), write);
+    this.loop(
+      start,
+      (at) => this.compare('lt', at, end),
+      (at) => this.op('add', at, step),
+      write,
+    );
   }
 
   /** Runs `write` with {@link loose} set so. */

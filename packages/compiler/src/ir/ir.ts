@@ -67,7 +67,13 @@ export type TeamStatement =
 export type Statement =
   | TeamStatement
   /** With `loose`, a float operation may be fused with its neighbours, and need not keep special values. */
-  | { readonly op: 'compute'; readonly to: Register; readonly opcode: Opcode; readonly args: readonly Term[]; readonly loose?: boolean }
+  | {
+      readonly op: 'compute';
+      readonly to: Register;
+      readonly opcode: Opcode;
+      readonly args: readonly Term[];
+      readonly loose?: boolean;
+    }
   | { readonly op: 'hardware'; readonly to: Register; readonly name: HardwareFunction; readonly args: readonly Term[] }
   /** Loads the cell `index` cells from the first of an input. The index is always inside the input. */
   | { readonly op: 'read'; readonly to: Register; readonly input: number; readonly index: Term }
@@ -76,7 +82,13 @@ export type Statement =
   | { readonly op: 'assign'; readonly to: Register; readonly from: Term }
   | { readonly op: 'if'; readonly condition: Term; readonly yes: Block; readonly no: Block }
   /** Runs `head`, ends unless `condition` holds, runs `body`, and starts over. With `rolled`, no pass unrolls it. */
-  | { readonly op: 'loop'; readonly rolled?: boolean; readonly head: Block; readonly condition: Term; readonly body: Block }
+  | {
+      readonly op: 'loop';
+      readonly rolled?: boolean;
+      readonly head: Block;
+      readonly condition: Term;
+      readonly body: Block;
+    }
   /** Fails the call with the program's message number `message` unless the condition holds. */
   | { readonly op: 'check'; readonly condition: Term; readonly message: number };
 

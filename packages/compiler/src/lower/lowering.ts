@@ -85,7 +85,8 @@ export class Lowering {
       this.dtypeOf((step.op === 'cast' ? step.from : step.args[0]!).type),
       this.dtypeOf(step.to.type),
     ];
-    const loose = this.fast && step.op === 'apply' && from === 'float32' && lowerFast(b, step.name, first[0]!, second?.[0]);
+    const loose =
+      this.fast && step.op === 'apply' && from === 'float32' && lowerFast(b, step.name, first[0]!, second?.[0]);
     if (loose) return [loose];
     const result =
       step.op === 'cast' ? convertParts(b, first, from, to) : lowerOperation(this.unit, step.name, from, to, args);

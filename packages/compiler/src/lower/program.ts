@@ -123,7 +123,9 @@ export function lowerFold({ lambdas, origins, dtypes }: FoldTree, guards: Guards
 }
 
 /** A program's routines, as text. */
-export function printProgram(program: ElementwiseProgram | FoldProgram | { readonly codes: readonly { readonly routine: Routine }[] }): string {
+export function printProgram(
+  program: ElementwiseProgram | FoldProgram | { readonly codes: readonly { readonly routine: Routine }[] },
+): string {
   if ('codes' in program) return program.codes.map(({ routine }) => printRoutine('team', routine)).join('\n');
   if ('routine' in program) return printRoutine('code', program.routine);
   const names = ['load', 'combine', 'store', 'identity'] as const;

@@ -10,7 +10,13 @@ export function hoisted(block: Block): Block {
     const before: Block = [];
     const stays = (each: Statement) => {
       // A loop that never runs may be what keeps a divisor from being zero.
-      if (each.op !== 'compute' || each.opcode === 'div' || each.opcode === 'rem' || each.args.some((arg) => changing.has(arg))) return true;
+      if (
+        each.op !== 'compute' ||
+        each.opcode === 'div' ||
+        each.opcode === 'rem' ||
+        each.args.some((arg) => changing.has(arg))
+      )
+        return true;
       changing.delete(each.to);
       return before.push(each) < 0;
     };

@@ -9,7 +9,8 @@ const MAX_TEAM_DEPTH = 24;
 /** Code nests 12 deep, and sweeps over tiles add to that. */
 const MAX_LOOP_DEPTH = 20;
 
-const usesArrays = (branch: Statement) => statementsOf([branch]).some((each) => 'array' in each || each.op === 'barrier');
+const usesArrays = (branch: Statement) =>
+  statementsOf([branch]).some((each) => 'array' in each || each.op === 'barrier');
 
 /**
  * Replaces the branches past a depth with straight-line code. Operations and loads are safe to run when they
@@ -24,7 +25,10 @@ export function limitNesting(b: Builder, block: Block, depth = 0, loops = 0, act
   };
   const within = (condition: Term) => (active ? compute('and', active, condition) : condition);
   for (const statement of block) {
-    if (statement.op === 'if' && (depth < MAX_BRANCH_DEPTH || (!active && depth < MAX_TEAM_DEPTH && usesArrays(statement)))) {
+    if (
+      statement.op === 'if' &&
+      (depth < MAX_BRANCH_DEPTH || (!active && depth < MAX_TEAM_DEPTH && usesArrays(statement)))
+    ) {
       const [yes, no] = [statement.yes, statement.no].map((side) => limitNesting(b, side, depth + 1, loops));
       out.push({ ...statement, yes: yes!, no: no! });
     } else if (statement.op === 'if') {

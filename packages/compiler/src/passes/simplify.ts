@@ -47,8 +47,9 @@ class Simplifier {
   #effort = 0;
 
   constructor(
- private readonly builder: Builder,
- private readonly constant: ReadonlySet<number>) {}
+    private readonly builder: Builder,
+    private readonly constant: ReadonlySet<number>,
+  ) {}
 
   /** A term that has the present value of `term`, and keeps it. */
   read(term: Term, facts: Facts, out: Block): Term {
@@ -93,7 +94,13 @@ class Simplifier {
         const args = statement.args.map((term) => this.read(term, facts, out)) as [Term];
         const folded = fold(opcode, to.type, args);
         if (folded) this.#renamed.set(to, folded);
-        else this.#once(`${opcode} ${to.type} ${statement.loose ? '~' : ''}${args.map(keyOf).join()}`, { ...statement, args }, facts, out);
+        else
+          this.#once(
+            `${opcode} ${to.type} ${statement.loose ? '~' : ''}${args.map(keyOf).join()}`,
+            { ...statement, args },
+            facts,
+            out,
+          );
         break;
       }
       case 'read': {
@@ -137,7 +144,8 @@ class Simplifier {
     if (statement.op === 'load' && index && this.constant.has(statement.array)) {
       const { array, offset, byThread, results } = statement;
       const keys = results.map((_, i) => `load ${array} ${keyOf(index)} ${offset + i} ${byThread}`);
-      if (keys.every((key) => facts.get(key))) return results.forEach((to, i) => this.#renamed.set(to, facts.get(keys[i]!)!));
+      if (keys.every((key) => facts.get(key)))
+        return results.forEach((to, i) => this.#renamed.set(to, facts.get(keys[i]!)!));
       const fresh = results.map((to) => this.#fresh(to));
       keys.forEach((key, i) => facts.set(key, fresh[i]));
       return void out.push({ ...statement, index, results: fresh });
@@ -193,7 +201,12 @@ class Simplifier {
 }
 
 /** A block that gives the same outputs with less work. Its new registers come from `builder`. */
-export function simplify(builder: Builder, block: Block, outputs: readonly Term[], constantArrays: ReadonlySet<number> = new Set()) {
+export function simplify(
+  builder: Builder,
+  block: Block,
+  outputs: readonly Term[],
+  constantArrays: ReadonlySet<number> = new Set(),
+) {
   const [simplifier, facts] = [new Simplifier(builder, constantArrays), new Facts()];
   const body = simplifier.block(block, facts);
   return { body, outputs: outputs.map((term) => simplifier.read(term, facts, body)) };

@@ -5,7 +5,11 @@ import type { Block, Register, Routine, Statement, Term } from '../ir/ir.js';
  * lanes that declared it may skip an assignment. All else has one value for all lanes, and is computed once.
  * `differs` tells of a load at one index whether it may still give each lane another value.
  */
-export function varyingRegisters({ inputs, body }: Routine, varyingInputs: readonly boolean[], differs?: (load: Statement & { op: 'load' }) => boolean): Set<Term> {
+export function varyingRegisters(
+  { inputs, body }: Routine,
+  varyingInputs: readonly boolean[],
+  differs?: (load: Statement & { op: 'load' }) => boolean,
+): Set<Term> {
   const varying = new Set<Term>(inputs.filter((_, i) => varyingInputs[i]));
   /** How many branches and loops that lanes may disagree on are around each declaration. */
   const declaredAt = new Map<Register, number>();
@@ -14,7 +18,8 @@ export function varyingRegisters({ inputs, body }: Routine, varyingInputs: reado
     for (const statement of block) {
       switch (statement.op) {
         case 'load':
-          if (statement.byThread || varying.has(statement.index) || differs?.(statement)) for (const result of statement.results) varying.add(result);
+          if (statement.byThread || varying.has(statement.index) || differs?.(statement))
+            for (const result of statement.results) varying.add(result);
           break;
         case 'update':
         case 'shuffle':

@@ -152,12 +152,25 @@ export class Ranges {
         this.#now.set(step.to, union(this.#variables.get(step.to)!, this.#get(step.from)));
         return this.#assign(step.to, step.to, steps);
       case 'build':
-        return this.#set(step.to, this.#call(step.lambda, step.to.shape.map((length) => between(0, this.#known(length).high - 1)))[0]!);
+        return this.#set(
+          step.to,
+          this.#call(
+            step.lambda,
+            step.to.shape.map((length) => between(0, this.#known(length).high - 1)),
+          )[0]!,
+        );
       case 'scan':
-        return this.#set(step.to, this.#fold(step.lambda, [this.#get(step.from)], this.#known(step.to.shape.at(-1)!).high)[0]!);
+        return this.#set(
+          step.to,
+          this.#fold(step.lambda, [this.#get(step.from)], this.#known(step.to.shape.at(-1)!).high)[0]!,
+        );
       case 'fold': {
         const count = step.axes.reduce((product, axis) => product * this.#known(step.args[0]!.shape[axis]!).high, 1);
-        const totals = this.#fold(step.lambda, step.args.map((arg) => union(this.#get(arg), step.kind === 'sum' ? ZERO : this.#get(arg))), count);
+        const totals = this.#fold(
+          step.lambda,
+          step.args.map((arg) => union(this.#get(arg), step.kind === 'sum' ? ZERO : this.#get(arg))),
+          count,
+        );
         return step.results.forEach((result, i) => this.#set(result, totals[i]!));
       }
       case 'sort':

@@ -84,7 +84,9 @@ export interface Bank {
 }
 
 /** What an array of a team's routine is: the cells from an operand's address on, or those from a word of a bank on. */
-export type TeamArray = { readonly cell: Cell } & ({ readonly operand: number } | { readonly bank: number; readonly start: number });
+export type TeamArray = { readonly cell: Cell } & (
+  { readonly operand: number } | { readonly bank: number; readonly start: number }
+);
 
 /** A routine that `threads` threads run together. Its inputs are the thread's number, the words, and then the positions. */
 export interface TeamCode {

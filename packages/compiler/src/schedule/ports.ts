@@ -16,7 +16,14 @@ export interface Plot {
 }
 
 /** An operand whose value is `first`, plus each index times its stride. */
-export const countingOperand = (first: number, strides: readonly number[]): Operand => ({ role: 'input', slot: POSITION, cell: 'int32', offset: first, strides, step: 0 });
+export const countingOperand = (first: number, strides: readonly number[]): Operand => ({
+  role: 'input',
+  slot: POSITION,
+  cell: 'int32',
+  offset: first,
+  strides,
+  step: 0,
+});
 
 /** What one run reaches of an argument: a block of `shape`, whose corner `outer` moves. Strides count elements. */
 export interface Reach {
@@ -26,24 +33,55 @@ export interface Reach {
 }
 
 /** Adds an argument to a plot, and tells what a routine may assume of it. */
-export function addPort(plot: Plot, name: string, role: 'input' | 'output', slot: number, layout: Layout, { shape, strides, outer }: Reach): PortClass {
+export function addPort(
+  plot: Plot,
+  name: string,
+  role: 'input' | 'output',
+  slot: number,
+  layout: Layout,
+  { shape, strides, outer }: Reach,
+): PortClass {
   const parts = partsOf(layout.dtype);
-  const cells = (steps: readonly number[], lengths: readonly number[]) => steps.map((step, axis) => (layout.size > 0 && lengths[axis]! > 1 ? step * parts : 0));
+  const cells = (steps: readonly number[], lengths: readonly number[]) =>
+    steps.map((step, axis) => (layout.size > 0 && lengths[axis]! > 1 ? step * parts : 0));
   const [inner, across] = [cells(strides, shape), cells(outer, plot.shape)];
   const whole = operandOf(role, slot, layout, 0);
   const offset = layout.size > 0 ? whole.offset : 0;
   const widened = ([low, high]: readonly number[]) => [low!, high! + parts - 1] as const;
   const reach = widened(extentOf(0, shape, inner));
-  if (reach[1] - reach[0] >= 2 ** 31) throw new OpyardError('LIMIT', 'One run of kernel code reaches at most 2^31 numbers of an argument.');
-  plot.operands.set(name, { ...whole, offset, strides: across, reach, extent: widened(extentOf(offset, layout.shape, cells(layout.strides, layout.shape))) });
+  if (reach[1] - reach[0] >= 2 ** 31)
+    throw new OpyardError('LIMIT', 'One run of kernel code reaches at most 2^31 numbers of an argument.');
+  plot.operands.set(name, {
+    ...whole,
+    offset,
+    strides: across,
+    reach,
+    extent: widened(extentOf(offset, layout.shape, cells(layout.strides, layout.shape))),
+  });
   inner.forEach((stride, axis) => plot.words.set(`${name} stride ${axis}`, stride));
   const dense = inner.lastIndexOf(1);
-  return { dense, aligned: dense >= 0 && [offset, ...inner.with(dense, 0), ...across].every((value) => value % 4 === 0) };
+  return {
+    dense,
+    aligned: dense >= 0 && [offset, ...inner.with(dense, 0), ...across].every((value) => value % 4 === 0),
+  };
 }
 
 /** The loop that runs one routine of a program at each point of a plot. `work` is that of one run. */
-export function teamLoop(program: TeamProgram, number: number, { shape, operands, words }: Plot, work: number): TeamLoop {
+export function teamLoop(
+  program: TeamProgram,
+  number: number,
+  { shape, operands, words }: Plot,
+  work: number,
+): TeamLoop {
   const { ports, positions, wordNames, ...code } = program.codes[number]!;
   const nest: Nest = { shape, operands: [...ports, ...positions].map((name) => operands.get(name)!) };
-  return simplify({ kind: 'team', key: `${program.id} team ${number}`, program, ...code, ...nest, words: wordNames.map((name) => words.get(name)!), work });
+  return simplify({
+    kind: 'team',
+    key: `${program.id} team ${number}`,
+    program,
+    ...code,
+    ...nest,
+    words: wordNames.map((name) => words.get(name)!),
+    work,
+  });
 }

@@ -8,8 +8,14 @@ function operandLine({ role, slot, cell, offset, strides, step }: Operand, folds
 
 function loopLines(loop: Loop | TeamLoop): string[] {
   if (loop.kind === 'team') {
-    const banks = loop.banks.flatMap(({ memory, words, perThread }) => (words ? `  ${4 * words} ${memory} bytes for each ${perThread ? 'thread' : 'team'}` : []));
-    return [`teams of ${loop.threads} over [${loop.shape.join(', ')}]`, ...loop.operands.map((operand) => operandLine(operand, false)), ...banks];
+    const banks = loop.banks.flatMap(({ memory, words, perThread }) =>
+      words ? `  ${4 * words} ${memory} bytes for each ${perThread ? 'thread' : 'team'}` : [],
+    );
+    return [
+      `teams of ${loop.threads} over [${loop.shape.join(', ')}]`,
+      ...loop.operands.map((operand) => operandLine(operand, false)),
+      ...banks,
+    ];
   }
   const along = loop.kind === 'map' ? '' : `, along ${loop.length} in segments of ${loop.segment}`;
   const lookups = loop.kind === 'map' ? loop.lookups : [];

@@ -27,7 +27,9 @@ function targetOf(node: AnyNode): AnyNode | false {
   if (node.type !== 'CallExpression') return node.type === 'UpdateExpression' && node.argument;
   // `tile.set(i, value)` changes a part of the tile.
   const { callee } = node;
-  return callee.type === 'MemberExpression' && !callee.computed && (callee.property as Identifier).name === 'set' && callee;
+  return (
+    callee.type === 'MemberExpression' && !callee.computed && (callee.property as Identifier).name === 'set' && callee
+  );
 }
 
 /** The names that are assigned to within a node. */

@@ -45,20 +45,38 @@ interface Table {
 function binOf(team: Team, { cell }: Tally, first: Table, changed: Table, number: Term): Bin {
   const { b } = team;
   const address = ({ array, origin, bins }: Table, plane: number): Address => {
-    return { array, index: b.op('add', b.op('add', origin, b.op('mul', bins, plane)), number), offset: 0, byThread: false };
+    return {
+      array,
+      index: b.op('add', b.op('add', origin, b.op('mul', bins, plane)), number),
+      offset: 0,
+      byThread: false,
+    };
   };
-  const update = (opcode: 'add' | 'max', plane: number, from: Term, to = b.register(cell)) => (b.emit({ op: 'update', ...address(changed, plane), to, opcode, from }), to);
-  const read = (plane: number, result = b.register(cell)) => (b.emit({ op: 'load', ...address(first, plane), results: [result] }), result);
+  const update = (opcode: 'add' | 'max', plane: number, from: Term, to = b.register(cell)) => (
+    b.emit({ op: 'update', ...address(changed, plane), to, opcode, from }),
+    to
+  );
+  const read = (plane: number, result = b.register(cell)) => (
+    b.emit({ op: 'load', ...address(first, plane), results: [result] }),
+    result
+  );
   return {
     read,
     add: (plane, value) => update('add', plane, value),
     // Few values are the greatest so far, and a load is far cheaper than an atomic operation.
-    raise: (plane, value) => b.when(team.traits.lanes ? TRUE : b.compare('lt', read(plane), value), () => update('max', plane, value)),
+    raise: (plane, value) =>
+      b.when(team.traits.lanes ? TRUE : b.compare('lt', read(plane), value), () => update('max', plane, value)),
   };
 }
 
 /** Runs the code at each of the team's points, and hands `deposit` each value whose place is in the output. */
-function eachValue(team: Team, tree: TileTree, guards: Guards, variant: TallyVariant, deposit: (bin: Term, value: readonly Term[]) => void): void {
+function eachValue(
+  team: Team,
+  tree: TileTree,
+  guards: Guards,
+  variant: TallyVariant,
+  deposit: (bin: Term, value: readonly Term[]) => void,
+): void {
   const { b } = team;
   const { code } = tree.lambdas;
   const lowering = new Lowering(team.unit, guards);
@@ -68,14 +86,21 @@ function eachValue(team: Team, tree: TileTree, guards: Guards, variant: TallyVar
   });
   const inputs = code.inputs.map(({ type }, i) => {
     const { index } = tree.origins[i]!;
-    return storedAt(team, shape, placingOf(team, `input ${index}`, lowering.dtypeOf(type), shape.length, variant.inputs[index]!, true));
+    return storedAt(
+      team,
+      shape,
+      placingOf(team, `input ${index}`, lowering.dtypeOf(type), shape.length, variant.inputs[index]!, true),
+    );
   });
   // Neighbouring points often go to neighbouring bins, so neighbouring threads should have them.
   const spread = usualSpread(team, shape, false);
   sweep(team, shape, spread, (patch) => {
     const values = inputs.map((input) => input.get(patch));
     combinations(patch).forEach((indices, point) => {
-      const results = lowering.call(code, values.map((each) => each[point]!));
+      const results = lowering.call(
+        code,
+        values.map((each) => each[point]!),
+      );
       for (let first = 0; first < results.length; first += variant.rank + 1) {
         let [bin, inside] = [int(0), allInside(team, indices, ownerOf(team, spread))];
         code.outputs.slice(first, first + variant.rank).forEach((index, axis) => {
@@ -91,34 +116,62 @@ function eachValue(team: Team, tree: TileTree, guards: Guards, variant: TallyVar
   });
 }
 
-function writePass(team: Team, tree: TileTree, guards: Guards, variant: TallyVariant, tally: Tally, pass: number): void {
+function writePass(
+  team: Team,
+  tree: TileTree,
+  guards: Guards,
+  variant: TallyVariant,
+  tally: Tally,
+  pass: number,
+): void {
   const { b, thread, size } = team;
   const { cell, planes, passes } = tally;
   const isLast = pass === passes.length - 1;
   const first = { array: team.port('table', cell, false), origin: int(0), bins: team.word('bins') };
   const copy = isLast && variant.copies > 1 ? b.op('and', team.position('part'), variant.copies - 1) : int(0);
   const shared = { ...first, origin: b.op('mul', b.op('mul', copy, planes), first.bins) };
-  const deposit = (table: Table) => eachValue(team, tree, guards, variant, (bin, value) => passes[pass]!(b, binOf(team, tally, first, table, bin), value));
+  const deposit = (table: Table) =>
+    eachValue(team, tree, guards, variant, (bin, value) =>
+      passes[pass]!(b, binOf(team, tally, first, table, bin), value),
+    );
   if (!isLast || variant.localBins === 0) return deposit(shared);
 
-  const local = { array: team.allocate(cell, planes * variant.localBins), origin: int(0), bins: int(variant.localBins) };
-  b.count(thread, planes * variant.localBins, size, (index) => b.emit({ op: 'store', array: local.array, index, offset: 0, byThread: false, args: [constant(cell, 0)] }));
+  const local = {
+    array: team.allocate(cell, planes * variant.localBins),
+    origin: int(0),
+    bins: int(variant.localBins),
+  };
+  b.count(thread, planes * variant.localBins, size, (index) =>
+    b.emit({ op: 'store', array: local.array, index, offset: 0, byThread: false, args: [constant(cell, 0)] }),
+  );
   team.barrier();
   deposit(local);
   team.barrier();
   b.count(thread, first.bins, size, (bin) => {
     const own = binOf(team, tally, local, local, bin);
-    tally.flush!(b, binOf(team, tally, first, shared, bin), Array.from({ length: planes }, (_, plane) => own.read(plane)));
+    tally.flush!(
+      b,
+      binOf(team, tally, first, shared, bin),
+      Array.from({ length: planes }, (_, plane) => own.read(plane)),
+    );
   });
 }
 
 /** The IR of an Accumulate. */
-export function lowerAccumulate(tree: TileTree, guards: Guards, variant: TallyVariant, tally: Tally, options: UnitOptions): TallyProgram {
+export function lowerAccumulate(
+  tree: TileTree,
+  guards: Guards,
+  variant: TallyVariant,
+  tally: Tally,
+  options: UnitOptions,
+): TallyProgram {
   const { dtypes } = tree;
   const writers = tally.passes.map((_, pass) => (team: Team) => writePass(team, tree, guards, variant, tally, pass));
   const unit = new Unit();
   const b = unit.builder;
-  const copies = Array.from({ length: variant.copies }, () => Array.from({ length: tally.planes }, () => b.register(tally.cell)));
+  const copies = Array.from({ length: variant.copies }, () =>
+    Array.from({ length: tally.planes }, () => b.register(tally.cell)),
+  );
   const merged = () => copies.reduce<readonly Term[]>((all, copy, i) => (i ? tally.merge!(b, all, copy) : copy), []);
   const { body, outputs } = unit.routine(() => tally.finish(b, merged()).map((part) => encode(b, part, dtypes[0]!)));
   return {

@@ -39,14 +39,29 @@ export function productSpread(team: Team, [rows, columns]: readonly Dim[]): Spre
 }
 
 /** Adds the products along `depth` to the sums of a patch. */
-function accumulate(team: Team, sums: readonly Register[][], [rows, columns]: Patch, a: Tile, b: Tile, depth: Dim): void {
+function accumulate(
+  team: Team,
+  sums: readonly Register[][],
+  [rows, columns]: Patch,
+  a: Tile,
+  b: Tile,
+  depth: Dim,
+): void {
   const { dtype } = a;
   const operation = (name: string, ...args: Parts[]) => lowerOperation(team.unit, name, dtype, dtype, args);
   const multiplyAdd = (x: Parts, y: Parts, sum: Parts) =>
-    kindOf(dtype) === 'float' ? operation('multiplyAdd', x, y, sum) : operation('add', sum, operation('multiply', x, y));
+    kindOf(dtype) === 'float'
+      ? operation('multiplyAdd', x, y, sum)
+      : operation('add', sum, operation('multiply', x, y));
   const vector = vectorFor(team, depth);
   const rolled = depth.bound > 4 || depth.late === true;
-  const axis: AxisSpread = { threads: 1, shift: 0, vector, count: rolled ? Math.min(team.slots, team.traits.lanes ? 4 : 1) : depth.bound / vector, rolled };
+  const axis: AxisSpread = {
+    threads: 1,
+    shift: 0,
+    vector,
+    count: rolled ? Math.min(team.slots, team.traits.lanes ? 4 : 1) : depth.bound / vector,
+    rolled,
+  };
   function visit(indices: readonly Index[]): void {
     let values = copiesOf(team, sums);
     for (let first = 0; first < indices.length; first += vector) {
@@ -54,7 +69,9 @@ function accumulate(team: Team, sums: readonly Register[][], [rows, columns]: Pa
       const [left, right] = [a.get([rows!, run]), b.get([run, columns!])];
       for (let k = 0; k < vector; k++) {
         const width = columns!.length;
-        values = values.map((sum, i) => multiplyAdd(left[Math.floor(i / width) * vector + k]!, right[k * width + (i % width)]!, sum));
+        values = values.map((sum, i) =>
+          multiplyAdd(left[Math.floor(i / width) * vector + k]!, right[k * width + (i % width)]!, sum),
+        );
       }
     }
     assignAll(team, sums, values);
@@ -78,7 +95,8 @@ function slice(tile: Tile, axis: number, dim: Dim, outer: (indices: readonly Ind
 }
 
 /** Whether a product's sums all fit the registers of a team that has memory to share its operands through. */
-export const isBlocked = (team: Team, shape: readonly Dim[]): boolean => !team.traits.lanes && team.size > 1 && isUnrolled(productSpread(team, shape));
+export const isBlocked = (team: Team, shape: readonly Dim[]): boolean =>
+  !team.traits.lanes && team.size > 1 && isUnrolled(productSpread(team, shape));
 
 /** `start + dot(a, b)`, for which {@link isBlocked} holds. What is not in the team's memory passes through it in slices. */
 export function blockedProduct(team: Team, form: Form, a: Tile, b: Tile, start?: Tile): Tile {
@@ -86,18 +104,27 @@ export function blockedProduct(team: Team, form: Form, a: Tile, b: Tile, start?:
   const [spread, depth] = [productSpread(team, form.shape), a.shape[1]!];
   const patch = ownPatch(team, form.shape, spread);
   const sums = variablesOf(team, start?.get(patch) ?? repeated(patch, zeroOf(form.dtype)));
-  const perStep = [a, b].reduce((sum, { memory, dtype }, i) => sum + (memory?.of === 'team' ? 0 : bytesFor(dtype, [form.shape[i]!])), 0);
+  const perStep = [a, b].reduce(
+    (sum, { memory, dtype }, i) => sum + (memory?.of === 'team' ? 0 : bytesFor(dtype, [form.shape[i]!])),
+    0,
+  );
   const step = Math.max(4, Math.min(32, floorPower((0.55 * team.traits.sharedBytes) / perStep)));
-  if (perStep === 0 || depth.bound <= step) accumulate(team, sums, patch, ...(staged(team, [a, b]) as [Tile, Tile]), depth);
+  if (perStep === 0 || depth.bound <= step)
+    accumulate(team, sums, patch, ...(staged(team, [a, b]) as [Tile, Tile]), depth);
   else {
     const even = divides(depth, step);
     builder.count(0, depth.term, step, (first) => {
       const last = builder.op('sub', depth.term, 1);
       const further = (indices: readonly Index[]) => moved(team, indices, first, step);
-      const within = (indices: readonly Index[]) => further(indices).map((index) => indexAt(builder.op('min', termOf(team, index), last)));
-      const slices = [a, b].map((tile, i) => slice(tile, 1 - i, exactly(step), even || tile.memory?.of === 'team' ? further : within));
+      const within = (indices: readonly Index[]) =>
+        further(indices).map((index) => indexAt(builder.op('min', termOf(team, index), last)));
+      const slices = [a, b].map((tile, i) =>
+        slice(tile, 1 - i, exactly(step), even || tile.memory?.of === 'team' ? further : within),
+      );
       const term = builder.op('min', builder.op('sub', depth.term, first), step);
-      const rest = even ? exactly(step) : { term, least: 1, bound: step, multiple: divides(depth, 4) ? 4 : 1, late: true };
+      const rest = even
+        ? exactly(step)
+        : { term, least: 1, bound: step, multiple: divides(depth, 4) ? 4 : 1, late: true };
       accumulate(team, sums, patch, ...(staged(team, slices) as [Tile, Tile]), rest);
     });
   }
@@ -109,8 +136,10 @@ export function lazyProduct(team: Team, { dtype, shape }: Form, first: Tile, sec
   const isFew = team.size === 1 && first.shape[1]!.bound <= 4;
   const a = isFew || first.memory ? first : staged(team, [first])[0]!;
   // Lanes lie along the second matrix's rows, so those had better be dense.
-  const isReady = second.memory && (!team.traits.lanes || team.size === 1 || second.memory.dense === 1 || shape[0]!.bound <= 4);
-  const b = isFew || isReady ? second : team.traits.lanes ? copiedToMemory(team, second)[0]! : staged(team, [second])[0]!;
+  const isReady =
+    second.memory && (!team.traits.lanes || team.size === 1 || second.memory.dense === 1 || shape[0]!.bound <= 4);
+  const b =
+    isFew || isReady ? second : team.traits.lanes ? copiedToMemory(team, second)[0]! : staged(team, [second])[0]!;
   const get = (patch: Patch) => {
     const sums = variablesOf(team, repeated(patch, zeroOf(dtype)));
     accumulate(team, sums, patch, a, b, a.shape[1]!);

@@ -25,7 +25,15 @@ function throughMemory(team: Team, values: readonly Term[], shift: number, peers
   const arrays = values.map(({ kind, type }) => (kind === 'constant' ? -1 : team.allocate(carried(type), size)));
   team.barrier();
   values.forEach((value, i) => {
-    if (arrays[i]! >= 0) b.emit({ op: 'store', array: arrays[i]!, index: lane, offset: 0, byThread: false, args: [b.convert(value, carried(value.type))] });
+    if (arrays[i]! >= 0)
+      b.emit({
+        op: 'store',
+        array: arrays[i]!,
+        index: lane,
+        offset: 0,
+        byThread: false,
+        args: [b.convert(value, carried(value.type))],
+      });
   });
   team.barrier();
   const index = b.op('and', lane, ~((peers - 1) << shift));
@@ -40,7 +48,13 @@ function throughMemory(team: Team, values: readonly Term[], shift: number, peers
 }
 
 /** Passes each thread's values through the rounds. With `anyOrder`, a round of two need not tell them apart. */
-export function exchange(team: Team, { threads, shift }: AxisSpread, given: readonly Term[], round: Round, anyOrder = false): readonly Term[] {
+export function exchange(
+  team: Team,
+  { threads, shift }: AxisSpread,
+  given: readonly Term[],
+  round: Round,
+  anyOrder = false,
+): readonly Term[] {
   const { b, lane } = team;
   const end = shift + Math.log2(threads);
   let values = given;
@@ -52,7 +66,8 @@ export function exchange(team: Team, { threads, shift }: AxisSpread, given: read
     else if (anyOrder) values = round([values, shuffled(team, values, 1 << bit)], own);
     else {
       const [mine, others, isFirst] = [values, shuffled(team, values, 1 << bit), b.compare('eq', own, 0)];
-      const either = (first: readonly Term[], second: readonly Term[]) => first.map((term, i) => (term === second[i] ? term : b.select(isFirst, term, second[i]!)));
+      const either = (first: readonly Term[], second: readonly Term[]) =>
+        first.map((term, i) => (term === second[i] ? term : b.select(isFirst, term, second[i]!)));
       values = round([either(mine, others), either(others, mine)], own);
     }
   }

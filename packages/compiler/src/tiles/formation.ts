@@ -18,14 +18,20 @@ const ENOUGH_THREADS = 2 ** 16;
 /** An element of a `build` that costs this much is work enough for a thread. */
 const HEAVY = 150;
 
-function threadsOf({ largest, product, serial, heaviest }: Survey, { count, across }: Runs, { threads, lanes }: TeamTraits): number {
+function threadsOf(
+  { largest, product, serial, heaviest }: Survey,
+  { count, across }: Runs,
+  { threads, lanes }: TeamTraits,
+): number {
   const isMany = count >= (lanes ? threads : ENOUGH_THREADS / 16);
   if (serial === 'changes' || (isMany && product === 0 && (serial || across))) return 1;
   if (lanes) return largest <= 8 || (isMany && largest <= 16) ? 1 : threads;
   if (heaviest >= HEAVY) return ceilPower(largest);
   if (product > PER_THREAD.product) return ceilPower(product / PER_THREAD.product);
   const usual = ceilPower(largest / PER_THREAD.usual);
-  return largest <= PER_THREAD.usual ? 1 : Math.max(usual, Math.min(ceilPower(ENOUGH_THREADS / count), ceilPower(largest / PER_THREAD.least)));
+  return largest <= PER_THREAD.usual
+    ? 1
+    : Math.max(usual, Math.min(ceilPower(ENOUGH_THREADS / count), ceilPower(largest / PER_THREAD.least)));
 }
 
 /** The team for a program's runs. */

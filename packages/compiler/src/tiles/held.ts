@@ -22,15 +22,30 @@ export interface Form {
 export type Put = (patch: Patch, ...values: (readonly Parts[])[]) => void;
 
 /** All of a thread's elements, under a spread that needs no loop. */
-export const ownPatch = (team: Team, shape: readonly Dim[], spread: Spread): Patch => shape.map((dim, axis) => slotsOf(team, dim, spread[axis]!));
+export const ownPatch = (team: Team, shape: readonly Dim[], spread: Spread): Patch =>
+  shape.map((dim, axis) => slotsOf(team, dim, spread[axis]!));
 
 /** A tile of which each thread has its own elements. Any others are taken from `memory`, which a lesson provides. */
-export function inRegisters(team: Team, { local, dtype, shape }: Form, spread: Spread, values: readonly Parts[], memory?: Tile): Tile {
+export function inRegisters(
+  team: Team,
+  { local, dtype, shape }: Form,
+  spread: Spread,
+  values: readonly Parts[],
+  memory?: Tile,
+): Tile {
   const layouts = spread.map(layoutOf);
   const steps = rowMajorStrides(spread.map(({ count, vector }) => count * vector));
   const get = (patch: Patch) => {
-    if (patch.every((indices, axis) => indices.every(({ slot }) => slot?.layout === layouts[axis] && slot!.number < spread[axis]!.count * spread[axis]!.vector)))
-      return combinations(patch).map((indices) => values[indices.reduce((sum, { slot }, axis) => sum + slot!.number * steps[axis]!, 0)]!);
+    if (
+      patch.every((indices, axis) =>
+        indices.every(
+          ({ slot }) => slot?.layout === layouts[axis] && slot!.number < spread[axis]!.count * spread[axis]!.vector,
+        ),
+      )
+    )
+      return combinations(patch).map(
+        (indices) => values[indices.reduce((sum, { slot }, axis) => sum + slot!.number * steps[axis]!, 0)]!,
+      );
     if (memory) return memory.get(patch);
     team.lessons.need('shared', local);
     return repeated(patch, zeroOf(dtype));
@@ -42,7 +57,11 @@ export function inRegisters(team: Team, { local, dtype, shape }: Form, spread: S
  * Stores tiles side by side, so that their loads overlap. The first barrier lets the other threads finish reading what
  * the memory held before.
  */
-export function storeAll(team: Team, pairs: readonly (readonly [Stored, Tile])[], visit?: (patch: Patch) => void): void {
+export function storeAll(
+  team: Team,
+  pairs: readonly (readonly [Stored, Tile])[],
+  visit?: (patch: Patch) => void,
+): void {
   const stores = pairs.map(([target, tile]) => {
     const spread = spreadFor(team, tile);
     const storer = storerOf(team, spread);
@@ -74,7 +93,9 @@ export function kept(team: Team, forms: readonly Form[], spread: Spread, produce
     produce((_, ...values) => (all = values));
     return forms.map((form, i) => {
       const tile = inRegisters(team, form, spread, all[i]!);
-      return team.lessons.shared.has(form.local) ? inRegisters(team, form, spread, all[i]!, copiedToMemory(team, tile)[0]) : tile;
+      return team.lessons.shared.has(form.local)
+        ? inRegisters(team, form, spread, all[i]!, copiedToMemory(team, tile)[0])
+        : tile;
     });
   }
   const [targets, storer] = [forms.map(({ dtype, shape }) => allocated(team, dtype, shape)), storerOf(team, spread)];
@@ -87,5 +108,7 @@ export function kept(team: Team, forms: readonly Form[], spread: Spread, produce
 /** A tile, computed here and now. */
 export function held(team: Team, local: Local, tile: Tile): Tile {
   const [{ dtype, shape }, spread] = [tile, spreadFor(team, tile)];
-  return kept(team, [{ local, dtype, shape }], spread, (put) => sweep(team, shape, spread, (patch) => put(patch, tile.get(patch))))[0]!;
+  return kept(team, [{ local, dtype, shape }], spread, (put) =>
+    sweep(team, shape, spread, (patch) => put(patch, tile.get(patch))),
+  )[0]!;
 }

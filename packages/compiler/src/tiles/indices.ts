@@ -25,7 +25,12 @@ const ZERO = int(0);
 export const WHOLE = 'whole';
 
 /** An index that is known when the code compiles. */
-export const fixedIndex = (offset: number): Index => ({ base: ZERO, offset, align: 0, slot: { layout: WHOLE, number: offset } });
+export const fixedIndex = (offset: number): Index => ({
+  base: ZERO,
+  offset,
+  align: 0,
+  slot: { layout: WHOLE, number: offset },
+});
 
 /** An index that the routine has computed. */
 export const indexAt = (base: Term): Index =>
@@ -41,7 +46,12 @@ export function termOf({ b, lane }: Team, { base, offset, byThread }: Index): Te
 export function moved({ b }: Team, indices: readonly Index[], by: Term, align: number): Index[] {
   const bases = new Map(indices.map(({ base }) => [base, base]));
   for (const base of bases.keys()) bases.set(base, b.op('add', base, by));
-  return indices.map((index) => ({ ...index, base: bases.get(index.base)!, align: Math.min(index.align || align, align), slot: undefined }));
+  return indices.map((index) => ({
+    ...index,
+    base: bases.get(index.base)!,
+    align: Math.min(index.align || align, align),
+    slot: undefined,
+  }));
 }
 
 /** Every way to take one item of each list, in row-major order. */
@@ -64,4 +74,6 @@ export const nameOf = (term: Term): string =>
 
 /** Equal for patches of the same elements. */
 export const keyOf = (patch: Patch): string =>
-  patch.map((list) => list.map(({ base, offset, byThread }) => `${nameOf(base)}${byThread ? '~' : '+'}${offset}`).join()).join(';');
+  patch
+    .map((list) => list.map(({ base, offset, byThread }) => `${nameOf(base)}${byThread ? '~' : '+'}${offset}`).join())
+    .join(';');

@@ -45,7 +45,9 @@ export class TileLowering extends Lowering {
   }
 
   formOf(local: Local): Form {
-    const shape = local.shape.map((length) => dimOf(this.survey.classes(length), () => this.unit.known(length, 'int32')));
+    const shape = local.shape.map((length) =>
+      dimOf(this.survey.classes(length), () => this.unit.known(length, 'int32')),
+    );
     return { local, dtype: this.dtypeOf(local.type), shape };
   }
 
@@ -62,16 +64,25 @@ export class TileLowering extends Lowering {
   }
 
   /** Folds tiles as a step does, but along any axes and to any form. */
-  fold({ lambda, kind }: StepOf<'fold'>, forms: readonly Form[], tiles: readonly Tile[], axes: readonly number[]): Tile[] {
+  fold(
+    { lambda, kind }: StepOf<'fold'>,
+    forms: readonly Form[],
+    tiles: readonly Tile[],
+    axes: readonly number[],
+  ): Tile[] {
     const combine = this.#combiner(lambda);
-    return kind === 'ordered' ? [orderedFold(this.team, forms[0]!, tiles[0]!, axes, combine)] : fold(this.team, forms, tiles, axes, kind, combine);
+    return kind === 'ordered'
+      ? [orderedFold(this.team, forms[0]!, tiles[0]!, axes, combine)]
+      : fold(this.team, forms, tiles, axes, kind, combine);
   }
 
   protected override step(step: Step): void {
     const [to] = resultsOf(step);
     if (step.op === 'loop' || step.op === 'if') this.#beforeBlocks(step);
-    if (step.op === 'loop' || step.op === 'if' || ![...resultsOf(step), ...operandsOf(step)].some(isTile)) return super.step(step);
-    if (step.op === 'declare' || step.op === 'assign' || step.op === 'get' || step.op === 'set') return this.#useVariable(step);
+    if (step.op === 'loop' || step.op === 'if' || ![...resultsOf(step), ...operandsOf(step)].some(isTile))
+      return super.step(step);
+    if (step.op === 'declare' || step.op === 'assign' || step.op === 'get' || step.op === 'set')
+      return this.#useVariable(step);
     const forms = resultsOf(step).map((result) => this.formOf(result));
     if (forms[0]!.shape.some(({ bound }) => bound === 0)) {
       for (const { local, dtype, shape } of forms) this.#tiles.set(local, uniform(dtype, shape, zeroOf(dtype)));
@@ -84,7 +95,8 @@ export class TileLowering extends Lowering {
   protected override read(step: StepOf<'read'>): Parts {
     const { b } = this.team;
     const whole = this.#whole(step.tensor);
-    const nearest = (position: Term, axis: number) => b.op('min', b.op('max', position, 0), b.op('sub', whole.lengths[axis]!, 1));
+    const nearest = (position: Term, axis: number) =>
+      b.op('min', b.op('max', position, 0), b.op('sub', whole.lengths[axis]!, 1));
     const positions = step.indices.map((index) => this.position(index));
     return elementOf(this.team, whole, step.clamped ? positions.map(nearest) : positions);
   }
@@ -93,7 +105,8 @@ export class TileLowering extends Lowering {
     const { results, yes, no, place } = step;
     const tiles = [...results.keys()].filter((i) => isTile(results[i]!));
     const numbers = <Item>(items: readonly Item[]) => items.filter((_, i) => !tiles.includes(i));
-    for (const i of tiles) this.#variables.set(results[i]!, new TileVariable(this.team, this.formOf(results[i]!), false));
+    for (const i of tiles)
+      this.#variables.set(results[i]!, new TileVariable(this.team, this.formOf(results[i]!), false));
     const side = ({ body, outputs }: typeof yes) => ({
       body: [...body, ...tiles.map((i): Step => ({ op: 'assign', to: results[i]!, from: outputs[i]!, place }))],
       outputs: numbers(outputs),
@@ -105,7 +118,9 @@ export class TileLowering extends Lowering {
   protected override loop(loop: StepOf<'loop'>): void {
     super.loop(loop);
     const { block } = this.team.b;
-    const hasTiles = stepsIn([loop]).some((step) => step.op !== 'get' && step.op !== 'set' && resultsOf(step).some(isTile));
+    const hasTiles = stepsIn([loop]).some(
+      (step) => step.op !== 'get' && step.op !== 'set' && resultsOf(step).some(isTile),
+    );
     if (hasTiles) block.push({ ...block.pop(), rolled: true } as Statement);
   }
 
@@ -129,7 +144,8 @@ export class TileLowering extends Lowering {
     const { team, survey } = this;
     const form = this.formOf(step.to);
     if (step.op === 'declare') {
-      if (!survey.changing.has(step.to)) return void this.#tiles.set(step.to, uniform(form.dtype, form.shape, zeroOf(form.dtype)));
+      if (!survey.changing.has(step.to))
+        return void this.#tiles.set(step.to, uniform(form.dtype, form.shape, zeroOf(form.dtype)));
       this.#variables.set(step.to, new TileVariable(team, form, survey.set.has(step.to)));
       return void this.#blank.add(step.to);
     }
@@ -137,13 +153,19 @@ export class TileLowering extends Lowering {
     const variable = this.#variables.get(local);
     if (step.op === 'assign') {
       this.#blank.delete(local);
-      return variable ? variable.assign(this.tile(step.from), step.from) : void this.#tiles.set(local, this.tile(step.from));
+      return variable
+        ? variable.assign(this.tile(step.from), step.from)
+        : void this.#tiles.set(local, this.tile(step.from));
     }
     this.#zero(local);
     if (step.op !== 'set') return this.define(step.to, variable?.get(step.to) ?? this.tile(local));
     const { b } = team;
     const positions = step.indices.map((index) => this.position(index));
-    const inside = positions.reduce((all, at, axis) => b.op('and', all, b.compare('lt', b.bitcast(at, 'uint32'), b.bitcast(form.shape[axis]!.term, 'uint32'))), TRUE);
+    const inside = positions.reduce(
+      (all, at, axis) =>
+        b.op('and', all, b.compare('lt', b.bitcast(at, 'uint32'), b.bitcast(form.shape[axis]!.term, 'uint32'))),
+      TRUE,
+    );
     const reason = `'set' got an index outside its tile of shape ${shapeText(local.shape)}.`;
     this.unit.check(inside, step.place.source.error(step.place, reason).message);
     variable!.set(positions, this.parts(step.from), inside);
@@ -164,17 +186,32 @@ export class TileLowering extends Lowering {
       case 'reshape':
         return reshaped(team, this.tile(step.from), shape);
       case 'at':
-        return uniform(dtype, [], elementAt(team, this.tile(step.from), step.indices.map((index) => this.position(index)), step.clamped));
+        return uniform(
+          dtype,
+          [],
+          elementAt(
+            team,
+            this.tile(step.from),
+            step.indices.map((index) => this.position(index)),
+            step.clamped,
+          ),
+        );
       case 'build':
         return this.#built(step, form);
       case 'window': {
-        const corner = step.indices.map((index) => positionOf(team.b, this.term(index), this.dtypeOf(index.type), -(2 ** 31)));
+        const corner = step.indices.map((index) =>
+          positionOf(team.b, this.term(index), this.dtypeOf(index.type), -(2 ** 31)),
+        );
         return remembered(team, windowOf(team, this.#whole(step.tensor), corner, shape, this.parts(step.from)));
       }
       case 'scan':
         return scan(team, form, this.tile(step.from), this.#combiner(step.lambda));
       default:
-        return order(team, form, operandsOf(step).map((key) => this.tile(key)));
+        return order(
+          team,
+          form,
+          operandsOf(step).map((key) => this.tile(key)),
+        );
     }
   }
 
@@ -184,12 +221,23 @@ export class TileLowering extends Lowering {
     const product = operands.findLast((operand) => this.#waiting.has(operand));
     if (product) {
       const [a, b] = this.#waiting.get(product)!.args.map((arg) => this.tile(arg));
-      return blockedProduct(this.team, form, a!, b!, broadcast(this.tile(operands.find((other) => other !== product)!), shape));
+      return blockedProduct(
+        this.team,
+        form,
+        a!,
+        b!,
+        broadcast(this.tile(operands.find((other) => other !== product)!), shape),
+      );
     }
     const tiles = operands.map((operand) => broadcast(this.tile(operand), shape));
     const get = (patch: Patch) => {
       const values = tiles.map((tile) => tile.get(patch));
-      return values[0]!.map((_, i) => this.compute(step, values.map((each) => each[i]!)));
+      return values[0]!.map((_, i) =>
+        this.compute(
+          step,
+          values.map((each) => each[i]!),
+        ),
+      );
     };
     const cost = [...new Set(tiles)].reduce((sum, tile) => sum + tile.cost, costOfStep(step));
     return remembered(this.team, { dtype, shape, get, cost, spread: tiles.find(({ spread }) => spread)?.spread });
@@ -200,27 +248,37 @@ export class TileLowering extends Lowering {
     const { lambda } = step;
     const argumentOf = (term: Term) => convertParts(team.b, [term], 'int32', this.dtypeOf('weakInt'));
     const get = (patch: Patch) =>
-      combinations(patch.map((indices) => indices.map((index) => argumentOf(termOf(team, index))))).map((args) => team.alone(() => this.call(lambda, args)[0]!));
-    const cost = stepsIn(lambda.body).flatMap(operandsOf).reduce((sum, operand) => sum + (this.#tiles.get(operand)?.cost ?? 0), costOfStep(step));
+      combinations(patch.map((indices) => indices.map((index) => argumentOf(termOf(team, index))))).map((args) =>
+        team.alone(() => this.call(lambda, args)[0]!),
+      );
+    const cost = stepsIn(lambda.body)
+      .flatMap(operandsOf)
+      .reduce((sum, operand) => sum + (this.#tiles.get(operand)?.cost ?? 0), costOfStep(step));
     return remembered(team, { dtype, shape, get, cost });
   }
 
   #fold(step: StepOf<'fold'>, forms: readonly Form[]): Tile[] {
     const tiles = step.args.map((arg) => this.tile(arg));
     const isLazy = this.survey.isBrief(step) && !isUnrolled(usualSpread(this.team, forms[0]!.shape));
-    return isLazy ? briefFold(this.team, forms, tiles, step.axes, this.#combiner(step.lambda)) : this.fold(step, forms, tiles, step.axes);
+    return isLazy
+      ? briefFold(this.team, forms, tiles, step.axes, this.#combiner(step.lambda))
+      : this.fold(step, forms, tiles, step.axes);
   }
 
   #multiply({ args }: StepOf<'dot'>, to: Local): void {
     const [{ team }, form] = [this, this.formOf(to)];
     const [a, b] = args.map((arg) => this.tile(arg)) as [Tile, Tile];
     this.#waiting.delete(to);
-    this.define(to, isBlocked(team, form.shape) ? blockedProduct(team, form, a, b) : remembered(team, lazyProduct(team, form, a, b)));
+    this.define(
+      to,
+      isBlocked(team, form.shape) ? blockedProduct(team, form, a, b) : remembered(team, lazyProduct(team, form, a, b)),
+    );
   }
 
   #combiner(lambda: Lambda): Combine {
     const fields = lambda.inputs.map(({ type }) => zeroOf(this.dtypeOf(type)));
-    return (earlier, later) => this.team.alone(() => this.call(lambda, shapedLike(fields, [...earlier, ...later])).flat());
+    return (earlier, later) =>
+      this.team.alone(() => this.call(lambda, shapedLike(fields, [...earlier, ...later])).flat());
   }
 
   #whole(tensor: TensorInput): Whole {

@@ -50,7 +50,8 @@ interface Move {
 /** Whether the four indices from a place on are an aligned run. */
 function startsQuad(indices: readonly Index[], at: number): boolean {
   const { base, offset, align, inside, byThread } = indices[at]!;
-  const follows = (step: number, next = indices[at + step]) => next?.base === base && next.offset === offset + step && next.inside === inside;
+  const follows = (step: number, next = indices[at + step]) =>
+    next?.base === base && next.offset === offset + step && next.inside === inside;
   return !byThread && align % 4 === 0 && offset % 4 === 0 && [1, 2, 3].every((step) => follows(step));
 }
 
@@ -104,7 +105,9 @@ export function storedAt(team: Team, shape: readonly Dim[], placing: Placing): S
       for (const part of parts) {
         const results = numbers.map(() => b.register(machine));
         b.emit({ op: 'load', ...address, offset: address.offset + part * partStride, results });
-        results.forEach((result, i) => (values[numbers[i]!] ??= []).push(encoded ? decode(b, result, dtype) : b.convert(result, machineOf(dtype))));
+        results.forEach((result, i) =>
+          (values[numbers[i]!] ??= []).push(encoded ? decode(b, result, dtype) : b.convert(result, machineOf(dtype))),
+        );
       }
     }
     return values;
@@ -116,12 +119,24 @@ export function storedAt(team: Team, shape: readonly Dim[], placing: Placing): S
       for (const { numbers, indices, address } of moves) {
         b.when(allInside(team, indices), () => {
           for (const part of parts)
-            b.emit({ op: 'store', ...address, offset: address.offset + part * partStride, args: numbers.map((number) => cellFor(values[number]![part]!)) });
+            b.emit({
+              op: 'store',
+              ...address,
+              offset: address.offset + part * partStride,
+              args: numbers.map((number) => cellFor(values[number]![part]!)),
+            });
         });
       }
     });
   };
-  return { dtype, shape, cost: 0, get, put, memory: { of: encoded ? 'argument' : 'team', dense: strides.lastIndexOf(1) } };
+  return {
+    dtype,
+    shape,
+    cost: 0,
+    get,
+    put,
+    memory: { of: encoded ? 'argument' : 'team', dense: strides.lastIndexOf(1) },
+  };
 }
 
 /** The cell that the team's arrays keep a dtype's values in. */
@@ -149,7 +164,14 @@ export function allocated(team: Team, dtype: DType, shape: readonly Dim[]): Stor
 }
 
 /** How the argument that the schedule knows by a name lies. It gives the strides as the words `<name> stride <axis>`. */
-export function placingOf(team: Team, name: string, dtype: DType, rank: number, { dense, aligned }: PortClass, isConstant: boolean): Placing {
+export function placingOf(
+  team: Team,
+  name: string,
+  dtype: DType,
+  rank: number,
+  { dense, aligned }: PortClass,
+  isConstant: boolean,
+): Placing {
   const cell = cellOf(dtype);
   const strides = Array.from({ length: rank }, (_, axis) => (axis === dense ? 1 : team.word(`${name} stride ${axis}`)));
   return { dtype, cell, array: team.port(name, cell, isConstant), strides, partStride: 1, aligned, encoded: true };

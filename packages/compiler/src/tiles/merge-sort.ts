@@ -9,7 +9,9 @@ import { int, type Team } from './team.js';
 /** Whether some fields come before others, as words do in a dictionary. */
 export function precedes({ b }: Team, first: Parts, second: Parts): Term {
   const less = first.map((field, i) => b.compare('lt', field, second[i]!));
-  return less.reduceRight((later, test, i) => b.op('or', test, b.op('and', b.compare('eq', first[i]!, second[i]!), later)));
+  return less.reduceRight((later, test, i) =>
+    b.op('or', test, b.op('and', b.compare('eq', first[i]!, second[i]!), later)),
+  );
 }
 
 /** Up to `capacity` records of some integers. The first `compared` decide their order, and no two have the same. */
@@ -29,7 +31,12 @@ export class Records {
 
   /** Writes records, before the sort. */
   put(indices: readonly Index[], records: readonly Parts[]): void {
-    this.#fields.forEach((field, i) => field.put([indices], records.map((record) => [record[i]!])));
+    this.#fields.forEach((field, i) =>
+      field.put(
+        [indices],
+        records.map((record) => [record[i]!]),
+      ),
+    );
   }
 
   /** The record at a position, after the sort. */
@@ -46,12 +53,19 @@ export class Records {
     const side = b.variable('int32');
     team.barrier();
     // The width stays under 2^30, since the records fit the team's memory.
-    b.loop(int(1), (width) => b.compare('lt', width, count), (width) => b.op('shl', width, 1), (width) => {
-      const [from, share] = [b.op('copy', side), b.op('min', b.op('shl', width, 1), most)];
-      b.assign(side, b.op('sub', int(this.capacity), from));
-      b.count(b.op('mul', team.thread, share), count, b.op('mul', share, size), (first) => this.#merge({ from, first, share, width, count }));
-      team.barrier();
-    });
+    b.loop(
+      int(1),
+      (width) => b.compare('lt', width, count),
+      (width) => b.op('shl', width, 1),
+      (width) => {
+        const [from, share] = [b.op('copy', side), b.op('min', b.op('shl', width, 1), most)];
+        b.assign(side, b.op('sub', int(this.capacity), from));
+        b.count(b.op('mul', team.thread, share), count, b.op('mul', share, size), (first) =>
+          this.#merge({ from, first, share, width, count }),
+        );
+        team.barrier();
+      },
+    );
     this.#side = side;
   }
 
@@ -69,18 +83,25 @@ export class Records {
     b.assign(left, b.op('max', start, b.op('sub', both, end)));
     b.assign(high, b.op('min', first, middle));
     if (team.size > 1) {
-      b.while(() => b.compare('lt', left, high), () => {
-        const probe = b.op('shr', b.op('add', left, high), 1);
-        const goesOn = isBefore(this.get(probe, from), this.get(b.op('sub', b.op('sub', both, probe), 1), from));
-        b.assign(left, b.select(goesOn, b.op('add', probe, 1), left));
-        b.assign(high, b.select(goesOn, high, probe));
-      });
+      b.while(
+        () => b.compare('lt', left, high),
+        () => {
+          const probe = b.op('shr', b.op('add', left, high), 1);
+          const goesOn = isBefore(this.get(probe, from), this.get(b.op('sub', b.op('sub', both, probe), 1), from));
+          b.assign(left, b.select(goesOn, b.op('add', probe, 1), left));
+          b.assign(high, b.select(goesOn, high, probe));
+        },
+      );
     }
     const [last, to] = [b.op('sub', end, 1), b.op('sub', int(this.capacity), from)];
     b.count(first, b.op('min', b.op('add', first, share), end), 1, (at) => {
       const right = b.op('sub', b.op('add', at, middle), left);
       const [x, y] = [left, right].map((position) => this.get(b.op('min', position, last), from)) as [Parts, Parts];
-      const takesLeft = b.op('and', b.compare('lt', left, middle), b.op('or', b.compare('le', end, right), isBefore(x, y)));
+      const takesLeft = b.op(
+        'and',
+        b.compare('lt', left, middle),
+        b.op('or', b.compare('le', end, right), isBefore(x, y)),
+      );
       this.put([indexAt(b.op('add', at, to))], [x.map((field, i) => b.select(takesLeft, field, y[i]!))]);
       b.assign(left, b.op('add', left, b.convert(takesLeft, 'int32')));
     });

@@ -56,33 +56,58 @@ interface Filling extends Omit<Bank, 'words'> {
 const wordsIn = ({ taken }: Filling) => Math.max(0, ...taken.map(({ end }) => end));
 
 function firstGap({ taken }: Filling, life: Life, words: number): number {
-  const meeting = taken.filter(({ first, last }) => first <= life.last && life.first <= last).sort((a, b) => a.start - b.start);
+  const meeting = taken
+    .filter(({ first, last }) => first <= life.last && life.first <= last)
+    .sort((a, b) => a.start - b.start);
   return meeting.reduce((start, other) => (start + words <= other.start ? start : Math.max(start, other.end)), 0);
 }
 
 /** The places of a routine's arrays. The smallest get the fastest memory. `ports` names the arguments that it uses. */
-export function placeArrays(body: Block, declared: readonly Declared[], traits: TeamTraits, threads: number): { arrays: (TeamArray | undefined)[]; banks: Bank[]; ports: string[] } {
+export function placeArrays(
+  body: Block,
+  declared: readonly Declared[],
+  traits: TeamTraits,
+  threads: number,
+): { arrays: (TeamArray | undefined)[]; banks: Bank[]; ports: string[] } {
   const lives = livesOf(body);
   const [ports, banks]: [string[], Filling[]] = [[], []];
   const arrays = declared.map((each, i): TeamArray | undefined =>
     'port' in each && lives.has(i) ? { cell: each.cell, operand: ports.push(each.port) - 1 } : undefined,
   );
   const bankFor = (memory: Bank['memory'], access: Bank['access'], perThread: boolean) => {
-    const found = memory !== 'private' && banks.find((bank) => bank.memory === memory && bank.access === access && bank.perThread === perThread);
+    const found =
+      memory !== 'private' &&
+      banks.find((bank) => bank.memory === memory && bank.access === access && bank.perThread === perThread);
     return found || banks[banks.push({ memory, access, perThread, taken: [] }) - 1]!;
   };
-  const own = declared.flatMap((each, i) => ('length' in each && lives.has(i) ? { ...each, i, words: 4 * Math.ceil((each.length * bytesOf(each.cell)) / 16) || 4 } : []));
+  const own = declared.flatMap((each, i) =>
+    'length' in each && lives.has(i)
+      ? { ...each, i, words: 4 * Math.ceil((each.length * bytesOf(each.cell)) / 16) || 4 }
+      : [],
+  );
   for (const { i, cell, words, perThread } of own.sort((a, b) => a.words - b.words)) {
     const life = lives.get(i)!;
-    let bank = perThread ? undefined : bankFor('shared', life.access === 'quads' && bytesOf(cell) === 8 ? 'words' : life.access, false);
-    const others = banks.reduce((sum, each) => sum + (each.memory === 'shared' && each !== bank ? wordsIn(each) : 0), 0);
+    let bank = perThread
+      ? undefined
+      : bankFor('shared', life.access === 'quads' && bytesOf(cell) === 8 ? 'words' : life.access, false);
+    const others = banks.reduce(
+      (sum, each) => sum + (each.memory === 'shared' && each !== bank ? wordsIn(each) : 0),
+      0,
+    );
     if (!bank || 4 * (others + Math.max(wordsIn(bank), firstGap(bank, life, words) + words)) > traits.sharedBytes)
-      bank = bankFor(perThread && words <= PRIVATE_WORDS && !traits.lanes ? 'private' : 'scratch', life.access === 'atomic' ? 'atomic' : 'words', perThread);
+      bank = bankFor(
+        perThread && words <= PRIVATE_WORDS && !traits.lanes ? 'private' : 'scratch',
+        life.access === 'atomic' ? 'atomic' : 'words',
+        perThread,
+      );
     const start = firstGap(bank, life, words);
     bank.taken.push({ ...life, start, end: start + words });
     arrays[i] = { cell, bank: banks.indexOf(bank), start };
   }
-  const bytes = banks.reduce((sum, bank) => sum + (bank.memory === 'scratch' ? 4 * wordsIn(bank) * (bank.perThread ? threads : 1) : 0), 0);
+  const bytes = banks.reduce(
+    (sum, bank) => sum + (bank.memory === 'scratch' ? 4 * wordsIn(bank) * (bank.perThread ? threads : 1) : 0),
+    0,
+  );
   if (bytes > MAX_SCRATCH_BYTES) {
     const reason = `One run of the code needs ${Math.ceil(bytes / 2 ** 20)} MiB for its tiles, and the limit is 128 MiB.`;
     throw new OpyardError('LIMIT', `${reason} Use smaller tiles, or split the work into several calls.`);

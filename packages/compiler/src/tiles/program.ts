@@ -50,7 +50,9 @@ class Writer {
     guards: Guards,
     survey: Survey,
   ) {
-    this.#lowering = new TileLowering(team, guards, survey, ({ input, dtype, shape }) => this.#placing('input', input, dtype, shape.length));
+    this.#lowering = new TileLowering(team, guards, survey, ({ input, dtype, shape }) =>
+      this.#placing('input', input, dtype, shape.length),
+    );
   }
 
   write(phase: number): void {
@@ -106,7 +108,11 @@ class Writer {
     const part = axis < 0 ? undefined : partOf(team, whole.shape[axis]!, sharing!.parts);
     const tile = part ? along(whole, axis, part.dim, part.outer) : whole;
     const spread = spreadFor(team, tile);
-    const storer = b.op('and', storerOf(team, spread), sharing && !part ? b.compare('eq', team.position('part'), 0) : TRUE);
+    const storer = b.op(
+      'and',
+      storerOf(team, spread),
+      sharing && !part ? b.compare('eq', team.position('part'), 0) : TRUE,
+    );
     const rooms = edges.map((isCut, each) => (isCut ? team.position(`output ${index} room ${each}`) : undefined));
     sweep(team, tile.shape, spread, (patch) => {
       const placed = part ? patch.with(axis, part.outer(patch[axis]!)) : patch;
@@ -116,8 +122,21 @@ class Writer {
 }
 
 /** The IR of a Vectorize or a Tiles: one routine, or one for each phase. */
-export function lowerTiles(tree: TileTree, guards: Guards, survey: Survey, variant: Variant, options: UnitOptions): TeamProgram {
+export function lowerTiles(
+  tree: TileTree,
+  guards: Guards,
+  survey: Survey,
+  variant: Variant,
+  options: UnitOptions,
+): TeamProgram {
   const { formation, sharing } = variant;
-  const phases = Array.from({ length: 1 + (sharing?.steps.length ?? 0) }, (_, phase) => (team: Team) => new Writer(team, tree, variant, guards, survey).write(phase));
-  return teamProgram(phases, { formation: { ...formation, isSplit: sharing !== undefined }, options, dtypes: tree.dtypes });
+  const phases = Array.from(
+    { length: 1 + (sharing?.steps.length ?? 0) },
+    (_, phase) => (team: Team) => new Writer(team, tree, variant, guards, survey).write(phase),
+  );
+  return teamProgram(phases, {
+    formation: { ...formation, isSplit: sharing !== undefined },
+    options,
+    dtypes: tree.dtypes,
+  });
 }

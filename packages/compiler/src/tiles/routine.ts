@@ -38,7 +38,7 @@ const ATTEMPTS = [
 
 function written(writers: readonly ((team: Team) => void)[], { formation, options, dtypes }: Writing): TeamProgram {
   const { traits, threads } = formation;
-  for (const lessons = new Lessons(); ; ) {
+  for (const lessons = new Lessons(); ;) {
     const unit = new Unit(options);
     const drafts = writers.map((write) =>
       unit.builder.within([], () => {
@@ -53,22 +53,44 @@ function written(writers: readonly ((team: Team) => void)[], { formation, option
       const { body: plain, live } = unit.finished(draft, [], constants);
       const isShared = (array: number) => !('port' in arrays[array]!);
       const body = withoutIdleBarriers(traits.lanes && !options.unoptimised ? hoisted(plain) : plain, isShared);
-      const [given, placed] = [words, positions].map((inputs) => [...inputs].filter(([, register]) => live.has(register)));
+      const [given, placed] = [words, positions].map((inputs) =>
+        [...inputs].filter(([, register]) => live.has(register)),
+      );
       const inputs = [lane, ...[...given!, ...placed!].map(([, register]) => register)];
       const [wordNames, positionNames] = [given!, placed!].map((list) => list.map(([name]) => name));
-      return { routine: { inputs, body, outputs: [] }, threads, wordNames: wordNames!, positions: positionNames!, ...placeArrays(body, arrays, traits, threads) };
+      return {
+        routine: { inputs, body, outputs: [] },
+        threads,
+        wordNames: wordNames!,
+        positions: positionNames!,
+        ...placeArrays(body, arrays, traits, threads),
+      };
     });
-    return { ...programOf(unit, dtypes, codes.map(({ routine }) => routine)), codes };
+    return {
+      ...programOf(
+        unit,
+        dtypes,
+        codes.map(({ routine }) => routine),
+      ),
+      codes,
+    };
   }
 }
 
 /** A program with a routine from each writer. */
-export function teamProgram(writers: readonly ((team: Team) => void)[], { formation, options, dtypes }: Writing): TeamProgram {
+export function teamProgram(
+  writers: readonly ((team: Team) => void)[],
+  { formation, options, dtypes }: Writing,
+): TeamProgram {
   for (let i = 0; ; i++) {
     const { slots, statements } = ATTEMPTS[i]!;
     try {
       const narrowed = { ...formation, slots: Math.min(slots, formation.slots) };
-      return written(writers, { formation: narrowed, options: { ...options, statements: statements * writers.length }, dtypes });
+      return written(writers, {
+        formation: narrowed,
+        options: { ...options, statements: statements * writers.length },
+        dtypes,
+      });
     } catch (error) {
       if (!(error instanceof OpyardError) || error.code !== 'LIMIT' || i === ATTEMPTS.length - 1) throw error;
     }

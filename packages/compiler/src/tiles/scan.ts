@@ -17,11 +17,18 @@ import { permuted, reshaped } from './views.js';
 type Maybe = Parts;
 
 /** Gives `prefixes` each patch's prefixes, or else `totals` the combination of each row. */
-function scanRows(team: Team, tile: Tile, spread: Spread, combine: Combine, { prefixes, totals }: { prefixes?: Put; totals?: Put }): void {
+function scanRows(
+  team: Team,
+  tile: Tile,
+  spread: Spread,
+  combine: Combine,
+  { prefixes, totals }: { prefixes?: Put; totals?: Put },
+): void {
   const { b } = team;
   const [dim, axis] = [tile.shape.at(-1)!, spread.at(-1)!];
   const nothing: Maybe = [FALSE, ...zeroOf(tile.dtype)];
-  const either = (test: Term, yes: Maybe, no: Maybe) => yes.map((term, i) => (term === no[i] ? term : b.select(test, term, no[i]!)));
+  const either = (test: Term, yes: Maybe, no: Maybe) =>
+    yes.map((term, i) => (term === no[i] ? term : b.select(test, term, no[i]!)));
   function join(earlier: Maybe, later: Maybe): Maybe {
     if (earlier[0] === FALSE || later[0] === FALSE) return earlier[0] === FALSE ? later : earlier;
     const both = [TRUE, ...combine(earlier.slice(1), later.slice(1))];
@@ -46,41 +53,58 @@ function scanRows(team: Team, tile: Tile, spread: Spread, combine: Combine, { pr
     return [before, shapedLike(runs, exchange(team, axis, runs.flat(), round))];
   }
 
-  sweep(team, tile.shape.slice(0, -1), spread.slice(0, -1), (rows: Patch) => {
-    const fresh = () => variablesOf(team, combinations(rows).map(() => nothing));
-    // The carry of each stretch that the walk is in. Small terms would vanish in one for the whole row.
-    const carries = [fresh()];
-    function visit(indices: readonly Index[]): void {
-      const patch = [...rows, indices];
-      const values = tile.get(patch);
-      const runs = Array.from({ length: values.length / axis.vector }, (_, run) => {
-        const own = values.slice(run * axis.vector, (run + 1) * axis.vector);
-        return own.reduce<Parts[]>((done, value, i) => [...done, i ? combine(done[i - 1]!, value) : value], []);
-      });
-      const inside = (run: number) => (totals && indices[(run * axis.vector) % indices.length]!.inside) || TRUE;
-      const [before, all] = acrossThreads(runs.map((run, i) => [inside(i), ...run.at(-1)!]));
-      const [levels, perRow] = [carries.map((level) => copiesOf(team, level)), indices.length / axis.vector];
-      const inner = levels.pop()!;
-      const outer = inner.map((_, row) => levels.reduce((sum, level) => join(sum, level[row]!), nothing));
-      const results = runs.flatMap((run, i) => {
-        const row = Math.floor(i / perRow);
-        const carry = inner[row]!;
-        inner[row] = join(carry, all[i]!);
-        const start = prefixes && join(outer[row]!, join(carry, before[i]!));
-        return start ? run.map((value) => join(start, [TRUE, ...value]).slice(1)) : [];
-      });
-      assignAll(team, carries.at(-1)!, inner);
-      prefixes?.(patch, results);
-    }
-    function stretch(run: () => void): void {
-      carries.push(fresh());
-      run();
-      const inner = copiesOf(team, carries.pop()!);
-      assignAll(team, carries.at(-1)!, copiesOf(team, carries.at(-1)!).map((carry, row) => join(carry, inner[row]!)));
-    }
-    walk(team, dim, axis, { visit, stretch });
-    totals?.(rows, carries[0]!.map((carry) => carry.slice(1)));
-  }, true);
+  sweep(
+    team,
+    tile.shape.slice(0, -1),
+    spread.slice(0, -1),
+    (rows: Patch) => {
+      const fresh = () =>
+        variablesOf(
+          team,
+          combinations(rows).map(() => nothing),
+        );
+      // The carry of each stretch that the walk is in. Small terms would vanish in one for the whole row.
+      const carries = [fresh()];
+      function visit(indices: readonly Index[]): void {
+        const patch = [...rows, indices];
+        const values = tile.get(patch);
+        const runs = Array.from({ length: values.length / axis.vector }, (_, run) => {
+          const own = values.slice(run * axis.vector, (run + 1) * axis.vector);
+          return own.reduce<Parts[]>((done, value, i) => [...done, i ? combine(done[i - 1]!, value) : value], []);
+        });
+        const inside = (run: number) => (totals && indices[(run * axis.vector) % indices.length]!.inside) || TRUE;
+        const [before, all] = acrossThreads(runs.map((run, i) => [inside(i), ...run.at(-1)!]));
+        const [levels, perRow] = [carries.map((level) => copiesOf(team, level)), indices.length / axis.vector];
+        const inner = levels.pop()!;
+        const outer = inner.map((_, row) => levels.reduce((sum, level) => join(sum, level[row]!), nothing));
+        const results = runs.flatMap((run, i) => {
+          const row = Math.floor(i / perRow);
+          const carry = inner[row]!;
+          inner[row] = join(carry, all[i]!);
+          const start = prefixes && join(outer[row]!, join(carry, before[i]!));
+          return start ? run.map((value) => join(start, [TRUE, ...value]).slice(1)) : [];
+        });
+        assignAll(team, carries.at(-1)!, inner);
+        prefixes?.(patch, results);
+      }
+      function stretch(run: () => void): void {
+        carries.push(fresh());
+        run();
+        const inner = copiesOf(team, carries.pop()!);
+        assignAll(
+          team,
+          carries.at(-1)!,
+          copiesOf(team, carries.at(-1)!).map((carry, row) => join(carry, inner[row]!)),
+        );
+      }
+      walk(team, dim, axis, { visit, stretch });
+      totals?.(
+        rows,
+        carries[0]!.map((carry) => carry.slice(1)),
+      );
+    },
+    true,
+  );
 }
 
 /** Every prefix along the last axis. */
@@ -95,8 +119,13 @@ export function orderedFold(team: Team, form: Form, tile: Tile, axes: readonly n
   const dims = axes.map((axis) => tile.shape[axis]!);
   const [bound, least] = [boundOf(dims), dims.reduce((size, dim) => size * dim.least, 1)];
   const product = () => dims.map(({ term }) => term).reduce((size, term) => b.op('mul', size, term));
-  const row: Dim = dims.length === 1 ? dims[0]! : { bound, least, multiple: 1, term: team.early(`size of ${form.local.id}`, product) };
-  const rows = reshaped(team, permuted(tile, [...[...tile.shape.keys()].filter((axis) => !axes.includes(axis)), ...axes]), [...form.shape, row]);
+  const row: Dim =
+    dims.length === 1 ? dims[0]! : { bound, least, multiple: 1, term: team.early(`size of ${form.local.id}`, product) };
+  const rows = reshaped(
+    team,
+    permuted(tile, [...[...tile.shape.keys()].filter((axis) => !axes.includes(axis)), ...axes]),
+    [...form.shape, row],
+  );
   const spread = spreadFor(team, rows);
   return kept(team, [form], spread.slice(0, -1), (totals) => scanRows(team, rows, spread, combine, { totals }))[0]!;
 }

@@ -25,7 +25,14 @@ const inTurn = (team: Team, count = 1): AxisSpread => ({ ...UNIT, threads: team.
 function sortAll(team: Team, { dim, types, keys }: Row): Records {
   const records = new Records(team, [...types, 'int32'], types.length + 1, dim.bound);
   team.barrier();
-  walk(team, dim, inTurn(team), { visit: (indices) => records.put(indices, keys(indices).map((key, i) => [...key, termOf(team, indices[i]!)])), once: true });
+  walk(team, dim, inTurn(team), {
+    visit: (indices) =>
+      records.put(
+        indices,
+        keys(indices).map((key, i) => [...key, termOf(team, indices[i]!)]),
+      ),
+    once: true,
+  });
   records.sort(dim.term, dim.bound);
   return records;
 }
@@ -100,7 +107,12 @@ function sortFirst(team: Team, row: Row, k: number, count: number): Records {
   const length = b.op('mul', b.op('div', b.op('add', dim.term, count * unrolled - 1), count * unrolled), unrolled);
   const stripes = leastOfStripes(team, row, { count, length, unrolled });
   const threshold = stripes.get(int(k - 1)).slice(0, -1);
-  const records = new Records(team, [...types, 'int32'], types.length + 1, k * unrolled * Math.ceil(dim.bound / count / unrolled));
+  const records = new Records(
+    team,
+    [...types, 'int32'],
+    types.length + 1,
+    k * unrolled * Math.ceil(dim.bound / count / unrolled),
+  );
   const { next, total } = counter(team);
   const bits = Math.log2(ceilPower(k));
   b.count(team.thread, b.op('shl', length, bits), size, (item) => {
@@ -127,13 +139,26 @@ export function order(team: Team, { shape }: Form, tiles: readonly Tile[]): Tile
       return indices.map((_, i) => fields.map((field) => field[i]![0]!));
     };
     // This many balance the sorting of the stripes against the second reading of the best.
-    const stripes = Math.max(team.size, ceilPower(2 * wanted.bound), floorPower(Math.sqrt((dim.bound * wanted.bound) / 8)));
-    const records = dim.bound >= 8 * stripes ? sortFirst(team, { dim, types, keys }, wanted.bound, stripes) : sortAll(team, { dim, types, keys });
-    b.count(team.thread, wanted.term, team.size, (at) => result.put([...rows, [indexAt(at)]], [[records.get(at).at(-1)!]], storer));
+    const stripes = Math.max(
+      team.size,
+      ceilPower(2 * wanted.bound),
+      floorPower(Math.sqrt((dim.bound * wanted.bound) / 8)),
+    );
+    const records =
+      dim.bound >= 8 * stripes
+        ? sortFirst(team, { dim, types, keys }, wanted.bound, stripes)
+        : sortAll(team, { dim, types, keys });
+    b.count(team.thread, wanted.term, team.size, (at) =>
+      result.put([...rows, [indexAt(at)]], [[records.get(at).at(-1)!]], storer),
+    );
   }
   // Each thread takes rows of its own if there are enough to go round, and otherwise the team takes one after another.
   const apart = team.size > 1 && (2 * boundOf(outer) >= team.size || dim.bound <= 4);
-  const spread = (apart ? usualSpread(team, outer, false) : outer.map(() => UNIT)).map((axis, i) => ({ ...axis, count: 1, rolled: outer[i]!.bound > 1 }));
+  const spread = (apart ? usualSpread(team, outer, false) : outer.map(() => UNIT)).map((axis, i) => ({
+    ...axis,
+    count: 1,
+    rolled: outer[i]!.bound > 1,
+  }));
   const storer = apart ? storerOf(team, spread) : TRUE;
   team.barrier();
   sweep(team, outer, spread, (rows) => (apart ? team.alone(() => sortRow(rows, storer)) : sortRow(rows, storer)), true);

@@ -27,13 +27,16 @@ export const UNIT: AxisSpread = { threads: 1, shift: 0, vector: 1, count: 1, rol
 export const isUnrolled = (spread: Spread): boolean => spread.every(({ rolled }) => !rolled);
 
 /** Equal for spreads of an axis that give each thread the same elements in the same order. */
-export const layoutOf = ({ threads, shift, vector }: AxisSpread): string => (threads === 1 ? WHOLE : `${threads} ${shift} ${vector}`);
+export const layoutOf = ({ threads, shift, vector }: AxisSpread): string =>
+  threads === 1 ? WHOLE : `${threads} ${shift} ${vector}`;
 
 /** A GPU's thread moves four neighbours at once. Where threads are lanes, the team does. */
-export const vectorFor = ({ traits, slots }: Team, dim: Dim): number => (!traits.lanes && slots >= 4 && divides(dim, 4) ? 4 : 1);
+export const vectorFor = ({ traits, slots }: Team, dim: Dim): number =>
+  !traits.lanes && slots >= 4 && divides(dim, 4) ? 4 : 1;
 
 /** How many runs each thread has in all. */
-export const runsOf = ({ bound }: Dim, { threads, vector }: Pick<AxisSpread, 'threads' | 'vector'>): number => Math.ceil(bound / threads / vector);
+export const runsOf = ({ bound }: Dim, { threads, vector }: Pick<AxisSpread, 'threads' | 'vector'>): number =>
+  Math.ceil(bound / threads / vector);
 
 /** A trip of a loop has enough loads in flight at this many elements. */
 const tripOf = ({ traits }: Team) => (traits.lanes ? 4 : 16);
@@ -47,8 +50,15 @@ export function usualSpread(team: Team, shape: readonly Dim[], vectors = true): 
     const vector = vectors && own % 4 ? vectorFor(team, dim) : 1;
     // A short axis stays within a thread if the others can keep the team busy. Lanes that it fills are better off on it.
     const isShort = dim.bound <= (team.traits.lanes ? 3 : SHORT) && own * dim.bound <= team.slots;
-    const threads = isShort && boundOf(shape.slice(0, axis)) >= left ? 1 : Math.min(left, ceilPower(dim.bound / vector));
-    dealt[axis] = { threads, shift: Math.log2(team.size / left), vector, count: runsOf(dim, { threads, vector }), rolled: false };
+    const threads =
+      isShort && boundOf(shape.slice(0, axis)) >= left ? 1 : Math.min(left, ceilPower(dim.bound / vector));
+    dealt[axis] = {
+      threads,
+      shift: Math.log2(team.size / left),
+      vector,
+      count: runsOf(dim, { threads, vector }),
+      rolled: false,
+    };
     [left, own] = [left / threads, own * vector * (threads === 1 ? dealt[axis]!.count : 1)];
   }
   const slots = dealt.reduce((all, { vector, count }) => all * vector * count, 1);

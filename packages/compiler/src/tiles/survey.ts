@@ -25,9 +25,15 @@ const BRIEF = 16;
 /** Roughly the operations that a step takes for each element, apart from getting its operands. */
 export function costOfStep(step: Step): number {
   if (step.op === 'apply') return !MACHINE_OPERATIONS.has(step.name) ? 20 : /divide|sqrt|fmod/i.test(step.name) ? 6 : 1;
-  const inner = blocksOf(step).flat().reduce((sum, each) => sum + costOfStep(each), 0);
+  const inner = blocksOf(step)
+    .flat()
+    .reduce((sum, each) => sum + costOfStep(each), 0);
   if (step.op === 'known') return 0;
-  return step.op === 'loop' || step.op === 'fold' ? TURNS * inner : step.op === 'at' || step.op === 'read' ? 4 : 1 + inner;
+  return step.op === 'loop' || step.op === 'fold'
+    ? TURNS * inner
+    : step.op === 'at' || step.op === 'read'
+      ? 4
+      : 1 + inner;
 }
 
 /** The tiles of one variant of a program. */
@@ -83,15 +89,23 @@ export class Survey {
   #visit(steps: Steps, loops: number, turns: number, alone: boolean): void {
     for (const step of steps) {
       const calls = step.op === 'build' ? this.sizeOf(step.to) : step.op === 'loop' ? TURNS : 1;
-      for (const block of blocksOf(step)) this.#visit(block, loops + Number(step.op !== 'if'), turns * calls, alone || 'lambda' in step);
+      for (const block of blocksOf(step))
+        this.#visit(block, loops + Number(step.op !== 'if'), turns * calls, alone || 'lambda' in step);
       for (const tile of operandsOf(step).filter(isTile)) this.#use(tile, step, steps, loops);
       if (step.op === 'set') this.set.add(step.to);
-      if (step.op === 'set' || (step.op === 'assign' && this.#places.get(step.to)!.steps !== steps)) this.changing.add(step.to);
+      if (step.op === 'set' || (step.op === 'assign' && this.#places.get(step.to)!.steps !== steps))
+        this.changing.add(step.to);
       if (step.op === 'set' || step.op === 'assign') continue;
       for (const result of resultsOf(step)) this.#places.set(result, { steps, loops, step });
       if (step.op !== 'get' && step.op !== 'declare') {
-        const cost = step.op === 'dot' ? this.classes(step.args[0]!.shape[1]!).bound : blocksOf(step).length > 0 ? 1 : costOfStep(step);
-        for (const tile of 'args' in step && step.op !== 'apply' && step.op !== 'dot' ? step.args : resultsOf(step)) this.#measure(tile, turns * cost, alone);
+        const cost =
+          step.op === 'dot'
+            ? this.classes(step.args[0]!.shape[1]!).bound
+            : blocksOf(step).length > 0
+              ? 1
+              : costOfStep(step);
+        for (const tile of 'args' in step && step.op !== 'apply' && step.op !== 'dot' ? step.args : resultsOf(step))
+          this.#measure(tile, turns * cost, alone);
       }
       if (alone) continue;
       if (step.op === 'dot') this.product = Math.max(this.product, this.sizeOf(step.to));
@@ -101,14 +115,17 @@ export class Survey {
   }
 
   #noteSerial(steps: Steps): void {
-    const isScalar = steps.every((step) => step.op === 'get' || !('args' in step ? step.args : resultsOf(step)).some(isTile));
+    const isScalar = steps.every(
+      (step) => step.op === 'get' || !('args' in step ? step.args : resultsOf(step)).some(isTile),
+    );
     if (steps.some(({ op }) => op === 'set')) this.serial = 'changes';
     else if (isScalar && steps.some(({ op }) => op === 'at' || op === 'read')) this.serial ??= 'reads';
   }
 
   #use(tile: Local, step: Step, steps: Steps, loops: number): void {
     const [uses, place] = [this.#usesOf(tile), this.#places.get(tile)!];
-    const widens = ['apply', 'select', 'broadcast'].includes(step.op) && this.sizeOf(resultsOf(step)[0]!) > this.sizeOf(tile);
+    const widens =
+      ['apply', 'select', 'broadcast'].includes(step.op) && this.sizeOf(resultsOf(step)[0]!) > this.sizeOf(tile);
     // What is assigned to a plain name may be used in any way.
     uses.count += step.op === 'assign' && place.steps === this.#places.get(step.to)!.steps ? 2 : 1;
     uses.inLoop ||= loops > place.loops;

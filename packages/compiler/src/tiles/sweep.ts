@@ -12,7 +12,9 @@ const STRETCH = 128;
 function firstOf(team: Team, { threads, shift, vector }: AxisSpread): Term {
   const { b, lane } = team;
   if (threads === 1) return int(0);
-  return team.early(`first ${threads} ${shift} ${vector}`, () => b.op('mul', b.op('and', b.op('shr', lane, shift), threads - 1), vector));
+  return team.early(`first ${threads} ${shift} ${vector}`, () =>
+    b.op('mul', b.op('and', b.op('shr', lane, shift), threads - 1), vector),
+  );
 }
 
 /** The thread's indices in a trip that starts at `start`. The first `sure` runs are known to be inside. */
@@ -39,7 +41,10 @@ function indicesOf(team: Team, dim: Dim, axis: AxisSpread, start: Term | undefin
 export function slotsOf(team: Team, dim: Dim, axis: AxisSpread): readonly Index[] {
   const layout = layoutOf(axis);
   return team.early(`slots ${nameOf(dim.term)} ${layout} ${axis.vector} ${axis.count}`, () =>
-    indicesOf(team, dim, axis, undefined, Math.floor(dim.least / axis.threads / axis.vector)).map((index, number) => ({ ...index, slot: { layout, number } })),
+    indicesOf(team, dim, axis, undefined, Math.floor(dim.least / axis.threads / axis.vector)).map((index, number) => ({
+      ...index,
+      slot: { layout, number },
+    })),
   );
 }
 
@@ -59,25 +64,39 @@ export function walk(team: Team, dim: Dim, axis: AxisSpread, { visit, stretch, o
   const run = axis.threads * axis.vector;
   const trip = run * axis.count;
   const trips = (from: Term, to: Term, most: number, sure: number): void => {
-    if (!stretch || most <= STRETCH * trip) return b.count(from, to, trip, (start) => visit(indicesOf(team, dim, axis, start, sure)));
+    if (!stretch || most <= STRETCH * trip)
+      return b.count(from, to, trip, (start) => visit(indicesOf(team, dim, axis, start, sure)));
     let step = trip;
     while (step * STRETCH < most) step *= STRETCH;
-    b.count(from, to, step, (start) => stretch(() => trips(start, b.op('add', start, b.op('min', b.op('sub', to, start), step)), step, sure)));
+    b.count(from, to, step, (start) =>
+      stretch(() => trips(start, b.op('add', start, b.op('min', b.op('sub', to, start), step)), step, sure)),
+    );
   };
   if (divides(dim, trip)) return trips(int(0), dim.term, dim.bound, Infinity);
   if (once || axis.count * axis.threads === 1) return trips(int(0), dim.term, dim.bound, divides(dim, run) ? 1 : 0);
   const whole = b.op('and', dim.term, -trip);
   trips(int(0), whole, dim.bound, Infinity);
-  b.count(whole, dim.term, run, (start) => visit(indicesOf(team, dim, { ...axis, count: 1 }, start, divides(dim, run) ? 1 : 0)));
+  b.count(whole, dim.term, run, (start) =>
+    visit(indicesOf(team, dim, { ...axis, count: 1 }, start, divides(dim, run) ? 1 : 0)),
+  );
 }
 
 /** Takes the team over a whole shape. With `once`, `visit` is written only once. */
-export function sweep(team: Team, shape: readonly Dim[], spread: Spread, visit: (patch: Patch) => void, once = false): void {
+export function sweep(
+  team: Team,
+  shape: readonly Dim[],
+  spread: Spread,
+  visit: (patch: Patch) => void,
+  once = false,
+): void {
   const innermost = once ? -1 : spread.findLastIndex(({ rolled }) => rolled);
   const from = (patch: Patch): void => {
     const axis = patch.length;
     if (axis === shape.length) return visit(patch);
-    walk(team, shape[axis]!, spread[axis]!, { visit: (indices) => from([...patch, indices]), once: axis !== innermost });
+    walk(team, shape[axis]!, spread[axis]!, {
+      visit: (indices) => from([...patch, indices]),
+      once: axis !== innermost,
+    });
   };
   if (shape.every(({ bound }) => bound > 0)) from([]);
 }

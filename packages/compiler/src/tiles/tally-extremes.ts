@@ -11,10 +11,21 @@ type Keying = Record<'keyOf' | 'valueOf', (b: Builder, term: Term) => Term>;
 
 function integerKeys(dtype: DType, least: boolean, bits: 'uint32' | 'uint64'): Keying {
   const machine = dtype === 'bool' ? 'uint32' : machineOf(dtype);
-  const [low, high] = (dtype === 'bool' ? [0n, 1n] : rangeOf(dtype)).map((end) => constant(machine, end)) as [Term, Term];
+  const [low, high] = (dtype === 'bool' ? [0n, 1n] : rangeOf(dtype)).map((end) => constant(machine, end)) as [
+    Term,
+    Term,
+  ];
   return {
-    keyOf: (b, value) => b.bitcast(least ? b.op('sub', high, b.convert(value, machine)) : b.op('sub', b.convert(value, machine), low), bits),
-    valueOf: (b, key) => b.convert(least ? b.op('sub', high, b.bitcast(key, machine)) : b.op('add', b.bitcast(key, machine), low), machineOf(dtype)),
+    keyOf: (b, value) =>
+      b.bitcast(
+        least ? b.op('sub', high, b.convert(value, machine)) : b.op('sub', b.convert(value, machine), low),
+        bits,
+      ),
+    valueOf: (b, key) =>
+      b.convert(
+        least ? b.op('sub', high, b.bitcast(key, machine)) : b.op('add', b.bitcast(key, machine), low),
+        machineOf(dtype),
+      ),
   };
 }
 
@@ -30,7 +41,10 @@ function floatKeys(float: 'float32' | 'float64', least: boolean, bits: 'uint32' 
       return b.select(loses, b.op('sub', middle, size), b.op('add', b.op('min', size, infinity + 1n), infinity + 1n));
     },
     valueOf(b, key) {
-      const [low, high] = [b.op('or', b.op('sub', constant(bits, infinity), key), losing), b.op('or', b.op('sub', key, infinity + 1n), winning)];
+      const [low, high] = [
+        b.op('or', b.op('sub', constant(bits, infinity), key), losing),
+        b.op('or', b.op('sub', key, infinity + 1n), winning),
+      ];
       return b.bitcast(b.select(b.compare('le', key, infinity), low, high), float);
     },
   };
@@ -43,17 +57,26 @@ function floatKeys(float: 'float32' | 'float64', least: boolean, bits: 'uint32' 
 export function extremeTally(dtype: DType, least: boolean, wide: boolean): Tally {
   const machine = machineOf(dtype);
   const bits = machine.endsWith('64') ? 'uint64' : 'uint32';
-  const { keyOf, valueOf } = isInexact(dtype) ? floatKeys(machine as 'float32', least, bits) : integerKeys(realOf(dtype), least, bits);
+  const { keyOf, valueOf } = isInexact(dtype)
+    ? floatKeys(machine as 'float32', least, bits)
+    : integerKeys(realOf(dtype), least, bits);
   const each = bits === 'uint64' && !wide ? 2 : 1;
   function cellsOf(b: Builder, value: Parts): Term[] {
-    const hasNan = value.length > 1 ? b.op('not', b.op('and', ...(value.map((part) => b.compare('eq', part, part)) as [Term, Term]))) : FALSE;
-    const keys = value.map((part) => keyOf(b, hasNan === FALSE ? part : b.select(hasNan, constant(machine, NaN), part)));
+    const hasNan =
+      value.length > 1
+        ? b.op('not', b.op('and', ...(value.map((part) => b.compare('eq', part, part)) as [Term, Term])))
+        : FALSE;
+    const keys = value.map((part) =>
+      keyOf(b, hasNan === FALSE ? part : b.select(hasNan, constant(machine, NaN), part)),
+    );
     return keys.flatMap((key) => (each > 1 ? wordsOf(b, key).reverse() : key));
   }
   const planes = each * partsOf(dtype);
   const passes = Array.from({ length: planes }, (_, plane): Tally['passes'][number] => (b, bin, value) => {
     const cells = cellsOf(b, value);
-    const ties = cells.slice(0, plane).reduce((all, cell, i) => b.op('and', all, b.compare('eq', cell, bin.read(i))), TRUE);
+    const ties = cells
+      .slice(0, plane)
+      .reduce((all, cell, i) => b.op('and', all, b.compare('eq', cell, bin.read(i))), TRUE);
     b.when(ties, () => bin.raise(plane, cells[plane]!));
   });
   return {
@@ -61,6 +84,9 @@ export function extremeTally(dtype: DType, least: boolean, wide: boolean): Tally
     planes,
     passes,
     merge: wide && planes === 1 ? (b, [first], [second]) => [b.op('max', first!, second!)] : undefined,
-    finish: (b, cells) => Array.from({ length: partsOf(dtype) }, (_, i) => valueOf(b, each > 1 ? joined(b, cells[2 * i + 1]!, cells[2 * i]!) : cells[i]!)),
+    finish: (b, cells) =>
+      Array.from({ length: partsOf(dtype) }, (_, i) =>
+        valueOf(b, each > 1 ? joined(b, cells[2 * i + 1]!, cells[2 * i]!) : cells[i]!),
+      ),
   };
 }

@@ -70,9 +70,17 @@ function orderedTally(dtype: DType): Tally {
     });
   }
   const merge: Tally['merge'] = (b, first, second) =>
-    first.map((own, i) => (i % each ? b.op('add', b.op('add', own, second[i]!), errorOf(b, first[i - 1]!, second[i - 1]!)) : b.op('add', own, second[i]!)));
+    first.map((own, i) =>
+      i % each
+        ? b.op('add', b.op('add', own, second[i]!), errorOf(b, first[i - 1]!, second[i - 1]!))
+        : b.op('add', own, second[i]!),
+    );
   const finish: Tally['finish'] = (b, planes) =>
-    upTo(partsOf(dtype)).flatMap((i) => (each > 1 ? b.op('add', planes[2 * i]!, planes[2 * i + 1]!) : convertParts(b, [planes[i]!], 'float64', realOf(dtype))));
+    upTo(partsOf(dtype)).flatMap((i) =>
+      each > 1
+        ? b.op('add', planes[2 * i]!, planes[2 * i + 1]!)
+        : convertParts(b, [planes[i]!], 'float64', realOf(dtype)),
+    );
   return { cell: 'float64', planes: each * partsOf(dtype), passes: [pass], merge, finish };
 }
 
@@ -90,26 +98,64 @@ function fixedPointTally(dtype: DType): Tally {
   const float = machineOf(dtype) as keyof typeof FORMATS;
   const { bits, fraction, special, words } = FORMATS[float];
   const each = words + 2;
-  const exponentOf = (b: Builder, value: Term) => b.op('and', b.convert(b.op('shr', b.bitcast(value, bits), fraction), 'uint32'), special);
+  const exponentOf = (b: Builder, value: Term) =>
+    b.op('and', b.convert(b.op('shr', b.bitcast(value, bits), fraction), 'uint32'), special);
   function add(b: Builder, bin: Bin, value: Term, first: number): void {
     const [exponent, greatest, raw] = [exponentOf(b, value), bin.read(first), b.bitcast(value, bits)];
     const stored = b.convert(b.op('and', raw, 2 ** fraction - 1), 'uint64');
-    const top = b.op('shl', b.select(b.compare('eq', exponent, 0), stored, b.op('or', stored, 2 ** fraction)), 63 - fraction);
+    const top = b.op(
+      'shl',
+      b.select(b.compare('eq', exponent, 0), stored, b.op('or', stored, 2 ** fraction)),
+      63 - fraction,
+    );
     const gap = b.op('sub', b.op('max', greatest, 1), b.op('max', exponent, 1));
-    const down = (by: Term) => b.select(b.compare('lt', by, 64), b.op('shr', top, b.convert(b.op('and', by, 63), 'uint64')), 0);
-    const below = () => b.convert(b.select(b.compare('lt', gap, 32), b.op('shl', top, b.convert(b.op('and', b.op('sub', word(32), gap), 63), 'uint64')), down(b.op('sub', gap, 32))), 'uint32');
+    const down = (by: Term) =>
+      b.select(b.compare('lt', by, 64), b.op('shr', top, b.convert(b.op('and', by, 63), 'uint64')), 0);
+    const below = () =>
+      b.convert(
+        b.select(
+          b.compare('lt', gap, 32),
+          b.op('shl', top, b.convert(b.op('and', b.op('sub', word(32), gap), 63), 'uint64')),
+          down(b.op('sub', gap, 32)),
+        ),
+        'uint32',
+      );
     const own = [...(words > 2 ? [below()] : []), ...wordsOf(b, down(gap)), word(0)];
     const counts = b.compare('eq', greatest, special);
-    const counted = [-Infinity, Infinity].map((other) => b.op('and', b.compare('eq', exponent, special), b.op('not', b.compare('eq', value, other))));
-    const negative = b.op('and', b.op('not', counts), b.compare('lt', b.bitcast(raw, float === 'float32' ? 'int32' : 'int64'), 0));
-    addWords(b, bin, first + 1, own.map((term, i) => b.select(counts, b.convert(counted[i] ?? FALSE, 'uint32'), term)), negative);
+    const counted = [-Infinity, Infinity].map((other) =>
+      b.op('and', b.compare('eq', exponent, special), b.op('not', b.compare('eq', value, other))),
+    );
+    const negative = b.op(
+      'and',
+      b.op('not', counts),
+      b.compare('lt', b.bitcast(raw, float === 'float32' ? 'int32' : 'int64'), 0),
+    );
+    addWords(
+      b,
+      bin,
+      first + 1,
+      own.map((term, i) => b.select(counts, b.convert(counted[i] ?? FALSE, 'uint32'), term)),
+      negative,
+    );
   }
   function total(b: Builder, [greatest, ...sum]: Parts): Term {
     const negative = b.compare('lt', b.bitcast(sum.at(-1)!, 'int32'), 0);
-    const negated = sumOfWords(b, sum.map((term) => b.op('not', term)), sum.map((_, i) => word(Number(i === 0))));
+    const negated = sumOfWords(
+      b,
+      sum.map((term) => b.op('not', term)),
+      sum.map((_, i) => word(Number(i === 0))),
+    );
     const floats = sum.map((term, i) => b.convert(b.select(negative, negated[i]!, term), float));
     const scale = b.bitcast(b.op('shl', b.convert(b.op('max', greatest!, 1), bits), fraction), float);
-    const size = b.op('mul', b.op('mul', floats.reduce((low, high) => b.op('add', b.op('mul', low, 2 ** -32), high)), 2), scale);
+    const size = b.op(
+      'mul',
+      b.op(
+        'mul',
+        floats.reduce((low, high) => b.op('add', b.op('mul', low, 2 ** -32), high)),
+        2,
+      ),
+      scale,
+    );
     const [rises, falls] = [sum[0]!, sum[1]!].map((count) => b.op('not', b.compare('eq', count, 0)));
     const infinite = b.select(rises!, b.select(falls!, constant(float, NaN), Infinity), -Infinity);
     return b.select(b.compare('eq', greatest!, special), infinite, b.select(negative, b.op('neg', size), size));
@@ -123,9 +169,11 @@ function fixedPointTally(dtype: DType): Tally {
       (b, bin, value) => parts.forEach((first, i) => bin.raise(first, exponentOf(b, value[i]!))),
       (b, bin, value) => parts.forEach((first, i) => add(b, bin, value[i]!, first)),
     ],
-    merge: (b, one, other) => parts.flatMap((first) => [one[first]!, ...sumOfWords(b, sumIn(one, first), sumIn(other, first))]),
+    merge: (b, one, other) =>
+      parts.flatMap((first) => [one[first]!, ...sumOfWords(b, sumIn(one, first), sumIn(other, first))]),
     flush: (b, bin, planes) => parts.forEach((first) => addWords(b, bin, first + 1, sumIn(planes, first), FALSE)),
-    finish: (b, planes) => parts.flatMap((first) => convertParts(b, [total(b, planes.slice(first, first + each))], float, realOf(dtype))),
+    finish: (b, planes) =>
+      parts.flatMap((first) => convertParts(b, [total(b, planes.slice(first, first + each))], float, realOf(dtype))),
   };
 }
 

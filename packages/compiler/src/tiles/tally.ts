@@ -27,5 +27,9 @@ export interface Tally {
 }
 
 /** The low and the high word of a 64-bit integer, and the reverse. */
-export const wordsOf = (b: Builder, value: Term): Term[] => [b.convert(value, 'uint32'), b.convert(b.op('shr', value, 32), 'uint32')];
-export const joined = (b: Builder, low: Term, high: Term): Term => b.op('or', b.convert(low, 'uint64'), b.op('shl', b.convert(high, 'uint64'), 32));
+export const wordsOf = (b: Builder, value: Term): Term[] => [
+  b.convert(value, 'uint32'),
+  b.convert(b.op('shr', value, 32), 'uint32'),
+];
+export const joined = (b: Builder, low: Term, high: Term): Term =>
+  b.op('or', b.convert(low, 'uint64'), b.op('shl', b.convert(high, 'uint64'), 32));

@@ -26,10 +26,12 @@ export interface Tile {
 }
 
 /** Zero in a dtype. */
-export const zeroOf = (dtype: DType, zero = 0): Parts => Array.from({ length: partsOf(dtype) }, () => constant(machineOf(dtype), zero));
+export const zeroOf = (dtype: DType, zero = 0): Parts =>
+  Array.from({ length: partsOf(dtype) }, () => constant(machineOf(dtype), zero));
 
 /** One value for each element of a patch. */
-export const repeated = (patch: Patch, value: Parts): Parts[] => Array<Parts>(patch.reduce((size, { length }) => size * length, 1)).fill(value);
+export const repeated = (patch: Patch, value: Parts): Parts[] =>
+  Array<Parts>(patch.reduce((size, { length }) => size * length, 1)).fill(value);
 
 /** Variables that start as some numbers. */
 export function variablesOf({ b }: Team, values: readonly Parts[]): Register[][] {
@@ -48,7 +50,8 @@ export function assignAll({ b }: Team, variables: readonly (readonly Register[])
 }
 
 /** The present values of variables. */
-export const copiesOf = ({ b }: Team, variables: readonly Parts[]): Parts[] => variables.map((parts) => parts.map((part) => b.op('copy', part)));
+export const copiesOf = ({ b }: Team, variables: readonly Parts[]): Parts[] =>
+  variables.map((parts) => parts.map((part) => b.op('copy', part)));
 
 /** The spread to go over some tiles of one shape by. */
 export function spreadFor(team: Team, ...tiles: Tile[]): Spread {

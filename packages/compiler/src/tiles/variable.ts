@@ -25,7 +25,8 @@ export class TileVariable {
   ) {
     const { local, dtype, shape } = form;
     this.#spread = team.lessons.layouts.get(local) ?? usualSpread(team, shape);
-    if (isSet || team.lessons.shared.has(local) || !isUnrolled(this.#spread)) this.#memory = allocated(team, dtype, shape);
+    if (isSet || team.lessons.shared.has(local) || !isUnrolled(this.#spread))
+      this.#memory = allocated(team, dtype, shape);
     else this.#registers = variablesOf(team, repeated(ownPatch(team, shape, this.#spread), zeroOf(dtype)));
   }
 
@@ -55,7 +56,8 @@ export class TileVariable {
   assign(tile: Tile, from: Local): void {
     const { team, form } = this;
     const { layouts } = team.lessons;
-    if (tile.spread && isUnrolled(tile.spread) && team.size > 1 && !layouts.has(form.local)) layouts.set(form.local, tile.spread);
+    if (tile.spread && isUnrolled(tile.spread) && team.size > 1 && !layouts.has(form.local))
+      layouts.set(form.local, tile.spread);
     if (this.#registers) return assignAll(team, this.#registers, tile.get(ownPatch(team, form.shape, this.#spread)));
     storeAll(team, [[this.#memory!, tile]], (patch) => (this.#writing = { from, key: keyOf(patch) }));
     this.#writing = undefined;
@@ -66,7 +68,11 @@ export class TileVariable {
   set(positions: readonly Term[], value: Parts, condition: Term): void {
     const { team } = this;
     team.barrier();
-    this.#memory!.put(positions.map((position) => [indexAt(position)]), [value], team.b.op('and', condition, storerOf(team, [])));
+    this.#memory!.put(
+      positions.map((position) => [indexAt(position)]),
+      [value],
+      team.b.op('and', condition, storerOf(team, [])),
+    );
     team.barrier();
     this.#version++;
   }

@@ -29,7 +29,11 @@ function stepOf({ b }: Team, { placing, lengths }: Whole, axis: number, position
 
 function loadOr({ b }: Team, { placing: { array, cell, dtype } }: Whole, steps: readonly Step[], fill: Parts): Parts {
   const inside = steps.reduce((all, step) => b.op('and', all, step.inside), TRUE);
-  const index = b.select(inside, steps.reduce((sum, { cells }) => b.op('add', sum, cells), int(0)), 0);
+  const index = b.select(
+    inside,
+    steps.reduce((sum, { cells }) => b.op('add', sum, cells), int(0)),
+    0,
+  );
   return Array.from({ length: partsOf(dtype) }, (_, offset) => {
     const result = b.register(machineOfCell(cell));
     b.emit({ op: 'load', array, index, offset, byThread: false, results: [result] });
@@ -39,7 +43,12 @@ function loadOr({ b }: Team, { placing: { array, cell, dtype } }: Whole, steps: 
 
 /** One element of an input, or zero if it has none there. */
 export function elementOf(team: Team, whole: Whole, positions: readonly Term[]): Parts {
-  return loadOr(team, whole, positions.map((position, axis) => stepOf(team, whole, axis, position)), zeroOf(whole.placing.dtype));
+  return loadOr(
+    team,
+    whole,
+    positions.map((position, axis) => stepOf(team, whole, axis, position)),
+    zeroOf(whole.placing.dtype),
+  );
 }
 
 /** The block of an input at a corner. One that is wholly inside, as most are, is read with no further test. */
@@ -49,20 +58,28 @@ export function windowOf(team: Team, whole: Whole, corner: readonly Term[], shap
   const first = corner.length - shape.length;
   const steps = corner.map((position, axis) => stepOf(team, whole, axis, position));
   let fits = steps.reduce((all, { inside }) => b.op('and', all, inside), TRUE);
-  shape.forEach(({ term }, axis) => (fits = b.op('and', fits, b.compare('le', corner[first + axis]!, b.op('sub', lengths[first + axis]!, term)))));
+  shape.forEach(
+    ({ term }, axis) =>
+      (fits = b.op('and', fits, b.compare('le', corner[first + axis]!, b.op('sub', lengths[first + axis]!, term)))),
+  );
   const dense = placing.strides.indexOf(1);
   const aligned = placing.aligned && !team.traits.lanes && dense >= first && divides(shape[dense - first]!, 4);
   if (aligned) fits = b.op('and', fits, b.compare('eq', b.op('and', corner[dense]!, 3), 0));
   const origin = steps.reduce((sum, { cells }) => b.op('add', sum, cells), int(0));
   const inner = storedAt(team, shape, { ...placing, origin, strides: placing.strides.slice(first), aligned });
   const tested = (patch: Patch) => {
-    const own = (index: Index, axis: number) => stepOf(team, whole, first + axis, b.op('add', corner[first + axis]!, termOf(team, index)));
+    const own = (index: Index, axis: number) =>
+      stepOf(team, whole, first + axis, b.op('add', corner[first + axis]!, termOf(team, index)));
     const lists = patch.map((indices, axis) => indices.map((index) => own(index, axis)));
     return combinations(lists).map((each) => loadOr(team, whole, [...steps.slice(0, first), ...each], fill));
   };
   const get = (patch: Patch) => {
     const values = variablesOf(team, repeated(patch, fill));
-    b.when(fits, () => assignAll(team, values, inner.get(patch)), () => assignAll(team, values, tested(patch)));
+    b.when(
+      fits,
+      () => assignAll(team, values, inner.get(patch)),
+      () => assignAll(team, values, tested(patch)),
+    );
     return values;
   };
   return { dtype: placing.dtype, shape, cost: 1, get };
@@ -77,8 +94,20 @@ export function clipped(team: Team, patch: Patch, rooms: readonly (Term | undefi
     return indices.reduce<Index[]>((done, index, i) => {
       const { base, offset, align, inside = TRUE } = index;
       const before = indices[i - 1];
-      const continues = axis === quads && align % 4 === 0 && offset % 4 > 0 && before?.base === base && before.offset === offset - 1 && !index.byThread;
-      return [...done, { ...index, inside: continues ? done[i - 1]!.inside : b.op('and', inside, b.compare('lt', termOf(team, index), room)) }];
+      const continues =
+        axis === quads &&
+        align % 4 === 0 &&
+        offset % 4 > 0 &&
+        before?.base === base &&
+        before.offset === offset - 1 &&
+        !index.byThread;
+      return [
+        ...done,
+        {
+          ...index,
+          inside: continues ? done[i - 1]!.inside : b.op('and', inside, b.compare('lt', termOf(team, index), room)),
+        },
+      ];
     }, []);
   });
 }

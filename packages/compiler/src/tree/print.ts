@@ -11,7 +11,10 @@ export const shapeText = (shape: TileShape): string => `[${shape.map(({ text }) 
 
 const nameOf = ({ id, name }: Local) => `${name ?? ''}%${id}`;
 const names = (locals: readonly Local[]) => locals.map(nameOf).join(', ');
-const typed = (locals: readonly Local[]) => locals.map((each) => `${nameOf(each)}: ${typeName(each.type)}${each.shape.length ? shapeText(each.shape) : ''}`).join(', ');
+const typed = (locals: readonly Local[]) =>
+  locals
+    .map((each) => `${nameOf(each)}: ${typeName(each.type)}${each.shape.length ? shapeText(each.shape) : ''}`)
+    .join(', ');
 const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
 
 function armLines({ body, outputs }: Arm, word: string): string[] {
@@ -61,8 +64,16 @@ function stepLines(step: Step): string[] {
     case 'build':
     case 'scan':
     case 'fold': {
-      const over = step.op === 'fold' ? ` ${names(step.args)} along ${step.axes.join(', ')} by` : step.op === 'scan' ? ` ${nameOf(step.from)} by` : '';
-      return [`${typed(resultsOf(step))} = ${step.op}${over} (${typed(step.lambda.inputs)})`, ...armLines(step.lambda, 'give')];
+      const over =
+        step.op === 'fold'
+          ? ` ${names(step.args)} along ${step.axes.join(', ')} by`
+          : step.op === 'scan'
+            ? ` ${nameOf(step.from)} by`
+            : '';
+      return [
+        `${typed(resultsOf(step))} = ${step.op}${over} (${typed(step.lambda.inputs)})`,
+        ...armLines(step.lambda, 'give'),
+      ];
     }
     case 'block':
       return linesOf(step.body);

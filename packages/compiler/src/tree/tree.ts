@@ -73,13 +73,32 @@ type TileAction =
   | { readonly op: 'build'; readonly to: Local; readonly lambda: Lambda }
   /** The elements of `from` in the shape of `to`. `transpose` reverses the axes. */
   | { readonly op: 'broadcast' | 'transpose' | 'reshape'; readonly to: Local; readonly from: Local }
-  | { readonly op: 'at'; readonly to: Local; readonly from: Local; readonly indices: readonly Local[]; readonly clamped: boolean }
+  | {
+      readonly op: 'at';
+      readonly to: Local;
+      readonly from: Local;
+      readonly indices: readonly Local[];
+      readonly clamped: boolean;
+    }
   /** Changes one element of the variable `to`. */
   | { readonly op: 'set'; readonly to: Local; readonly from: Local; readonly indices: readonly Local[] }
   /** The block of an input whose corner is at `indices`. What is out of range is `from`. */
-  | { readonly op: 'window'; readonly to: Local; readonly tensor: TensorInput; readonly indices: readonly Local[]; readonly from: Local }
+  | {
+      readonly op: 'window';
+      readonly to: Local;
+      readonly tensor: TensorInput;
+      readonly indices: readonly Local[];
+      readonly from: Local;
+    }
   /** Combines tiles of one shape along `axes`, field by field. `lambda` takes the earlier fields, then the later. */
-  | { readonly op: 'fold'; readonly results: readonly Local[]; readonly args: readonly Local[]; readonly axes: readonly number[]; readonly kind: FoldKind; readonly lambda: Lambda }
+  | {
+      readonly op: 'fold';
+      readonly results: readonly Local[];
+      readonly args: readonly Local[];
+      readonly axes: readonly number[];
+      readonly kind: FoldKind;
+      readonly lambda: Lambda;
+    }
   /** Every prefix along the last axis. */
   | { readonly op: 'scan'; readonly to: Local; readonly from: Local; readonly lambda: Lambda }
   /** The product of two matrices. */

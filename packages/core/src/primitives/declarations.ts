@@ -9,7 +9,10 @@ export const shared = {
   code: z.code().describe('The kernel source.'),
   constants: z.record(z.string(), z.scalar()).optional().describe('Named scalars. A new value never recompiles.'),
   dtype: z.dtype().optional().describe("Overrides the result's dtype."),
-  math: z.enum(['exact', 'fast']).optional().describe("With 'fast', float32 code may use the hardware's functions, and lose special values."),
+  math: z
+    .enum(['exact', 'fast'])
+    .optional()
+    .describe("With 'fast', float32 code may use the hardware's functions, and lose special values."),
 };
 
 const fold = z.object({

@@ -61,7 +61,9 @@ function planElementwise(
   backend: LoopBackend,
 ) {
   const accumulate = outputs.map(({ mode }) => mode === 'add');
-  return planOf(elementwiseOf(inputs, config, accumulate), config.math, backend, (program) => scheduleMap(placed, program));
+  return planOf(elementwiseOf(inputs, config, accumulate), config.math, backend, (program) =>
+    scheduleMap(placed, program),
+  );
 }
 
 const withAxis = (scan: Kernel): Kernel => ({
@@ -89,7 +91,11 @@ export function primitiveOn<Backend>(type: string, name: string, backendOf: (dev
 }
 
 /** The kernels of Map, Generate, Reduce and Scan for a device type, given how its devices compile loops. */
-export function primitiveKernels(type: string, name: string, backendOf: (device: Device) => LoopBackend<never>): Kernel[] {
+export function primitiveKernels(
+  type: string,
+  name: string,
+  backendOf: (device: Device) => LoopBackend<never>,
+): Kernel[] {
   const primitive = primitiveOn(type, name, backendOf as (device: Device) => LoopBackend);
   return [
     primitive(Map, { add: true, overlap: 'elementwise' }, planElementwise),
@@ -107,7 +113,9 @@ export function primitiveKernels(type: string, name: string, backendOf: (device:
       primitive(Scan, {}, ({ inputs, outputs: [output], placed }, config, backend) => {
         const axis = normalizeAxis(config.axis!, output!.shape.length);
         const checked = foldOf(inputs, config, output!.shape[axis]!);
-        return planOf(checked, config.math, backend, (program) => scheduleScan(placed, program, { ...config, axis }, backend));
+        return planOf(checked, config.math, backend, (program) =>
+          scheduleScan(placed, program, { ...config, axis }, backend),
+        );
       }),
     ),
   ];

@@ -1,4 +1,12 @@
-import { TileCode, printProgram, printSchedule, printTree, scheduleBlocks, scheduleRows, scheduleTally } from '@opyard/compiler';
+import {
+  TileCode,
+  printProgram,
+  printSchedule,
+  printTree,
+  scheduleBlocks,
+  scheduleRows,
+  scheduleTally,
+} from '@opyard/compiler';
 import type { Call, CallShape, CheckedTiles, TeamBackend, TeamSchedule } from '@opyard/compiler';
 import type { Device } from '../contract/device.js';
 import type { Kernel } from '../contract/kernel.js';
@@ -6,10 +14,20 @@ import { primitiveOn } from './device-kernels.js';
 import { PrimitivePlan } from './plan.js';
 import { Accumulate, Tiles, Vectorize, blocksOf, rowsOf, tallyOf } from './tile-declarations.js';
 
-function planOf({ code, call }: { code: CheckedTiles; call: CallShape }, given: Call, math: string | undefined, backend: TeamBackend, scheduleOf: (placed: Call, code: TileCode) => TeamSchedule): PrimitivePlan {
+function planOf(
+  { code, call }: { code: CheckedTiles; call: CallShape },
+  given: Call,
+  math: string | undefined,
+  backend: TeamBackend,
+  scheduleOf: (placed: Call, code: TileCode) => TeamSchedule,
+): PrimitivePlan {
   // A plan outlives the call's tensors, so it keeps only their layouts.
-  const bare = (args: Call['inputs']) => args.map(({ layout, allocation }) => ({ layout, allocation: allocation && true }));
-  const [placed, fast] = [{ inputs: bare(given.inputs), outputs: bare(given.outputs) }, math === 'fast' && backend.hardwareMath === true];
+  const bare = (args: Call['inputs']) =>
+    args.map(({ layout, allocation }) => ({ layout, allocation: allocation && true }));
+  const [placed, fast] = [
+    { inputs: bare(given.inputs), outputs: bare(given.outputs) },
+    math === 'fast' && backend.hardwareMath === true,
+  ];
   const schedule = scheduleOf(placed, new TileCode(code, call, { fast }));
   const stages = () => ({
     tree: printTree(code.tree),
@@ -20,9 +38,18 @@ function planOf({ code, call }: { code: CheckedTiles; call: CallShape }, given: 
   return new PrimitivePlan(schedule, stages, backend);
 }
 
-const rows = (found: ReturnType<typeof rowsOf>, { teams }: TeamBackend) => (placed: Call, code: TileCode) => scheduleRows(placed, code, found.batch, found.ranks, teams);
-const blocks = ({ tiles }: ReturnType<typeof blocksOf>, { teams }: TeamBackend) => (placed: Call, code: TileCode) => scheduleBlocks(placed, code, tiles, teams);
-const tally = ({ points }: ReturnType<typeof tallyOf>, combine: 'add' | 'min' | 'max', { teams }: TeamBackend) => (placed: Call, code: TileCode) => scheduleTally(placed, code, points, combine, teams);
+const rows =
+  (found: ReturnType<typeof rowsOf>, { teams }: TeamBackend) =>
+  (placed: Call, code: TileCode) =>
+    scheduleRows(placed, code, found.batch, found.ranks, teams);
+const blocks =
+  ({ tiles }: ReturnType<typeof blocksOf>, { teams }: TeamBackend) =>
+  (placed: Call, code: TileCode) =>
+    scheduleBlocks(placed, code, tiles, teams);
+const tally =
+  ({ points }: ReturnType<typeof tallyOf>, combine: 'add' | 'min' | 'max', { teams }: TeamBackend) =>
+  (placed: Call, code: TileCode) =>
+    scheduleTally(placed, code, points, combine, teams);
 
 /** The kernels of Vectorize, Tiles and Accumulate for a device type, given how its devices compile loops and teams. */
 export function teamKernels(type: string, name: string, backendOf: (device: Device) => TeamBackend<never>): Kernel[] {

@@ -10,13 +10,14 @@ import { emitRead } from './reads.js';
 import type { Registers } from './registers.js';
 
 /** Where an array starts. */
-export type Place = { readonly cell: Cell } & (
+export type Place = { readonly cell: Cell } &
   /** For all lanes. */
-  | { readonly lanes: 'same'; readonly address: Expr }
-  /** For the first lane, with the others' cells after its own. With `woven`, so is each cell that follows. */
-  | { readonly lanes: 'beside' | 'woven'; readonly address: Expr }
-  | { readonly lanes: 'apart'; readonly addresses: readonly Expr[] }
-);
+  (
+    | { readonly lanes: 'same'; readonly address: Expr }
+    /** For the first lane, with the others' cells after its own. With `woven`, so is each cell that follows. */
+    | { readonly lanes: 'beside' | 'woven'; readonly address: Expr }
+    | { readonly lanes: 'apart'; readonly addresses: readonly Expr[] }
+  );
 
 /** The cells that one statement moves. `dense` is there if they follow each other, and `single` if they are one. */
 interface Cells {
@@ -44,10 +45,13 @@ export class ArrayEmitter {
     if (statement.op === 'barrier') return;
     if (statement.op === 'shuffle') {
       const [lanes] = registers.get(statement.from).groups as [Lanes];
-      return registers.set(statement.to, () => pick(lanes, lanes, EACH_LANE.map((each) => each ^ statement.mask) as [number, number, number, number]));
+      return registers.set(statement.to, () =>
+        pick(lanes, lanes, EACH_LANE.map((each) => each ^ statement.mask) as [number, number, number, number]),
+      );
     }
     const index = registers.get(statement.index);
-    if (statement.op === 'load') return this.#load(statement, index, mask, (lanes) => registers.set(statement.results[0]!, () => lanes));
+    if (statement.op === 'load')
+      return this.#load(statement, index, mask, (lanes) => registers.set(statement.results[0]!, () => lanes));
     const cells = this.#cellsOf(statement, index);
     const [value] = registers.get(statement.op === 'store' ? statement.args[0]! : statement.from).groups as [Lanes];
     if (statement.op === 'store') return this.#store(cells, value, mask);
@@ -63,10 +67,14 @@ export class ArrayEmitter {
     const gap = byThread || lanes === 'beside' || lanes === 'woven' ? bytes : 0;
     const each = () => {
       // A lane that is not running may have any index.
-      const indices = index.scalar ? [] : inLocals(this.fn, mask ? [op('v128.and', index.groups[0]![0]!, mask)] : index.groups[0]!);
+      const indices = index.scalar
+        ? []
+        : inLocals(this.fn, mask ? [op('v128.and', index.groups[0]![0]!, mask)] : index.groups[0]!);
       const step = index.scalar && this.fn.let(mul(index.scalar, scale));
       const start = (i: number) => (lanes === 'apart' ? place.addresses[i]! : place.address);
-      return EACH_LANE.map((i) => add(add(start(i), step ?? mul(extract('int32', indices, i), scale)), gap * i + offset * scale));
+      return EACH_LANE.map((i) =>
+        add(add(start(i), step ?? mul(extract('int32', indices, i), scale)), gap * i + offset * scale),
+      );
     };
     const first = lanes !== 'apart' && index.scalar && add(place.address, mul(index.scalar, scale));
     return { cell, each, offset: offset * scale, ...(first && (gap ? { dense: first } : { single: first })) };
@@ -108,7 +116,11 @@ export class ArrayEmitter {
     this.#inTurn(mask, (i) => {
       const address = fn.let(addresses[i]!);
       const [was, given] = [fn.let(load(scalar('load'), address)), fn.let(extract(type, value, i))];
-      fn.store(scalar('store'), address, opcode === 'add' ? op(scalar('add'), was, given) : select(op(scalar('lt_u'), was, given), given, was));
+      fn.store(
+        scalar('store'),
+        address,
+        opcode === 'add' ? op(scalar('add'), was, given) : select(op(scalar('lt_u'), was, given), given, was),
+      );
       const perVector = LANES / old.length;
       const own = old[Math.floor(i / perVector)]!;
       fn.set(own, lane(vector(type, 'replace_lane'), i % perVector, own, was));

@@ -60,7 +60,12 @@ function compileTeams(device: CpuDevice, given: TeamLoop): LoopRunner<CpuMemory>
   const slot = 1 + Math.max(0, ...loop.operands.map((operand) => operand.slot));
   const described: Words = [...commonWords(loop), ...Object.entries(words), ['arena', 0, arenaBytes ? slot : POSITION]];
   loop.words.forEach((value, i) => described.push([`word${i}`, value]));
-  const kernel = device.kernel(emitTeams, outline, described.map(([name]) => name), `${loop.key} ${summaryOf(outline.operands)}`);
+  const kernel = device.kernel(
+    emitTeams,
+    outline,
+    described.map(([name]) => name),
+    `${loop.key} ${summaryOf(outline.operands)}`,
+  );
   const run = runnerOf(device, loop, kernel, described, tasks, sizeOf(loop.shape) * loop.work);
   if (arenaBytes === 0) return run;
   return (memories, values) => {
@@ -73,7 +78,14 @@ function compileTeams(device: CpuDevice, given: TeamLoop): LoopRunner<CpuMemory>
   };
 }
 
-function runnerOf(device: CpuDevice, loop: Loop | TeamLoop, kernel: Executable, described: Words, tasks: number, work: number): LoopRunner<CpuMemory> {
+function runnerOf(
+  device: CpuDevice,
+  loop: Loop | TeamLoop,
+  kernel: Executable,
+  described: Words,
+  tasks: number,
+  work: number,
+): LoopRunner<CpuMemory> {
   const fixed = Int32Array.from(described, ([, value]) => value);
   const addresses = described.flatMap(([, , slot = POSITION], word) => (slot === POSITION ? [] : { word, slot }));
   const { parameters, checks } = loop.program;
@@ -91,5 +103,9 @@ function runnerOf(device: CpuDevice, loop: Loop | TeamLoop, kernel: Executable, 
 
 /** Compiles loops to WebAssembly SIMD. */
 export function loopBackend(device: CpuDevice): TeamBackend<CpuMemory> {
-  return { teams: CPU_TEAMS, segment: segmentOf, compile: (loop) => (loop.kind === 'team' ? compileTeams(device, loop) : compile(device, loop)) };
+  return {
+    teams: CPU_TEAMS,
+    segment: segmentOf,
+    compile: (loop) => (loop.kind === 'team' ? compileTeams(device, loop) : compile(device, loop)),
+  };
 }

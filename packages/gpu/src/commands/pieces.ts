@@ -29,7 +29,11 @@ const GRID_WIDTH = 65535;
 /** Pieces of about equal size, as few as keep each within the budget, and to at `most` so many workgroups. */
 export function piecesOf({ count, work }: Workgroups, budget: Budget, most = Infinity): Piece[] {
   const affordable = Math.max(1, Math.floor(budget.work / (work / count)) || 1);
-  const cuts = Math.max(1, Math.ceil(count / most), Math.min(Math.ceil(count / affordable), Math.floor(count / budget.fewest)));
+  const cuts = Math.max(
+    1,
+    Math.ceil(count / most),
+    Math.min(Math.ceil(count / affordable), Math.floor(count / budget.fewest)),
+  );
   const even = Math.ceil(count / cuts);
   // Only the last grid may have a surplus: that of another would repeat the next one's workgroups.
   const share = cuts > 1 && even > GRID_WIDTH ? even - (even % GRID_WIDTH) : even;

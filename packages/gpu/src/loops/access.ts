@@ -145,9 +145,23 @@ function operandFunctions(plan: Plan, i: number, binding: Binding): string {
 }
 
 /** The binding of each slot that some moves use, with their declarations and their `get_` and `put_` functions. */
-export function bindingsOf(given: readonly Move[], { pages, pageBytes, byWords }: Paging, written: readonly number[] = []) {
+export function bindingsOf(
+  given: readonly Move[],
+  { pages, pageBytes, byWords }: Paging,
+  written: readonly number[] = [],
+) {
   const moves = byWords ? given.map((move) => ({ ...move, bytes: Math.min(4, move.bytes) })) : given;
-  const bindings = new Map(Array.from(pages, ([slot, count], index) => [slot, bindingOf(moves.filter((move) => move.slot === slot), index, count, written.includes(slot))]));
+  const bindings = new Map(
+    Array.from(pages, ([slot, count], index) => [
+      slot,
+      bindingOf(
+        moves.filter((move) => move.slot === slot),
+        index,
+        count,
+        written.includes(slot),
+      ),
+    ]),
+  );
   const buffers = [...bindings.values()].flatMap(({ name, words, atomic, writes, pages: length }) =>
     Array.from({ length }, (_, page) => ({
       name: `${name}_${page}`,
@@ -155,7 +169,11 @@ export function bindingsOf(given: readonly Move[], { pages, pageBytes, byWords }
       writes,
     })),
   );
-  return { bindings, buffers, wgsl: Array.from(bindings.values(), (binding) => elementFunctions(binding, pageBytes)).join('\n') };
+  return {
+    bindings,
+    buffers,
+    wgsl: Array.from(bindings.values(), (binding) => elementFunctions(binding, pageBytes)).join('\n'),
+  };
 }
 
 /** The bindings of a plan, and `load<i>`, `store<i>` and `look_up<input>` for its operands. Addresses count cells. */
@@ -163,7 +181,11 @@ export function accessOf(plan: Plan, paging: Paging): { buffers: Declaration[]; 
   const { loop } = plan;
   const lookups = loop.kind === 'map' ? loop.lookups : [];
   const moves = [
-    ...loop.operands.map(({ role, slot, cell }, i): Move => ({ slot, op: role === 'output' ? 'store' : 'load', bytes: bytesOf(cell) * countOf(plan, i) })),
+    ...loop.operands.map(({ role, slot, cell }, i): Move => ({
+      slot,
+      op: role === 'output' ? 'store' : 'load',
+      bytes: bytesOf(cell) * countOf(plan, i),
+    })),
     ...lookups.map(({ slot, cell }): Move => ({ slot, op: 'load', bytes: bytesOf(cell) })),
   ];
   const { bindings, buffers, wgsl } = bindingsOf(moves, paging);

@@ -83,21 +83,21 @@ export function loopBackend(device: GpuDevice): TeamBackend<Allocation> {
   const reach = { limit, seam: Infinity };
   const chainReach = { limit: Math.min(pageOf(limit), device.seam), seam: device.seam };
   function compileLoop(loop: AnyLoop): Runner {
-      checkCompilable(loop);
-      // Which arguments share a buffer is known only when they come, and matters only if bindings are short.
-      const crowded = gather(loop, Infinity, reach).bindings > bindingsFor(device, loop);
-      const usual = crowded ? undefined : compile(device, loop, capacity, reach);
-      let variants: BoundedCache<string, Runner> | undefined;
-      return (memories, values) => {
-        if (usual && !memories.some(isAwkward)) return usual(memories, values);
-        const [vectors, chained] = [!memories.some(isRagged), memories.some(isChain)];
-        const homes = crowded ? homesOf(loop, memories) : [];
-        const run = (variants ??= new BoundedCache(MAX_SHARINGS)).get([vectors, chained, homes].join(), () => {
-          const shared = relocated(loop, (part) => ({ ...part, slot: homes[part.slot] ?? part.slot }));
-          return compile(device, shared, { ...capacity, vectors }, chained ? chainReach : reach);
-        });
-        run(memories, values);
-      };
+    checkCompilable(loop);
+    // Which arguments share a buffer is known only when they come, and matters only if bindings are short.
+    const crowded = gather(loop, Infinity, reach).bindings > bindingsFor(device, loop);
+    const usual = crowded ? undefined : compile(device, loop, capacity, reach);
+    let variants: BoundedCache<string, Runner> | undefined;
+    return (memories, values) => {
+      if (usual && !memories.some(isAwkward)) return usual(memories, values);
+      const [vectors, chained] = [!memories.some(isRagged), memories.some(isChain)];
+      const homes = crowded ? homesOf(loop, memories) : [];
+      const run = (variants ??= new BoundedCache(MAX_SHARINGS)).get([vectors, chained, homes].join(), () => {
+        const shared = relocated(loop, (part) => ({ ...part, slot: homes[part.slot] ?? part.slot }));
+        return compile(device, shared, { ...capacity, vectors }, chained ? chainReach : reach);
+      });
+      run(memories, values);
+    };
   }
 
   function compileTeams(loop: TeamLoop): Runner {

@@ -36,12 +36,21 @@ function preparedOf(loop: AnyLoop, capacity: Capacity): Prepared {
     const points = sizeOf(loop.shape);
     const counts = { points, ...Object.fromEntries(loop.words.map((value, i) => [`word${i}`, value])) };
     const variant = [loop.teams, capacity.vectors];
-    return { loop, counts, variant, workgroups: Math.ceil(points / loop.teams), write: (paging) => teamShader(loop, { ...paging, byWords: !capacity.vectors }) };
+    return {
+      loop,
+      counts,
+      variant,
+      workgroups: Math.ceil(points / loop.teams),
+      write: (paging) => teamShader(loop, { ...paging, byWords: !capacity.vectors }),
+    };
   }
   const plan = loop.kind === 'map' ? planMap(loop, capacity) : planFold(loop, capacity);
   const write = (paging: Paging) => {
     const { buffers, wgsl } = accessOf(plan, paging);
-    const results = structOf('Results', operandsWith('output', loop.operands).map(({ cell }) => cell));
+    const results = structOf(
+      'Results',
+      operandsWith('output', loop.operands).map(({ cell }) => cell),
+    );
     const main = loop.kind === 'map' ? mapShader(plan as Plan<MapLoop>) : foldShader(plan as Plan<FoldLoop>);
     return { buffers, wgsl: [results, main, wgsl].join('\n') };
   };
@@ -106,7 +115,11 @@ export function compileDispatches(device: GpuDevice, given: AnyLoop, capacity: C
 
   function prepare(values: readonly Scalar[]): void {
     if (!written || decisive.some((i) => !Object.is(values[i], written![i]))) {
-      pieces = piecesOf({ count: plan.workgroups, work: workOf(loop, values) }, device.budget, loop.kind === 'team' ? loop.resident : undefined);
+      pieces = piecesOf(
+        { count: plan.workgroups, work: workOf(loop, values) },
+        device.budget,
+        loop.kind === 'team' ? loop.resident : undefined,
+      );
       blocks = pieces.map(({ numbering }) => Uint32Array.from([...numbering, ...fixed]));
     }
     written = [...values];

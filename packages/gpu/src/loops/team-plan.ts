@@ -26,18 +26,36 @@ const SCRATCH_BYTES = 2 ** 27;
 export const wordsIn = (banks: readonly Bank[], memory: Bank['memory'], threads: number): number =>
   banks.reduce((sum, bank) => sum + (bank.memory === memory ? bank.words * (bank.perThread ? threads : 1) : 0), 0);
 
-const meets = (statement: Statement) => statementsOf([statement]).some(({ op }) => op === 'barrier' || op === 'shuffle');
+const meets = (statement: Statement) =>
+  statementsOf([statement]).some(({ op }) => op === 'barrier' || op === 'shuffle');
 
 /** All threads of a team agree on these conditions, but WGSL's analysis cannot tell. */
 function unprovenConditions({ routine, words }: TeamLoop, positionsVary: boolean): Set<Term> {
-  const varying = varyingRegisters(routine, routine.inputs.map((_, i) => i === 0 || (positionsVary && i > words.length)), () => true);
-  return new Set(statementsOf(routine.body).flatMap((each) => ((each.op === 'if' || each.op === 'loop') && varying.has(each.condition) && meets(each) ? each.condition : [])));
+  const varying = varyingRegisters(
+    routine,
+    routine.inputs.map((_, i) => i === 0 || (positionsVary && i > words.length)),
+    () => true,
+  );
+  return new Set(
+    statementsOf(routine.body).flatMap((each) =>
+      (each.op === 'if' || each.op === 'loop') && varying.has(each.condition) && meets(each) ? each.condition : [],
+    ),
+  );
 }
 
 /** Fits a team loop to workgroups. `slot` is free for its scratch. */
-export function planTeams(loop: TeamLoop, { workgroupBytes, threads: most }: Capacity, bindingBytes: number, slot: number): TeamPlan {
+export function planTeams(
+  loop: TeamLoop,
+  { workgroupBytes, threads: most }: Capacity,
+  bindingBytes: number,
+  slot: number,
+): TeamPlan {
   const { threads, banks, shape } = loop;
-  const [shared, scratch, points] = [4 * wordsIn(banks, 'shared', threads), 4 * wordsIn(banks, 'scratch', threads), sizeOf(shape)];
+  const [shared, scratch, points] = [
+    4 * wordsIn(banks, 'shared', threads),
+    4 * wordsIn(banks, 'scratch', threads),
+    sizeOf(shape),
+  ];
   const room = Math.min(SCRATCH_BYTES, bindingBytes);
   const size = Math.min(most, points * threads < GROUP.enough ? GROUP.small : GROUP.usual);
   let teams = floorPower(Math.min(size / threads, workgroupBytes / shared, room / scratch, 2 * points - 1));
@@ -46,9 +64,18 @@ export function planTeams(loop: TeamLoop, { workgroupBytes, threads: most }: Cap
   if (scratch === 0) return { ...loop, teams, broadcast, resident: Infinity, scratchBytes: 0 };
   const resident = Math.max(1, Math.min(65535, Math.ceil(points / teams), Math.floor(room / scratch / teams)));
   const scratchBytes = resident * teams * scratch;
-  const own = { role: 'output', slot, cell: 'uint32', offset: 0, strides: shape.map(() => 0), step: 0, reach: [0, scratchBytes / 4 - 1] } as const;
+  const own = {
+    role: 'output',
+    slot,
+    cell: 'uint32',
+    offset: 0,
+    strides: shape.map(() => 0),
+    step: 0,
+    reach: [0, scratchBytes / 4 - 1],
+  } as const;
   return { ...loop, operands: [...loop.operands, own], teams, broadcast, resident, scratchBytes };
 }
 
 /** The numbers of the operands that feed a routine's last inputs. */
-export const positionsOf = ({ operands }: TeamLoop): number[] => operands.flatMap(({ slot }, i) => (slot === POSITION ? i : []));
+export const positionsOf = ({ operands }: TeamLoop): number[] =>
+  operands.flatMap(({ slot }, i) => (slot === POSITION ? i : []));

@@ -9,7 +9,10 @@ const ALIGNMENT = 256;
 const MAX_POINTS = 2 ** 31;
 
 /** The lowest and the highest cell that an operand touches. */
-function cellsOf(loop: AnyLoop, { role, offset, strides, step, reach = [0, 0], extent = [0, Infinity] }: Operand): [number, number] {
+function cellsOf(
+  loop: AnyLoop,
+  { role, offset, strides, step, reach = [0, 0], extent = [0, Infinity] }: Operand,
+): [number, number] {
   if (loop.kind === 'team') {
     const [low, high] = extentOf(offset, loop.shape, strides);
     return [Math.max(extent[0], low + reach[0]), Math.min(extent[1], high + reach[1])];

@@ -35,9 +35,11 @@ const movingOf = (operands: readonly Operand[]) =>
 /** The longest run of a routine that a loop's inputs feed, of those at its first, middle and last index. */
 function longestRun(loop: AnyLoop, routine: Routine, parameters: readonly Scalar[]): number {
   const shape = [...loop.shape, 'routine' in loop ? 1 : loop.segment];
-  const ranges = operandsWith('input', loop.operands).filter(({ slot }) => loop.kind !== 'team' || slot === POSITION).map(({ slot, offset, strides, step }) =>
-    slot === POSITION ? extentOf(offset, shape, [...strides, step]) : undefined,
-  );
+  const ranges = operandsWith('input', loop.operands)
+    .filter(({ slot }) => loop.kind !== 'team' || slot === POSITION)
+    .map(({ slot, offset, strides, step }) =>
+      slot === POSITION ? extentOf(offset, shape, [...strides, step]) : undefined,
+    );
   const runs = (ranges.some(Boolean) ? [0, 0.5, 1] : [0]).map((share) => {
     const inputs = ranges.map((range) => range && Math.floor(range[0] + share * (range[1] - range[0])));
     return workOfRun(routine, loop.kind === 'team' ? [0, ...loop.words, ...inputs] : inputs, parameters, weightOf);

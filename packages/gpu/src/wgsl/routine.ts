@@ -110,7 +110,8 @@ function statementOf(statement: Statement, team?: TeamText): string {
 }
 
 /** Statements as WGSL. */
-export const blockOf = (block: Block, team?: TeamText): string => block.map((statement) => statementOf(statement, team)).join('\n');
+export const blockOf = (block: Block, team?: TeamText): string =>
+  block.map((statement) => statementOf(statement, team)).join('\n');
 
 /** WGSL allows a function this many. A routine with more inputs takes them as one struct, `Inputs`. */
 export const MAX_PARAMETERS = 255;

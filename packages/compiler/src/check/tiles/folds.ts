@@ -21,9 +21,11 @@ export type Combiner = (earlier: Computed[], later: Computed[]) => Numeric[];
 /** The options of a method, which are known when the code compiles. */
 export function optionsOf(given: Value | undefined, keys: readonly string[]): ReadonlyMap<string, Value> {
   if (!given) return new Map();
-  if (given.kind !== 'group' || given.list) throw mistake(`Options are a record such as { ${keys.join(', ')} }, not ${describe(given)}.`);
+  if (given.kind !== 'group' || given.list)
+    throw mistake(`Options are a record such as { ${keys.join(', ')} }, not ${describe(given)}.`);
   const unknown = [...given.fields.keys()].find((key) => !keys.includes(key));
-  if (unknown) throw mistake(`Unknown option '${unknown}'.${suggestion(unknown, keys) || ` There are: ${keys.join(', ')}.`}`);
+  if (unknown)
+    throw mistake(`Unknown option '${unknown}'.${suggestion(unknown, keys) || ` There are: ${keys.join(', ')}.`}`);
   return given.fields;
 }
 
@@ -34,17 +36,28 @@ export function fixed(value: Value, name: string): number {
 }
 
 /** The axes that a fold's options name, and whether they stay with a length of 1. */
-export function foldedAxes({ local }: Computed, options: ReadonlyMap<string, Value>): { axes: number[]; keepDims: boolean } {
+export function foldedAxes(
+  { local }: Computed,
+  options: ReadonlyMap<string, Value>,
+): { axes: number[]; keepDims: boolean } {
   const [axis, keepDims] = [options.get('axis'), options.get('keepDims')];
   const listed = axis && (axis.kind === 'group' ? itemsOf(axis) : [axis]).map((each) => fixed(each, 'axis'));
-  return { axes: normalizeAxes(listed, local.shape.length).sort((a, b) => a - b), keepDims: Boolean(keepDims && fixed(keepDims, 'keepDims')) };
+  return {
+    axes: normalizeAxes(listed, local.shape.length).sort((a, b) => a - b),
+    keepDims: Boolean(keepDims && fixed(keepDims, 'keepDims')),
+  };
 }
 
 /** A combiner of fields of these types, as a function of the typed tree. */
 export function combinerOf(checker: Checker, types: readonly NumberType[], combine: Combiner): Lambda {
-  const [earlier, later] = [0, 1].map(() => types.map((type) => computed(checker.local(type)))) as [Computed[], Computed[]];
+  const [earlier, later] = [0, 1].map(() => types.map((type) => computed(checker.local(type)))) as [
+    Computed[],
+    Computed[],
+  ];
   const inputs = [...earlier, ...later].map(({ local }) => local);
-  return checker.callback(inputs, () => combine(earlier, later).map((each, i) => convert(checker, each, types[i]!).local));
+  return checker.callback(inputs, () =>
+    combine(earlier, later).map((each, i) => convert(checker, each, types[i]!).local),
+  );
 }
 
 /** Folds tiles of one shape. Along an empty axis the result is `empty`, and without that an error. */
@@ -64,7 +77,11 @@ export function fold(
     const reason = `'${how.name}' of an empty axis has no value, and the tile's shape is ${shapeText(shape)}.`;
     throw checker.place.source.error(checker.place, reason, 'BAD_ARGUMENT');
   }
-  const lambda = combinerOf(checker, tiles.map(({ type }) => type), how.combine);
+  const lambda = combinerOf(
+    checker,
+    tiles.map(({ type }) => type),
+    how.combine,
+  );
   const results = tiles.map(({ type }) => checker.local(type, kept));
   checker.emit({ op: 'fold', results, args: tiles.map(({ local }) => local), axes, kind: how.kind, lambda });
   return results.map((result) => (keepDims ? reshaped(checker, computed(result), wanted) : computed(result)));
@@ -79,7 +96,12 @@ export function by(checker: Checker, name: string): Combiner {
 const workingType = (type: NumberType) => (type === 'float16' ? 'float32' : type);
 
 /** The type of a sum, as in NumPy, and the tile in the type that it is accumulated in. */
-export function summed(checker: Checker, tile: Computed, dtype: Value | undefined, integers?: NumberType): [NumberType, Computed] {
+export function summed(
+  checker: Checker,
+  tile: Computed,
+  dtype: Value | undefined,
+  integers?: NumberType,
+): [NumberType, Computed] {
   const { type } = tile;
   const own = isWeak(type) || isInexact(type) ? type : (integers ?? (kindOf(type) === 'uint' ? 'uint64' : 'int64'));
   const result = dtype ? dtypeOf(dtype) : own;
@@ -101,7 +123,8 @@ const sum: Method = (checker, tile, [given], name) => {
 
 const extreme: Method = (checker, tile, [given], name) => {
   const axes = foldedAxes(tile, optionsOf(given, ['axis', 'keepDims']));
-  if (name === 'min' || name === 'max') return fold(checker, [tile], axes, { kind: 'extreme', name, combine: by(checker, name) })[0]!;
+  if (name === 'min' || name === 'max')
+    return fold(checker, [tile], axes, { kind: 'extreme', name, combine: by(checker, name) })[0]!;
   const [combine, empty] = [by(checker, name === 'all' ? 'bitwiseAnd' : 'bitwiseOr'), literal(name === 'all')];
   return fold(checker, [convert(checker, tile, 'bool')], axes, { kind: 'extreme', name, combine, empty })[0]!;
 };
@@ -120,7 +143,11 @@ export function withCombiner(checker: Checker, tile: Computed, fn: Value | undef
 
 const reduce: Method = (checker, tile, [fn, given], name) => {
   const [elements, combine] = withCombiner(checker, tile, fn);
-  return fold(checker, [elements], foldedAxes(tile, optionsOf(given, ['axis', 'keepDims'])), { kind: 'ordered', name, combine })[0]!;
+  return fold(checker, [elements], foldedAxes(tile, optionsOf(given, ['axis', 'keepDims'])), {
+    kind: 'ordered',
+    name,
+    combine,
+  })[0]!;
 };
 
 /** The methods that fold a tile, but for those that give indices. */
@@ -130,9 +157,12 @@ export const FOLDS = { sum, mean: sum, min: extreme, max: extreme, any: extreme,
 export function dot(...[checker, [first, second, given]]: Parameters<Builtin>): Value {
   if (!first || !second) throw mistake('Write it as dot(a, b).');
   const [left, right] = [shapeOf(first), shapeOf(second)];
-  const fits = [left, right].every(({ length }) => length === 1 || length === 2) && checker.sameShape([left.at(-1)!], [right[0]!]);
+  const fits =
+    [left, right].every(({ length }) => length === 1 || length === 2) && checker.sameShape([left.at(-1)!], [right[0]!]);
   if (!fits) {
-    throw mistake(`'dot' cannot multiply the shapes ${shapeText(left)} and ${shapeText(right)}: each has one or two axes, and the inner lengths are equal.`);
+    throw mistake(
+      `'dot' cannot multiply the shapes ${shapeText(left)} and ${shapeText(right)}: each has one or two axes, and the inner lengths are equal.`,
+    );
   }
   const dtype = optionsOf(given, ['dtype']).get('dtype');
   const type = dtype ? dtypeOf(dtype) : promote(numeric(first).type, numeric(second).type);
@@ -140,10 +170,15 @@ export function dot(...[checker, [first, second, given]]: Parameters<Builtin>): 
     convert(checker, convert(checker, numeric(each), type, dtype ? 'wrap' : 'fit'), workingType(type)),
   ) as [Computed, Computed];
   const shape = [...left.slice(0, -1), ...right.slice(1)];
-  const isMatrix = shape.length === 2 && [...shape, right[0]!].every(({ literal: length }) => length !== 0 && length !== 1);
+  const isMatrix =
+    shape.length === 2 && [...shape, right[0]!].every(({ literal: length }) => length !== 0 && length !== 1);
   if (isMatrix && !isWeak(type)) {
     const args = [a, b].map((each) => localOf(checker, each));
-    return convert(checker, checker.compute(a.type, (to) => ({ op: 'dot', to, args }), shape), type);
+    return convert(
+      checker,
+      checker.compute(a.type, (to) => ({ op: 'dot', to, args }), shape),
+      type,
+    );
   }
   // No element is used often enough for blocks to pay, so it is a sum of products.
   const products = apply(checker, 'multiply', right.length === 2 ? reshaped(checker, a, [...left, literal(1)]) : a, b);

@@ -19,7 +19,9 @@ export const MAX_TILE_RANK = 4;
 export function lengthOf(checker: Checker, value: Value): Known {
   if (!checker.premises.call) throw mistake('Tiles belong in the code of a Vectorize or a Tiles.');
   if (value.kind !== 'known' || value.source !== 'lengths' || value.type === 'bool') {
-    throw mistake("A length is arithmetic on literals, 'sizes' and the names of a signature. It cannot depend on data, a constant or a counter.");
+    throw mistake(
+      "A length is arithmetic on literals, 'sizes' and the names of a signature. It cannot depend on data, a constant or a counter.",
+    );
   }
   const least = value.literal === undefined ? 1 : 0;
   if (!checker.assume([value], (length) => Number.isInteger(length) && length >= least)) {
@@ -31,12 +33,18 @@ export function lengthOf(checker: Checker, value: Value): Known {
 
 /** The number of elements of a shape. */
 export function sizeOfTile(shape: TileShape): Known {
-  return shape.slice(1).reduce((size, each) => derived('weakInt', 'multiply', [size, each], (x, y) => Number(x) * Number(y)), shape[0] ?? literal(1));
+  return shape
+    .slice(1)
+    .reduce(
+      (size, each) => derived('weakInt', 'multiply', [size, each], (x, y) => Number(x) * Number(y)),
+      shape[0] ?? literal(1),
+    );
 }
 
 /** Returns a shape, unless it is past the limits. */
 export function checkedShape(checker: Checker, shape: TileShape): TileShape {
-  if (shape.length > MAX_TILE_RANK) throw mistake(`A tile has at most ${MAX_TILE_RANK} axes, not the ${shape.length} of ${shapeText(shape)}.`);
+  if (shape.length > MAX_TILE_RANK)
+    throw mistake(`A tile has at most ${MAX_TILE_RANK} axes, not the ${shape.length} of ${shapeText(shape)}.`);
   if (checker.assume(shape, (...lengths) => lengths.every((length) => length <= 2 ** 30))) return shape;
   throw new OpyardError('LIMIT', `An axis of a tile has at most 2^30 elements, unlike those of ${shapeText(shape)}.`);
 }
@@ -44,7 +52,10 @@ export function checkedShape(checker: Checker, shape: TileShape): TileShape {
 /** A value as a shape: an array of lengths, or one length. */
 export function tileShapeOf(checker: Checker, value: Value | undefined): TileShape {
   if (!value) throw mistake('The shape is missing.');
-  return checkedShape(checker, (value.kind === 'group' ? itemsOf(value) : [value]).map((each) => lengthOf(checker, each)));
+  return checkedShape(
+    checker,
+    (value.kind === 'group' ? itemsOf(value) : [value]).map((each) => lengthOf(checker, each)),
+  );
 }
 
 /** A value as the name of a dtype. */
@@ -65,7 +76,9 @@ export function filled(checker: Checker, shape: TileShape, value: Numeric): Comp
   if (from.shape.length > shape.length || !checker.sameShape(checker.broadcast([from.shape, shape]), shape)) {
     throw mistake(`The shape ${shapeText(from.shape)} does not broadcast to ${shapeText(shape)}.`);
   }
-  return shape.length === 0 ? computed(from) : checker.compute(from.type, (to) => ({ op: 'broadcast', to, from }), shape);
+  return shape.length === 0
+    ? computed(from)
+    : checker.compute(from.type, (to) => ({ op: 'broadcast', to, from }), shape);
 }
 
 /** A tile whose elements `element` gives, from their indices. */
@@ -92,7 +105,11 @@ export function zeros(...[checker, [shape, dtype, extra]]: Parameters<Builtin>):
 /** `full(shape, value)`, which may also be given a dtype. */
 export function full(...[checker, [shape, value, dtype, extra]]: Parameters<Builtin>): Value {
   if (!value || extra) throw mistake('Write it as full(shape, value).');
-  return filled(checker, tileShapeOf(checker, shape), dtype ? convert(checker, numeric(value), dtypeOf(dtype)) : numeric(value));
+  return filled(
+    checker,
+    tileShapeOf(checker, shape),
+    dtype ? convert(checker, numeric(value), dtypeOf(dtype)) : numeric(value),
+  );
 }
 
 /** `arange(n)` */
@@ -108,11 +125,16 @@ export function build(...[checker, [shape, fn, extra]]: Parameters<Builtin>): Va
 }
 
 /** `x.tile(corner, shape, fill = 0)`. The fill takes the input's dtype, in which an infinity saturates. */
-export function windowOf(checker: Checker, tensor: TensorValue, [corner, given, fill = literal(0), extra]: readonly Value[]): Value {
+export function windowOf(
+  checker: Checker,
+  tensor: TensorValue,
+  [corner, given, fill = literal(0), extra]: readonly Value[],
+): Value {
   if (!corner || extra) throw mistake('Write it as x.tile(corner, shape) or x.tile(corner, shape, fill).');
   const shape = tileShapeOf(checker, given);
   const rank = tensor.shape.length;
-  if (shape.length === 0 || shape.length > rank) throw mistake(`A tensor of ${rank} axes has no tile of shape ${shapeText(shape)}.`);
+  if (shape.length === 0 || shape.length > rank)
+    throw mistake(`A tensor of ${rank} axes has no tile of shape ${shapeText(shape)}.`);
   const indices = indicesOf(checker, [corner], rank, 'tensor');
   const from = convert(checker, scalarOf(fill, 'The fill'), tensor.dtype).local;
   return checker.compute(tensor.dtype, (to) => ({ op: 'window', to, tensor, indices, from }), shape);

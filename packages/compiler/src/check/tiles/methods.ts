@@ -26,7 +26,12 @@ export function transposed(checker: Checker, { type, local: from }: Computed): C
 }
 
 /** One element of a tile. */
-export function elementOf(checker: Checker, { type, local: from }: Computed, indices: readonly Local[], clamped = false): Computed {
+export function elementOf(
+  checker: Checker,
+  { type, local: from }: Computed,
+  indices: readonly Local[],
+  clamped = false,
+): Computed {
   return checker.compute(type, (to) => ({ op: 'at', to, from, indices, clamped }), []);
 }
 
@@ -34,7 +39,17 @@ export function elementOf(checker: Checker, { type, local: from }: Computed, ind
 export function reshaped(checker: Checker, tile: Computed, shape: TileShape): Computed {
   const { type, local: from } = tile;
   if (from.shape.length === 0) return built(checker, shape, () => tile);
-  if (shape.length === 0) return elementOf(checker, tile, indicesOf(checker, from.shape.map(() => literal(0)), from.shape.length, 'tile'));
+  if (shape.length === 0)
+    return elementOf(
+      checker,
+      tile,
+      indicesOf(
+        checker,
+        from.shape.map(() => literal(0)),
+        from.shape.length,
+        'tile',
+      ),
+    );
   return checker.compute(type, (to) => ({ op: 'reshape', to, from }), shape);
 }
 
@@ -43,7 +58,12 @@ function reshape(checker: Checker, tile: Computed, args: readonly Value[]): Valu
   const [free, size] = [given.findIndex((each) => literalOf(each) === -1), sizeOfTile(tile.local.shape)];
   const lengths = given.map((each, axis) => (axis === free ? literal(1) : lengthOf(checker, each)));
   if (free >= 0) {
-    const rest = derived('weakInt', 'floorDivide', [size, sizeOfTile(lengths)], (x, y) => Math.floor(Number(x) / Number(y)) || 0);
+    const rest = derived(
+      'weakInt',
+      'floorDivide',
+      [size, sizeOfTile(lengths)],
+      (x, y) => Math.floor(Number(x) / Number(y)) || 0,
+    );
     lengths[free] = lengthOf(checker, lengths.length === 1 ? size : rest);
   }
   if (checker.sameShape([size], [sizeOfTile(lengths)])) return reshaped(checker, tile, checkedShape(checker, lengths));

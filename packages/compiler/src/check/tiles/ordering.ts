@@ -22,13 +22,19 @@ function keysOf(checker: Checker, value: Computed): Computed[] {
   return itemsOf(checker.inline(checker, libraryFunction(name), [convert(checker, value, dtype)], name)) as Computed[];
 }
 
-const inverted = (checker: Checker, keys: readonly Computed[]) => keys.map((key) => apply(checker, 'invert', key) as Computed);
+const inverted = (checker: Checker, keys: readonly Computed[]) =>
+  keys.map((key) => apply(checker, 'invert', key) as Computed);
 
 /** Whether some fields come before others, as words do in a dictionary. */
 function precedes(checker: Checker, a: readonly Numeric[], b: readonly Numeric[]): Numeric {
   const less = apply(checker, 'less', a[0]!, b[0]!);
   if (a.length === 1) return less;
-  const tied = apply(checker, 'bitwiseAnd', apply(checker, 'equal', a[0]!, b[0]!), precedes(checker, a.slice(1), b.slice(1)));
+  const tied = apply(
+    checker,
+    'bitwiseAnd',
+    apply(checker, 'equal', a[0]!, b[0]!),
+    precedes(checker, a.slice(1), b.slice(1)),
+  );
   return apply(checker, 'bitwiseOr', less, tied);
 }
 
@@ -38,12 +44,17 @@ const position: Method = (checker, tile, [given], name) => {
   const { shape } = tile.local;
   let keys = keysOf(checker, tile);
   if (name === 'argMax') keys = inverted(checker, keys);
-  if (!isWeak(tile.type) ? isInexact(tile.type) && (name === 'argMin' || kindOf(tile.type) === 'complex') : tile.type === 'weakFloat') {
+  if (
+    !isWeak(tile.type)
+      ? isInexact(tile.type) && (name === 'argMin' || kindOf(tile.type) === 'complex')
+      : tile.type === 'weakFloat'
+  ) {
     const isNan = apply(checker, 'isNaN', tile);
     keys = keys.map((key) => select(checker, isNan, literal(0), key) as Computed);
   }
   const flat = built(checker, shape, (...indices) => {
-    const step = (sum: Numeric, axis: number) => apply(checker, 'add', apply(checker, 'multiply', sum, shape[axis]!), indices[axis]!);
+    const step = (sum: Numeric, axis: number) =>
+      apply(checker, 'add', apply(checker, 'multiply', sum, shape[axis]!), indices[axis]!);
     const [first, ...rest] = along.axes;
     return convert(checker, first === undefined ? literal(0) : rest.reduce(step, indices[first]!), 'int32');
   });
@@ -84,7 +95,9 @@ const topK: Method = (checker, tile, args) => {
   const { shape } = tile.local;
   const count = lengthOf(checker, literal(fixed(args[0]!, 'k')));
   if (!checker.assume([count, shape.at(-1)!], (k, length) => k <= length)) {
-    throw mistake(`A tile of shape ${shapeText(shape)} has no ${count.text} greatest along its last axis, to give ${shapeText(shape.with(-1, count))}.`);
+    throw mistake(
+      `A tile of shape ${shapeText(shape)} has no ${count.text} greatest along its last axis, to give ${shapeText(shape.with(-1, count))}.`,
+    );
   }
   const indices = sorted(checker, inverted(checker, keysOf(checker, tile)), count);
   const values = built(checker, indices.local.shape, (...at) => {

@@ -33,15 +33,23 @@ function lengthsOf(checker: Checker, { inputs, sizes }: TileRequest): Map<string
     if (input.as !== 'tile') return;
     input.axes.forEach((name, axis) => {
       if (typeof name === 'number' || lengths.has(name)) return;
-      const length = known('weakInt', name, 'lengths', (call) => call.inputs[index]!.layout.shape.at(axis - input.axes.length)!);
+      const length = known('weakInt', name, 'lengths', (call) =>
+        call.inputs[index]!.layout.shape.at(axis - input.axes.length)!,
+      );
       lengths.set(name, lengthOf(checker, length));
     });
   });
   return lengths;
 }
 
-function shaped(checker: Checker, values: readonly Computed[], shapes: readonly (readonly Known[])[], broadcasts: boolean): Local[] {
-  if (values.length !== shapes.length) throw mistake(`The code gives ${values.length} results, but there are ${shapes.length} outputs.`);
+function shaped(
+  checker: Checker,
+  values: readonly Computed[],
+  shapes: readonly (readonly Known[])[],
+  broadcasts: boolean,
+): Local[] {
+  if (values.length !== shapes.length)
+    throw mistake(`The code gives ${values.length} results, but there are ${shapes.length} outputs.`);
   return values.map((value, i) => {
     const [{ shape }, wanted] = [value.local, shapes[i]!];
     if (broadcasts) return filled(checker, wanted, value).local;
@@ -51,17 +59,29 @@ function shaped(checker: Checker, values: readonly Computed[], shapes: readonly 
 }
 
 /** The indices and the value of each `{ at, value }`. A sum has Sum's dtype. */
-function contributions(checker: Checker, result: Value, { dtype, outputs }: TileRequest & { outputs: { of: 'Accumulate' } }): Local[] {
+function contributions(
+  checker: Checker,
+  result: Value,
+  { dtype, outputs }: TileRequest & { outputs: { of: 'Accumulate' } },
+): Local[] {
   const records = result.kind === 'group' && result.list ? itemsOf(result) : [result];
   const wrong = records.find((each) => each.kind !== 'group' || each.list || each.fields.size !== 2);
-  if (wrong || records.length === 0) throw mistake(`The result must be { at, value } or an array of those, not ${wrong ? describe(wrong) : 'an empty array'}.`);
+  if (wrong || records.length === 0)
+    throw mistake(
+      `The result must be { at, value } or an array of those, not ${wrong ? describe(wrong) : 'an empty array'}.`,
+    );
   const values = records.map((record) => scalarOf(property(checker, record, 'value'), "A 'value'"));
   const promoted = values.map(({ type }) => type).reduce(promote);
   const own = storedType(promoted);
   const summed: DType = isInexact(own) || outputs.combine !== 'add' ? own : kindOf(own) === 'uint' ? 'uint64' : 'int64';
   return records.flatMap((record, i) => [
     ...indicesOf(checker, [property(checker, record, 'at')], outputs.rank, 'tensor'),
-    convert(checker, dtype || isWeak(promoted) && !isInexact(own) ? values[i]! : convert(checker, values[i]!, own), dtype ?? summed, dtype ? 'wrap' : 'fit').local,
+    convert(
+      checker,
+      dtype || (isWeak(promoted) && !isInexact(own)) ? values[i]! : convert(checker, values[i]!, own),
+      dtype ?? summed,
+      dtype ? 'wrap' : 'fit',
+    ).local,
   ]);
 }
 
@@ -81,7 +101,9 @@ export function checkTiles(request: TileRequest, premises: Premises): TileTree {
       return shaped(checker, outputsOf(checker, result, request.dtype), shapes, outputs.of === 'Tiles');
     };
     const code = checker.lambda(entry.inputs, () => callSnippet(checker, 'code', request.code, scope, args, finish));
-    const dtypes = (outputs.of === 'Accumulate' ? code.outputs.slice(-1) : code.outputs).map(({ type }) => type as DType);
+    const dtypes = (outputs.of === 'Accumulate' ? code.outputs.slice(-1) : code.outputs).map(
+      ({ type }) => type as DType,
+    );
     const { wholePowers, assumptions } = checker;
     return { kind: 'tiles', lambdas: { code }, dtypes, origins: entry.origins, wholePowers, assumptions };
   });

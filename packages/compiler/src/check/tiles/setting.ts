@@ -14,7 +14,10 @@ function pathTo(frame: Frame, node: AnyNode): [name: string, ...fields: string[]
   if (node.type === 'Identifier') return [node.name];
   const key = node.type === 'MemberExpression' && keyOf(frame, node);
   const field = key && (key.kind === 'text' ? key.text : literalOf(key)?.toString());
-  if (!field) throw mistake("'set' changes a tile that has a name, or a fixed place in a record or an array. Name this one first.");
+  if (!field)
+    throw mistake(
+      "'set' changes a tile that has a name, or a fixed place in a record or an array. Name this one first.",
+    );
   return [...pathTo(frame, (node as AnyNode & { object: AnyNode }).object), field];
 }
 
@@ -22,13 +25,21 @@ function pathTo(frame: Frame, node: AnyNode): [name: string, ...fields: string[]
 function follow(type: ValueType, locals: readonly Local[], [field, ...rest]: readonly string[]): [Leaf, Local] {
   if (!('fields' in type)) return [type, locals[0]!];
   const fields = [...type.fields];
-  const before = fields.slice(0, fields.findIndex(([name]) => name === field)).flatMap(([, each]) => leavesOf(each));
+  const before = fields
+    .slice(
+      0,
+      fields.findIndex(([name]) => name === field),
+    )
+    .flatMap(([, each]) => leavesOf(each));
   return follow(type.fields.get(field!)!, locals.slice(before.length), rest);
 }
 
 function replaced(type: ValueType, [field, ...rest]: readonly string[], by: Leaf): ValueType {
   if (!('fields' in type)) return by;
-  return { ...type, fields: mapFields(type.fields, (each, name) => (name === field ? replaced(each, rest, by) : each)) };
+  return {
+    ...type,
+    fields: mapFields(type.fields, (each, name) => (name === field ? replaced(each, rest, by) : each)),
+  };
 }
 
 /** `tile.set(i, j, value)` */
