@@ -116,7 +116,8 @@ const BAD_CONFIGS = {
   'fewer tiles than shapes': [tiles, { shape: undefined, tile: undefined, shapes: [[4], [4]], tiles: [[2]] }],
 };
 
-for (const [what, [infer, config]] of Object.entries(BAD_CONFIGS)) {
+for (const [what, [infer, given]] of Object.entries(BAD_CONFIGS)) {
+  const config = Object(given);
   test(`${what} is refused as a mistake in the config`, (t) => {
     const code = config.shapes ? '(x, y) => [0, 0]' : '(x, y) => 0';
     t.regex(t.throws(() => infer({ code, ...config })).code, /^(BAD_CONFIG|BAD_ARGUMENT|SHAPE_MISMATCH)$/);

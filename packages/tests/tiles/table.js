@@ -27,7 +27,7 @@ export function testRows(name, rows) {
         rt.scope(async (scope) => {
           const args = inputs.map((input) => (input.dtype ? tensorOf(scope, input, device) : input));
           const call = () => scope.call(name, args, config, { device });
-          if (error) return void (await t.throwsAsync(async () => call()[0].read(), error));
+          if (error) return t.throwsAsync(async () => call()[0].read(), error);
           const outputs = call();
           t.is(outputs.length, gives.length);
           for (const [k, y] of outputs.entries())

@@ -17,7 +17,7 @@ import { assignAll, copiesOf, variablesOf, type Tile } from './tile.js';
 interface Row {
   readonly dim: Dim;
   readonly types: readonly Machine[];
-  keys(indices: readonly Index[]): Parts[];
+  readonly keys: (indices: readonly Index[]) => Parts[];
 }
 
 const inTurn = (team: Team, count = 1): AxisSpread => ({ ...UNIT, threads: team.size, count, rolled: true });

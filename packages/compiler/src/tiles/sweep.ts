@@ -50,7 +50,7 @@ export function slotsOf(team: Team, dim: Dim, axis: AxisSpread): readonly Index[
 
 /** What a walk along an axis does. */
 export interface Walk {
-  visit(indices: readonly Index[]): void;
+  readonly visit: (indices: readonly Index[]) => void;
   /** If given, a long loop is cut into stretches, and stretches of those, each of which this wraps. */
   readonly stretch?: ((run: () => void) => void) | undefined;
   /** Writes `visit` only once, with a test in every trip. Otherwise the trips that are sure to be whole have none. */

@@ -25,7 +25,7 @@ interface Cells {
   readonly offset: number;
   readonly dense?: Expr;
   readonly single?: Expr;
-  each(): Expr[];
+  readonly each: () => Expr[];
 }
 
 /** Emits loads, stores, updates and shuffles. */
