@@ -43,7 +43,9 @@ async function attempt(job) {
       await send({ ready: true });
       const cause = mismatchOf(await task.read());
       if (cause) return { error: 'wrong', cause };
-      return { ms: await steadyTime(task.time ?? stopwatch(task), job.repeat, seconds) };
+      return {
+        ms: await steadyTime(task.time ?? stopwatch(task), job.repeat, Math.min(seconds, job.seconds ?? Infinity)),
+      };
     } finally {
       await task.free?.();
     }

@@ -52,7 +52,8 @@ function addRows(table, indices, rows) {
   return sums;
 }
 
-function embedding(count, vocabulary) {
+/** Take and Scatter of a table's rows. */
+export function embedding(count, vocabulary) {
   const inputs = [input([vocabulary, WIDTH]), tokens(count, vocabulary)];
   return [
     {

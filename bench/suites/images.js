@@ -3,7 +3,7 @@ import { lazily } from '../harness/check.js';
 import { bytesOf, input, sizeOf } from '../harness/inputs.js';
 
 /** A filter that is checked by the tests' plain loop. */
-function filter(name, x, fn, config, scipy) {
+export function filter(name, x, fn, config, scipy) {
   return {
     name,
     inputs: [x],
@@ -39,7 +39,8 @@ function blobs(shape) {
   return mask;
 }
 
-function statistics(shape) {
+/** LabelStatistics of blobs in a stack. */
+export function statistics(shape) {
   let found;
   const labelled = () => (found ??= floodFill({ shape, data: blobs(shape) }));
   function means(regions, image) {
@@ -66,7 +67,8 @@ function statistics(shape) {
   };
 }
 
-function histogram(x) {
+/** A histogram of 256 bins. */
+export function histogram(x) {
   function expected(data) {
     const counts = new Float64Array(256);
     for (let i = 0; i < data.length; i++) counts[Math.floor((data[i] + 1) * 128)]++;

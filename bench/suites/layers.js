@@ -13,7 +13,7 @@ const SUMMARIES = {
 };
 
 /** A pool of square windows with a stride of 2. */
-function pool(name, shape, size) {
+export function pool(name, shape, size) {
   const { tfjs, torch, of } = SUMMARIES[name];
   const side = shape[3];
   const pooled = Math.floor((side - size) / 2) + 1;
@@ -41,7 +41,8 @@ function pool(name, shape, size) {
   };
 }
 
-function softmax(rows, classes) {
+/** Softmax along rows. */
+export function softmax(rows, classes) {
   const sumOf = (x, row) =>
     x.subarray(row * classes, (row + 1) * classes).reduce((sum, value) => sum + Math.exp(value), 0);
   return {

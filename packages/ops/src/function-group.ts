@@ -1,4 +1,4 @@
-import type { AnyFunction, Handles, Kernel } from '@opyard/core';
+import type { AnyFunction, Handles, Kernel, Offer } from '@opyard/core';
 
 /** Related Functions with their portable kernels. */
 export interface FunctionGroup {
@@ -8,3 +8,10 @@ export interface FunctionGroup {
 
 /** For a kernel that hands its arguments on in one last call, which then deals with views, modes and overlap. */
 export const HANDLES_ALL: Handles = { strided: true, add: true, overlap: true, wholeOutput: true };
+
+/**
+ * For the `accepts` of a kernel on Vectorize, Tiles or Accumulate. A device from before those declines it, and takes the
+ * Function's kernel on the first four primitives.
+ */
+export const needs = (primitive: AnyFunction, { has }: Offer): true | string =>
+  has(primitive) || `the device has no ${primitive.name}`;

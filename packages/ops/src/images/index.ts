@@ -3,29 +3,35 @@ import indexing from '../indexing/index.js';
 import { pingPong } from '../ping-pong.js';
 import { AffineTransform, affineKernel } from './affine.js';
 import { DifferenceOfGaussians, TopHat, compositeKernels } from './composites.js';
+import { portableCounting } from './counting.js';
 import cpu from './cpu/index.js';
 import gpu from './gpu/index.js';
 import { Histogram } from './histogram.js';
 import { Label } from './label.js';
-import { MedianFilter, medianKernel } from './median.js';
+import { MedianFilter, medianKernels } from './median.js';
 import { OtsuThreshold } from './otsu.js';
 import { runPortably } from './axis-filters.js';
 import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel, separableKernels } from './separable.js';
-import { LabelStatistics, statisticsKernel } from './statistics.js';
+import { statisticsKernels } from './statistics-kernels.js';
+import { LabelStatistics } from './statistics.js';
 import { Convolve, Laplace, stencilKernels } from './stencils.js';
+import { WALKS } from './walks.js';
 
 export * from './functions.js';
 
-const portableSeparable = separableKernels('any', {
-  name: 'portable',
-  plan: (axisFilters) => (from, to, context) =>
-    pingPong(axisFilters.length, { from, to, empty: context.empty }, (i, x, y) =>
-      runPortably(axisFilters[i]!, x, y, context),
-    ),
-});
+const portableSeparable = WALKS.flatMap((walk) =>
+  separableKernels('any', {
+    name: walk.name,
+    accepts: (_, result, offer) => walk.accepts(result, offer),
+    plan: (axisFilters) => (from, to, context) =>
+      pingPong(axisFilters.length, { from, to, empty: context.empty }, (i, x, y) =>
+        runPortably(axisFilters[i]!, x, y, context, walk),
+      ),
+  }),
+);
 
 const filters = { GaussianBlur, DifferenceOfGaussians, MeanFilter, MinimumFilter, MaximumFilter, MedianFilter, TopHat };
-// Counting and labelling write where the data says, which no primitive does: each device brings those kernels.
+// Labelling follows chains of pointers as it changes them, which no primitive does: each device brings that kernel.
 const analysis = { Histogram, OtsuThreshold, Label, LabelStatistics };
 
 /** Image filters, thresholds and labels. */
@@ -36,10 +42,11 @@ export default defineFamily('images', {
       kernels: [
         ...portableSeparable,
         ...compositeKernels,
-        medianKernel,
+        ...medianKernels,
         ...stencilKernels,
         affineKernel,
-        statisticsKernel,
+        ...statisticsKernels,
+        ...portableCounting,
       ],
     },
   ],

@@ -1,8 +1,7 @@
-import { OpyardError, defineFunction, formatSpec, isInteger, kernel, sameShape, z } from '@opyard/core';
+import { OpyardError, defineFunction, formatSpec, isInteger, sameShape, z } from '@opyard/core';
 import type { KernelContext, Tensor } from '@opyard/core';
-import { Scatter } from '../indexing/functions.js';
-import { Generate, Map } from '../primitives/functions.js';
-import { namingStrays, type Allowed } from '../strays.js';
+import { Map } from '../primitives/functions.js';
+import type { Allowed } from '../strays.js';
 import { checkReal, imageShape } from './image.js';
 
 /** The labels that the background and `count` rows stand for. */
@@ -71,41 +70,3 @@ export function labelsAsInt32(labels: Tensor, call: KernelContext['call']): Tens
   if (labels.dtype === 'int32') return labels;
   return call(Map, [labels], { code: '(label) => int32(label) === label ? int32(label) : int32(-1)' })[0]!;
 }
-
-/** The portable kernel of LabelStatistics. Scatter's sums are the same on every run, and so are these. */
-export const statisticsKernel = kernel(LabelStatistics, 'any', {
-  calc(inputs, outputs, context) {
-    const {
-      config: { count },
-      call,
-      calc,
-      empty,
-    } = context;
-    const [labels, image] = [inputs.at(0).tensor, inputs.at(1).tensor];
-    const [area, mean, least, greatest, centroid] = outputs.all.map(({ tensor }) => tensor);
-    const [rows] = namingStrays(labels, labelsUpTo(count), context, () =>
-      call(Map, [labels], {
-        constants: { count },
-        code: `(label) => { check(label >= 0 && label <= count, "${STRAY_LABEL}"); return int32(label); }`,
-      }),
-    );
-    // Row 0 collects the background, and is dropped.
-    const collect = (
-      updates: Tensor,
-      combine: 'assign' | 'add' | 'min' | 'max',
-      start = empty([count + 1], updates.dtype),
-    ) => call(Scatter, [start, rows!, updates], { combine })[0];
-    const regions = (column: Tensor) => column.slice([1, null]);
-    const total = (code: string) => regions(collect(call(Generate, [image], { shape: image.shape, code })[0]!, 'add'));
-    const divide = (sum: Tensor, into: Tensor) => calc(Map, [sum, area], [into], { code: '(a, b) => float32(a / b)' });
-
-    calc(Map, [total('(image, index) => int64(1)')], [area], { code: '(area) => area' });
-    divide(total('(image, index) => float64(image.at(index))'), mean!);
-    image.shape.forEach((_, axis) =>
-      divide(total(`(image, index) => int64(index[${axis}])`), centroid!.slice(null, axis)),
-    );
-    const member = collect(image, 'assign');
-    calc(Map, [regions(collect(image, 'min', member))], [least], { code: '(x) => x' });
-    calc(Map, [regions(collect(image, 'max', member))], [greatest], { code: '(x) => x' });
-  },
-});

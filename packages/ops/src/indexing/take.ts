@@ -1,6 +1,6 @@
 import { BufferArg, defineFunction, kernel, normalizeAxis, z, type KernelContext, type Tensor } from '@opyard/core';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
-import { Generate } from '../primitives/functions.js';
+import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
+import { Generate, Tiles } from '../primitives/functions.js';
 import { around, positionsOf, selectedShape } from './indices.js';
 
 /** The slices at given indices along an axis. */
@@ -45,4 +45,28 @@ const take = kernel(Take, 'any', {
   },
 });
 
-export const taking = { functions: { Take }, kernels: [take] } satisfies FunctionGroup;
+/** The shortest row that is worth moving in blocks, and the longest block. */
+const [SHORTEST, LONGEST] = [32, 256];
+
+const takeRows = kernel(Take, 'any', {
+  name: 'tiles',
+  handles: { wholeOutput: true },
+  accepts([{ layout, shape }], { axis }, offer) {
+    const isLong = layout.contiguous && around(shape, axis)[2] >= SHORTEST;
+    return isLong ? needs(Tiles, offer) : `it needs contiguous rows of ${SHORTEST} elements or more`;
+  },
+  plan(inputs, _, { config }) {
+    const source = around(inputs.at(0).shape, config.axis);
+    const B = Math.min(LONGEST, 2 ** Math.ceil(Math.log2(source[2])));
+    const code = '(x, positions, [o, k, i]) => x.tile([o, positions.at(k), i], [B])';
+    return { source, rows: { code, shape: source.with(1, inputs.at(1).size), tile: [1, 1, B], sizes: { B } } };
+  },
+  calc(inputs, outputs, context) {
+    const { source, rows } = context.plan;
+    const positions = positionsOf(context, inputs.at(1), source[1], 'int32').reshape([inputs.at(1).size]);
+    const [x, y] = [inputs.at(0).tensor.reshape(source), outputs.at(0).tensor.reshape(rows.shape)];
+    context.calc(Tiles, [x, positions], [y], rows);
+  },
+});
+
+export const taking = { functions: { Take }, kernels: [take, takeRows] } satisfies FunctionGroup;

@@ -1,8 +1,8 @@
 import { OpyardError, defineFunction, formatSpec, kernel } from '@opyard/core';
-import type { DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import type { AnyFunction, DType, KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
-import { Generate, Map, Reduce } from '../primitives/functions.js';
+import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
+import { Generate, Map, Reduce, Vectorize } from '../primitives/functions.js';
 import { namingStrays, type Allowed } from '../strays.js';
 import { FLOATS, expectIntegers, expectShape, promoted } from './arguments.js';
 import { normalisers } from './softmax.js';
@@ -62,11 +62,13 @@ export const SoftmaxCrossEntropyGrad = defineFunction({
   ],
 });
 
+const CHECK_LABEL = `check(label >= 0 && int64(label) < classes, 'A label is negative, or not less than the number of classes.');`;
+
 /** The labels are checked in the first call, so that a bad one leaves the outputs as they were. */
 function planRows({ shape }: TensorSpec, T: DType) {
   const { top, sum } = normalisers(T, -1);
   const load = `(x, label) => {
-    check(label >= 0 && int64(label) < classes, 'A label is negative, or not less than the number of classes.');
+    ${CHECK_LABEL}
     return ${T}(x);
   }`;
   return { top: { ...top, load, constants: { classes: shape.at(-1)! } }, sum };
@@ -129,8 +131,49 @@ const crossEntropyGrad = kernel(SoftmaxCrossEntropyGrad, 'any', {
   },
 });
 
+/** A kernel that takes each row in one run. Its last inputs are the logits and the labels. */
+const byRows = (fn: AnyFunction, signature: string, code: (T: DType) => string) =>
+  kernel(fn, 'any', {
+    name: 'tiles',
+    handles: HANDLES_ALL,
+    accepts: (_, __, offer) => needs(Vectorize, offer),
+    plan(inputs, outputs) {
+      const [{ dtype }, classes] = [outputs.at(0), inputs.all.at(-2)!.shape.at(-1)!];
+      return {
+        labels: { constants: { classes }, code: `(label) => { ${CHECK_LABEL} return int32(label); }` },
+        rows: { signature, dtype, code: code(workingDType(dtype)) },
+      };
+    },
+    calc(inputs, outputs, context) {
+      const [{ plan, call, calc }, labels] = [context, inputs.all.at(-1)!];
+      const checked = namingStrays(labels, labelsFor(plan.labels.constants.classes), context, () =>
+        call(Map, [labels], plan.labels),
+      );
+      calc(Vectorize, [...inputs.all.slice(0, -1), ...checked], outputs, plan.rows);
+    },
+  });
+
+const rowKernels = [
+  byRows(
+    SoftmaxCrossEntropy,
+    '(n),()->()',
+    (T) => `(x, label) => {
+      const top = ${T}(x.max());
+      return log(exp(x - top).sum()) + (top - x.at(label));
+    }`,
+  ),
+  byRows(
+    SoftmaxCrossEntropyGrad,
+    '(),(n),()->(n)',
+    (T) => `(dy, x, label) => {
+      const e = exp(${T}(x) - x.max());
+      return dy * (e / e.sum() - ${T}(arange(n) === label));
+    }`,
+  ),
+];
+
 /** SoftmaxCrossEntropy and its gradient, with their portable kernels. */
 export const crossEntropies = {
   functions: { SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad },
-  kernels: [crossEntropy, crossEntropyGrad],
+  kernels: [crossEntropy, crossEntropyGrad, ...rowKernels],
 } satisfies FunctionGroup;

@@ -1,131 +1,110 @@
-import { kernel, type AnyFunction, type DType, type Tensor } from '@opyard/core';
+import { kernel, sizeOf } from '@opyard/core';
+import type { AnyFunction, BufferArg, DType, KernelContext, Shape, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
-import { Generate, Reduce } from '../primitives/functions.js';
-import { SUM, asGenerate } from './lowering.js';
+import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
+import { Generate, Reduce, Tiles } from '../primitives/functions.js';
+import { SUM } from './lowering.js';
+import { imagesOf, poolAxes, type PoolAxis, type Pooling } from './pool-axes.js';
+import { SMALL_WINDOW, pixelsOf, poolCode, type Planes } from './pool-code.js';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
-import { WINDOW_BOUNDS, eachCoveringWindow, isPadded, windowsOf, type Windows } from './windows.js';
 
-/** A window of this many pixels, as in global pooling, is worth sharing among threads. */
-const LARGE_WINDOW = 64;
+type Step = keyof ReturnType<typeof poolCode>;
+type Run = (inputs: Tensor[], output: BufferArg | Tensor, calc: KernelContext['calc']) => void;
+/** Prepares a step that gives a tensor of this shape and dtype. */
+type Planner = (step: Step, axes: readonly PoolAxis[], shape: Shape, dtype: DType) => Run;
 
-/** One value from each window, written twice: as a Generate that walks the window, and as a Reduce. */
-interface Summary {
-  readonly code: string;
-  readonly reduce: object;
-}
-
-const firstMaximum = (result: 'best' | 'place'): string => `(image, [n, c, row, column]) => {
-  ${WINDOW_BOUNDS}
-  const corner = (row * strideY - padTop) * windowWidth + column * strideX - padLeft;
-  let best = image.at(n, c, top, left), place = top * windowWidth + left - corner;
-  for (let y = top; y < bottom; y++) {
-    for (let x = left; x < right; x++) {
-      const value = image.at(n, c, y, x);
-      const wins = !(value <= best) && !isNaN(best);
-      place = wins ? y * windowWidth + x - corner : place;
-      best = wins ? value : best;
-    }
-  }
-  return ${result};
-}`;
-
-const MAXIMUM: Summary = { code: firstMaximum('best'), reduce: { code: '(a, b) => max(a, b)', commutative: true } };
-
-/** Where in its window the first maximum is, counting along the rows. */
-const WINNER: Summary = {
-  code: firstMaximum('place'),
-  reduce: {
+/** The steps that give one value from each window, as the config of a Reduce. */
+const SUMMARIES: Partial<Record<Step, (T: DType) => object>> = {
+  maximum: () => ({ code: '(a, b) => max(a, b)', commutative: true }),
+  winner: () => ({
     load: '(best, place) => ({ best, place })',
     code: '(a, b) => !(b.best <= a.best) && !isNaN(a.best) ? b : a',
     store: '({ place }) => place',
-  },
+  }),
+  mean: (T) => ({ ...SUM, load: `(x) => ${T}(x)`, store: '(sum) => sum / pixels' }),
 };
 
-const mean = (T: DType): Summary => ({
-  code: `(image, [n, c, row, column]) => {
-    ${WINDOW_BOUNDS}
-    let total = ${T}(0);
-    for (let y = top; y < bottom; y++) {
-      let sum = ${T}(0);
-      for (let x = left; x < right; x++) sum += image.at(n, c, y, x);
-      total += sum;
-    }
-    return total / ((bottom - top) * (right - left));
-  }`,
-  reduce: { ...SUM, load: `(x) => ${T}(x)`, store: '(sum) => sum / (windowHeight * windowWidth)' },
-});
+/** True if the windows are worth sharing among threads, and lie side by side within the image, so that a view gives each its own axes. */
+export const suitsReduce = (axes: readonly PoolAxis[]): boolean =>
+  pixelsOf(axes) >= SMALL_WINDOW &&
+  axes.every(
+    ({ length, window, stride, before, count }) =>
+      before === 0 && count * window <= length && (count === 1 || stride === window),
+  );
 
-/** True if the windows are large and lie side by side within the image, so that a view can give each its own two axes. */
-export function suitsReduce(at: Windows): boolean {
-  if (at.windowHeight * at.windowWidth < LARGE_WINDOW || isPadded(at)) return false;
-  return (at.outHeight === 1 || at.strideY === at.windowHeight) && (at.outWidth === 1 || at.strideX === at.windowWidth);
-}
+const ONE_PLANE: Planes = {
+  index: 'n, c',
+  read: (input, place) => `${input}.at(n, c, ${place})`,
+  zero: (dtype) => `${dtype}(0)`,
+};
 
-/** The call that summarises each window: its primitive, its view of the images, and its config. */
-function planSummary({ code, reduce }: Summary, at: Windows, dtype: DType) {
-  const { batch, channels, outHeight, outWidth, windowHeight, windowWidth } = at;
-  if (!suitsReduce(at)) {
-    const config = { code, dtype, constants: at, shape: [batch, channels, outHeight, outWidth] };
-    return { primitive: Generate as AnyFunction, view: (x: Tensor) => x, config };
+const byElements: Planner = (step, axes, shape, dtype) => {
+  const summary = suitsReduce(axes) && SUMMARIES[step]?.(workingDType(dtype));
+  if (!summary) {
+    const config = { ...poolCode(axes, workingDType(dtype), ONE_PLANE)[step], shape, dtype };
+    return (inputs, output, calc) => calc(Generate, inputs, [output], config);
   }
-  const view = (x: Tensor) =>
-    x
-      .slice(null, null, [0, outHeight * windowHeight], [0, outWidth * windowWidth])
-      .reshape([batch, channels, outHeight, windowHeight, outWidth, windowWidth]);
-  return { primitive: Reduce as AnyFunction, view, config: { ...reduce, dtype, constants: at, axis: [3, 5] } };
+  const covered = axes.map(({ count, window }) => [0, count * window] as const);
+  const split = [...shape.slice(0, 2), ...axes.flatMap(({ count, window }) => [count, window])];
+  const config = { ...summary, dtype, constants: { pixels: pixelsOf(axes) }, axis: axes.map((_, k) => 3 + 2 * k) };
+  return ([x], output, calc) => calc(Reduce, [x!.slice(null, null, ...covered).reshape(split)], [output], config);
+};
+
+/** So many planes share the index arithmetic of one place. */
+const PLANES = 4;
+
+const byPlanes: Planner = (step, axes, shape, dtype) => {
+  const tile = [PLANES, ...axes.map(() => 1)];
+  const planes: Planes = {
+    index: 'plane',
+    read: (input, place) => `${input}.tile([plane, ${place}], [${tile.join(', ')}])`,
+    zero: (T) => `zeros([${tile.join(', ')}], '${T}')`,
+  };
+  const stacked = (of: Shape) => [sizeOf(of.slice(0, 2)), ...of.slice(2)];
+  const stack = (x: Tensor) => x.reshape(stacked(x.shape));
+  const config = { ...poolCode(axes, workingDType(dtype), planes)[step], shape: stacked(shape), tile, dtype };
+  return (inputs, output, calc) =>
+    calc(Tiles, inputs.map(stack), [stack('tensor' in output ? output.tensor : output)], config);
+};
+
+/** The kernels of a pool or a gradient whose last step is `step`. */
+function kernelsOf(fn: AnyFunction, step: Step) {
+  const axesOf = (inputs: readonly BufferArg[], config: object) =>
+    poolAxes(imagesOf(inputs, config), config as Pooling);
+  const kernelOf = (planner: Planner, options: object) =>
+    kernel(fn, 'any', {
+      ...options,
+      plan(inputs, outputs, { config }) {
+        const [axes, { shape, dtype }] = [axesOf(inputs.all, config), outputs.at(0)];
+        const find = step === 'toWinners' && planner('winner', axes, inputs.at(0).shape, 'int32');
+        return { find, run: planner(step, axes, shape, dtype) };
+      },
+      calc(inputs, outputs, { plan: { find, run }, calc, empty }) {
+        const first = inputs.at(0).tensor;
+        if (!find) return run([first], outputs.at(0), calc);
+        const winners = empty(first.shape, 'int32');
+        find([inputs.at(1).tensor], winners, calc);
+        run([first, winners], outputs.at(0), calc);
+      },
+    });
+  return [
+    kernelOf(byElements, { handles: HANDLES_ALL }),
+    kernelOf(byPlanes, {
+      name: 'tiles',
+      handles: { wholeOutput: true },
+      accepts: (inputs: BufferArg[], config: object, offer: Parameters<typeof needs>[1]) =>
+        pixelsOf(axesOf(inputs, config)) < SMALL_WINDOW ? needs(Tiles, offer) : 'the window is large',
+    }),
+  ];
 }
-
-const pool = (fn: typeof MaxPool, summary: (T: DType) => Summary) =>
-  kernel(fn, 'any', {
-    handles: HANDLES_ALL,
-    plan(inputs, _, { config }) {
-      const { shape, dtype } = inputs.at(0);
-      return planSummary(summary(workingDType(dtype)), windowsOf(shape, config), dtype);
-    },
-    calc: (inputs, outputs, { plan, calc }) =>
-      calc(plan.primitive, [plan.view(inputs.at(0).tensor)], outputs, plan.config),
-  });
-
-const maxPoolGrad = kernel(MaxPoolGrad, 'any', {
-  handles: HANDLES_ALL,
-  plan(_, outputs, { config }) {
-    const { shape, dtype } = outputs.at(0);
-    const constants = windowsOf(shape, config);
-    const code = `(dy, winners, [n, c, y, x]) => {
-      let sum = ${workingDType(dtype)}(0);
-      ${eachCoveringWindow(
-        constants,
-        `const place = (y + padTop - row * strideY) * windowWidth + x + padLeft - column * strideX;
-        if (winners.at(n, c, row, column) === place) sum += dy.at(n, c, row, column);`,
-      )}
-      return sum;
-    }`;
-    return { winners: planSummary(WINNER, constants, 'int32'), dx: { shape, dtype, constants, code } };
-  },
-  calc(inputs, outputs, { plan, calc, empty }) {
-    const { primitive, view, config } = plan.winners;
-    const winners = empty(inputs.at(0).shape, 'int32');
-    calc(primitive, [view(inputs.at(1).tensor)], [winners], config);
-    calc(Generate, [inputs.at(0), winners], outputs, plan.dx);
-  },
-});
-
-const averagePoolGrad = asGenerate(AveragePoolGrad, (T, config) => ({
-  constants: windowsOf(config.inputShape, config),
-  code: `(dy, [n, c, y, x]) => {
-    let sum = ${T}(0);
-    ${eachCoveringWindow(
-      windowsOf(config.inputShape, config),
-      `${WINDOW_BOUNDS}
-      sum += ${T}(dy.at(n, c, row, column)) / ((bottom - top) * (right - left));`,
-    )}
-    return sum;
-  }`,
-}));
 
 /** The pools and their gradients, with their portable kernels. */
 export const pools = {
   functions: { MaxPool, MaxPoolGrad, AveragePool, AveragePoolGrad },
-  kernels: [pool(MaxPool, () => MAXIMUM), maxPoolGrad, pool(AveragePool, mean), averagePoolGrad],
+  kernels: [
+    ...kernelsOf(MaxPool, 'maximum'),
+    ...kernelsOf(MaxPoolGrad, 'toWinners'),
+    ...kernelsOf(AveragePool, 'mean'),
+    ...kernelsOf(AveragePoolGrad, 'shares'),
+  ],
 } satisfies FunctionGroup;

@@ -1,32 +1,27 @@
-import { OpyardError, defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
+import { defineFunction, z, type Shape, type TensorSpec } from '@opyard/core';
 import { FLOATS, REALS, expectShape, promoted } from './arguments.js';
-import { paddings, pair, windowsOf, type Placement, type Windows } from './windows.js';
+import { poolAxes, type Pooling } from './pool-axes.js';
+import { extent, padding } from './windows.js';
+
+const extents = z.array(extent).min(1).max(3).readonly();
 
 const pooling = z.object({
-  window: pair.describe("The window's height and width."),
-  strides: pair.optional().describe("The window's step down and across; its own size if left out."),
-  paddings,
+  window: extents.describe("The window's length along each of one to three axes."),
+  strides: extents.optional().describe("The window's step along each axis; its own size if left out."),
+  paddings: z
+    .array(padding)
+    .min(1)
+    .max(6)
+    .readonly()
+    .default([0, 0])
+    .describe('The padding on both sides of each axis; or that before each axis, and then that after each.'),
+  ceilMode: z.boolean().default(false).describe('Whether a last window may reach past the padding.'),
 });
 
-/** The shape that pooling gives. Padding is not counted, so every window must cover a pixel. */
-function pooledShape(shape: Shape, config: Placement): Shape {
-  const { batch, channels, height, width, outHeight, outWidth } = windowsOf(shape, config);
-  if (config.paddings.some((padding, side) => padding >= config.window[side % 2]!)) {
-    throw new OpyardError(
-      'BAD_CONFIG',
-      `The paddings [${config.paddings.join(',')}] must be less than the window [${config.window.join(',')}].`,
-    );
-  }
-  if (height === 0 || width === 0)
-    throw new OpyardError('SHAPE_MISMATCH', `A ${height}x${width} image has no pixel to pool.`);
-  return [batch, channels, outHeight, outWidth];
-}
-
-/** The windows of a call of any pool or gradient: the images are its last input, unless the config has their shape. */
-export function windowsOfPool(inputs: readonly (TensorSpec | undefined)[], config: object): Windows {
-  const placement = config as Placement & { readonly inputShape?: Shape };
-  return windowsOf(placement.inputShape ?? inputs.at(-1)!.shape, placement);
-}
+const pooledShape = (shape: Shape, config: Pooling): Shape => [
+  ...shape.slice(0, 2),
+  ...poolAxes(shape, config).map(({ count }) => count),
+];
 
 const image = { shape: [1, 1, 2, 4], data: [1, 6, 3, 4, 5, 2, 8, 7] };
 const pooled = (...data: number[]) => ({ shape: [1, 1, 1, 2], data });
@@ -35,7 +30,7 @@ const overlapping = { window: [2, 3], strides: [1, 1] };
 /** The greatest value of each window. */
 export const MaxPool = defineFunction({
   name: 'MaxPool',
-  doc: 'The greatest value in each window of images [N, C, H, W]. Sizes round down, padding is not counted, and a NaN wins.',
+  doc: 'The greatest value in each window of images [N, C, ...], with one to three more axes. Padding is not counted, and a NaN wins.',
   inputs: ['x'],
   outputs: ['y'],
   dtypes: REALS,
@@ -72,7 +67,7 @@ export const MaxPoolGrad = defineFunction({
 /** The mean of each window. */
 export const AveragePool = defineFunction({
   name: 'AveragePool',
-  doc: 'The mean of each window of images [N, C, H, W]. Sizes round down, and padding is not counted.',
+  doc: 'The mean of each window of images [N, C, ...], with one to three more axes. Padding is not counted.',
   inputs: ['x'],
   outputs: ['y'],
   dtypes: FLOATS,

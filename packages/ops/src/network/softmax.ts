@@ -1,7 +1,7 @@
 import { defineFunction, kernel, normalizeAxis, z, type DType, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
-import { Map, Reduce } from '../primitives/functions.js';
+import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
+import { Map, Reduce, Vectorize } from '../primitives/functions.js';
 import { FLOATS, alike } from './arguments.js';
 import { SUM } from './lowering.js';
 
@@ -83,8 +83,29 @@ const softmaxGrad = kernel(SoftmaxGrad, 'any', {
     calc(Map, [...inputs, ...call(Reduce, [inputs.at(0), inputs.at(1)], plan.mean)], outputs, plan.dx),
 });
 
+/** A kernel that takes each row of the last axis in one run. */
+const byRows = (fn: typeof Softmax | typeof SoftmaxGrad, signature: string, code: (T: DType) => string) =>
+  kernel(fn, 'any', {
+    name: 'tiles',
+    handles: HANDLES_ALL,
+    accepts([{ shape, size }], { axis }, offer) {
+      if (size === 0 || normalizeAxis(axis, shape.length) < shape.length - 1) return 'it needs a last axis to sum';
+      return needs(Vectorize, offer);
+    },
+    plan(_, outputs) {
+      const { dtype } = outputs.at(0);
+      return { signature, dtype, code: code(workingDType(dtype)) };
+    },
+    calc: (inputs, outputs, { plan, calc }) => calc(Vectorize, inputs, outputs, plan),
+  });
+
+const rowKernels = [
+  byRows(Softmax, '(n)->(n)', (T) => `(x) => { const e = exp(${T}(x) - x.max()); return e * (1 / e.sum()); }`),
+  byRows(SoftmaxGrad, '(n),(n)->(n)', (T) => `(dy, y) => y * (dy - (${T}(dy) * y).sum())`),
+];
+
 /** Softmax and its gradient, with their portable kernels. */
 export const softmaxes = {
   functions: { Softmax, SoftmaxGrad },
-  kernels: [softmax, softmaxGrad],
+  kernels: [softmax, softmaxGrad, ...rowKernels],
 } satisfies FunctionGroup;

@@ -5,12 +5,18 @@ import { fourAxes } from './arguments.js';
 /** These keep positions within an int32. */
 const [LONGEST, WIDEST_PADDING] = [2 ** 30, 2 ** 29];
 
+/** A window's length or step along one axis. */
+export const extent = z.int().min(1).max(LONGEST);
+
+/** The zeros on one side of an image. */
+export const padding = z.int().min(0).max(WIDEST_PADDING);
+
 /** Two positive whole numbers: one for the height, one for the width. */
-export const pair = z.array(z.int().min(1).max(LONGEST)).length(2).readonly();
+export const pair = z.array(extent).length(2).readonly();
 
 /** The zeros around an image. */
 export const paddings = z
-  .array(z.int().min(0).max(WIDEST_PADDING))
+  .array(padding)
   .refine(({ length }) => length === 2 || length === 4, 'expected [height, width] or [top, left, bottom, right]')
   .readonly()
   .default([0, 0])
@@ -53,11 +59,6 @@ export function windowsOf(shape: Shape, { window, strides = window, paddings }: 
 
 /** What {@link windowsOf} gives: as `constants`, it is what the code below needs. */
 export type Windows = ReturnType<typeof windowsOf>;
-
-/** Kernel code that declares the part of the image that window (row, column) covers. `bottom` and `right` are past it. */
-export const WINDOW_BOUNDS = `
-  const top = max(row * strideY - padTop, 0), bottom = min(row * strideY - padTop + windowHeight, height);
-  const left = max(column * strideX - padLeft, 0), right = min(column * strideX - padLeft + windowWidth, width);`;
 
 /** Kernel code that runs `body` for each window (row, column) that covers pixel (y, x). */
 export function eachCoveringWindow(at: Windows, body: string): string {

@@ -2,8 +2,8 @@ import { BufferArg, kernel, sizeOf } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, SparseLines, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { Copy } from '../elementwise/functions.js';
-import { HANDLES_ALL } from '../function-group.js';
-import { Generate } from '../primitives/functions.js';
+import { HANDLES_ALL, needs } from '../function-group.js';
+import { Generate, Tiles } from '../primitives/functions.js';
 import { MatMul } from '../products/matmul.js';
 import { BLOCK, FIND_LINE, packed } from './lines.js';
 
@@ -56,6 +56,9 @@ function leading(x: Tensor, last: boolean): Tensor {
 
 /** A GPU takes a loop over data for a short one. Lines that are longer than this on average tell it their `longest`. */
 const SHORT_LINE = 32;
+
+/** The elements of a tile. */
+const STRIP = 32;
 
 function sources(dtype: DType, ordered: boolean, capped: boolean) {
   const wide = workingDType(dtype);
@@ -111,4 +114,40 @@ export const sparseProduct = kernel(MatMul, 'any', {
   handles: { ...HANDLES_ALL, sparse: true },
   accepts: oneIsSparse,
   calc: (inputs, outputs, context) => byRows(inputs, outputs, context, (product) => multiplyPortably(product, context)),
+});
+
+/** A run sums a strip of one row of the result. For a vector, it takes that many entries of its line at a time. */
+function multiplyInTiles({ lines, values, dense, y }: RowProduct, { calc }: Context): void {
+  const { shape, dtype } = y;
+  const [wide, isVector] = [workingDType(dtype), shape[1] === 1];
+  const place = lines.order ? 'order.at(p)' : 'p';
+  const code = `(indptr, indices, values, dense${lines.order ? ', order' : ''}, [line, column]) => {
+    const from = indptr.at(line), to = from + min(indptr.at(line + 1) - from, longest);
+    let sum = zeros([B], '${wide}');
+    ${
+      isVector
+        ? `const term = (p) => (p < to ? ${wide}(values.at(${place})) * dense.at(indices.at(p), 0) : 0);
+          for (let first = from; first < to; first += B) sum += build([B], (k) => term(first + k));
+          return sum.sum();`
+        : `for (let p = from; p < to; p++) sum += ${wide}(values.at(${place})) * dense.tile([indices.at(p), column], [B]);
+          return sum;`
+    }
+  }`;
+  const args = [lines.indptr, lines.indices, values, dense, ...(lines.order ? [lines.order] : [])];
+  const [tile, constants] = [[1, isVector ? 1 : STRIP], { longest: lines.longest }];
+  calc(Tiles, args, [y], { shape, dtype, tile, constants, sizes: { B: STRIP }, code });
+}
+
+/** MatMul with one sparse factor, where no line is so long that its sum needs blocks. */
+export const sparseProductInTiles = kernel(MatMul, 'any', {
+  name: 'sparse-tiles',
+  priority: -2,
+  handles: { ...HANDLES_ALL, sparse: true },
+  accepts(inputs, { transposeA, transposeB }, offer) {
+    if (oneIsSparse(inputs) !== true) return oneIsSparse(inputs);
+    const [a, b] = inputs;
+    const { longest } = (a.sparse ?? b.sparse!).lines((a.sparse ? !transposeA : transposeB) ? 0 : 1);
+    return longest <= 4 * BLOCK ? needs(Tiles, offer) : 'a line has too many entries';
+  },
+  calc: (inputs, outputs, context) => byRows(inputs, outputs, context, (product) => multiplyInTiles(product, context)),
 });

@@ -1,8 +1,8 @@
 import { OpyardError, defineFunction, formatSpec, kernel, resultType, sameShape } from '@opyard/core';
 import type { BufferArgs, ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL } from '../function-group.js';
-import { Generate, Reduce } from '../primitives/functions.js';
+import { HANDLES_ALL, needs } from '../function-group.js';
+import { Generate, Reduce, Tiles } from '../primitives/functions.js';
 import { MatMul } from '../products/matmul.js';
 import { BLOCK, FIND_LINE, packed } from './lines.js';
 
@@ -80,4 +80,25 @@ function dotPortably({ indptr, indices, own, across }: RowDots, outputs: BufferA
 export const sampledMatMul = kernel(SampledMatMul, 'any', {
   handles: { ...HANDLES_ALL, sparse: true },
   calc: (inputs, outputs, context) => dotPortably(asRowDots(inputs, outputs.at(0).dtype, context), outputs, context),
+});
+
+const LINES = `(indptr, [entry]) => { ${FIND_LINE} return line; }`;
+
+/** SampledMatMul with a run for each entry, whose two rows are tiles. */
+export const sampledMatMulInTiles = kernel(SampledMatMul, 'any', {
+  name: 'tiles',
+  handles: { ...HANDLES_ALL, sparse: true },
+  accepts([a], { transposeA }, offer) {
+    const depth = a.shape[transposeA ? 0 : 1]!;
+    return depth >= 16 && depth <= 4 * BLOCK ? needs(Tiles, offer) : `it sums 16 to ${4 * BLOCK} terms`;
+  },
+  calc(inputs, outputs, context) {
+    const { shape, dtype } = outputs.at(0);
+    const { indptr, indices, own, across } = asRowDots(inputs, dtype, context);
+    const [lines] = context.call(Generate, [indptr], { shape, code: LINES });
+    const code = `(lines, indices, own, across, [entry]) =>
+      (${workingDType(dtype)}(own.tile([lines.at(entry), 0], [K])) * across.tile([indices.at(entry), 0], [K])).sum()`;
+    const sizes = { K: 2 ** Math.ceil(Math.log2(own.shape[1]!)) };
+    context.calc(Tiles, [lines, indices, own, across], outputs, { shape, dtype, tile: [1], sizes, code });
+  },
 });

@@ -3,7 +3,7 @@ import { kernel, type AnyFunction, type Kernel } from '@opyard/core';
 import { add, addressOf, gather, lane, op, prepare, splat } from '@opyard/cpu';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../functions.js';
 import { suitsReduce } from '../pool-kernels.js';
-import { windowsOfPool } from '../pools.js';
+import { imagesOf, planarWindows, poolAxes } from '../pool-axes.js';
 import { launchOf, type Pooling } from './windows.js';
 
 /** Sizes from here up could overflow the kernels' signed words. */
@@ -72,12 +72,17 @@ function poolKernel<Name extends string>(fn: AnyFunction, pooling: Pooling<Name>
     handles: { add: gradient, wholeOutput: true },
     accepts(inputs, config) {
       if (inputs.some(({ dtype }) => dtype !== 'float32')) return 'it needs float32';
-      const at = windowsOfPool(inputs, config);
+      if (inputs[0]!.shape.length !== 4) return 'it needs planes';
+      const at = planarWindows(inputs, config);
       if (Math.max(at.height * at.width, at.windowHeight, at.windowWidth) >= HUGE) return 'the planes are too large';
-      return gradient || !suitsReduce(at) || 'Reduce is faster for large windows';
+      return (
+        gradient ||
+        !suitsReduce(poolAxes(imagesOf(inputs, config), config as never)) ||
+        'Reduce is faster for large windows'
+      );
     },
     plan: (inputs, outputs, { config, device }) =>
-      prepare(device, launchOf(pooling, windowsOfPool(inputs.all, config), outputs.at(0).mode)),
+      prepare(device, launchOf(pooling, planarWindows(inputs.all, config), outputs.at(0).mode)),
     calc(inputs, outputs, { plan }) {
       if (outputs.at(0).size > 0) plan(...[...inputs.all, outputs.at(0)].map(({ tensor }) => addressOf(tensor)));
     },

@@ -3,7 +3,7 @@
 import type { AnyFunction, Kernel } from '@opyard/core';
 import { listed, perThread, threadLaunch, times } from '@opyard/gpu';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../functions.js';
-import { windowsOfPool } from '../pools.js';
+import { planarWindows } from '../pool-axes.js';
 import type { Windows } from '../windows.js';
 import { layerKernel, type Run } from './layer-kernel.js';
 
@@ -111,10 +111,11 @@ function poolKernel(fn: AnyFunction, plan: (at: Windows) => Run): Kernel {
   return layerKernel(
     fn,
     (inputs, config) => {
-      const { windowHeight, windowWidth } = windowsOfPool(inputs, config);
+      if (inputs[0]!.shape.length !== 4) return 'it needs planes';
+      const { windowHeight, windowWidth } = planarWindows(inputs, config);
       return windowHeight * windowWidth <= MOST_TURNS || 'the window is too large';
     },
-    (inputs, config) => plan(windowsOfPool(inputs, config)),
+    (inputs, config) => plan(planarWindows(inputs, config)),
   );
 }
 
