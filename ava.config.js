@@ -25,6 +25,8 @@ export default {
   files: SUITES[process.env.OPYARD_SUITE ?? 'default'],
   // Ava terminates its threads, and Dawn may then abort the process.
   workerThreads: false,
+  // Most of the tests' time goes to compiling shaders that run once, so lavapipe is spared LLVM's optimisations.
+  environmentVariables: { GALLIVM_PERF: process.env.GALLIVM_PERF ?? 'nopt' },
   concurrency: 2,
   timeout: '5m',
 };

@@ -18,6 +18,7 @@ const adapter = adapterEnvironment();
 if (!adapter) process.exit(1);
 const flags = ['--allow-all', '--unstable-webgpu', '--no-check', '--no-lock', '--parallel', ...process.argv.slice(2)];
 const halves = [1, 2].map((half) => `packages/tests/portability/deno-${half}.js`);
-const env = { ...adapter, DENO_NO_UPDATE_CHECK: '1' };
+// As under ava, lavapipe does not optimise shaders that run once.
+const env = { GALLIVM_PERF: 'nopt', ...adapter, DENO_NO_UPDATE_CHECK: '1' };
 const { status } = spawnSync(deno, ['test', ...flags, ...halves], { cwd, env, stdio: 'inherit' });
 process.exit(status ?? 1);
