@@ -101,7 +101,7 @@ REFERENCES = {
     'Concat': lambda *xs, axis=0: np.concatenate(xs, axis),
     'Pad': lambda x, *, pads, value=0: np.pad(x, pads, constant_values=value),
     'PadGrad': lambda dy, *, pads: dy[tuple(slice(a, n - b) for (a, b), n in zip(pads, dy.shape))],
-    'Crop': lambda x, *, corner, shape: x[window(corner, shape)],
+    'Crop': lambda x, corner, *, shape: x[window(corner, shape)],
     'CropGrad': lambda dy, *, corner, inputShape: paste(np.zeros(inputShape, dy.dtype), dy, corner=corner),
     'Paste': paste,
     'Take': lambda x, indices, *, axis=0: np.take(x, indices, axis),

@@ -17,6 +17,7 @@ sys.dont_write_bytecode = True
 import arrays
 import images
 import kernel_code
+import models
 import networks
 
 CASES = Path(__file__).resolve().parents[2] / 'packages/tests/conformance/cases'
@@ -24,6 +25,7 @@ REFERENCES = {
     'agree with NumPy or SciPy': arrays.REFERENCES,
     'agree with SciPy, scikit-image or NumPy, for images': images.REFERENCES,
     "agree with the layer's formula, or its numerical derivative": networks.REFERENCES,
+    "agree with their formula in NumPy or SciPy, for models": models.REFERENCES,
 }
 # What NumPy raises for the same mistake. The other codes are about opyard's own names, configs and kernel language.
 EXCEPTIONS = {

@@ -24,9 +24,10 @@ def windows(x, size, strides, paddings, dilations=(1, 1), fill=0):
     return every[:, :, :: strides[0], :: strides[1], :: dilations[0], :: dilations[1]]
 
 
-def conv(x, w, strides=(1, 1), paddings=(0, 0), dilations=(1, 1), groups=1):
+def conv(x, w, bias=0, strides=(1, 1), paddings=(0, 0), dilations=(1, 1), groups=1):
     patches = np.split(windows(x, w.shape[2:], strides, paddings, dilations), groups, axis=1)
-    return np.concatenate([np.einsum('ncijhw,mchw->nmij', *pair) for pair in zip(patches, np.split(w, groups))], axis=1)
+    sums = np.concatenate([np.einsum('ncijhw,mchw->nmij', *pair) for pair in zip(patches, np.split(w, groups))], axis=1)
+    return sums + np.reshape(bias, (-1, 1, 1))
 
 
 def max_pool(x, window, strides=None, paddings=(0, 0)):

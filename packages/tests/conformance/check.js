@@ -14,7 +14,7 @@ function valuesOf({ dtype, data }) {
 }
 
 function argumentOf(scope, input, device) {
-  if (typeof input !== 'object') return input;
+  if (typeof input !== 'object' || input === null) return input;
   const { format, shape, dtype, order, indptr, indices } = input;
   if (!format) return scope.tensor(valuesOf(input), { shape, dtype, order, device });
   return scope.sparse({

@@ -11,12 +11,16 @@ const upstream = { shape: [1, 1, 1, 2], data: [1, 10] };
 /** The convolution of a neural network. */
 export const Conv = defineFunction({
   name: 'Conv',
-  doc: 'Cross-correlates images x [N, C, H, W] with filters w [M, C / groups, kh, kw].',
-  inputs: ['x', 'w'],
+  doc: 'Cross-correlates images x [N, C, H, W] with filters w [M, C / groups, kh, kw], and adds bias [M].',
+  inputs: ['x', 'w', 'bias?'],
   outputs: ['y'],
   dtypes: REALS,
   config: convolution,
-  infer: ([x, w], config) => [{ shape: outputShape(geometryOf(x.shape, w.shape, config)), dtype: promoted(x, w) }],
+  infer([x, w, bias], config) {
+    const shape = outputShape(geometryOf(x.shape, w.shape, config));
+    if (bias) expectShape('bias', bias, [shape[1]!]);
+    return [{ shape, dtype: bias ? promoted(x, w, bias) : promoted(x, w) }];
+  },
   gradient: ['ConvGradInput', 'ConvGradFilter'],
   examples: [
     { inputs: [image, filter], outputs: [{ shape: [1, 1, 1, 2], data: [4, 6] }] },
@@ -25,6 +29,7 @@ export const Conv = defineFunction({
       config: { strides: [2, 2], paddings: [1, 1] },
       outputs: [{ shape: [1, 1, 2, 2], data: [-1, 1, 0, 5] }],
     },
+    { inputs: [image, filter, [10]], outputs: [{ shape: [1, 1, 1, 2], data: [14, 16] }] },
   ],
 });
 

@@ -1,5 +1,7 @@
+import type { Kernel } from '@opyard/core';
 import { defineFamily } from '../define-family.js';
 import products from '../products/index.js';
+import { biased } from './bias.js';
 import cpu from './cpu/index.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
 import gpu from './gpu/index.js';
@@ -7,9 +9,16 @@ import { kernels } from './portable.js';
 
 export * from './functions.js';
 
+/** Offers a kernel only the calls that it is written for. The others are rewritten as those. */
+const plain = (given: Kernel): Kernel => ({
+  ...given,
+  accepts: ([a, b, bias], config, offer) =>
+    bias ? 'it adds no bias' : (given.accepts?.([a, b], config, offer) ?? true),
+});
+
 /** Convolution and its gradients. */
 export default defineFamily('convolution', {
-  portable: [{ functions: { Conv, ConvGradInput, ConvGradFilter }, kernels }],
-  tuned: [cpu, gpu],
+  portable: [{ functions: { Conv, ConvGradInput, ConvGradFilter }, kernels: [...kernels.map(plain), biased] }],
+  tuned: [cpu.map(plain), gpu.map(plain)],
   needs: [products],
 });

@@ -3,10 +3,15 @@ import order from '../order/index.js';
 import { counted } from './counted.js';
 import cpu from './cpu/index.js';
 import gpu from './gpu/index.js';
+import { movingPaste } from './moving-paste.js';
 import { scattering } from './scatter.js';
 import { taking } from './take.js';
 
 export * from './functions.js';
 
 /** Gathering and scattering by index. */
-export default defineFamily('indexing', { portable: [taking, scattering, counted], tuned: [cpu, gpu], needs: [order] });
+export default defineFamily('indexing', {
+  portable: [taking, scattering, counted, movingPaste],
+  tuned: [cpu, gpu],
+  needs: [order],
+});

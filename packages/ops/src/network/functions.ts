@@ -1,4 +1,8 @@
 export { Relu, ReluGrad, Sigmoid, SigmoidGrad } from './activations.js';
+export { Attention } from './attention.js';
+export { Gelu, Silu } from './gates.js';
+export { LogSoftmax } from './log-softmax.js';
+export { BatchNorm, GroupNorm, LayerNorm, RmsNorm } from './norms.js';
 export { BlockExpand, BlockExpandGrad } from './block-expand.js';
 export { ContextProjection, ContextProjectionGrad } from './context-projection.js';
 export { CosSim, CosSimGrad } from './cos-sim.js';

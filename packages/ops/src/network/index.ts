@@ -6,7 +6,11 @@ import { cosineSimilarity } from './cos-sim.js';
 import cpu from './cpu/index.js';
 import { crossEntropies } from './cross-entropy.js';
 import { crossMapNormalisation } from './cross-map-normal.js';
+import { attention } from './flash.js';
+import { gates } from './gates.js';
 import gpu from './gpu/index.js';
+import { logSoftmaxes } from './log-softmax.js';
+import { norms } from './norms.js';
 import { pools } from './pool-kernels.js';
 import { rowConvolution } from './row-conv.js';
 import { subRegionScaling } from './scale-sub-region.js';
@@ -18,6 +22,10 @@ export * from './functions.js';
 export default defineFamily('network', {
   portable: [
     activations,
+    attention,
+    gates,
+    logSoftmaxes,
+    norms,
     blockExpansion,
     contextProjections,
     cosineSimilarity,

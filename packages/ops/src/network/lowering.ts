@@ -29,7 +29,7 @@ function lowered<Fn extends AnyFunction>(primitive: AnyFunction, fn: Fn, lower: 
         ...(primitive === Generate && { shape }),
       };
     },
-    calc: (inputs, outputs, { plan, calc }) => calc(primitive, inputs, outputs, plan),
+    calc: (inputs, outputs, { plan, calc }) => calc(primitive, inputs.all, outputs, plan),
   });
 }
 

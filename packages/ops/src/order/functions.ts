@@ -1,1 +1,2 @@
 export { ArgSort, Sort } from './sort.js';
+export { TopK } from './top-k.js';

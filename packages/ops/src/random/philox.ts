@@ -10,6 +10,13 @@ function blockAt(block, attempt) {
   return philox([low, low >> 32, high, uint32(high >> 32) + uint32(attempt)], [key0, key1]);
 }`;
 
+/** Code over an index, for a stream that starts at the tensor `counter`, which becomes its first input. */
+export const countedFrom = (code: string): string => `(counter, index) => {
+  check(counter.at() >= 0, "'counter' must not be negative.");
+  const counterLow = uint64(counter.at());
+  return (${code})(index);
+}`;
+
 /** The constants that select a stream, and the place in it to start from. */
 export function streamOf(seed: number | bigint, counter: number | bigint) {
   const word = (value: number | bigint, bits: number, shift: bigint) => BigInt.asUintN(bits, BigInt(value) >> shift);
@@ -31,6 +38,12 @@ const BLOCK = `([block]) => {
 }`;
 
 /** A tensor that holds at least the first `words` words of a stream, to be viewed as unsigned integers. */
-export function wordsOf(call: KernelContext['call'], stream: ReturnType<typeof streamOf>, words: number): Tensor {
-  return call(Generate, [], { shape: [Math.ceil(words / 4)], constants: stream, code: BLOCK })[0];
+export function wordsOf(
+  call: KernelContext['call'],
+  stream: ReturnType<typeof streamOf>,
+  counter: readonly Tensor[],
+  words: number,
+): Tensor {
+  const code = counter.length > 0 ? countedFrom(BLOCK) : BLOCK;
+  return call(Generate, counter, { shape: [Math.ceil(words / 4)], constants: stream, code })[0];
 }

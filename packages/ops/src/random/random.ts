@@ -1,10 +1,22 @@
-import { BufferArg, OpyardError, bytesOf, defineFunction, kernel, kindOf, partsOf, realOf, z } from '@opyard/core';
-import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
+import {
+  BufferArg,
+  OpyardError,
+  bytesOf,
+  defineFunction,
+  formatSpec,
+  isInteger,
+  kernel,
+  kindOf,
+  partsOf,
+  realOf,
+  z,
+} from '@opyard/core';
+import type { ConfigOutput, Shape, Tensor, TensorSpec } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { copyInto } from '../movement/parts.js';
 import { Generate, Map } from '../primitives/functions.js';
 import { DISTRIBUTIONS } from './distributions.js';
-import { streamOf, wordsOf } from './philox.js';
+import { countedFrom, streamOf, wordsOf } from './philox.js';
 
 const unsigned = (bits: number) =>
   z
@@ -57,14 +69,29 @@ function samplerOf(config: ConfigOutput<typeof options>) {
   return { ...sampler(dtype, config), dtype, stream: streamOf(seed, counter) };
 }
 
+function checkCounter(counter: TensorSpec, configured: number | bigint): void {
+  if (configured > 0)
+    throw new OpyardError('BAD_CONFIG', "'counter' must be either in the config or an input, and not both.");
+  if (counter.isScalar || !isInteger(counter.dtype))
+    throw new OpyardError(
+      'DTYPE_MISMATCH',
+      "The input 'counter' must be a tensor of integers. Make it with { dtype: 'int32' }.",
+    );
+  if (counter.shape.length > 0)
+    throw new OpyardError('SHAPE_MISMATCH', `'counter' must have shape [], but is ${formatSpec(counter)}.`);
+}
+
 /** Random numbers from a seed. */
 export const Random = defineFunction({
   name: 'Random',
-  doc: 'Random numbers from Philox 4x32-10. An element depends only on the config and its flat position, not on the device.',
-  inputs: [],
+  doc: 'Random numbers from Philox 4x32-10. An element depends only on the config and its flat position, not on the device. With the counter in an integer tensor, a replay can draw fresh values.',
+  inputs: ['counter?'],
   outputs: ['y'],
   config: options,
-  infer: (_, config) => [{ shape: config.shape, dtype: samplerOf(config).dtype }],
+  infer([counter], config) {
+    if (counter) checkCounter(counter, config.counter);
+    return [{ shape: config.shape, dtype: samplerOf(config).dtype }];
+  },
   examples: [
     {
       inputs: [],
@@ -73,25 +100,32 @@ export const Random = defineFunction({
     },
     { inputs: [], config: { shape: [2], seed: 0, low: 10, high: 20 }, outputs: [[13.990464, 18.805202]] },
     { inputs: [], config: { shape: [2, 3], seed: 1, distribution: 'normal', std: 0.1 } },
+    { inputs: [{ data: 7, dtype: 'int32' }], config: { shape: [3], seed: 1 } },
   ],
 });
 
 const random = kernel(Random, 'any', {
   handles: HANDLES_ALL,
   plan: (_, __, { config }) => samplerOf(config),
-  calc(_, outputs, { plan: { code, constants, draws, stream, dtype }, call, calc }) {
+  calc(inputs, outputs, { plan: { code, constants, draws, stream, dtype }, call, calc }) {
     const y = outputs.at(0);
     if (y.size === 0) return;
+    const counter = inputs.all.map(({ tensor }) => tensor);
     const finish = (flat: Tensor) => copyInto(calc, flat.reshape(y.shape), y);
     if (!draws) {
-      const config = { shape: [y.size], constants: { ...constants, ...stream }, code, dtype };
-      if (!y.layout.contiguous) return finish(call(Generate, [], config)[0]);
-      return calc(Generate, [], [new BufferArg(y.tensor.reshape([y.size]), y.mode)], config);
+      const config = {
+        shape: [y.size],
+        constants: { ...constants, ...stream },
+        code: counter.length > 0 ? countedFrom(code) : code,
+        dtype,
+      };
+      if (!y.layout.contiguous) return finish(call(Generate, counter, config)[0]);
+      return calc(Generate, counter, [new BufferArg(y.tensor.reshape([y.size]), y.mode)], config);
     }
 
     const pairs = partsOf(draws.gives) > partsOf(dtype);
     const count = pairs ? Math.ceil(y.size / 2) : y.size;
-    const bits = wordsOf(call, stream, (count * draws.count * bytesOf(draws.dtype)) / 4).view({
+    const bits = wordsOf(call, stream, counter, (count * draws.count * bytesOf(draws.dtype)) / 4).view({
       dtype: draws.dtype,
       shape: [count, draws.count],
     });
