@@ -29,12 +29,12 @@ export async function open({ name, threads }) {
     return new globalThis[array](buffer, byteOffset, length / globalThis[array].BYTES_PER_ELEMENT);
   }
 
-  async function prepare({ before, run: expression }, data, job) {
+  async function prepare({ before, run: expression, after }, data, job) {
     const folder = mkdtempSync(join(tmpdir(), 'opyard-bench-'));
     try {
       const inputs = job.inputs.map((spec, i) => ({ ...spec, file: join(folder, `input${i}`) }));
       for (const [i, { file }] of inputs.entries()) writeFileSync(file, data[i]);
-      await ask({ before, expression, inputs });
+      await ask({ before, expression, after, inputs });
     } finally {
       rmSync(folder, { recursive: true });
     }

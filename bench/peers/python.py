@@ -7,6 +7,8 @@ import tempfile
 import threading
 import time
 
+sys.dont_write_bytecode = True
+
 
 def load(library, threads):
     """The names that a job's expression may use, and the library's version."""
@@ -31,15 +33,15 @@ def load(library, threads):
     return {"np": numpy, "torch": torch, "device": "cuda"}, torch.__version__
 
 
-def prepare(names, expression, inputs, before=None):
-    """The job as a function, with its inputs on the device. `before` makes other inputs of them."""
+def prepare(names, expression, inputs, before=None, after="result"):
+    """The job as a function of inputs that are on the device, and what picks the values to check from its result."""
     np, torch = names["np"], names.get("torch")
     arrays = [np.fromfile(i["file"], i["dtype"]).reshape(i["shape"], order=i.get("order", "C")) for i in inputs]
     if torch:
         arrays = [torch.from_numpy(array).to(names["device"]) for array in arrays]
     if before:
         arrays = eval(before, {**names, **dict(zip("abcdefgh", arrays))})
-    return eval(f"lambda: {expression}", {**names, **dict(zip("abcdefgh", arrays))})
+    return eval(f"(lambda: {expression}), (lambda result: {after})", {**names, **dict(zip("abcdefgh", arrays))})
 
 
 def read(names, job):
@@ -85,10 +87,10 @@ for line in sys.stdin:
         if "count" in request:
             answer(ms=measure(names, job, request["count"]))
         elif "read" in request:
-            file, array = read(names, job)
+            file, array = read(names, lambda: checked(job()))
             answer(file=file, array=array)
         else:
-            job = prepare(names, **request)
+            job, checked = prepare(names, **request)
             answer()
     except Exception as error:
         answer(error=str(error))

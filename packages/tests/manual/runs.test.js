@@ -31,7 +31,7 @@ test('every link between pages leads to a file', (t) => {
 
 const TOUR = 'examples/mnist-tour/main.js';
 /** These have tests that check what they print. */
-const TESTED = [TOUR, 'examples/train-mnist/main.js'];
+const TESTED = [TOUR, 'examples/train-mnist/main.js', 'examples/decoder/main.js'];
 
 for (const example of filesIn('examples').filter((name) => /^examples\/([^/]+|[^/]+\/(main|index))\.js$/.test(name))) {
   if (!TESTED.includes(example)) test.serial(`${example} runs`, (t) => succeeds(t, [example]));
