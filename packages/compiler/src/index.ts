@@ -51,7 +51,7 @@ export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, Program } from 
 export type { CallShape } from './ranges/analysis.js';
 export { printTree, type ElementwiseTree, type FoldTree, type InputType, type TypedTree } from './tree/program.js';
 export { cellOf } from './lower/representation.js';
-export type { Code } from './syntax/source.js';
+export { keyOfCode, type Code } from './syntax/source.js';
 export type { CallValues } from './tree/known.js';
 export { scheduleReduce, scheduleScan } from './schedule/fold-schedule.js';
 export {

@@ -7,6 +7,7 @@ export { kindOf, partsOf, rangeOf, realOf } from '@opyard/compiler';
 export type { DType, DTypeKind, Scalar, TypedArray } from '@opyard/compiler';
 
 export type { HostData, Nested } from './tensor/host-data.js';
+export type { ArrayOf } from './tensor/known-dtype.js';
 export { MatrixHandle } from './tensor/matrix-handle.js';
 export { broadcastShapes, formatSpec, normalizeAxes, normalizeAxis } from '@opyard/compiler';
 export { reducedShape, sameShape, sizeOf, type Shape, type SparseFormat, type TensorSpec } from '@opyard/compiler';
@@ -18,6 +19,8 @@ export type { SparseOptions } from './sparse/create.js';
 export { SparseMatrix, type SparseLines } from './sparse/sparse-matrix.js';
 
 export type { Code } from '@opyard/compiler';
+export type { CodeContext } from './contract/code-types.js';
+export type { Index, InputTensor, Tile } from './contract/library-types.js';
 export { defineFunction } from './contract/function.js';
 export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition, NoConfig } from './contract/function.js';
 export { kernel, type Handles, type Kernel, type KernelContext, type Offer } from './contract/kernel.js';

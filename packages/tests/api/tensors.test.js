@@ -221,3 +221,14 @@ test("a CpuMatrix is the tensor's own memory, and toMatrix is a copy, on cpu", a
     { code: 'DTYPE_MISMATCH' },
   );
 });
+
+test('read and array take the dtype that the caller expects, and refuse another, on cpu', async (t) => {
+  const x = rt.tensor([1.5, -2], { dtype: 'float16' });
+  t.deepEqual(await x.read('float16'), Float32Array.of(1.5, -2));
+  await t.throwsAsync(x.read('float32'), { code: 'DTYPE_MISMATCH', message: /float16\[2\], not float32/ });
+  await t.throwsAsync(x.read('half'), { code: 'BAD_ARGUMENT' });
+  const args = BufferArgs.from([null, x]);
+  t.deepEqual([args.length, args[0]], [2, null]);
+  t.deepEqual(args[1].array('cpu', 'float16'), Uint16Array.of(0x3e00, 0xc000));
+  t.throws(() => args[1].array('cpu', 'uint16'), { code: 'DTYPE_MISMATCH' });
+});

@@ -90,6 +90,7 @@ const AS_JAVASCRIPT = {
 /** Code, the dtype and values of its inputs, then those of its result. */
 const TYPED = [
   ['(x) => x + 1', 'uint8', [255], 'uint8', [0]],
+  ['(x) => +(x > 0) + +(x > 1) + +true', 'uint8', [0, 2], 'int32', [1, 3]],
   ['(x) => x * 0.5', 'int32', [3], 'float64', [1.5]],
   ['(x) => x / 2', 'int8', [3], 'float64', [1.5]],
   ['(x) => x * (4 / 2)', 'int32', [3], 'float64', [6]],

@@ -37,7 +37,7 @@ const MISTAKES = [
   ['(x) => §toString(x)', /not defined/],
   ['(x) => §upperHalf(x)', /not defined/],
   ["(x) => §import('node:fs')", /cannot have this import expression/],
-  ['(x) => §this.x', /cannot have this/],
+  ['(x) => this.§x', /'this' has no 'x'/],
   ['(x) => §new Array(x)', /cannot have this new expression/],
   ['§(x) => x), ((y) => y', /must be a function/],
 ];

@@ -17,6 +17,20 @@ testRows('Vectorize', {
       int32([0, 1, 2, 10, 11, 12], [2, 3]),
     ],
   },
+  'elementwise functions are methods too, of a tile and of a fold that is one number': {
+    signature: '(n)->(n),(n),(n),()',
+    code(x) {
+      const centred = x.subtract(x.mean());
+      return [
+        centred.multiply(3).add(x).divide(2),
+        x.greater(2).where(x.square(), x.negative()).cast('int16'),
+        x.maximum(2).scan(this.add),
+        x.max({ axis: 0 }).pow(2),
+      ];
+    },
+    inputs: [float32([1, 6, 2])],
+    gives: [float32([-2.5, 7.5, -0.5]), int16([-1, 36, -2]), float32([2, 8, 10]), float32(36)],
+  },
   'a tile may have four axes': {
     signature: '(n)->(2,1,n,2),(2,2)',
     code: `(x) => {

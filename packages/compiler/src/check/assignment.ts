@@ -15,6 +15,11 @@ interface Target {
 }
 
 function targetOf(frame: Frame, node: AnyNode, bind = assign): Target {
+  // Minifiers join `r = s; r.x = 1` to `(r = s).x = 1`.
+  if (node.type === 'AssignmentExpression') {
+    evaluate(frame, node);
+    return targetOf(frame, node.left, bind);
+  }
   if (node.type !== 'MemberExpression') {
     return { read: () => evaluate(frame, node), write: (value) => destructure(frame, node as Pattern, value, bind) };
   }

@@ -1,5 +1,5 @@
 // Declaring, reading and assigning names.
-import type { Pattern } from 'acorn';
+import type { Identifier, Pattern } from 'acorn';
 import { isDType } from '../dtype/table.js';
 import { describeValue, suggestion } from '../errors.js';
 import { literal } from '../tree/known.js';
@@ -48,15 +48,12 @@ export function destructureList(
 }
 
 /** Declares a name. Without a value it starts as zero, with the type of what is assigned later. */
-export function declare(
-  frame: Frame,
-  { name, start }: { name: string; start: number },
-  value: Value | undefined,
-): void {
+export function declare(frame: Frame, id: Identifier, value: Value | undefined): void {
+  const { name, start } = id;
   const { checker, scope, names } = frame;
   const storable = !value || value.kind === 'known' || value.kind === 'computed' || value.kind === 'group';
-  if (!names.assigned.has(name) || !storable) return define(frame, name, value ?? literal(0));
-  const lost = value && 'named' in value && value.named && names.unreadChanges.get(name);
+  if (!names.isAssigned(id) || !storable) return define(frame, name, value ?? literal(0));
+  const lost = value && 'named' in value && value.named && names.unreadChange(id);
   if (lost) {
     const reason = `This changes only '${name}', which is a copy, and nothing reads it afterwards. Return it, or change the original.`;
     throw frame.source.error(lost, reason);
@@ -79,7 +76,7 @@ function define({ scope }: Frame, name: string, value: Value): void {
 
 /** Declares a name that cannot be assigned to, though the parts of a record, an array or a tile can. */
 export const declareConstant: typeof declare = (frame, id, value) => {
-  if ((value!.kind === 'group' || shapeOf(value!).length > 0) && frame.names.partlyAssigned.has(id.name))
+  if ((value!.kind === 'group' || shapeOf(value!).length > 0) && frame.names.isPartlyAssigned(id))
     declare(frame, id, value);
   else define(frame, id.name, value!);
 };

@@ -136,6 +136,9 @@ const MATHS = Object.entries({
   imag: part('imag'),
 });
 
+/** The functions that work on each element of a tile. */
+export const ELEMENTWISE: ReadonlyMap<string, Builtin> = new Map(MATHS);
+
 const NUMBERS = ['PI', 'E', 'LN2', 'LN10', 'LOG2E', 'LOG10E', 'SQRT2', 'SQRT1_2'] as const;
 const LIMITS = [
   'EPSILON',

@@ -1,17 +1,29 @@
 import type { AnyNode, CallExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { isDType } from '../dtype/table.js';
+import { unbundled } from '../syntax/bundlers.js';
 import { literal } from '../tree/known.js';
 import { apply } from './apply.js';
 import { assignment, update } from './assignment.js';
 import { lookUp, unknownName } from './bindings.js';
-import { branch } from './branches.js';
+import { branch, select } from './branches.js';
 import { FUNCTIONS } from './builtins.js';
 import { not, conditionOf } from './conversion.js';
 import { at, type Frame } from './frame.js';
 import { item, method, property } from './members.js';
 import { binary, logical } from './operators.js';
 import { setElement } from './tiles/setting.js';
-import { NOTHING, describe, group, itemsOf, list, mistake, numeric, type Value } from './values.js';
+import {
+  NOTHING,
+  describe,
+  group,
+  itemsOf,
+  list,
+  literalOf,
+  mistake,
+  numeric,
+  type Numeric,
+  type Value,
+} from './values.js';
 
 /** Checks an expression. */
 export function evaluate(frame: Frame, node: AnyNode): Value {
@@ -49,6 +61,8 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       return { kind: 'text', text: node.quasis[0]!.value.cooked! };
     case 'Identifier':
       return lookUp(frame, node.name);
+    case 'ThisExpression':
+      return lookUp(frame, 'this');
     case 'ArrayExpression':
       return list(evaluateAll(frame, node.elements));
     case 'ObjectExpression':
@@ -65,7 +79,8 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       for (const each of node.expressions.slice(0, -1)) perform(frame, each);
       return evaluate(frame, node.expressions.at(-1)!);
     case 'UnaryExpression':
-      if (node.operator === '+') return number(node.argument);
+      if (node.operator === '+') return asNumber(frame, number(node.argument));
+      if (node.operator === 'void') return perform(frame, node.argument);
       if (node.operator === '!') return not(checker, number(node.argument));
       if (node.operator !== '-' && node.operator !== '~') throw mistake(`Kernel code has no '${node.operator}'.`);
       return apply(checker, node.operator === '-' ? 'negative' : 'invert', number(node.argument));
@@ -92,6 +107,12 @@ function evaluateHere(frame: Frame, node: AnyNode): Value {
       return update(frame, node);
   }
   throw unsupported(node);
+}
+
+/** `+x`. Minifiers write `test ? 1 : 0` as `+test`. */
+function asNumber({ checker }: Frame, x: Numeric): Value {
+  if (x.type !== 'bool') return x;
+  return literalOf(x) === undefined ? select(checker, x, literal(1), literal(0)) : literal(Number(literalOf(x)));
 }
 
 /** The error for syntax that the language lacks. */
@@ -166,21 +187,33 @@ function member(frame: Frame, node: MemberExpression): Value {
   );
 }
 
-function call(frame: Frame, { callee, arguments: nodes, end }: CallExpression): Value {
-  const { checker, scope } = frame;
+/** Whose function a name calls, if any. */
+function callable({ scope }: Frame, name: string): 'own' | 'built-in' | undefined {
+  const kind = scope.find(name)?.kind;
+  if (kind === 'function' || kind === 'text' || kind === 'built-in') return 'own';
+  return kind === 'intrinsic' || FUNCTIONS.has(name) ? 'built-in' : undefined;
+}
+
+function call(frame: Frame, node: CallExpression): Value {
+  const written = unbundled(node, (each) => callable(frame, each));
+  if (written) return evaluate(frame, written);
+  const [{ checker, scope }, { callee, arguments: nodes, end }] = [frame, node];
   const name = qualifiedName(frame, callee);
-  const meaning = name ? scope.find(name) : undefined;
-  if (name && meaning?.kind !== 'function' && meaning?.kind !== 'text') {
+  if (name && callable(frame, name) !== 'own') {
+    const meaning = scope.find(name);
     const builtin = meaning?.kind === 'intrinsic' ? meaning.call : FUNCTIONS.get(name);
     if (builtin) return builtin(checker, evaluateAll(frame, nodes), name);
     if (!meaning) throw unknownName(name, [...scope.names(), ...FUNCTIONS.keys()]);
   }
+  let fn: Value;
   if (callee.type === 'MemberExpression' && !callee.computed) {
     const key = propertyName(callee);
     if (key === 'set') return setElement(frame, callee.object, () => evaluateAll(frame, nodes));
-    if (key !== 'dtype') return method(checker, evaluate(frame, callee.object), key, evaluateAll(frame, nodes));
-  }
-  const fn = evaluate(frame, callee);
+    const owner = evaluate(frame, callee.object);
+    if (key !== 'dtype' && owner.kind !== 'context') return method(checker, owner, key, evaluateAll(frame, nodes));
+    fn = partOf(frame, callee, owner, keyOf(frame, callee));
+  } else fn = evaluate(frame, callee);
+  if (fn.kind === 'built-in') return FUNCTIONS.get(fn.name)!(checker, evaluateAll(frame, nodes), fn.name);
   if (fn.kind === 'text' && isDType(fn.text))
     return FUNCTIONS.get(fn.text)!(checker, evaluateAll(frame, nodes), fn.text);
   if (fn.kind !== 'function') throw mistake(`This is ${describe(fn)}, which cannot be called.`);

@@ -8,14 +8,16 @@ import { apply } from './apply.js';
 import { choose } from './branches.js';
 import type { Checker } from './checker.js';
 import { assemble, convert } from './conversion.js';
+import { memberOfThis } from './this.js';
 import { filled, windowOf } from './tiles/making.js';
-import { tileMembers, tileMethod, transposed } from './tiles/methods.js';
+import { elementwiseMethod, tileMembers, tileMethod, transposed } from './tiles/methods.js';
 import { describe, itemsOf, leavesOf, list, mistake, numeric, partIn, shapeOf, typeOf } from './values.js';
-import type { Numeric, Value } from './values.js';
+import type { Computed, Numeric, Value } from './values.js';
 import { integerOf } from './wholes.js';
 
 /** `owner.name` */
 export function property(checker: Checker, owner: Value, name: string): Value {
+  if (owner.kind === 'context') return memberOfThis(owner, name);
   if (name === 'T' && owner.kind === 'computed' && shapeOf(owner).length > 0) return transposed(checker, owner);
   const members = membersOf(owner);
   const member = members.get(name);
@@ -74,6 +76,9 @@ export function withItem(checker: Checker, array: Value, index: Numeric, value: 
 /** `owner.name(...args)` */
 export function method(checker: Checker, owner: Value, name: string, args: readonly Value[]): Value {
   if (owner.kind === 'computed' && shapeOf(owner).length > 0) return tileMethod(checker, owner, name, args);
+  // A fold over a tile's only axis gives a number, which its type cannot foresee.
+  const elementwise = 'type' in owner && elementwiseMethod(name);
+  if (elementwise) return elementwise(checker, owner as Computed, args, name);
   if (owner.kind === 'tensor' && name === 'tile') return windowOf(checker, owner, args);
   if (owner.kind === 'tensor' && (name === 'at' || name === 'atClamped')) {
     const indices = indicesOf(checker, args, owner.shape.length, 'tensor');

@@ -3,6 +3,7 @@ import type { Checker } from './checker.js';
 import { at } from './frame.js';
 import { Scope } from './scope.js';
 import { sourceOf, type Code, type Source } from '../syntax/source.js';
+import { withThis } from './this.js';
 import type { Closure, Value } from './values.js';
 
 const isFunction = (node: AnyNode | null | undefined) =>
@@ -45,7 +46,7 @@ export function callSnippet<Result>(
   const source =
     typeof code === 'object' ? sourceOf(code.kernel, label) : sourceOf(withKeyword(String(code)), label, true);
   const node = typeof code === 'object' ? bodyOver(source, args.length) : functionIn(source);
-  const fn: Closure = { kind: 'function', name: label, node, source, scope: withHelpers(code, outer) };
+  const fn: Closure = { kind: 'function', name: label, node, source, scope: withThis(withHelpers(code, outer)) };
   return at({ checker, source }, node, () => use(checker.inline(checker, fn, args, label)));
 }
 

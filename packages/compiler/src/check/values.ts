@@ -58,9 +58,22 @@ export interface Closure {
   readonly scope: Scope;
 }
 
+/** `this`, with the names that the call defines. */
+export interface Context {
+  readonly kind: 'context';
+  readonly scope: Scope;
+}
+
 /** All that an expression can stand for. */
 export type Value =
-  Numeric | Group | TensorValue | Closure | { readonly kind: 'text'; readonly text: string } | typeof NOTHING;
+  | Numeric
+  | Group
+  | TensorValue
+  | Closure
+  | Context
+  | { readonly kind: 'built-in'; readonly name: string }
+  | { readonly kind: 'text'; readonly text: string }
+  | typeof NOTHING;
 
 /** The result of a function that returns nothing. */
 export const NOTHING = { kind: 'nothing' } as const;
@@ -124,6 +137,7 @@ export function mapFields<From, To>(fields: ReadonlyMap<string, From>, map: (fie
 export function describe(value: Value): string {
   if (value.kind === 'group') return value.list ? 'an array' : 'a record';
   if (value.kind === 'text') return 'a string';
+  if (value.kind === 'built-in') return 'a function';
   if (shapeOf(value).length > 0) return `a tile of shape ${shapeText(shapeOf(value))}`;
   return value.kind === 'nothing' ? 'nothing' : 'type' in value ? 'a number' : `a ${value.kind}`;
 }

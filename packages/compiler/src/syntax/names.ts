@@ -1,25 +1,21 @@
 // What a function's text says about its names, before any of it is compiled.
 import type { AnyNode, Function as FunctionNode, Identifier, Node } from 'acorn';
+import { bindingsIn, targetsOf, type Binding } from './declarations.js';
 import { childrenOf } from './source.js';
 
 /** How a function uses its names. */
 export interface NameUse {
-  /** The names that are assigned to anywhere in the function. All its other names are constants. */
-  readonly assigned: ReadonlySet<string>;
-  /** Those of them whose fields or items are assigned to. */
-  readonly partlyAssigned: ReadonlySet<string>;
+  /** Whether what is declared here is assigned to anywhere. If not, it is a constant. */
+  isAssigned(id: Identifier): boolean;
+  /** Whether its fields or items are. */
+  isPartlyAssigned(id: Identifier): boolean;
   /** The `var`s that belong to the whole function though they are declared further in, as minifiers write them. */
   readonly hoisted: ReadonlyMap<string, Identifier>;
-  /** For each name of which a part is changed and never read again, that change. */
-  readonly unreadChanges: ReadonlyMap<string, Node>;
+  /** A change to a part of it that is never read again. */
+  unreadChange(id: Identifier): Node | undefined;
 }
 
-/** The names that a pattern binds, or that an assignment to it changes. */
-function targetsOf(node: AnyNode): Identifier[] {
-  if (node.type === 'Identifier') return [node];
-  if (node.type === 'MemberExpression') return targetsOf(node.object);
-  return node.type === 'Property' ? targetsOf(node.value) : childrenOf(node).flatMap(targetsOf);
-}
+type BindingOf = (id: Identifier) => Binding;
 
 /** What a node assigns to, if it is an assignment. */
 function targetOf(node: AnyNode): AnyNode | false {
@@ -32,16 +28,21 @@ function targetOf(node: AnyNode): AnyNode | false {
   );
 }
 
-/** The names that are assigned to within a node. */
-export function assignedIn(node: AnyNode, names = new Set<string>(), partly = new Set<string>()): Set<string> {
+/** All that is assigned to within a node. */
+function targetsIn(node: AnyNode, targets: AnyNode[] = []): AnyNode[] {
   const target = targetOf(node);
-  for (const { name } of target ? targetsOf(target) : []) {
-    names.add(name);
-    if (target && target.type !== 'Identifier') partly.add(name);
-  }
-  for (const child of childrenOf(node)) assignedIn(child, names, partly);
-  return names;
+  if (target) targets.push(target);
+  for (const child of childrenOf(node)) targetsIn(child, targets);
+  return targets;
 }
+
+/** The names that are assigned to within a node. */
+export const assignedIn = (node: AnyNode): Set<string> =>
+  new Set(
+    targetsIn(node)
+      .flatMap(targetsOf)
+      .map(({ name }) => name),
+  );
 
 function hoistedIn(body: AnyNode): Map<string, Identifier> {
   const [hoisted, seen] = [new Map<string, Identifier>(), new Set<string>()];
@@ -78,25 +79,24 @@ function hasEffects({ params, body }: FunctionText, assigned: ReadonlySet<string
   return body.type !== 'BlockStatement' || acts(body) || [...assigned].some((name) => !own.has(name));
 }
 
-function unreadChangesIn(fn: FunctionText, assigned: ReadonlySet<string>): Map<string, Node> {
-  const changes = new Map<string, Node>();
+function unreadChangesIn(fn: FunctionText, bindingOf: BindingOf): Map<Binding, Node> {
+  const changes = new Map<Binding, Node>();
   /** For each name, the last place at which a read of it may yet come: in a loop or a closure, that is its end. */
-  const lastRead = new Map<string, number>();
-  const declared = new Map<string, number>();
+  const lastRead = new Map<Binding, number>();
+  const declared = new Map<Binding, number>();
   const visit = (
     node: AnyNode,
-    changing: readonly string[],
+    changing: readonly Binding[],
     repeating: readonly Pick<Node, 'start' | 'end'>[],
   ): void => {
-    if (node.type === 'VariableDeclarator') for (const { name, start } of targetsOf(node.id)) declared.set(name, start);
-    if (node.type === 'Identifier' && !changing.includes(node.name)) {
-      const again = repeating
-        .filter(({ start }) => start > (declared.get(node.name) ?? -Infinity))
-        .map(({ end }) => end);
-      lastRead.set(node.name, Math.max(node.start, ...again, lastRead.get(node.name) ?? 0));
+    if (node.type === 'VariableDeclarator') for (const id of targetsOf(node.id)) declared.set(bindingOf(id), id.start);
+    const read = node.type === 'Identifier' && bindingOf(node);
+    if (read && !changing.includes(read)) {
+      const again = repeating.filter(({ start }) => start > (declared.get(read) ?? -Infinity)).map(({ end }) => end);
+      lastRead.set(read, Math.max(node.start, ...again, lastRead.get(read) ?? 0));
     }
     const target = targetOf(node);
-    const changed = target ? partsChanged(target).map(({ name }) => name) : [];
+    const changed = target ? partsChanged(target).map(bindingOf) : [];
     for (const name of changed) changes.set(name, node);
     const start = (node.type === 'ForStatement' && node.init?.end) || node.start;
     const own = node.type.includes('Function')
@@ -107,8 +107,8 @@ function unreadChangesIn(fn: FunctionText, assigned: ReadonlySet<string>): Map<s
     for (const child of childrenOf(node)) visit(child, [...changing, ...changed], repeating.concat(own));
   };
   visit(fn.body, [], []);
-  const isRead = ([name, change]: [string, Node]) => (lastRead.get(name) ?? 0) >= change.end;
-  return hasEffects(fn, assigned) ? new Map([...changes].filter((entry) => !isRead(entry))) : changes;
+  const isRead = ([name, change]: [Binding, Node]) => (lastRead.get(name) ?? 0) >= change.end;
+  return hasEffects(fn, assignedIn(fn.body)) ? new Map([...changes].filter((entry) => !isRead(entry))) : changes;
 }
 
 /** As much of a function as the compiler reads. */
@@ -120,10 +120,17 @@ const uses = new WeakMap<Node, NameUse>();
 export function nameUseOf(fn: FunctionText): NameUse {
   const { body } = fn;
   if (!uses.has(body)) {
-    const [hoisted, partlyAssigned] = [hoistedIn(body), new Set<string>()];
-    const assigned = assignedIn(body, new Set(hoisted.keys()), partlyAssigned);
-    const unreadChanges = partlyAssigned.size > 0 ? unreadChangesIn(fn, assigned) : new Map<string, Node>();
-    uses.set(body, { hoisted, partlyAssigned, assigned, unreadChanges });
+    const [hoisted, targets, bindingOf] = [hoistedIn(body), targetsIn(body), bindingsIn(fn.params, body)];
+    const bindingsOf = (nodes: readonly AnyNode[]) => new Set(nodes.flatMap(targetsOf).map(bindingOf));
+    const assigned = bindingsOf([...hoisted.values(), ...targets]);
+    const partly = bindingsOf(targets.filter(({ type }) => type !== 'Identifier'));
+    const unread = partly.size > 0 ? unreadChangesIn(fn, bindingOf) : undefined;
+    uses.set(body, {
+      hoisted,
+      isAssigned: (id) => assigned.has(bindingOf(id)),
+      isPartlyAssigned: (id) => partly.has(bindingOf(id)),
+      unreadChange: (id) => unread?.get(bindingOf(id)),
+    });
   }
   return uses.get(body)!;
 }

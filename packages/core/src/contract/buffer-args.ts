@@ -3,6 +3,7 @@ import { storageArrayOf, typeOfScalar } from '@opyard/compiler';
 import type { DType, Scalar, Shape, TensorSpec, TypedArray, WeakType } from '@opyard/compiler';
 import type { MatrixTypes } from '../extensions.js';
 import { SparseMatrix } from '../sparse/sparse-matrix.js';
+import { expectDType, type StoredArray } from '../tensor/known-dtype.js';
 import type { TensorMaker } from '../tensor/home.js';
 import { Tensor } from '../tensor/tensor.js';
 
@@ -94,8 +95,12 @@ export class BufferArg implements TensorSpec {
   }
 
   /** The elements as a typed array over the same memory: float16 as raw bits, complex interleaved. */
-  array(type: string): TypedArray {
+  array(type: string): TypedArray;
+  /** The same, typed for the dtype that the argument is known to have. Any other is `DTYPE_MISMATCH`. */
+  array<Known extends DType>(type: string, dtype: Known): StoredArray<Known>;
+  array(type: string, dtype?: DType): TypedArray {
     const tensor = this.#on(type);
+    if (dtype !== undefined) expectDType(tensor, dtype);
     const bytes = tensor.storage.place.device.bytes?.(tensor.memory);
     if (!bytes) throw new OpyardError('DEVICE_MISMATCH', `The host cannot address ${type} memory. Use read().`);
     if (!tensor.layout.contiguous) {
@@ -184,4 +189,35 @@ export class BufferArgs implements Iterable<BufferArg | null> {
   [Symbol.iterator](): Iterator<BufferArg | null> {
     return this.args[Symbol.iterator]();
   }
+}
+
+/** One argument for each name. Only an optional one may be null. */
+type ListOf<Names> = Names extends readonly [infer First, ...infer Rest]
+  ? First extends `...${string}`
+    ? First extends `${string}?`
+      ? BufferArg[]
+      : [BufferArg, ...BufferArg[]]
+    : [First extends `${string}?` ? BufferArg | null : BufferArg, ...ListOf<Rest>]
+  : [];
+
+/**
+ * A kernel's arguments, typed by their declared names. TypeScript tells the items of `const [x, w] = inputs` apart only
+ * in a tuple, so this is one too, without an array's methods.
+ */
+export type DeclaredArgs<Names extends readonly string[]> = number extends Names['length']
+  ? BufferArgs
+  : BufferArgs &
+      Readonly<ListOf<Names>> & { readonly '~list'?: ListOf<Names> } & {
+        readonly [
+          Key in Exclude<keyof (readonly unknown[]), keyof BufferArgs | number | symbol | 'length' | `to${string}`>
+        ]: never;
+      };
+
+// A tuple's type promises `inputs[0]` and `inputs.length`.
+for (const key of [...Array(64).keys(), 'length'] as const) {
+  Object.defineProperty(BufferArgs.prototype, key, {
+    get(this: BufferArgs) {
+      return this.args[key];
+    },
+  });
 }

@@ -1,6 +1,7 @@
 import type { KnownFunctions } from '../extensions.js';
 import type { Tensor } from '../tensor/tensor.js';
 import type { Argument, Arguments, BufferArgs } from './buffer-args.js';
+import type { CodeKey, CodeKeys, NamingKeys, Primitive, Untyped, WithoutSignatures } from './code-types.js';
 import type { AnyFunction, PerName } from './function.js';
 import type { ConfigInput } from './schema.js';
 
@@ -13,12 +14,40 @@ export interface CallOptions {
 }
 
 /** Calls a Function, by name or handle, and returns its outputs in new tensors. */
-export type Call = <const Target extends CallTarget>(
+export type Call = <
+  const Target extends CallTarget,
+  const Inputs extends InputsFor<Target> = InputsFor<Target>,
+  Constants = unknown,
+  Sizes = unknown,
+  Signature extends string = string,
+  Loaded = Untyped,
+>(
   target: Target,
-  inputs: InputsFor<Target>,
-  config?: ConfigFor<Target>,
+  inputs: Inputs,
+  config?: CallConfig<Target, Inputs, Constants, Sizes, Signature, Loaded>,
   options?: CallOptions,
 ) => OutputsFor<Target>;
+
+/** Calls a Function into given outputs. Its config may be any object, but a primitive's is completed and its code typed. */
+export type Calc = <
+  const Target extends CallTarget,
+  const Inputs extends Arguments,
+  Constants = unknown,
+  Sizes = unknown,
+  Signature extends string = string,
+  Loaded = Untyped,
+>(
+  target: Target,
+  inputs: Inputs,
+  outputs: Arguments,
+  config?: CallConfig<Target, Inputs, Constants, Sizes, Signature, Loaded> | object,
+) => void;
+
+/** The config of a call. The code of a primitive is typed by the rest of it. */
+export type CallConfig<Target, Inputs, Constants, Sizes, Signature, Loaded> = (Target extends Primitive
+  ? Omit<ConfigFor<Target>, CodeKey> & NamingKeys<Target, Constants, Sizes, Signature>
+  : WithoutSignatures<ConfigFor<Target>>) &
+  CodeKeys<Target, Inputs, Constants & Sizes, Signature, Loaded>;
 
 /** A Function's name or its handle. Any string is allowed; known names autocomplete. */
 export type CallTarget = keyof KnownFunctions | (string & {}) | AnyFunction;

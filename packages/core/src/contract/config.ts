@@ -1,6 +1,7 @@
 import { OpyardError, describeValue, messageOf, numberOf, suggestion } from '@opyard/compiler';
 import type { ZodObject } from 'zod';
 import type { ConfigSchema } from './schema.js';
+import { warnOfInlinedConstants } from './unused-constants.js';
 
 /** How deep a config can nest and still be recognised when it comes again. */
 export const MAX_CONFIG_DEPTH = 8;
@@ -54,7 +55,10 @@ export function parseConfig(schema: ConfigSchema, config: unknown): object {
     const reason = `Unknown config key ${describeValue(unknown)}.${suggestion(unknown, known)}${keys}`;
     throw new OpyardError('BAD_CONFIG', reason);
   }
-  if (parsed.success) return Object.freeze(parsed.data);
+  if (parsed.success) {
+    warnOfInlinedConstants(config);
+    return Object.freeze(parsed.data);
+  }
   const issues = parsed.error.issues.slice(0, MAX_ISSUES);
   const reasons = issues.map(({ path, message }) => `${['config', ...path.map(String)].join('.')}: ${message}`);
   throw new OpyardError('BAD_CONFIG', `${reasons.join('; ')}.`);

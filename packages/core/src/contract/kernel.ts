@@ -2,9 +2,9 @@ import { OpyardError, type DType, type Shape, type TensorSpec } from '@opyard/co
 import type { ServiceIdentifier } from 'inversify';
 import type { ContextTypes, TraitTypes } from '../extensions.js';
 import type { TensorMaker } from '../tensor/home.js';
-import type { Call } from './call-types.js';
+import type { Calc, Call } from './call-types.js';
 import type { Tensor } from '../tensor/tensor.js';
-import type { Arguments, BufferArg, BufferArgs } from './buffer-args.js';
+import type { BufferArg, BufferArgs, DeclaredArgs } from './buffer-args.js';
 import type { Device } from './device.js';
 import type { AnyFunction, PerName } from './function.js';
 import type { ConfigOutput } from './schema.js';
@@ -32,7 +32,7 @@ export interface KernelContext<Config = Record<string, unknown>, Plan = undefine
   /** Calls a Function on this device, into new tensors. */
   readonly call: Call;
   /** Calls a Function on this device, into given outputs. */
-  readonly calc: (target: string | AnyFunction, inputs: Arguments, outputs: Arguments, config?: object) => void;
+  readonly calc: Calc;
   /** A temporary tensor on this device. It reads as zeros. */
   readonly empty: (shape: Shape, dtype: DType) => Tensor;
   /** A temporary tensor on this device, from host data. */
@@ -43,6 +43,9 @@ export interface KernelContext<Config = Record<string, unknown>, Plan = undefine
 
 type ConfigOf<Target> = Target extends AnyFunction ? ConfigOutput<Target['config']> : Record<string, unknown>;
 type InputsOf<Target> = Target extends AnyFunction ? PerName<Target['inputs'], BufferArg> : BufferArg[];
+type ArgsOf<Target, Side extends 'inputs' | 'outputs'> = Target extends AnyFunction
+  ? DeclaredArgs<Target[Side]>
+  : BufferArgs;
 type ExtrasOf<Type> = Type extends keyof ContextTypes ? ContextTypes[Type] : unknown;
 type TraitsOf<Type> = Type extends keyof TraitTypes ? TraitTypes[Type] : unknown;
 
@@ -57,7 +60,7 @@ export interface Offer {
 }
 
 /** What {@link kernel} takes. */
-export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown> {
+export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown, Ins = BufferArgs, Outs = BufferArgs> {
   /** For `explain`, `prefer` and pinning. The default is 'portable', or the device type. */
   readonly name?: string;
   /** The highest wins; the default is 0. */
@@ -71,8 +74,8 @@ export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown> {
   /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
   accepts?(inputs: Inputs, config: Config, offer: Offer & Traits): boolean | string;
   /** Work that depends only on layouts and config. It runs once for each, and `calc` gets the result. */
-  plan?(inputs: BufferArgs, outputs: BufferArgs, context: { config: Config; device: Device } & Extras): Plan;
-  calc(inputs: BufferArgs, outputs: BufferArgs, context: KernelContext<Config, Plan> & Extras): void;
+  plan?(inputs: Ins, outputs: Outs, context: { config: Config; device: Device } & Extras): Plan;
+  calc(inputs: Ins, outputs: Outs, context: KernelContext<Config, Plan> & Extras): void;
 }
 
 /** One way to compute a Function on one device type, or on `'any'`. */
@@ -90,7 +93,15 @@ export interface Kernel extends KernelOptions<object, readonly (BufferArg | unde
 export function kernel<Target extends AnyFunction | string, Type extends string, Plan = undefined>(
   target: Target,
   device: Type,
-  options: KernelOptions<ConfigOf<Target>, InputsOf<Target>, Plan, ExtrasOf<Type>, TraitsOf<Type>>,
+  options: KernelOptions<
+    ConfigOf<Target>,
+    InputsOf<Target>,
+    Plan,
+    ExtrasOf<Type>,
+    TraitsOf<Type>,
+    ArgsOf<Target, 'inputs'>,
+    ArgsOf<Target, 'outputs'>
+  >,
 ): Kernel {
   const name: unknown = typeof target === 'string' ? target : target?.name;
   if (typeof name !== 'string' || typeof device !== 'string' || typeof options?.calc !== 'function') {

@@ -1,7 +1,8 @@
 import { OpyardError, blame, bytesOfArray, checkShape, describeValue, formatSpec, partsOf } from '@opyard/compiler';
 import { sizeOf, type Layout, type Scalar, type Shape } from '@opyard/compiler';
 import { BufferArgs, type Arguments } from '../contract/buffer-args.js';
-import type { CallOptions, CallTarget, ConfigFor, InputsFor, OutputsFor } from '../contract/call-types.js';
+import type { Untyped } from '../contract/code-types.js';
+import type { CallConfig, CallOptions, CallTarget, ConfigFor, InputsFor, OutputsFor } from '../contract/call-types.js';
 import type { Device } from '../contract/device.js';
 import type { AnyFunction } from '../contract/function.js';
 import type { Dispatcher } from '../dispatch/dispatcher.js';
@@ -86,10 +87,17 @@ export class Workspace {
   }
 
   /** Calls a Function, by name or handle, and returns its outputs in new tensors. */
-  call<const Target extends CallTarget>(
+  call<
+    const Target extends CallTarget,
+    const Inputs extends InputsFor<Target> = InputsFor<Target>,
+    Constants = unknown,
+    Sizes = unknown,
+    Signature extends string = string,
+    Loaded = Untyped,
+  >(
     target: Target,
-    inputs: InputsFor<Target>,
-    config?: ConfigFor<Target>,
+    inputs: Inputs,
+    config?: CallConfig<Target, Inputs, Constants, Sizes, Signature, Loaded>,
     options?: CallOptions,
   ): OutputsFor<Target> {
     const args = BufferArgs.from(inputs as Arguments);
@@ -119,11 +127,18 @@ export class Workspace {
   }
 
   /** Calls a Function into given outputs, where null stands for an unwanted one. */
-  calc(
-    target: string | AnyFunction,
-    inputs: Arguments,
+  calc<
+    const Target extends CallTarget,
+    const Inputs extends Arguments,
+    Constants = unknown,
+    Sizes = unknown,
+    Signature extends string = string,
+    Loaded = Untyped,
+  >(
+    target: Target,
+    inputs: Inputs,
     outputs: Arguments,
-    config?: object,
+    config?: CallConfig<Target, Inputs, Constants, Sizes, Signature, Loaded> | object,
     options?: CallOptions,
   ): void {
     const args = BufferArgs.from(inputs);

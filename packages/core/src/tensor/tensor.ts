@@ -4,6 +4,7 @@ import type { AxisSlice, DType, Layout, Scalar, Shape, TensorSpec, TypedArray, V
 import type { Storage } from '../memory/storage.js';
 import type { Home } from './home.js';
 import { checkNestable, nest, type HostData, type Nested } from './host-data.js';
+import type { ArrayOf } from './known-dtype.js';
 import { checkKeys } from './options.js';
 import { copyTo, read, write, writeAsync } from './transfer.js';
 
@@ -95,9 +96,11 @@ export class Tensor implements TensorSpec, Disposable {
 
   /** The elements in row-major order: bool as Uint8Array, float16 as Float32Array, complex interleaved. */
   read(): Promise<TypedArray>;
+  /** The same, typed for the dtype that the tensor is known to have. Any other is `DTYPE_MISMATCH`. */
+  read<Known extends DType>(dtype: Known): Promise<ArrayOf<Known>>;
   /** Fills `into`, converting as Cast does. */
   read<Into extends TypedArray>(into: Into): Promise<Into>;
-  read(into?: TypedArray): Promise<TypedArray> {
+  read(into?: TypedArray | DType): Promise<TypedArray> {
     return read(this, into);
   }
   /** The elements in nested arrays; a bare value for shape `[]`. */

@@ -1,8 +1,9 @@
 import { OpyardError, bytesOf, bytesOfArray, decodeArray, describeValue, dtypeOfArray } from '@opyard/compiler';
 import { encodeArray, formatSpec, partsOf, sameShape, storageArrayOf } from '@opyard/compiler';
-import type { TypedArray } from '@opyard/compiler';
+import type { DType, TypedArray } from '@opyard/compiler';
 import type { PendingFailure } from '../memory/pending-failure.js';
 import { checkNotTransferred, encode, type HostData } from './host-data.js';
+import { expectDType } from './known-dtype.js';
 import type { Tensor } from './tensor.js';
 
 const countOf = (tensor: Tensor) => tensor.size * partsOf(tensor.dtype);
@@ -91,9 +92,10 @@ export async function copyTo(tensor: Tensor, type: string): Promise<Tensor> {
 }
 
 /** What {@link Tensor.read} does. */
-export async function read(tensor: Tensor, into?: TypedArray): Promise<TypedArray> {
+export async function read(tensor: Tensor, into?: TypedArray | DType): Promise<TypedArray> {
   const { dtype } = tensor;
-  if (into === undefined) return decodeArray(await readStored(tensor), dtype);
+  if (typeof into === 'string') expectDType(tensor, into);
+  if (into === undefined || typeof into === 'string') return decodeArray(await readStored(tensor), dtype);
   const wanted = dtypeOfArray(into);
   if (!wanted) throw new OpyardError('BAD_ARGUMENT', `read fills a typed array, not ${describeValue(into)}.`);
   checkNotTransferred(into);

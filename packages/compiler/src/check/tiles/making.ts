@@ -5,7 +5,7 @@ import { OpyardError } from '../../errors.js';
 import { derived, literal, type Known } from '../../tree/known.js';
 import { shapeText } from '../../tree/print.js';
 import type { Local, TileShape } from '../../tree/tree.js';
-import type { Builtin } from '../builtins.js';
+import { FUNCTIONS, type Builtin } from '../builtins.js';
 import type { Checker } from '../checker.js';
 import { convert, localOf } from '../conversion.js';
 import { indicesOf } from '../members.js';
@@ -92,6 +92,7 @@ export function built(checker: Checker, shape: TileShape, element: (...indices: 
 
 /** Calls a function that the code has handed to a tile's operation. */
 export function callBack(checker: Checker, fn: Value | undefined, args: readonly Value[]): Numeric {
+  if (fn?.kind === 'built-in') return numeric(FUNCTIONS.get(fn.name)!(checker, args, fn.name));
   if (fn?.kind !== 'function') throw mistake(`A function belongs here, not ${fn ? describe(fn) : 'nothing'}.`);
   return scalarOf(checker.inline(checker, fn, args, String(checker.place.start)), 'What a callback gives');
 }

@@ -3,11 +3,12 @@ import { suggestion } from '../../errors.js';
 import { derived, literal } from '../../tree/known.js';
 import { shapeText } from '../../tree/print.js';
 import type { Local, TileShape } from '../../tree/tree.js';
+import { ELEMENTWISE, castTo } from '../builtins.js';
 import type { Checker } from '../checker.js';
 import { indicesOf } from '../members.js';
 import { itemsOf, list, literalOf, mistake, type Computed, type Value } from '../values.js';
 import { FOLDS } from './folds.js';
-import { built, checkedShape, dtypeName, lengthOf, sizeOfTile } from './making.js';
+import { built, checkedShape, dtypeName, dtypeOf, lengthOf, sizeOfTile } from './making.js';
 import { ORDERINGS } from './ordering.js';
 
 /** Checks a call of a tile's method. */
@@ -73,11 +74,24 @@ function reshape(checker: Checker, tile: Computed, args: readonly Value[]): Valu
 const at: Method = (checker, tile, args, name) =>
   elementOf(checker, tile, indicesOf(checker, args, tile.local.shape.length, 'tile'), name === 'atClamped');
 
+const cast: Method = (checker, tile, [dtype, extra]) => {
+  if (!dtype || extra) throw mistake("Write it as t.cast('float32').");
+  return castTo(checker, tile, dtypeOf(dtype));
+};
+
+/** `t.add(u)` is `add(t, u)`, and so for every elementwise function: TypeScript has no operators on objects. */
+export function elementwiseMethod(name: string): Method | undefined {
+  if (name === 'cast') return cast;
+  const builtin = name === 'min' || name === 'max' ? undefined : ELEMENTWISE.get(name);
+  return builtin && ((checker, tile, args) => builtin(checker, [tile, ...args], name));
+}
+
 /** `tile.name(...args)` */
 export const tileMethod = (checker: Checker, tile: Computed, name: string, args: readonly Value[]): Value => {
   const methods = new Map(Object.entries<Method>({ at, atClamped: at, reshape, ...FOLDS, ...ORDERINGS }));
-  const method = methods.get(name);
+  const method = methods.get(name) ?? elementwiseMethod(name);
   if (method) return method(checker, tile, args, name);
-  const names = [...methods.keys(), 'set'];
-  throw mistake(`A tile has no method '${name}'.${suggestion(name, names) || ` It has: ${names.join(', ')}.`}`);
+  const names = [...methods.keys(), 'set', 'cast'];
+  const all = ` It has: ${names.join(', ')}, and each elementwise function, such as add.`;
+  throw mistake(`A tile has no method '${name}'.${suggestion(name, [...names, ...ELEMENTWISE.keys()]) || all}`);
 };

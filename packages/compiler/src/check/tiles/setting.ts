@@ -12,6 +12,8 @@ import { scalarOf } from './making.js';
 /** The name of the variable that holds a tile, and the fields that lead from it to the tile. */
 function pathTo(frame: Frame, node: AnyNode): [name: string, ...fields: string[]] {
   if (node.type === 'Identifier') return [node.name];
+  // Minifiers join `t = u; t.set(...)` to `(t = u).set(...)`.
+  if (node.type === 'AssignmentExpression') return pathTo(frame, node.left);
   const key = node.type === 'MemberExpression' && keyOf(frame, node);
   const field = key && (key.kind === 'text' ? key.text : literalOf(key)?.toString());
   if (!field)
