@@ -30,14 +30,27 @@ def conv(x, w, bias=0, strides=(1, 1), paddings=(0, 0), dilations=(1, 1), groups
     return sums + np.reshape(bias, (-1, 1, 1))
 
 
-def max_pool(x, window, strides=None, paddings=(0, 0)):
-    patches = windows(x, window, strides or window, paddings, fill=-np.inf)
-    flat = patches.reshape(*patches.shape[:4], -1)
+def pool_windows(x, window, strides, paddings, ceil_mode, fill):
+    """[N, C, ...places, pixels]."""
+    rank, strides = len(window), strides or window
+    sides = [0] * 2 * rank if paddings is None else paddings if len(paddings) == 2 * rank else [*paddings, *paddings]
+    before, after = sides[:rank], sides[rank:]
+    if ceil_mode:
+        # Rounding up is padding by a stride less one, as long as the last window starts within the image.
+        after = [min(side + stride - 1, size - 1) for side, stride, size in zip(after, strides, window)]
+    padded = np.pad(x, [(0, 0), (0, 0), *zip(before, after)], constant_values=fill)
+    every = sliding_window_view(padded, window, axis=tuple(range(2, 2 + rank)))
+    patches = every[(slice(None), slice(None), *(slice(None, None, stride) for stride in strides))]
+    return patches.reshape(*patches.shape[: 2 + rank], -1)
+
+
+def max_pool(x, window, strides=None, paddings=None, ceilMode=False):
+    flat = pool_windows(x, window, strides, paddings, ceilMode, -np.inf)
     return np.take_along_axis(flat, flat.real.argmax(-1, keepdims=True), -1)[..., 0]
 
 
-def average_pool(x, window, strides=None, paddings=(0, 0)):
-    total, count = (windows(each, window, strides or window, paddings).sum((4, 5)) for each in (x, np.ones(x.shape)))
+def average_pool(x, window, strides=None, paddings=None, ceilMode=False):
+    total, count = (pool_windows(each, window, strides, paddings, ceilMode, 0).sum(-1) for each in (x, np.ones(x.shape)))
     return total / count
 
 
