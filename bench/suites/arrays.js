@@ -77,6 +77,26 @@ export function embedding(count, vocabulary) {
   ];
 }
 
+/** Writes one row of each head into a cache of keys, in place. */
+function cacheRow(length) {
+  const [heads, depth, place] = [32, 128, 40];
+  const at = input([1], { dtype: 'int32', data: () => Int32Array.of(place) });
+  return {
+    name: `scatter-row-of-${length}`,
+    inputs: [input([heads, length, depth]), at, input([heads, 1, depth])],
+    expected: (cache, _, row) =>
+      lazily(cache.length, (i) => {
+        const line = Math.floor(i / depth);
+        return line % length === place ? row[Math.floor(line / length) * depth + (i % depth)] : cache[i];
+      }),
+    opyard: {
+      before: (rt, ...tensors) => [...tensors, rt.create('Scatter', { axis: 1 })],
+      run: (_, cache, indices, row, scatter) => void scatter.calc([cache, indices, row], [cache]),
+      after: (_, __, cache) => cache,
+    },
+  };
+}
+
 export default {
   title: 'Sorting and indexing',
   jobs({ scale }) {
@@ -87,6 +107,8 @@ export default {
       sort('sort-rows-1024', [elements / 1024, 1024]),
       argSort(elements / 4),
       ...embedding(elements / WIDTH, vocabulary),
+      cacheRow(64),
+      { ...cacheRow(scale === 'smoke' ? 128 : 4096), versus: 'scatter-row-of-64', target: { slowdown: 1.5 } },
     ];
   },
 };

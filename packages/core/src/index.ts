@@ -2,7 +2,7 @@ export * from './api.js';
 export * from './device-api.js';
 
 // Plumbing that the workspace's packages share. It gives no access that a plug-in lacks, and users never see it.
-export { BoundedCache } from '@opyard/compiler';
+export { BoundedCache, reshaped } from '@opyard/compiler';
 export type { Capture } from './contract/device.js';
 export { describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { BufferArgs } from 'opyard';
+import { BufferArgs, createRuntime } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 import { DTYPES, INTEGERS, assertHolds, assertRefused, at, dtypesFor, flatOf, smallValues } from './host-array.js';
@@ -86,6 +86,57 @@ for (const device of DEVICES) {
       }
     });
   }
+
+  test(`Scatter in place changes only the rows of a view that it names on ${device}`, async (t) => {
+    const random = seeded(5);
+    const onGpu = ['uint8', 'float16', 'float32', 'int64'];
+    for (const dtype of dtypesFor(device, DTYPES, onGpu)) {
+      const combines = device === 'cpu' || dtype === 'float16' ? Object.keys(COMBINE) : ['assign'];
+      for (const [shape, axis, count] of [
+        [[3, 40, 5], 1, 12],
+        [[40, 3], 0, 1],
+        [[2, 3, 40], 2, 7],
+      ]) {
+        const indices = tabulate('int32', [count], () => random.pick([0, 7, 8, 39, -1]));
+        const [x, updates] = [shape, shape.with(axis, count)].map((each) => smallValues(random, dtype, each));
+        for (const combine of combines) {
+          const config = { axis, combine };
+          const scatter = (y) =>
+            rt.create('Scatter', config).calc([y, upload(indices, device), upload(updates, device)], [y]);
+          const view = uploadAsView(random, x, device);
+          scatter(view);
+          await assertHolds(t, view, scattered(x, indices, updates, config), `${dtype}[${shape}] ${combine}`);
+
+          // The rows of the view end early, so -1 is not the last row of the whole.
+          const whole = smallValues(random, dtype, shape.with(axis, 45));
+          const tensor = upload(whole, device);
+          scatter(tensor.slice(...shape.map((length) => [0, length])));
+          const inView = { ...indices, values: indices.values.map((index) => (index + 40) % 40) };
+          await assertHolds(t, tensor, scattered(whole, inView, updates, config), `part of ${dtype} ${combine}`);
+        }
+      }
+    }
+  });
+
+  test(`Scatter in place allocates as little for a long cache as for a short one on ${device}`, async (t) => {
+    const own = await createRuntime({ devices: [device] });
+    const memory = own.device(device);
+    const allocate = memory.allocate.bind(memory);
+    let largest = 0;
+    memory.allocate = (bytes, ...rest) => ((largest = Math.max(largest, bytes)), allocate(bytes, ...rest));
+    const cache = own.zeros([2, 4096, 8], { dtype: 'float16', device });
+    t.is(largest, 2 * cache.size);
+    largest = 0;
+    const [row, at] = [own.tensor([1, 2], { shape: [2, 1, 1], device }), own.tensor([70], { dtype: 'int32', device })];
+    const used = cache.slice(null, [0, 4000]);
+    for (const combine of ['assign', 'add']) own.create('Scatter', { axis: 1, combine }).calc([used, at, row], [used]);
+    t.true(largest < 4096, `${largest} bytes`);
+    t.deepEqual(await cache.slice(null, [69, 72], 7).toArray(), [
+      [0, 2, 0],
+      [0, 4, 0],
+    ]);
+    await own.dispose();
+  });
 
   test(`Scatter takes very many updates of one position, in every kernel, on ${device}`, async (t) => {
     const random = seeded(3);

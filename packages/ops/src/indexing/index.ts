@@ -4,7 +4,7 @@ import { counted } from './counted.js';
 import cpu from './cpu/index.js';
 import gpu from './gpu/index.js';
 import { movingPaste } from './moving-paste.js';
-import { scattering } from './scatter.js';
+import { scattering } from './scatter-sorted.js';
 import { taking } from './take.js';
 
 export * from './functions.js';

@@ -2,7 +2,7 @@
 // but the first are added in blocks, each into a spare row; the spare rows are then updates in their turn.
 import { BufferArg, type KernelContext, type Tensor } from '@opyard/core';
 import { add, addressOf, atLeast, less, load, mul, op, prepare, type FunctionBuilder } from '@opyard/cpu';
-import { BLOCK } from '../scatter.js';
+import { BLOCK } from '../scatter-sorted.js';
 
 /** Where the updates of a crowded Scatter go. */
 export interface Spill {

@@ -1,8 +1,10 @@
-import { BufferArg, bytesOf, isInexact, kernel, kindOf, realOf } from '@opyard/core';
+import { BufferArg, Layout, bytesOf, isInexact, kernel, kindOf, realOf, reshaped } from '@opyard/core';
 import type { ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
 import { add, addressOf, isInstruction, load, mul, op, prepare, select, sub } from '@opyard/cpu';
 import type { CpuDevice, Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
+import { Copy } from '../../elementwise/functions.js';
 import { around, positionsOf } from '../indices.js';
+import { IN_PLACE } from '../scatter-sorted.js';
 import { Scatter, updatesOf } from '../scatter.js';
 import { spillOf } from './crowding.js';
 import { ROW_WORK, moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
@@ -46,7 +48,7 @@ function emitScatter(fn: FunctionBuilder, { kind, combine, shared, spills }: Var
   fn.for(fn.from, fn.to, 1, (task) => {
     const [outer, part] = fn.unravel(task, [0, fn.word('parts')]);
     const stackOf = (name: string, rows: Expr) => fn.let(add(fn.word(name), mul(mul(outer!, rows), rowBytes)));
-    const [y, updates] = [stackOf('y', fn.word('length')), stackOf('updates', count)];
+    const [y, updates] = [fn.let(add(fn.word('y'), mul(outer!, fn.word('outerBytes')))), stackOf('updates', count)];
     const spares = spills && stackOf('spares', fn.word('spareCount'));
     fn.for(0, count, 1, (k) => {
       const entryOf = (name: string) => fn.let(load('i32.load', add(fn.word(name), mul(k, 4))));
@@ -54,7 +56,7 @@ function emitScatter(fn: FunctionBuilder, { kind, combine, shared, spills }: Var
       const hash = op('i32.shr_u', mul(op('i32.shr_u', position, fn.word('runBits')), GOLDEN_RATIO), 16);
       const owner = op('i32.shr_u', mul(hash, fn.word('parts')), 16);
       const apply = () => {
-        let target = add(y, mul(position, rowBytes));
+        let target = add(y, mul(position, fn.word('pitch')));
         if (spares) {
           const row = entryOf('rows');
           target = select(row, add(spares, mul(sub(row, 1), rowBytes)), target);
@@ -68,8 +70,10 @@ function emitScatter(fn: FunctionBuilder, { kind, combine, shared, spills }: Var
   });
 }
 
-/** Prepares what applies `given` contiguous updates to `y`, from its shape around the axis. */
-function planUpdates(device: CpuDevice, [outer, length, inner]: Around, given: number, dtype: DType, how: Combine) {
+/** Prepares what applies `given` contiguous updates to `y`, from its layout around the axis. */
+function planUpdates(device: CpuDevice, { shape, strides, dtype }: Layout, given: number, how: Combine) {
+  const [outer, length, inner] = shape as Around;
+  const [outerBytes, pitch] = strides.map((stride) => (stride * bytesOf(dtype)) >>> 0) as [number, number];
   const rowBytes = inner * bytesOf(dtype);
   const kind = rowKindOf(rowBytes);
   const combine = how === 'assign' ? undefined : instructionOf(dtype, how);
@@ -78,7 +82,7 @@ function planUpdates(device: CpuDevice, [outer, length, inner]: Around, given: n
   const launch = (count: number, spareCount = 0) =>
     prepare(device, {
       addresses: ['updates', 'positions', 'y', ...(spareCount > 0 ? ['rows', 'spares'] : [])],
-      words: { length, count, rowBytes, parts, runBits, spareCount },
+      words: { outerBytes, pitch, count, rowBytes, parts, runBits, spareCount },
       tasks: outer * parts,
       work: outer * count * (ROW_WORK + rowBytes),
       emit: emitScatter,
@@ -102,15 +106,19 @@ function planUpdates(device: CpuDevice, [outer, length, inner]: Around, given: n
 /** Scatter with the updates of a position applied in one order, whatever the number of threads. */
 export const scatter = kernel(Scatter, 'cpu', {
   name: 'rows',
-  handles: { wholeOutput: true, overlap: 'elementwise' },
+  handles: IN_PLACE,
   accepts: ([{ dtype }], { combine }) =>
     combine === 'assign' || Boolean(instructionOf(dtype, combine)) || `WebAssembly has no ${combine} of ${dtype}`,
-  plan(inputs, _, { config, device }) {
-    const { shape, dtype } = inputs.at(0);
+  plan(inputs, outputs, { config, device }) {
+    const { layout, shape, dtype } = outputs.at(0);
     const lengths = around(shape, config.axis);
+    const view = reshaped(layout, lengths);
+    const hasRows = view !== undefined && (lengths[2] === 1 || view.strides[2] === 1);
+    const rows = hasRows ? view : new Layout(dtype, lengths);
     return {
       length: lengths[1],
-      apply: planUpdates(device as CpuDevice, lengths, inputs.at(1).size, dtype, config.combine),
+      hasRows,
+      apply: planUpdates(device as CpuDevice, rows, inputs.at(1).size, config.combine),
     };
   },
   calc(inputs, outputs, context) {
@@ -119,8 +127,10 @@ export const scatter = kernel(Scatter, 'cpu', {
     const positions = positionsOf(context, inputs.at(1), plan.length, 'int32');
     if (y.size === 0) return;
     const given = updatesOf(call, inputs, config.axis);
-    const updates = given.layout.contiguous && !given.sharesStorage(y) ? given : call('Copy', [given])[0];
-    if (!x.sharesStorage(y)) calc('Copy', [x], [y]);
-    plan.apply(updates, positions, y, context);
+    const updates = given.layout.contiguous && !given.sharesStorage(y) ? given : call(Copy, [given])[0];
+    const rows = plan.hasRows ? y : context.empty(y.shape, y.dtype);
+    if (!x.sharesStorage(rows)) calc(Copy, [x], [rows]);
+    plan.apply(updates, positions, rows, context);
+    if (rows !== y) calc(Copy, [rows], [y]);
   },
 });
