@@ -3,17 +3,19 @@ import { createRuntime } from 'opyard';
 import { agree } from '../support/agree.js';
 import { defaultDevice, watchedRuntime } from '../support/gpu-devices.js';
 import { TOUR, visit } from '../support/shader-tour.js';
-import { declareTrials } from './trials.js';
+import { declarePaths, declareTrials } from './trials.js';
 
 const device = await defaultDevice();
 const rt = await createRuntime({ devices: ['cpu', 'gpu'], gpu: { device } });
 
-test('the device has no more than the least limits on gpu', (t) => {
+test('the device has no more than the least limits, and no subgroups on gpu', (t) => {
   const limits = { maxBufferSize: 2 ** 28, maxComputeInvocationsPerWorkgroup: 256 };
   t.like(rt.device('gpu').info.limits, limits);
+  t.false(device.features.has('subgroups'));
 });
 
 declareTrials(test.serial, rt, 16);
+declarePaths(test.serial, rt);
 
 const [whole, cut] = [await watchedRuntime(device, Infinity), await watchedRuntime(device, 1)];
 

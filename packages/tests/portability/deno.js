@@ -1,7 +1,7 @@
 // Deno's WebGPU is Firefox's: wgpu, with the shader compiler naga. scripts/deno.js runs the two halves side by side.
 import assert from 'node:assert/strict';
 import { createRuntime } from 'opyard';
-import { declareTrials } from './trials.js';
+import { declarePaths, declareTrials } from './trials.js';
 
 const { Deno, navigator } = globalThis;
 const device = await (await navigator.gpu.requestAdapter()).requestDevice();
@@ -15,5 +15,7 @@ const shared = { sanitizeOps: false, sanitizeResources: false };
 /** Declares every other trial, starting with number `half`. */
 export function testHalf(half) {
   let count = 0;
-  declareTrials((name, run) => count++ % 2 === half && Deno.test({ name, ...shared, fn: () => run(t) }), rt, 1);
+  const test = (name, run) => count++ % 2 === half && Deno.test({ name, ...shared, fn: () => run(t) });
+  declareTrials(test, rt, 1);
+  declarePaths(test, rt);
 }

@@ -8,7 +8,7 @@ import { build, element, inside, placeOf } from './interpreter.js';
 import { Statements, variableOf } from './statements.js';
 
 /** About how many elements the interpreter goes through for each operation of a program. */
-const WORK = 12_000;
+const WORK = { usual: 12_000, large: 80_000, long: 200_000, many: 12_000 };
 
 /** Values so small that most sums of them are exact, with many ties. Now and then, floats that are not finite. */
 export function smallValues(random) {
@@ -34,9 +34,23 @@ function program(author, scope, parameters, resultsOf) {
   return { code: `${code}\n}`, results, run };
 }
 
-export function vectorize(random, view) {
-  const n = random.pick([random.int(1, 8), random.int(9, 70), random.pick([16, 64, 128, 256]), random.int(71, 6000)]);
-  const m = Math.min(random.pick([random.int(1, 5), random.int(6, 40), 32]), Math.floor(WORK / n));
+/** The lengths of a Vectorize. `long` rows are shared by several teams, and a team takes several of `many` in turn. */
+function lengthsOf(random, size) {
+  if (size === 'many') return [random.pick([random.int(2, 24), 8, 16]), random.int(3, 9)];
+  const n =
+    size === 'long'
+      ? random.pick([2 ** 16, random.int(2 ** 16, 90_000), 4 * random.int(2 ** 14, 20_000)])
+      : random.pick([
+          random.int(1, 8),
+          random.int(9, 70),
+          random.pick([16, 64, 128, 256]),
+          random.int(71, WORK[size] / 2),
+        ]);
+  return [n, Math.min(random.pick([random.int(1, 5), random.int(6, 40), 32]), Math.floor(WORK[size] / n))];
+}
+
+export function vectorize(random, view, size) {
+  const [work, [n, m]] = [WORK[size], lengthsOf(random, size)];
   const fixed = { n: random() < 0.2, m: random() < 0.3, k: true };
   const axes = Object.entries({ n, m, k: random.pick([2, 3, 4, 5, 8, 17]) }).map(([text, length]) => ({
     text,
@@ -45,13 +59,17 @@ export function vectorize(random, view) {
   }));
   const [N, M, K] = axes;
   const others = random.pick([[[M, N]], [[M], []], [[N], [M]], [[N, M], [K]], [[M, K], [N]], [[M], [M, M]]]);
-  const cores = [[N], ...others.filter((core) => sizeOf(shapeOf(core)) <= WORK)];
+  const cores = [[N], ...others.filter((core) => sizeOf(shapeOf(core)) <= work)];
   const largest = Math.max(...cores.map((core) => sizeOf(shapeOf(core))));
-  const room = Math.min(WORK, largest * random.pick([1, 1, 4, 20]));
-  const rows = random.pick([1, Math.min(3, Math.ceil(WORK / room)), Math.ceil((random() * WORK) / room)]);
+  const room = Math.min(work, largest * random.pick([1, 1, 4, 20]));
+  const few = random.pick([1, Math.min(3, Math.ceil(work / room)), Math.ceil((random() * work) / room)]);
+  const rows = size === 'many' ? random.int(2048, 4500) : few;
   const batch = rows === 1 ? random.pick([[], [1]]) : random.pick([[rows], [rows], [2, Math.ceil(rows / 2)]]);
   const inputs = cores.map((core, i) =>
-    view([...(i ? broadcasting(random, batch) : batch), ...shapeOf(core)], randomDType(random)),
+    view(
+      [...(i === 0 ? batch : size === 'many' ? [] : broadcasting(random, batch)), ...shapeOf(core)],
+      randomDType(random),
+    ),
   );
 
   const author = new Statements(random);
@@ -105,16 +123,26 @@ function blockOf(author, inputs, scope, axes) {
   return { text, dtype, axes, run };
 }
 
-export function tiled(random, view) {
-  const lengths = random.pick([
+/** The lengths that the sides of a block are drawn from. */
+export const SIDES = {
+  usual: [
     [1, 2, 3, 4, 5, 7, 8],
     [3, 8, 12, 16, 17, 32, 33],
     [16, 32, 64],
-  ]);
+  ],
+  large: [
+    [32, 64, 128],
+    [5, 37, 48, 70, 100],
+    [1, 4, 130, 256],
+  ],
+};
+
+export function tiled(random, view, size) {
+  const [work, lengths] = [WORK[size], random.pick(SIDES[size])];
   const axes = ['A', 'B', 'C'].map((text) => ({ text, length: random.pick(lengths), fixed: true }));
   const [A, B] = axes;
   const tile = random.pick([[A], [A, B], [A, B], [A, A], [ONE, A, B]]);
-  const most = Math.max(2, WORK / Math.max(...shapeOf(axes)) ** 2) ** (1 / tile.length);
+  const most = Math.max(2, work / Math.max(...shapeOf(axes)) ** 2) ** (1 / tile.length);
   const shape = tile.map(({ length }) => Math.ceil(length * most * (0.3 + 0.7 * random())));
   const rank = Math.max(2, tile.length);
   const near = (axis) => random.pick([shape[axis] ?? B.length, random.int(1, (shape[axis] ?? B.length) + 9)]);

@@ -1,16 +1,26 @@
 // Random tile programs, dtypes, lengths and views against an interpreter. OPYARD_SEEDS=100-5000 runs those seeds instead.
+// OPYARD_TILES=large,long,many picks other sizes, and OPYARD_LIMITS=default a GPU with default limits and no subgroups.
 import test from 'ava';
+import { createRuntime } from 'opyard';
+import { defaultDevice } from '../support/gpu-devices.js';
 import { seeded } from '../support/random.js';
-import { DEVICES, rt } from '../support/runtime.js';
-import { tiled, vectorize } from './calls.js';
+import { DEVICES, rt as usual } from '../support/runtime.js';
+import { SIDES, tiled, vectorize } from './calls.js';
 import { problemOf } from './trial.js';
 
 /** A software adapter takes long over each shader. */
 const SEEDS = { cpu: '0-29', gpu: '0-3' };
+const SIZES = (process.env.OPYARD_TILES ?? 'usual').split(',');
+const CALLS = [
+  ...SIZES.map((size) => ['Vectorize', size, vectorize]),
+  ...SIZES.filter((size) => size in SIDES).map((size) => ['Tiles', size, tiled]),
+];
+const rt = process.env.OPYARD_LIMITS ? await createRuntime({ gpu: { device: await defaultDevice() } }) : usual;
 
 for (const device of DEVICES) {
-  for (const [name, makeCall] of Object.entries({ Vectorize: vectorize, Tiles: tiled })) {
-    test.serial(`random calls of ${name} agree with the interpreter on ${device}`, async (t) => {
+  for (const [name, size, callOf] of CALLS) {
+    const makeCall = (random, view) => callOf(random, view, size);
+    test.serial(`random calls of ${name} (${size}) agree with the interpreter on ${device}`, async (t) => {
       const [first, last] = (process.env.OPYARD_SEEDS ?? SEEDS[device]).split('-').map(Number);
       const problems = [];
       for (let seed = first; seed <= last; seed++) {

@@ -43,7 +43,7 @@ export class Statements extends Expressions {
   declare(scope) {
     const { random } = this;
     const value = this.any(scope, random() < 0.2 ? [] : this.someAxes(scope), random.int(0, 3));
-    const variable = variableOf(this.name('v'), value.dtype, value.axes);
+    const variable = { ...variableOf(this.name('v'), value.dtype, value.axes), isCopy: /^\w+$/.test(value.text) };
     scope.variables.push(variable);
     this.unread.add(variable);
     const run = (names) => void (names[variable.text] = copy(value.run(names)));
@@ -85,7 +85,9 @@ export class Statements extends Expressions {
       const [{ shape, values }, index] = [names[target.text], indices.map((each) => each.run(names))];
       values[placeOf(shape, index)] = value.run(names).values[0];
     }
-    return { lines: [`${target.text}.set(${listOf([...indices, value])});`], run };
+    // Code that changes a copy and never reads it is refused, as a mistake.
+    const read = target.isCopy ? [`const ${this.name('read')} = ${target.text};`] : [];
+    return { lines: [`${target.text}.set(${listOf([...indices, value])});`, ...read], run };
   }
 
   jump(scope) {

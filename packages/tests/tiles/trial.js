@@ -1,7 +1,6 @@
 import { BufferArgs } from 'opyard';
 import { operation } from '../properties/model.js';
 import { indicesOf, modelValues, randomView } from '../properties/views.js';
-import { rt } from '../support/runtime.js';
 import { smallValues } from './calls.js';
 
 /** Draws calls until the interpreter is sure of most of one's values. */
@@ -33,7 +32,7 @@ export async function problemOf(scope, name, makeCall, random, device) {
   const argsOf = (views) => views.reduce((all, { tensor, mode }) => all.addArg(tensor, mode), new BufferArgs());
   let found;
   try {
-    rt.create(name, config).calc(argsOf(inputs), argsOf(targets));
+    scope.calc(name, argsOf(inputs), argsOf(targets), config);
     found = await Promise.all(targets.map(async ({ owner, dtype }) => modelValues(await owner.read(), dtype)));
   } catch (error) {
     return `${error.code ?? error.name}: ${error.message}\n${call}`;
