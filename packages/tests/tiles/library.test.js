@@ -7,6 +7,12 @@ import { of, range, testRows } from './table.js';
 const { uint32, int32, float32, complex64 } = of;
 
 testRows('Vectorize', {
+  'negative zeros add up to a positive one, as in NumPy': {
+    signature: '(n)->(),(),()',
+    code: '(x) => [1 / x.sum(), 1 / x.mean(), 1 / dot(x, x + 1)]',
+    inputs: [float32(range(100, () => -0))],
+    gives: range(3, () => float32([Infinity], [])),
+  },
   // The first and the last of the Random123 library's known answers for Philox4x32-10.
   'philox takes tiles': {
     signature: '(n),(n)->(n),(n),(n),(n)',

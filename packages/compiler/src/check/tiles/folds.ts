@@ -108,8 +108,16 @@ export function summed(
   return [result, convert(checker, convert(checker, tile, result, 'wrap'), workingType(result))];
 }
 
-const total = (checker: Checker, tile: Computed, axes: ReturnType<typeof foldedAxes>) =>
-  fold(checker, [tile], axes, { kind: 'sum', name: 'sum', combine: by(checker, 'add'), empty: literal(0) })[0]!;
+function total(checker: Checker, tile: Computed, axes: ReturnType<typeof foldedAxes>): Numeric {
+  const [result] = fold(checker, [tile], axes, {
+    kind: 'sum',
+    name: 'sum',
+    combine: by(checker, 'add'),
+    empty: literal(0),
+  });
+  // NumPy's sums start from 0, so negative zeros add up to a positive one.
+  return !isWeak(tile.type) && isInexact(tile.type) ? apply(checker, 'add', result!, literal(0)) : result!;
+}
 
 const sum: Method = (checker, tile, [given], name) => {
   const options = optionsOf(given, ['axis', 'keepDims', 'dtype']);
