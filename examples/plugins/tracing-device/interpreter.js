@@ -49,14 +49,18 @@ const OPCODES = {
   le: ([x, y]) => x <= y,
 };
 
-/** The outputs of a routine. `call` has the `parameters`, the messages of the `checks`, `read` and `count`. */
-export function interpret(routine, inputs, call) {
+/**
+ * One thread in a routine, with `get(term)`, `set(register, value)` and `run(block)`. `call` has the `parameters`, the
+ * messages of the `checks`, `read` and `count`, and for a team's routine `load(array, index)` and `store`.
+ */
+export function threadOf(routine, inputs, call) {
   const registers = new Map(routine.inputs.map(({ id }, i) => [id, inputs[i]]));
   const set = ({ id, type }, value) => registers.set(id, FIT[type](value));
   function get(term) {
     if (term.kind === 'register') return registers.get(term.id);
     return FIT[term.type](term.kind === 'constant' ? term.value : call.parameters[term.index]);
   }
+  const indexOf = ({ index, offset, byThread }) => get(index) + offset + (byThread ? inputs[0] : 0);
 
   const statements = {
     compute({ to, opcode, args }) {
@@ -73,8 +77,21 @@ export function interpret(routine, inputs, call) {
     check({ condition, message }) {
       if (!get(condition)) throw new OpyardError('OUT_OF_RANGE', call.checks[message]);
     },
+    // Only a team's routine has these. A team of one thread meets no `barrier` and no `shuffle`.
+    load: (at) => at.results.forEach((to, i) => set(to, call.load(at.array, indexOf(at) + i))),
+    store: (at) => at.args.forEach((from, i) => call.store(at.array, indexOf(at) + i, get(from))),
+    update(at) {
+      set(at.to, call.load(at.array, indexOf(at)));
+      call.store(at.array, indexOf(at), OPCODES[at.opcode]([get(at.to), get(at.from)], at.to.type));
+    },
   };
   const run = (block) => block.forEach((statement) => statements[statement.op](statement));
+  return { get, set, run };
+}
+
+/** The outputs of a routine. */
+export function interpret(routine, inputs, call) {
+  const { get, run } = threadOf(routine, inputs, call);
   run(routine.body);
   return routine.outputs.map(get);
 }

@@ -1,10 +1,10 @@
 // A third device type, 'trace'. It interprets the IR and records what each loop computes. A device provides memory
-// and a way to run loops; that gives it Map, Generate, Reduce and Scan, and so every portable kernel.
+// and a way to run loops; that gives it the seven primitives, and so every portable kernel.
 import { definePlugin, sizeOf } from 'opyard';
-import { POSITION, operandsWith, primitiveKernels, storageArrayOf } from 'opyard/device';
+import { POSITION, operandsWith, primitiveKernels, storageArrayOf, teamKernels } from 'opyard/device';
 import { interpret } from './interpreter.js';
 
-class TracingDevice {
+export class TracingDevice {
   info = { type: 'trace', name: 'An interpreter of the IR' };
   alignment = 1;
   /** `{ kind, shape, counts }` for each loop that has run, where `counts` says how often each opcode did. */
@@ -41,6 +41,12 @@ function runLoop(device, loop, memories, parameters) {
     const load = (k) => inputs.map((each) => (each.cells ? each.cells[address(each, k)] : address(each, k)));
     const store = (k, values) => outputs.forEach((each, i) => (each.cells[address(each, k)] = values[i]));
     if (loop.kind === 'map') store(0, run(loop.routine, load(0)));
+    else if (loop.kind === 'team')
+      team(
+        loop,
+        call,
+        operands.map((each) => ({ ...each, start: address(each, 0) })),
+      );
     else fold(loop, run, load, store);
   }
 }
@@ -56,11 +62,28 @@ function fold(loop, run, load, store) {
   if (loop.kind === 'reduce') store(0, run(loop.store, total));
 }
 
+/** Each array of a team is an operand's cells from its address at this point on, or a part of one of the team's banks. */
+function team(loop, call, operands) {
+  const banks = loop.banks.map(({ words }) => new ArrayBuffer(4 * words));
+  const inBank = ({ cell, bank, start }) => ({ cells: new (storageArrayOf(cell))(banks[bank], 4 * start), start: 0 });
+  const arrays = loop.arrays.map((each) => each && ('bank' in each ? inBank(each) : operands[each.operand]));
+  const positions = operands.filter(({ slot }) => slot === POSITION).map(({ start }) => start);
+  interpret(loop.routine, [0, ...loop.words, ...positions], {
+    ...call,
+    load: (array, index) => arrays[array].cells[arrays[array].start + index],
+    store: (array, index, value) => (arrays[array].cells[arrays[array].start + index] = value),
+  });
+}
+
+/** `teams` is what makes a LoopBackend a TeamBackend. Here each team is one thread. */
+export const backendOf = (device) => ({
+  teams: { threads: 1, lanes: false, shuffle: 1, sharedBytes: 0 },
+  segment: (loop) => loop.length,
+  compile: (loop) => (memories, parameters) => runLoop(device, loop, memories, parameters),
+});
+
 export default definePlugin({
   name: 'tracing-device',
   devices: { trace: () => new TracingDevice() },
-  kernels: primitiveKernels('trace', 'interpreter', (device) => ({
-    segment: (loop) => loop.length,
-    compile: (loop) => (memories, parameters) => runLoop(device, loop, memories, parameters),
-  })),
+  kernels: [primitiveKernels, teamKernels].flatMap((kernelsOf) => kernelsOf('trace', 'interpreter', backendOf)),
 });

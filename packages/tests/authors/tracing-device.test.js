@@ -1,7 +1,8 @@
 import test from 'ava';
-import { createRuntime } from 'opyard';
+import { createRuntime, definePlugin, sizeOf } from 'opyard';
+import { primitiveKernels, teamKernels } from 'opyard/device';
 import { checkFunction } from 'opyard/testing';
-import tracingDevice from '../../../examples/plugins/tracing-device/plugin.js';
+import tracingDevice, { TracingDevice, backendOf } from '../../../examples/plugins/tracing-device/plugin.js';
 
 const rt = await createRuntime({ devices: ['cpu'], plugins: [tracingDevice] });
 
@@ -24,5 +25,30 @@ test.serial("it reports kernel code's checks", (t) => {
 for (const name of ['Generate', 'Reduce', 'Cast', 'Remainder', 'RightShift', 'Round', 'Tanh', 'ArgMax', 'CumSum']) {
   test.serial(`its ${name} agrees with the CPU's`, async (t) => {
     t.deepEqual((await checkFunction(rt, name, { effort: 'quick' })).failures, []);
+  });
+}
+
+/** The same device, but its teams leave out the last of more than eight points. No example has that many. */
+const hasty = definePlugin({
+  name: 'hasty',
+  devices: { trace: () => new TracingDevice() },
+  kernels: [primitiveKernels, teamKernels].flatMap((kernelsOf) =>
+    kernelsOf('trace', 'hasty', (device) => {
+      const backend = backendOf(device);
+      const cut = (loop) => loop.kind === 'team' && sizeOf(loop.shape) > 8;
+      const compile = (loop) =>
+        backend.compile(cut(loop) ? { ...loop, shape: loop.shape.with(0, loop.shape[0] - 1) } : loop);
+      return { ...backend, compile };
+    }),
+  ),
+});
+
+for (const name of ['Vectorize', 'Tiles', 'Accumulate']) {
+  test.serial(`its ${name} agrees with the CPU's, and checkFunction sees when it does not`, async (t) => {
+    t.like(await checkFunction(rt, name, { effort: 'quick' }), { failures: [], notes: [] });
+    const faulty = await createRuntime({ devices: ['cpu'], plugins: [hasty] });
+    t.teardown(() => faulty.dispose());
+    const { failures } = await checkFunction(faulty, name, { effort: 'quick' });
+    t.like(failures[0], { kernel: 'hasty', device: 'trace' });
   });
 }
