@@ -2,7 +2,7 @@ import { definePlugin, primitiveKernels, teamKernels, type Plugin } from '@opyar
 import { CpuDevice } from './device.js';
 import { loopBackend } from './loops/backend.js';
 
-/** The wasm kernels of the four primitives, which give the CPU every portable kernel. */
+/** The wasm kernels of the primitives, which give the CPU every portable kernel. */
 export const cpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) =>
   kernelsOf('cpu', 'wasm', (device) => loopBackend(device as CpuDevice)),
 );

@@ -4,7 +4,7 @@ import { checkMaxWork } from './commands/budget.js';
 import { GpuDevice } from './device.js';
 import { loopBackend } from './loops/backend.js';
 
-/** The WGSL kernels of the four primitives, which give a GPU every portable kernel. */
+/** The WGSL kernels of the primitives, which give a GPU every portable kernel. */
 export const gpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) =>
   kernelsOf('gpu', 'wgsl', (device) => loopBackend(device as GpuDevice)),
 );

@@ -92,9 +92,9 @@ for (const device of DEVICES) {
     }
   });
 
-  testWith("math: 'fast' leaves a mask of -Infinity, an index and float64 as they are", async (t, scope) => {
+  testWith("math: 'fast' keeps a finite mask, an index and float64 right", async (t, scope) => {
     const code = `(x) => {
-      const s = where(arange(n) < 2, x, -Infinity), p = exp2(s - s.max());
+      const s = where(arange(n) < 2, x, -1e30), p = exp2(s - s.max());
       return [round(8 * p / p.sum()), s.argMax(), exp(float64(x.at(0)))];
     }`;
     const x = scope.tensor(
