@@ -1,6 +1,6 @@
 // Looks for races on a real GPU. Each of the tile compiler's rarer paths runs on many copies of its rows, again and again,
 // and every result is held to a plain loop's. node packages/tests/load/races.js [SECONDS] [ELEMENTS]
-import { createRuntime, sizeOf } from 'opyard';
+import { createRuntime } from 'opyard';
 import { defaultDevice } from '../support/gpu-devices.js';
 import { PATHS, tensorsOf } from '../tiles/paths.js';
 
@@ -11,21 +11,36 @@ const COUNT_WRONG = {
   commutative: true,
 };
 
-/** Repeats a call until a time, and at least twice. It gives how often that was, and how many values were wrong. */
+/** The same call on many copies of its rows. A power of two of them multiplies a sum exactly. */
+function enlarged(scope, call) {
+  const { name, config, copies: most = Infinity } = call;
+  const given = tensorsOf(scope, call, 'gpu');
+  const copies = 2 ** Math.floor(Math.log2(Math.max(1, Math.min(most, elements / given[0].size))));
+  const repeated = (x) =>
+    x
+      .broadcastTo([copies, ...x.shape])
+      .copy()
+      .reshape(x.shape.with(0, copies * x.shape[0]));
+  return {
+    copies,
+    inputs: given.map((x, i) => (i === 0 || name === 'Accumulate' ? repeated(x) : x)),
+    config: name === 'Tiles' ? { ...config, shape: config.shape.with(0, copies * config.shape[0]) } : config,
+    values: config.combine === 'add' ? [call.outputs[0].map((sum) => copies * sum)] : call.outputs,
+  };
+}
+
+/** Repeats a call until a time, and at least twice. It gives how often that was, and the most values that were wrong. */
 async function stress(rt, scope, call, until) {
-  const { name, config, copies: most = 1 } = call;
-  const [first, ...others] = tensorsOf(scope, call, 'gpu');
-  const copies = Math.max(1, Math.min(most, Math.floor(elements / first.size)));
-  const inputs = [copies > 1 ? first.broadcastTo([copies, ...first.shape]).copy() : first, ...others];
+  const [{ name }, { copies, inputs, config, values }] = [call, enlarged(scope, call)];
   const outputs = scope.call(name, inputs, config);
-  const expected = outputs.map(({ dtype }, k) => scope.tensor(call.outputs[k], { dtype, device: 'gpu' }));
+  const expected = outputs.map(({ dtype }, k) => scope.tensor(values[k], { dtype, device: 'gpu' }));
   const wrong = scope.zeros([], { dtype: 'int32', device: 'gpu' });
   const step = rt.record(() => {
     // A value that is not written must not pass as the one from the run before.
     for (const y of outputs) rt.calc('Generate', [], [y], { shape: y.shape, dtype: y.dtype, code: '() => 77' });
     rt.calc(name, inputs, outputs, config);
     outputs.forEach((y, k) => {
-      const [count] = rt.call('Reduce', [y.reshape([copies, sizeOf(expected[k].shape)]), expected[k]], COUNT_WRONG);
+      const [count] = rt.call('Reduce', [y.reshape([-1, expected[k].size]), expected[k]], COUNT_WRONG);
       rt.calc('Maximum', [wrong, count], [wrong]);
     });
   });

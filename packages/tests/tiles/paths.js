@@ -174,6 +174,18 @@ const product = (a, b, [m, k, n]) =>
   range(m * n, (i) => total(range(k, (l) => a[Math.floor(i / n) * k + l] * b[l * n + (i % n)])));
 
 const PRODUCTS = {
+  'blocks add up products in a loop, and fold them along their rows'() {
+    const inputs = [drawn([2, 70, 50]), drawn([64, 50])];
+    const [a, b] = inputs.map(({ values }) => values);
+    const code = `(a, b, [h, i]) => {
+      let y = zeros([64, 64]);
+      for (let k = 0; k < a.shape[2]; k += 16) y += dot(a.tile([h, i, k], [64, 16]), b.tile([0, k], [64, 16]).T);
+      return y - y.max({ axis: 1, keepDims: true });
+    }`;
+    const rows = range(140, (i) => range(64, (j) => total(range(50, (k) => a[50 * i + k] * b[50 * j + k]))));
+    const outputs = [rows.flatMap((row) => row.map((y) => y - greatest(row)))];
+    return { name: 'Tiles', inputs, config: { shape: [2, 70, 64], tile: [1, 64, 64], code }, outputs };
+  },
   'a product goes in slices of a ragged depth': rowwise({
     x: [[2, 24, 131]],
     common: [[[131, 40]]],
