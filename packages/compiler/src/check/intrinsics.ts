@@ -30,6 +30,12 @@ export const INTRINSICS: ReadonlyMap<string, Builtin> = new Map(
       );
     },
 
+    /** `fusable(x, y)`: a product that a device may fuse with the sum that takes it. */
+    fusable(checker, [x, y]) {
+      const type = widthOf(x);
+      return operate(checker, type, 'fusable', ...[x, y].map((each) => convert(checker, numeric(each!), type).local));
+    },
+
     /** `turnWord(index, count)`: one of the first `count` words of 1 / (2 pi). Each bit of the index halves them. */
     turnWord(checker, [index, count]) {
       const all = TURN_WORDS.slice(0, Number(literalOf(count!)));

@@ -25,10 +25,14 @@ function expSplit(x) {
   return { k, m: 1 + (r + expRest(r)) };
 }
 
+// The sum t rounds x / ln(2) to a whole number k, and has the exponent of 2^k in its lowest bits.
 function exp_float(x) {
-  const { k, m } = expSplit(x);
-  let y = m * twoTo(k);
-  if (abs(x) > expLimit(x)) y = scaled(m, k);
+  const [high, low] = parts('ln2', x), shift = 3 * 2 ** (fractionBits(x) - 1) + bias(x);
+  const t = fusable(x, Math.LOG2E) + shift, k = t - shift;
+  const r = fusable(k, -low) + (fusable(k, -high) + x);
+  const m = 1 + (fusable(fusable(r, r), polynomial('exp', r)) + r);
+  let y = m * fromBits(toBits(t) << fractionBits(x));
+  if (toBits(abs(x)) > toBits(castLike(x, expLimit(x)))) y = scaled(m, k);
   return y;
 }
 

@@ -44,6 +44,8 @@ function rearranged(
       return [second ?? constant(first!.type, 0)];
     case 'multiplyAdd':
       return [b.withLoose(true, () => b.op('add', b.op('mul', first!, args[1]![0]!), args[2]![0]!))];
+    case 'fusable':
+      return [b.withLoose(true, () => b.op('mul', first!, args[1]![0]))];
     case 'complex':
       return args.flat();
     case 'toBits':

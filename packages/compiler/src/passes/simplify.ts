@@ -2,7 +2,7 @@
 // assigned to them, and unrolls short loops. So `for (let k = 0; k < 3; k++) sum += weights[k] * ...` costs no lookups.
 import { constant, type Builder } from '../ir/builder.js';
 import { fold } from './folding.js';
-import { statementsOf, type Block, type Register, type Statement, type TeamStatement, type Term } from '../ir/ir.js';
+import { statementsOf, type Block, type Opcode, type Register, type Statement, type TeamStatement, type Term } from '../ir/ir.js';
 
 type Of<Op> = Extract<Statement, { op: Op }>;
 
@@ -18,6 +18,11 @@ const keyOf = (term: Term) =>
     : term.kind === 'register'
       ? term.id
       : `p${term.index}`;
+
+function clearsTopBit(opcode: Opcode, args: readonly Term[]): boolean {
+  const [x, y] = args.map((term) => (term.kind === 'constant' ? Number(term.value) : NaN)) as [number, number];
+  return opcode === 'shr' ? y > 0 : opcode === 'and' && (x < 2 ** 31 || y < 2 ** 31);
+}
 
 /** What holds at one place. It is given up at the end of the block that it was learnt in. */
 class Facts {
@@ -44,6 +49,8 @@ class Simplifier {
   /** What each register of the old block has become. */
   readonly #renamed = new Map<Register, Term>();
   readonly #variables = new Set<Register>();
+  /** The uint32 values that are known to be under 2^31. */
+  readonly #small = new Set<Term>();
   #effort = 0;
 
   constructor(
@@ -93,6 +100,11 @@ class Simplifier {
         const { opcode, to } = statement;
         const args = statement.args.map((term) => this.read(term, facts, out)) as [Term];
         const folded = fold(opcode, to.type, args);
+        if (opcode === 'convert' && to.type.startsWith('float') && this.#small.has(args[0])) {
+          // Processors convert signed integers fastest.
+          const signed = this.builder.register('int32');
+          return void this.block([{ op: 'compute', to: signed, opcode: 'bitcast', args }, { ...statement, args: [signed] }], facts, out);
+        }
         if (folded) this.#renamed.set(to, folded);
         else
           this.#once(
@@ -101,6 +113,7 @@ class Simplifier {
             facts,
             out,
           );
+        if (to.type === 'uint32' && clearsTopBit(opcode, args)) this.#small.add(this.#renamed.get(to)!);
         break;
       }
       case 'read': {
