@@ -48,7 +48,7 @@ const step = kernel(KMeansStep, 'any', {
   calc(inputs, outputs, { call, calc }) {
     const [points] = inputs;
     const [labels, sums, counts] = outputs;
-    const [[n, D], B] = [points.shape, 64];
+    const [[n, D], B] = [points.shape, 128];
     calc('Tiles', inputs, [labels], { code: NEAREST, shape: [n], tile: [B], sizes: { B, D } });
     const [columns] = call('Arange', [], { stop: D });
     calc('Accumulate', [points, labels.tensor.reshape([n, 1]), columns], [sums], {

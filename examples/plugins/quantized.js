@@ -39,6 +39,7 @@ const unpacking = kernel(QuantizedMatVec, 'any', {
     const [rows, blocks] = scales.shape;
     calc('Vectorize', [words.reshape([rows, blocks, 4, 1]), scales, x.reshape([blocks, 4, 8])], outputs, {
       signature: '(b,4,1),(b),(b,4,8)->()',
+      math: 'fast',
       code: `(words, scales, x) => {
         const weights = float32((words >> (4 * arange(8))) & 15) - 8;
         return dot((weights * x).sum({ axis: [1, 2] }), scales);

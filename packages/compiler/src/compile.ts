@@ -12,7 +12,7 @@ import { typeOfScalar } from './dtype/promotion.js';
 import { isScalar } from './dtype/scalars.js';
 import type { Scalar } from './dtype/table.js';
 import { lowerElementwise, lowerFold, type ElementwiseProgram, type FoldProgram } from './lower/program.js';
-import { Unit } from './lower/unit.js';
+import { Unit, type UnitOptions } from './lower/unit.js';
 import { Ranges, type CallShape } from './ranges/analysis.js';
 import { GuardFinder, type Guards } from './ranges/guards.js';
 import { keyOfCode } from './syntax/source.js';
@@ -36,18 +36,17 @@ export class Compiled<Tree extends TypedTree, Made> {
     return (this.#finder ??= new GuardFinder(this.tree)).find(call);
   }
 
-  /** The IR for one call, or for any. Calls whose ranges need the same guards share it. `fast` is for the hardware's maths. */
-  program(call?: CallShape, fast = false): Made {
+  /** The IR for one call, or for any. Calls whose ranges need the same guards share it.  */
+  program(call?: CallShape, options: UnitOptions = {}): Made {
     const guards = this.#fixed ?? this.guardsFor(call);
     if (!this.#finder!.varies) this.#fixed = guards;
-    return this.#programs.get(fast ? `fast ${guards.key}` : guards.key, () =>
-      this.lower(this.tree, guards, new Unit({ fast })),
-    );
+    const key = options.fast ? `fast ${guards.key}` : options.gpu ? `gpu ${guards.key}` : guards.key;
+    return this.#programs.get(key, () => this.lower(this.tree, guards, new Unit(options)));
   }
 
   /** The IR as it is first written, before any pass. */
-  unoptimised(call?: CallShape, fast = false): Made {
-    return this.lower(this.tree, this.guardsFor(call), new Unit({ unoptimised: true, fast }));
+  unoptimised(call?: CallShape, options: UnitOptions = {}): Made {
+    return this.lower(this.tree, this.guardsFor(call), new Unit({ ...options, unoptimised: true }));
   }
 }
 

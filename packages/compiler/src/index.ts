@@ -46,6 +46,7 @@ export { MAX_TILE_RANK } from './check/tiles/making.js';
 export { varyingRegisters } from './passes/uniformity.js';
 export { scheduleBlocks, scheduleRows, type TeamSchedule } from './schedule/team-schedule.js';
 export { scheduleTally } from './schedule/tally-schedule.js';
+export type { UnitOptions } from './lower/unit.js';
 export { printProgram } from './lower/program.js';
 export type { ElementwiseProgram, FedRoutine, Feed, FoldProgram, Program } from './lower/program.js';
 export type { CallShape } from './ranges/analysis.js';

@@ -134,6 +134,11 @@ export class Builder {
       (at) => this.op('add', at, step),
       write,
     );
+    const [from, to, by] = [first, end, step].map((each) =>
+      typeof each === 'number' ? each : each.kind === 'constant' ? Number(each.value) : NaN,
+    );
+    const turns = Math.ceil((to! - from!) / by!);
+    if (turns >= 0) this.block.push({ ...this.block.pop(), turns } as Statement);
   }
 
   /** Runs `write` with {@link loose} set so. */

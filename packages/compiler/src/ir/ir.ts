@@ -53,8 +53,8 @@ export interface Address {
 
 /** The statements that only a team's routine has. Only a `TeamBackend` meets them. */
 export type TeamStatement =
-  /** Moves one cell, or four that start at a multiple of four. */
-  | (Address & { readonly op: 'load'; readonly results: readonly Register[] })
+  /** Moves one cell, or four that start at a multiple of four. A `guarded` load is safe whatever its index comes from. */
+  | (Address & { readonly op: 'load'; readonly results: readonly Register[]; readonly guarded?: boolean })
   | (Address & { readonly op: 'store'; readonly args: readonly Term[] })
   /** Combines a value with a cell, as one step that no other thread comes between. `to` gets what the cell held. */
   | (Address & { readonly op: 'update'; readonly to: Register; readonly opcode: 'add' | 'max'; readonly from: Term })
@@ -85,6 +85,8 @@ export type Statement =
   | {
       readonly op: 'loop';
       readonly rolled?: boolean;
+      /** How often the body runs, if that is known. */
+      readonly turns?: number | undefined;
       readonly head: Block;
       readonly condition: Term;
       readonly body: Block;

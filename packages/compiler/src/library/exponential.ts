@@ -25,15 +25,27 @@ function expSplit(x) {
   return { k, m: 1 + (r + expRest(r)) };
 }
 
-// The sum t rounds x / ln(2) to a whole number k, and has the exponent of 2^k in its lowest bits.
-function exp_float(x) {
-  const [high, low] = parts('ln2', x), shift = 3 * 2 ** (fractionBits(x) - 1) + bias(x);
+// e^x = m 2^k. The sum t rounds x / ln(2) to k, and has k + offset in its lowest bits.
+function expRounded(x, offset) {
+  const [high, low] = parts('ln2', x), shift = 3 * 2 ** (fractionBits(x) - 1) + offset;
   const t = fusable(x, Math.LOG2E) + shift, k = t - shift;
   const r = fusable(k, -low) + (fusable(k, -high) + x);
-  const m = 1 + (fusable(fusable(r, r), polynomial('exp', r)) + r);
-  let y = m * fromBits(toBits(t) << fractionBits(x));
+  return { k, m: 1 + (fusable(fusable(r, r), polynomial('exp', r)) + r), exponent: toBits(t) << fractionBits(x) };
+}
+
+function exp_float(x) {
+  const { k, m, exponent } = expRounded(x, bias(x));
+  let y = m * fromBits(exponent);
   if (toBits(abs(x)) > toBits(castLike(x, expLimit(x)))) y = scaled(m, k);
   return y;
+}
+
+// For a GPU, which takes a subnormal float32 for zero anyway, and is slowed by a branch.
+function expFlushed_float32(x) {
+  const { m, exponent } = expRounded(x, 0);
+  const bits = toBits(x), least = toBits(float32(-87.33654)), greatest = int32(toBits(float32(88.72283)));
+  const y = where(int32(bits) > greatest, max(bits, 0x7f800000), toBits(m) + exponent);
+  return fromBits(where(bits > least, where(bits > 0xff800000, bits, 0), y));
 }
 
 // 2^x = m 2^k

@@ -68,7 +68,7 @@ export function lowerOperation(unit: Unit, name: string, domain: DType, result: 
     ? [emit(unit.builder, working, args[0]![0]!, args.at(-1)![0]!)]
     : callLibrary(
         unit,
-        libraryName(name, working)!,
+        (unit.options.gpu && libraryName(`${name}Flushed`, working)) || libraryName(name, working)!,
         args.map(() => working),
         gives,
         args,

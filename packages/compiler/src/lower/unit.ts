@@ -24,6 +24,8 @@ export interface UnitOptions {
   readonly unoptimised?: boolean;
   /** float32 arithmetic is loose, and uses the hardware's functions. */
   readonly fast?: boolean;
+  /** It is for a device that takes subnormal float32 numbers for zero. */
+  readonly gpu?: boolean;
   /** The most statements that it may have. */
   readonly statements?: number;
 }

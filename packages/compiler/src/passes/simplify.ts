@@ -2,7 +2,15 @@
 // assigned to them, and unrolls short loops. So `for (let k = 0; k < 3; k++) sum += weights[k] * ...` costs no lookups.
 import { constant, type Builder } from '../ir/builder.js';
 import { fold } from './folding.js';
-import { statementsOf, type Block, type Opcode, type Register, type Statement, type TeamStatement, type Term } from '../ir/ir.js';
+import {
+  statementsOf,
+  type Block,
+  type Opcode,
+  type Register,
+  type Statement,
+  type TeamStatement,
+  type Term,
+} from '../ir/ir.js';
 
 type Of<Op> = Extract<Statement, { op: Op }>;
 
@@ -103,7 +111,14 @@ class Simplifier {
         if (opcode === 'convert' && to.type.startsWith('float') && this.#small.has(args[0])) {
           // Processors convert signed integers fastest.
           const signed = this.builder.register('int32');
-          return void this.block([{ op: 'compute', to: signed, opcode: 'bitcast', args }, { ...statement, args: [signed] }], facts, out);
+          return void this.block(
+            [
+              { op: 'compute', to: signed, opcode: 'bitcast', args },
+              { ...statement, args: [signed] },
+            ],
+            facts,
+            out,
+          );
         }
         if (folded) this.#renamed.set(to, folded);
         else
@@ -143,7 +158,8 @@ class Simplifier {
         this.#branch(statement, facts, out);
         break;
       case 'loop':
-        if (statement.rolled || !this.#unroll(statement, facts, out)) this.#loop(statement, facts, out);
+        if ((statement.rolled && !(statement.turns! <= 1)) || !this.#unroll(statement, facts, out))
+          this.#loop(statement, facts, out);
         break;
       default:
         this.#keep(statement, facts, out);
@@ -209,7 +225,7 @@ class Simplifier {
     const inHead = new Facts(facts);
     const head = this.block(loop.head, inHead);
     const condition = this.read(loop.condition, inHead, head);
-    out.push({ op: 'loop', head, condition, body: this.block(loop.body, new Facts(facts)) });
+    out.push({ ...loop, head, condition, body: this.block(loop.body, new Facts(facts)) });
   }
 }
 

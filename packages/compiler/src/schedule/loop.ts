@@ -134,7 +134,7 @@ export interface LoopBackend<Memory = unknown> {
   /** How long the segments of a fold should be, given it as one segment. Less than the length adds levels. */
   segment(loop: FoldLoop): number;
   compile(loop: Loop): LoopRunner<Memory>;
-  /** Whether it takes `hardware` statements, which `math: 'fast'` then uses. */
+  /** Whether it takes `hardware` statements, which `math: 'fast'` then uses. It may also flush subnormal results. */
   readonly hardwareMath?: boolean;
 }
 

@@ -66,6 +66,21 @@ export function addPort(
   };
 }
 
+/** A plot that is walked from the end of one axis to its start, with all the others inside. */
+export function backwardsAlong({ shape, operands, words }: Plot, axis: number): Plot {
+  const first = <Item>(items: readonly Item[], item: Item) => [item, ...items.toSpliced(axis, 1)];
+  const turned = ({ offset, strides, ...rest }: Operand) => ({
+    ...rest,
+    offset: offset + (shape[axis]! - 1) * strides[axis]!,
+    strides: first(strides, -strides[axis]!),
+  });
+  return {
+    shape: first(shape, shape[axis]!),
+    operands: new Map(Array.from(operands, ([name, operand]) => [name, turned(operand)])),
+    words,
+  };
+}
+
 /** The loop that runs one routine of a program at each point of a plot. `work` is that of one run. */
 export function teamLoop(
   program: TeamProgram,

@@ -4,6 +4,7 @@ import { bytesOf } from '../dtype/table.js';
 import { rowMajorStrides, type Layout } from '../shape/layout.js';
 import { sizeOf, type Shape } from '../shape/shapes.js';
 import { broadcast } from '../shape/views.js';
+import { unevenAxis } from '../tiles/corners.js';
 import { floorPower } from '../tiles/dims.js';
 import { formationOf } from '../tiles/formation.js';
 import { workingCell } from '../tiles/memory.js';
@@ -15,7 +16,7 @@ import type { Operand, TeamTraits } from './loop.js';
 import type { Schedule } from './map-schedule.js';
 import { simplify } from './nest.js';
 import { operandOf, type Call } from './operands.js';
-import { addPort, countingOperand, teamLoop, type Plot } from './ports.js';
+import { addPort, backwardsAlong, countingOperand, teamLoop, type Plot } from './ports.js';
 
 /** A schedule whose routines are those of teams. */
 export interface TeamSchedule extends Schedule {
@@ -84,12 +85,13 @@ export function scheduleRows(
   const count = sizeOf(batch);
   const largest = rows.reduce((best, row, i) => (row.layout.size > rows[best]!.layout.size ? i : best), 0);
   const across = nest.operands[largest]!.strides.at(-1) === 1 && sizeOf(rows[largest]!.core) > 1;
-  const formation = formationOf(survey, { count, across }, traits);
-  const sharing = formation.threads > 1 ? sharingOf(survey, tree.lambdas.code, count, traits) : undefined;
+  const usual = formationOf(survey, { count, across }, traits);
+  const sharing = usual.threads > 1 ? sharingOf(survey, tree.lambdas.code, count, traits) : undefined;
   const turns =
     sharing || nest.shape.length === 0
       ? 1
-      : turnsOf(rows, nest.operands, nest.shape, formation.threads * formation.slots, traits);
+      : turnsOf(rows, nest.operands, nest.shape, usual.threads * usual.slots, traits);
+  const formation = turns > 1 ? formationOf(survey, { count, across, inTurn: true }, traits) : usual;
 
   const last = nest.shape.length - 1;
   const plot = plotOf([
@@ -158,13 +160,20 @@ export function scheduleRows(
   return { program, loops, scratch: bytes > 0 ? [bytes] : [] };
 }
 
+const withEdge = (port: ArgumentClass, { shape }: Layout) => ({
+  ...port,
+  evenEdge: port.aligned && shape[port.dense]! % 4 === 0,
+});
+
 /** A Tiles runs its code for each block of its outputs, which have `tiles` as their blocks' shapes. */
 export function scheduleBlocks(call: Call, code: TileCode, tiles: readonly Shape[], traits: TeamTraits): TeamSchedule {
   const grid = call.outputs[0]!.layout.shape.map((length, axis) => Math.ceil(length / tiles[0]![axis]!));
   const plot = plotOf(grid);
   const inputs = call.inputs.map(({ layout, allocation }, i) => {
     const reach = { shape: layout.shape, strides: layout.strides, outer: grid.map(() => 0) };
-    return allocation === undefined ? undefined : addPort(plot, `input ${i}`, 'input', i, layout, reach);
+    return allocation === undefined
+      ? undefined
+      : withEdge(addPort(plot, `input ${i}`, 'input', i, layout, reach), layout);
   });
   const outputs = call.outputs.map(({ layout }, i): ArgumentClass => {
     const [tile, name] = [tiles[i]!, `output ${i}`];
@@ -179,15 +188,17 @@ export function scheduleBlocks(call: Call, code: TileCode, tiles: readonly Shape
       plot.operands.set(`${name} room ${axis}`, countingOperand(layout.shape[axis]!, unit(grid, axis, -length))),
     );
     return {
-      ...port,
+      ...withEdge(port, layout),
       edges: tile.map((length, axis) => layout.shape[axis]! % length > 0),
-      evenEdge: port.aligned && layout.shape[port.dense]! % 4 === 0,
     };
   });
   tiles[0]!.forEach((length, axis) =>
     plot.operands.set(`corner ${axis}`, countingOperand(0, unit(grid, axis, length))),
   );
   const formation = formationOf(code.survey, { count: sizeOf(grid), across: false }, traits);
-  const program = code.blocks({ formation, inputs, outputs, rows: 1, sharing: undefined });
-  return { program, loops: grid.includes(0) ? [] : [teamLoop(program, 0, plot, code.survey.work)], scratch: [] };
+  const program = code.blocks({ formation, inputs, outputs, tile: tiles[0]!, rows: 1, sharing: undefined });
+  // The longest runs start first, so that the device is not left waiting for them at the end.
+  const uneven = unevenAxis(code.tree);
+  const ordered = uneven < 0 ? plot : backwardsAlong(plot, uneven);
+  return { program, loops: grid.includes(0) ? [] : [teamLoop(program, 0, ordered, code.survey.work)], scratch: [] };
 }

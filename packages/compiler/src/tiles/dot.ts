@@ -18,15 +18,21 @@ export const PRODUCT_COST = 1000;
 /** More threads than this down a block would leave each too few rows to use a load well. */
 const THREADS_DOWN = 16;
 
+/** How deep a slice of the operands is. Deeper ones take so much shared memory that fewer teams run side by side. */
+const SLICE = 16;
+
 /** How a team shares the sums of a product. Folds along its rows are usual, so few threads share a row. */
 export function productSpread(team: Team, [rows, columns]: readonly Dim[]): Spread {
   const { size, slots, traits } = team;
   const [down, across] = [vectorFor(team, rows!), vectorFor(team, columns!)];
   const fewest = traits.lanes ? 1 : Math.min(size, THREADS_DOWN, ceilPower(rows!.bound / down));
   const wide = traits.lanes ? size : Math.min(size / fewest, ceilPower(columns!.bound / across));
+  const tall = Math.min(size / wide, ceilPower(rows!.bound / down));
+  // Four neighbouring threads make a square. Hardware then serves each load from the team's memory in half the time.
+  const swapped = wide > 2 && tall > 1 ? 2 | wide : 0;
   const dealt = [
-    { threads: Math.min(size / wide, ceilPower(rows!.bound / down)), shift: Math.log2(wide), vector: down },
-    { threads: wide, shift: 0, vector: across },
+    { threads: tall, bits: ((tall - 1) * wide) ^ swapped, vector: down },
+    { threads: wide, bits: (wide - 1) ^ swapped, vector: across },
   ].map((axis, i) => ({ ...axis, count: runsOf(i ? columns! : rows!, axis), rolled: false }));
   const room = 2 * slots;
   if (dealt.reduce((all, { vector, count }) => all * vector * count, 1) <= room) return dealt;
@@ -57,9 +63,9 @@ function accumulate(
   const rolled = depth.bound > 4 || depth.late === true;
   const axis: AxisSpread = {
     threads: 1,
-    shift: 0,
+    bits: 0,
     vector,
-    count: rolled ? Math.min(team.slots, team.traits.lanes ? 4 : 1) : depth.bound / vector,
+    count: rolled ? (team.unrolls ? Math.min(SLICE, floorPower(depth.bound)) / vector : 1) : depth.bound / vector,
     rolled,
   };
   function visit(indices: readonly Index[]): void {
@@ -108,7 +114,7 @@ export function blockedProduct(team: Team, form: Form, a: Tile, b: Tile, start?:
     (sum, { memory, dtype }, i) => sum + (memory?.of === 'team' ? 0 : bytesFor(dtype, [form.shape[i]!])),
     0,
   );
-  const step = Math.max(4, Math.min(32, floorPower((0.55 * team.traits.sharedBytes) / perStep)));
+  const step = Math.max(4, Math.min(SLICE, floorPower((0.55 * team.traits.sharedBytes) / perStep)));
   if (perStep === 0 || depth.bound <= step)
     accumulate(team, sums, patch, ...(staged(team, [a, b]) as [Tile, Tile]), depth);
   else {

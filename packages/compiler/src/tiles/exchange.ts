@@ -1,6 +1,6 @@
 // How the threads along an axis get to see each other's values: in rounds, each among those that differ in a few bits.
 import type { Machine, Term } from '../ir/ir.js';
-import type { AxisSpread } from './spread.js';
+import { runsOfBits, type AxisSpread } from './spread.js';
 import type { Team } from './team.js';
 
 /** The values of each thread of a round's group, in their order, and which of those threads this one is. */
@@ -50,17 +50,18 @@ function throughMemory(team: Team, values: readonly Term[], shift: number, peers
 /** Passes each thread's values through the rounds. With `anyOrder`, a round of two need not tell them apart. */
 export function exchange(
   team: Team,
-  { threads, shift }: AxisSpread,
+  axis: AxisSpread,
   given: readonly Term[],
   round: Round,
   anyOrder = false,
 ): readonly Term[] {
   const { b, lane } = team;
-  const end = shift + Math.log2(threads);
   let values = given;
-  for (let bit = shift, bits = 1; bit < end; bit += bits) {
+  for (let left = axis.bits, bit = 0, bits = 0; left > 0; left &= -1 << (bit + bits)) {
+    const [run] = runsOfBits(left);
+    bit = run!.shift;
     const shuffles = 2 << bit <= team.traits.shuffle;
-    bits = shuffles ? 1 : Math.min(end - bit, values.length > 1 ? BITS - 1 : BITS);
+    bits = shuffles ? 1 : Math.min(run!.length, values.length > 1 ? BITS - 1 : BITS);
     const own = b.op('and', b.op('shr', lane, bit), 2 ** bits - 1);
     if (!shuffles) values = round(throughMemory(team, values, bit, 2 ** bits), own);
     else if (anyOrder) values = round([values, shuffled(team, values, 1 << bit)], own);

@@ -12,6 +12,7 @@ import { spreadFor, type Tile } from './tile.js';
 const CHEAP = 12;
 /** What a CPU core keeps in its second-level cache. */
 const CACHED_BYTES = 2 ** 19;
+const SMALL_BYTES = 2 ** 12;
 /** The most that is stored only to save time. */
 const WORTHWHILE_BYTES = 2 ** 24;
 
@@ -24,7 +25,9 @@ export function settled(team: Team, local: Local, tile: Tile, uses: Uses | undef
   // A product has two operands, and needs room for the slices of others.
   const isNear = bytes <= (traits.lanes ? CACHED_BYTES : 0.36 * traits.sharedBytes);
   const isReady = tile.memory?.of === 'team' || (tile.memory && traits.lanes);
-  if (uses.inProduct && (uses.inLoop || uses.count > 1) && isNear && team.size > 1 && !isReady) {
+  // On a GPU it is faster to read a large operand again than to let it take the room of other teams.
+  const stays = traits.lanes || tile.cost > CHEAP ? isNear : bytes <= SMALL_BYTES;
+  if (uses.inProduct && (uses.inLoop || uses.count > 1) && stays && team.size > 1 && !isReady) {
     lessons.shared.add(local);
     return held(team, local, tile);
   }

@@ -17,6 +17,7 @@ import { combinations, termOf, type Patch } from './indices.js';
 import { settled } from './keeping.js';
 import type { Placing } from './memory.js';
 import { orderedFold, scan } from './scan.js';
+import { isSelection, selected } from './selection.js';
 import { order } from './sort.js';
 import { isUnrolled, usualSpread } from './spread.js';
 import { costOfStep, type Survey } from './survey.js';
@@ -24,7 +25,14 @@ import type { Team } from './team.js';
 import { remembered, zeroOf, type Tile } from './tile.js';
 import { TileVariable } from './variable.js';
 import { broadcast, elementAt, reshaped, transposed, uniform } from './views.js';
-import { elementOf, windowOf, type Whole } from './window.js';
+import { alignedWindowOf, elementOf, windowOf, type Whole } from './window.js';
+
+/** How the inputs of a Tiles lie. */
+export interface Tensors {
+  placingOf(tensor: TensorInput): Placing;
+  /** Whether a block starts and ends on whole vectors, as its input's rows do. */
+  isAligned(window: StepOf<'window'>): boolean;
+}
 
 /** Writes the routine of a team. */
 export class TileLowering extends Lowering {
@@ -39,7 +47,7 @@ export class TileLowering extends Lowering {
     readonly team: Team,
     guards: Guards,
     readonly survey: Survey,
-    private readonly placingOf: (tensor: TensorInput) => Placing,
+    private readonly tensors: Tensors,
   ) {
     super(team.unit, guards);
   }
@@ -202,16 +210,23 @@ export class TileLowering extends Lowering {
         const corner = step.indices.map((index) =>
           positionOf(team.b, this.term(index), this.dtypeOf(index.type), -(2 ** 31)),
         );
-        return remembered(team, windowOf(team, this.#whole(step.tensor), corner, shape, this.parts(step.from)));
+        return remembered(
+          team,
+          (this.tensors.isAligned(step) ? alignedWindowOf : windowOf)(
+            team,
+            this.#whole(step.tensor),
+            corner,
+            shape,
+            this.parts(step.from),
+          ),
+        );
       }
       case 'scan':
         return scan(team, form, this.tile(step.from), this.#combiner(step.lambda));
-      default:
-        return order(
-          team,
-          form,
-          operandsOf(step).map((key) => this.tile(key)),
-        );
+      default: {
+        const keys = operandsOf(step).map((key) => this.tile(key));
+        return (isSelection(team, form, keys) ? selected : order)(team, form, keys);
+      }
     }
   }
 
@@ -282,6 +297,9 @@ export class TileLowering extends Lowering {
   }
 
   #whole(tensor: TensorInput): Whole {
-    return { placing: this.placingOf(tensor), lengths: tensor.shape.map((length) => this.unit.known(length, 'int32')) };
+    return {
+      placing: this.tensors.placingOf(tensor),
+      lengths: tensor.shape.map((length) => this.unit.known(length, 'int32')),
+    };
   }
 }

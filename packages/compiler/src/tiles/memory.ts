@@ -25,6 +25,8 @@ export interface Placing {
   readonly skewed?: boolean;
   /** Whether cells hold the dtype's own bits, rather than its machine values. */
   readonly encoded: boolean;
+  /** Whether the origin is a valid one for any value of a loop's counter. */
+  readonly guarded?: boolean;
 }
 
 /** What a routine may assume of how an argument lies. */
@@ -55,27 +57,37 @@ function startsQuad(indices: readonly Index[], at: number): boolean {
   return !byThread && align % 4 === 0 && offset % 4 === 0 && [1, 2, 3].every((step) => follows(step));
 }
 
+/** A patch in runs: of four neighbours along the axis `dense` where it has those, and otherwise of single elements. */
+export function runsOf(patch: Patch, dense: number): Omit<Move, 'address'>[] {
+  const steps = rowMajorStrides(patch.map(({ length }) => length));
+  const lists = patch.map((indices, axis) => {
+    const runs = [];
+    for (let at = 0; at < indices.length; at += runs.at(-1)!.length)
+      runs.push({
+        index: indices[at]!,
+        first: at * steps[axis]!,
+        length: axis === dense && startsQuad(indices, at) ? 4 : 1,
+      });
+    return runs;
+  });
+  return combinations(lists).map((runs) => {
+    const first = runs.reduce((sum, run) => sum + run.first, 0);
+    const numbers = Array.from({ length: runs[dense]?.length ?? 1 }, (_, i) => first + i * (steps[dense] ?? 0));
+    return { numbers, indices: runs.map(({ index }) => index) };
+  });
+}
+
 function movesOf(team: Team, { array, origin = int(0), strides, aligned, skewed }: Placing, patch: Patch): Move[] {
   const { b } = team;
-  const dense = aligned && !team.traits.lanes ? strides.indexOf(1) : -1;
-  const steps = rowMajorStrides(patch.map(({ length }) => length));
   const sums = new Map<string, Term>();
   const plus = (sum: Term, term: Term, times: number | Term) => {
     const key = `${nameOf(sum)} ${nameOf(term)} ${typeof times === 'number' ? times : nameOf(times)}`;
     if (!sums.has(key)) sums.set(key, b.op('add', sum, times === 1 ? term : b.op('mul', term, times)));
     return sums.get(key)!;
   };
-  const lists = patch.map((indices, axis) => {
-    const runs = [];
-    for (let at = 0; at < indices.length; at += runs.at(-1)!.length) {
-      const length = axis === dense && startsQuad(indices, at) ? 4 : 1;
-      runs.push({ index: indices[at]!, first: at * steps[axis]!, length });
-    }
-    return runs;
-  });
-  return combinations(lists).map((runs) => {
+  return runsOf(patch, aligned && !team.traits.lanes ? strides.indexOf(1) : -1).map(({ numbers, indices }) => {
     const address = { array, index: origin, offset: 0, byThread: false };
-    runs.forEach(({ index }, axis) => {
+    indices.forEach((index, axis) => {
       const [{ base, offset, align, byThread }, stride] = [index, strides[axis]!];
       const isSkewed = skewed && axis === 0;
       if (isSkewed && align % 4) address.index = plus(address.index, b.op('and', termOf(team, index), -4), 1);
@@ -87,16 +99,14 @@ function movesOf(team: Team, { array, origin = int(0), strides, aligned, skewed 
       if (byThread && stride === 1) address.byThread = true;
       else if (byThread) address.index = plus(address.index, team.lane, stride);
     });
-    const first = runs.reduce((sum, run) => sum + run.first, 0);
-    const numbers = Array.from({ length: runs[dense]?.length ?? 1 }, (_, i) => first + i * (steps[dense] ?? 0));
-    return { numbers, indices: runs.map(({ index }) => index), address };
+    return { numbers, indices, address };
   });
 }
 
 /** The tile that lies at a place. */
 export function storedAt(team: Team, shape: readonly Dim[], placing: Placing): Stored {
   const { b } = team;
-  const { dtype, cell, partStride, encoded, strides } = placing;
+  const { dtype, cell, partStride, encoded, strides, guarded = false } = placing;
   const parts = Array.from({ length: partsOf(dtype) }, (_, part) => part);
   const machine = machineOfCell(cell);
   const get = (patch: Patch) => {
@@ -104,7 +114,7 @@ export function storedAt(team: Team, shape: readonly Dim[], placing: Placing): S
     for (const { numbers, address } of movesOf(team, placing, patch)) {
       for (const part of parts) {
         const results = numbers.map(() => b.register(machine));
-        b.emit({ op: 'load', ...address, offset: address.offset + part * partStride, results });
+        b.emit({ op: 'load', ...address, offset: address.offset + part * partStride, results, guarded });
         results.forEach((result, i) =>
           (values[numbers[i]!] ??= []).push(encoded ? decode(b, result, dtype) : b.convert(result, machineOf(dtype))),
         );

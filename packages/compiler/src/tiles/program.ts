@@ -9,6 +9,7 @@ import type { TileTree } from '../tree/program.js';
 import type { Local } from '../tree/tree.js';
 import { TileLowering } from './lowering.js';
 import { placingOf, storedAt, type Placing, type PortClass } from './memory.js';
+import { multiplesOfFour } from './corners.js';
 import { foldPart, joinParts, longAxis, partOf, type Sharing } from './phases.js';
 import { teamProgram, type TeamProgram } from './routine.js';
 import { storerOf } from './spread.js';
@@ -23,8 +24,9 @@ import { clipped } from './window.js';
 export interface ArgumentClass extends PortClass {
   /** Whether the rows that a team takes in turn all have the same. */
   readonly same?: boolean;
-  /** For an output of a Tiles: the axes along which a block may pass its edge, and whether that cuts no four neighbours. */
+  /** For an output of a Tiles: the axes along which a block may pass its edge. */
   readonly edges?: readonly boolean[];
+  /** For an argument of a Tiles: whether its rows start and end on whole vectors. */
   readonly evenEdge?: boolean;
 }
 
@@ -33,6 +35,8 @@ export interface Variant {
   readonly formation: Formation;
   readonly inputs: readonly (ArgumentClass | undefined)[];
   readonly outputs: readonly ArgumentClass[];
+  /** For a Tiles: the block of its first output. */
+  readonly tile?: readonly number[];
   /** How many rows a team takes in turn. It loads what they have in common only once. */
   readonly rows: number;
   readonly sharing: Sharing | undefined;
@@ -50,9 +54,17 @@ class Writer {
     guards: Guards,
     survey: Survey,
   ) {
-    this.#lowering = new TileLowering(team, guards, survey, ({ input, dtype, shape }) =>
-      this.#placing('input', input, dtype, shape.length),
-    );
+    const multiples = multiplesOfFour(tree, variant.tile ?? []);
+    this.#lowering = new TileLowering(team, guards, survey, {
+      placingOf: ({ input, dtype, shape }) => this.#placing('input', input, dtype, shape.length),
+      isAligned({ tensor, indices, to }) {
+        const { dense, evenEdge } = variant.inputs[tensor.input]!;
+        const length = to.shape[dense - indices.length + to.shape.length];
+        return (
+          evenEdge === true && !team.traits.lanes && multiples.has(indices[dense]!) && Number(length?.literal) % 4 === 0
+        );
+      },
+    });
   }
 
   write(phase: number): void {
@@ -73,7 +85,9 @@ class Writer {
   #placing(role: 'input' | 'output', index: number, dtype: DType, rank: number): Placing {
     const [{ team }, name] = [this, `${role} ${index}`];
     const placing = placingOf(team, name, dtype, rank, this.variant[`${role}s`][index]!, role === 'input');
-    return this.#row ? { ...placing, origin: team.b.op('mul', this.#row, team.word(`${name} row`)) } : placing;
+    return this.#row
+      ? { ...placing, origin: team.b.op('mul', this.#row, team.word(`${name} row`)), guarded: true }
+      : placing;
   }
 
   #take(input: Local, i: number): void {

@@ -5,6 +5,7 @@ import { programOf, type Program } from '../lower/program.js';
 import { Unit, type UnitOptions } from '../lower/unit.js';
 import { withoutIdleBarriers } from '../passes/barriers.js';
 import { hoisted } from '../passes/hoist.js';
+import { prefetched } from '../passes/prefetch.js';
 import type { TeamCode } from '../schedule/loop.js';
 import { Lessons } from './lessons.js';
 import { placeArrays } from './placement.js';
@@ -52,7 +53,10 @@ function written(writers: readonly ((team: Team) => void)[], { formation, option
       const constants = new Set(arrays.flatMap((each, i) => ('constant' in each && each.constant ? i : [])));
       const { body: plain, live } = unit.finished(draft, [], constants);
       const isShared = (array: number) => !('port' in arrays[array]!);
-      const body = withoutIdleBarriers(traits.lanes && !options.unoptimised ? hoisted(plain) : plain, isShared);
+      const body = withoutIdleBarriers(
+        options.unoptimised ? plain : traits.lanes ? hoisted(plain) : prefetched(unit.builder, plain),
+        isShared,
+      );
       const [given, placed] = [words, positions].map((inputs) =>
         [...inputs].filter(([, register]) => live.has(register)),
       );

@@ -20,7 +20,13 @@ interface Row {
   readonly keys: (indices: readonly Index[]) => Parts[];
 }
 
-const inTurn = (team: Team, count = 1): AxisSpread => ({ ...UNIT, threads: team.size, count, rolled: true });
+const inTurn = (team: Team, count = 1): AxisSpread => ({
+  ...UNIT,
+  threads: team.size,
+  bits: team.size - 1,
+  count,
+  rolled: true,
+});
 
 function sortAll(team: Team, { dim, types, keys }: Row): Records {
   const records = new Records(team, [...types, 'int32'], types.length + 1, dim.bound);

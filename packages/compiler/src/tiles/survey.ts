@@ -48,6 +48,9 @@ export class Survey {
   /** The most elements of any tile, and of any product, that the whole team works on. */
   largest = 1;
   product = 0;
+  /** The most elements of any tile that is read from an input, and of any that a loop folds. */
+  read: number;
+  foldedInLoop = 0;
   /** The greatest cost of one element of a `build`. */
   heaviest = 0;
   /** Roughly the operations of one run. */
@@ -61,6 +64,7 @@ export class Survey {
     readonly classes: Classes,
   ) {
     for (const input of inputs) this.#places.set(input, { steps: body, loops: 0 });
+    this.read = Math.max(1, ...inputs.map((input) => this.sizeOf(input)));
     this.#visit(body, 0, 1, false);
     for (const output of outputs.filter(isTile)) this.#usesOf(output).count++;
     for (const output of outputs) this.#measure(output, 1, false);
@@ -109,6 +113,8 @@ export class Survey {
       }
       if (alone) continue;
       if (step.op === 'dot') this.product = Math.max(this.product, this.sizeOf(step.to));
+      if (step.op === 'window') this.read = Math.max(this.read, this.sizeOf(step.to));
+      if (step.op === 'fold' && loops > 0) this.foldedInLoop = Math.max(this.foldedInLoop, this.sizeOf(step.args[0]!));
       if (step.op === 'build') this.heaviest = Math.max(this.heaviest, costOfStep(step));
       if (step.op === 'loop') this.#noteSerial(stepsIn([step]));
     }

@@ -2,19 +2,23 @@
 import type { Term } from '../ir/ir.js';
 import { divides, type Dim } from './dims.js';
 import { fixedIndex, nameOf, type Index, type Patch } from './indices.js';
-import { layoutOf, type AxisSpread, type Spread } from './spread.js';
+import { layoutOf, runsOfBits, type AxisSpread, type Spread } from './spread.js';
 import { int, type Team } from './team.js';
 
 /** A loop of more trips than this is cut into stretches, for those who ask. */
 const STRETCH = 128;
 
 /** Where the thread's first run starts. */
-function firstOf(team: Team, { threads, shift, vector }: AxisSpread): Term {
+function firstOf(team: Team, { bits, vector }: AxisSpread): Term {
   const { b, lane } = team;
-  if (threads === 1) return int(0);
-  return team.early(`first ${threads} ${shift} ${vector}`, () =>
-    b.op('mul', b.op('and', b.op('shr', lane, shift), threads - 1), vector),
-  );
+  return team.early(`first ${bits} ${vector}`, () => {
+    let [first, step] = [int(0), vector];
+    for (const { shift, length } of runsOfBits(bits)) {
+      first = b.op('add', first, b.op('mul', b.op('and', b.op('shr', lane, shift), 2 ** length - 1), step));
+      step *= 2 ** length;
+    }
+    return first;
+  });
 }
 
 /** The thread's indices in a trip that starts at `start`. The first `sure` runs are known to be inside. */

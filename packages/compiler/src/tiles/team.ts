@@ -19,6 +19,10 @@ export interface Formation {
   readonly slots: number;
   /** Whether several teams share each row, so that none should keep a long tile. */
   readonly isSplit?: boolean;
+  /** Whether a product's loop takes a whole slice in each turn. */
+  readonly unrolls?: boolean;
+  /** For code that pairs the elements of small tiles in a large one: whether a loop folds the pairs, or keeps them apart. */
+  readonly pairs?: 'folded' | 'apart' | undefined;
 }
 
 /** An int32 constant. */
@@ -30,6 +34,8 @@ export class Team {
   readonly traits: TeamTraits;
   readonly slots: number;
   readonly isSplit: boolean;
+  readonly unrolls: boolean;
+  readonly pairs: Formation['pairs'];
   /** The thread's number in the whole team. */
   readonly lane: Register;
   /** How many threads work together at the cursor: 1 within {@link alone}. */
@@ -43,11 +49,11 @@ export class Team {
 
   constructor(
     readonly unit: Unit,
-    { traits, threads, slots, isSplit = false }: Formation,
+    { traits, threads, slots, pairs, unrolls = false, isSplit = false }: Formation,
     readonly lessons: Lessons,
   ) {
     [this.b, this.traits, this.size, this.slots] = [unit.builder, traits, threads, slots];
-    this.isSplit = isSplit;
+    [this.isSplit, this.pairs, this.unrolls] = [isSplit, pairs, unrolls && slots > 4];
     this.lane = this.b.register('int32');
     this.#prologue = this.b.hole();
   }

@@ -6,7 +6,7 @@ import type { Parts } from '../lower/conversion.js';
 import { decode } from '../lower/representation.js';
 import { divides, type Dim } from './dims.js';
 import { combinations, termOf, type Index, type Patch } from './indices.js';
-import { storedAt, type Placing } from './memory.js';
+import { runsOf, storedAt, type Placing } from './memory.js';
 import { int, type Team } from './team.js';
 import { assignAll, repeated, variablesOf, zeroOf, type Tile } from './tile.js';
 
@@ -27,16 +27,24 @@ function stepOf({ b }: Team, { placing, lengths }: Whole, axis: number, position
   return { inside, cells: b.op('mul', position, placing.strides[axis]!) };
 }
 
-function loadOr({ b }: Team, { placing: { array, cell, dtype } }: Whole, steps: readonly Step[], fill: Parts): Parts {
+/** Whether an element is inside its input, and its cell, or else the first. */
+function placeOf({ b }: Team, steps: readonly Step[]): { inside: Term; index: Term } {
   const inside = steps.reduce((all, step) => b.op('and', all, step.inside), TRUE);
-  const index = b.select(
+  return {
     inside,
-    steps.reduce((sum, { cells }) => b.op('add', sum, cells), int(0)),
-    0,
-  );
+    index: b.select(
+      inside,
+      steps.reduce((sum, { cells }) => b.op('add', sum, cells), int(0)),
+      0,
+    ),
+  };
+}
+
+function loadOr(team: Team, { placing: { array, cell, dtype } }: Whole, steps: readonly Step[], fill: Parts): Parts {
+  const [{ b }, { inside, index }] = [team, placeOf(team, steps)];
   return Array.from({ length: partsOf(dtype) }, (_, offset) => {
     const result = b.register(machineOfCell(cell));
-    b.emit({ op: 'load', array, index, offset, byThread: false, results: [result] });
+    b.emit({ op: 'load', array, index, offset, byThread: false, results: [result], guarded: true });
     return b.select(inside, decode(b, result, dtype), fill[offset]!);
   });
 }
@@ -49,6 +57,40 @@ export function elementOf(team: Team, whole: Whole, positions: readonly Term[]):
     positions.map((position, axis) => stepOf(team, whole, axis, position)),
     zeroOf(whole.placing.dtype),
   );
+}
+
+/**
+ * The block of an input whose rows, like the block's, start and end on whole vectors. Each vector is then inside or
+ * outside as a whole, which is cheap enough to test always.
+ */
+export function alignedWindowOf(
+  team: Team,
+  whole: Whole,
+  corner: readonly Term[],
+  shape: readonly Dim[],
+  fill: Parts,
+): Tile {
+  const { b } = team;
+  const { array, cell, dtype, strides } = whole.placing;
+  const first = corner.length - shape.length;
+  const dense = strides.indexOf(1) - first;
+  function get(patch: Patch): Parts[] {
+    const values: Parts[] = [];
+    for (const { indices, numbers } of runsOf(patch, dense)) {
+      const positions = corner.map((start, axis) =>
+        axis < first ? start : b.op('add', start, termOf(team, indices[axis - first]!)),
+      );
+      const { inside, index } = placeOf(
+        team,
+        positions.map((position, axis) => stepOf(team, whole, axis, position)),
+      );
+      const results = numbers.map(() => b.register(machineOfCell(cell)));
+      b.emit({ op: 'load', array, index, offset: 0, byThread: false, results, guarded: true });
+      results.forEach((result, i) => (values[numbers[i]!] = [b.select(inside, decode(b, result, dtype), fill[0]!)]));
+    }
+    return values;
+  }
+  return { dtype, shape, cost: 1, get };
 }
 
 /** The block of an input at a corner. One that is wholly inside, as most are, is read with no further test. */

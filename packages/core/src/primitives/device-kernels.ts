@@ -9,6 +9,7 @@ import type {
   LoopBackend,
   Schedule,
   TypedTree,
+  UnitOptions,
 } from '@opyard/compiler';
 import type { BufferArg } from '../contract/buffer-args.js';
 import type { Device } from '../contract/device.js';
@@ -27,29 +28,37 @@ interface Arguments {
 
 const place = (arg: BufferArg) => ({ layout: arg.layout, allocation: arg.isScalar ? undefined : arg.tensor.storage });
 
+/** The part of a primitive's config that says how its code is lowered. */
+export type Settings = Pick<ConfigOutput<typeof Map.config>, 'math'>;
+
+/** How code is lowered for a backend. */
+export function optionsFor({ math }: Settings, { hardwareMath = false }: LoopBackend): UnitOptions {
+  return { gpu: hardwareMath, fast: hardwareMath && math === 'fast' };
+}
+
 function planOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(
   { code, call }: { code: Compiled<Tree, Program>; call: () => CallShape },
-  math: string | undefined,
+  config: Settings,
   backend: LoopBackend,
   scheduleOf: (program: Program) => Schedule,
 ): PrimitivePlan {
-  const [shape, fast] = [call(), math === 'fast' && backend.hardwareMath === true];
-  const program = code.program(shape, fast);
+  const [shape, options] = [call(), optionsFor(config, backend)];
+  const program = code.program(shape, options);
   const schedule = scheduleOf(program);
-  return new PrimitivePlan(schedule, stagesOf(code, shape, fast, program, schedule), backend);
+  return new PrimitivePlan(schedule, stagesOf(code, shape, options, program, schedule), backend);
 }
 
 // Apart from `planOf`, whose closures hold the call's tensors.
 function stagesOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(
   code: Compiled<Tree, Program>,
   call: CallShape,
-  fast: boolean,
+  options: UnitOptions,
   program: Program,
   schedule: Schedule,
 ) {
   return () => ({
     tree: printTree(code.tree),
-    lowered: printProgram(code.unoptimised(call, fast)),
+    lowered: printProgram(code.unoptimised(call, options)),
     optimised: printProgram(program),
     schedule: printSchedule(schedule),
   });
@@ -61,9 +70,7 @@ function planElementwise(
   backend: LoopBackend,
 ) {
   const accumulate = outputs.map(({ mode }) => mode === 'add');
-  return planOf(elementwiseOf(inputs, config, accumulate), config.math, backend, (program) =>
-    scheduleMap(placed, program),
-  );
+  return planOf(elementwiseOf(inputs, config, accumulate), config, backend, (program) => scheduleMap(placed, program));
 }
 
 const withAxis = (scan: Kernel): Kernel => ({
@@ -104,7 +111,7 @@ export function primitiveKernels(
       const shape = shapeOf(inputs);
       const axes = normalizeAxes(config.axis, shape.length);
       const checked = foldOf(inputs, config, sizeOf(axes.map((axis) => shape[axis]!)));
-      return planOf(checked, config.math, backend, (program) =>
+      return planOf(checked, config, backend, (program) =>
         scheduleReduce(placed, program, { ...config, shape, axes }, backend),
       );
     }),
@@ -113,7 +120,7 @@ export function primitiveKernels(
       primitive(Scan, {}, ({ inputs, outputs: [output], placed }, config, backend) => {
         const axis = normalizeAxis(config.axis!, output!.shape.length);
         const checked = foldOf(inputs, config, output!.shape[axis]!);
-        return planOf(checked, config.math, backend, (program) =>
+        return planOf(checked, config, backend, (program) =>
           scheduleScan(placed, program, { ...config, axis }, backend),
         );
       }),

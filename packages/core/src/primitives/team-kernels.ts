@@ -10,28 +10,25 @@ import {
 import type { Call, CallShape, CheckedTiles, TeamBackend, TeamSchedule } from '@opyard/compiler';
 import type { Device } from '../contract/device.js';
 import type { Kernel } from '../contract/kernel.js';
-import { primitiveOn } from './device-kernels.js';
+import { optionsFor, primitiveOn, type Settings } from './device-kernels.js';
 import { PrimitivePlan } from './plan.js';
 import { Accumulate, Tiles, Vectorize, blocksOf, rowsOf, tallyOf } from './tile-declarations.js';
 
 function planOf(
   { code, call }: { code: CheckedTiles; call: CallShape },
   given: Call,
-  math: string | undefined,
+  config: Settings,
   backend: TeamBackend,
   scheduleOf: (placed: Call, code: TileCode) => TeamSchedule,
 ): PrimitivePlan {
   // A plan outlives the call's tensors, so it keeps only their layouts.
   const bare = (args: Call['inputs']) =>
     args.map(({ layout, allocation }) => ({ layout, allocation: allocation && true }));
-  const [placed, fast] = [
-    { inputs: bare(given.inputs), outputs: bare(given.outputs) },
-    math === 'fast' && backend.hardwareMath === true,
-  ];
-  const schedule = scheduleOf(placed, new TileCode(code, call, { fast }));
+  const [placed, options] = [{ inputs: bare(given.inputs), outputs: bare(given.outputs) }, optionsFor(config, backend)];
+  const schedule = scheduleOf(placed, new TileCode(code, call, options));
   const stages = () => ({
     tree: printTree(code.tree),
-    lowered: printProgram(scheduleOf(placed, new TileCode(code, call, { fast, unoptimised: true })).program),
+    lowered: printProgram(scheduleOf(placed, new TileCode(code, call, { ...options, unoptimised: true })).program),
     optimised: printProgram(schedule.program),
     schedule: printSchedule(schedule),
   });
@@ -57,15 +54,15 @@ export function teamKernels(type: string, name: string, backendOf: (device: Devi
   return [
     primitive(Vectorize, {}, ({ inputs, placed }, config, backend) => {
       const found = rowsOf(inputs, config);
-      return planOf(found, placed, config.math, backend, rows(found, backend));
+      return planOf(found, placed, config, backend, rows(found, backend));
     }),
     primitive(Tiles, {}, ({ inputs, placed }, config, backend) => {
       const found = blocksOf(inputs, config);
-      return planOf(found, placed, config.math, backend, blocks(found, backend));
+      return planOf(found, placed, config, backend, blocks(found, backend));
     }),
     primitive(Accumulate, {}, ({ inputs, placed }, config, backend) => {
       const found = tallyOf(inputs, config);
-      return planOf(found, placed, config.math, backend, tally(found, config.combine, backend));
+      return planOf(found, placed, config, backend, tally(found, config.combine, backend));
     }),
   ];
 }

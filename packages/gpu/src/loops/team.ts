@@ -46,19 +46,34 @@ function wordsOf({ banks, teams, threads, operands }: TeamPlan, number: number):
   };
 }
 
+/**
+ * The greatest offset that goes with each index of an array. Dawn clamps every index that it cannot prove to be in range.
+ * If the index is clamped once, for all its offsets, it can.
+ */
+function reachesOf(accesses: readonly Access[]): (access: Access) => number {
+  const reaches = new Map<string, number>();
+  const keyOf = ({ array, index }: Access) => `${array} ${termOf(index)}`;
+  for (const access of accesses)
+    reaches.set(keyOf(access), Math.max(reaches.get(keyOf(access)) ?? 0, access.offset + countOf(access)));
+  return (access) => reaches.get(keyOf(access))!;
+}
+
 function bankAccess(
   plan: TeamPlan,
   access: Access,
+  reach: number,
   { cell, bank, start }: { cell: Cell; bank: number; start: number },
 ): string {
-  const [index, width, words] = [termOf(access.index), bytesOf(cell) / 4, wordsOf(plan, bank)];
+  const [width, words, { memory, words: size }] = [bytesOf(cell) / 4, wordsOf(plan, bank), plan.banks[bank]!];
+  const last = (size - start) / width - reach;
+  const index = memory === 'shared' ? `min(${termOf(access.index)}, ${last}u)` : termOf(access.index);
   const word = (i: number, half = 0) =>
     `${index}${width > 1 ? ' * 2u' : ''} + ${start + (access.offset + i) * width + half}u`;
   if (access.op === 'update')
     return `let ${termOf(access.to)} = ${words.update(word(0), access.opcode, termOf(access.from))};`;
   const values = (access.op === 'load' ? access.results : access.args).map(termOf);
   if (plan.banks[bank]!.access === 'quads' && values.length === 4) {
-    const quad = `bank${bank}[${plan.teams > 1 ? `team * ${plan.banks[bank]!.words / 4}u + ` : ''}${index} / 4u + ${(start + access.offset) / 4}u]`;
+    const quad = `bank${bank}[${plan.teams > 1 ? `team * ${plan.banks[bank]!.words / 4}u + ` : ''}min(${termOf(access.index)} / 4u, ${Math.floor(last / 4)}u) + ${(start + access.offset) / 4}u]`;
     if (access.op === 'store') return `${quad} = vec4u(${values.join(', ')});`;
     return `let ${values[0]}_all = ${quad};\n${times(4, (i) => `let ${values[i]} = ${values[0]}_all[${i}];`)}`;
   }
@@ -147,6 +162,8 @@ export function teamShader(plan: TeamPlan, paging: Paging): { buffers: Declarati
   const { routine, threads, teams, banks, words, broadcast } = plan;
   const statements = statementsOf(routine.body);
   const hasScratch = banks.some(({ memory, perThread, words: size }) => memory === 'scratch' && !perThread && size > 0);
+  const accesses = statements.filter((each) => 'array' in each);
+  const reachOf = reachesOf(accesses);
   const text: TeamText = {
     condition: (term) => (broadcast.has(term) ? `agreed(thread, ${termOf(term)})` : termOf(term)),
     statement(statement) {
@@ -155,14 +172,12 @@ export function teamShader(plan: TeamPlan, paging: Paging): { buffers: Declarati
       if (statement.op === 'shuffle')
         return `let ${termOf(statement.to)} = subgroupShuffleXor(${termOf(operandsOf(statement)[0]!)}, ${statement.mask}u);`;
       const array = plan.arrays[statement.array]!;
-      return 'bank' in array ? bankAccess(plan, statement, array) : operandAccess(plan, statement, array.operand);
+      return 'bank' in array
+        ? bankAccess(plan, statement, reachOf(statement), array)
+        : operandAccess(plan, statement, array.operand);
     },
   };
-  const { buffers, wgsl: access } = accessOf(
-    plan,
-    statements.filter((each) => 'array' in each),
-    paging,
-  );
+  const { buffers, wgsl: access } = accessOf(plan, accesses, paging);
   const given = [
     `thread % ${threads}u`,
     ...words.map((_, i) => `uniforms.word${i}`),

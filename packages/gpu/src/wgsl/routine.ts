@@ -99,6 +99,9 @@ function statementOf(statement: Statement, team?: TeamText): string {
       return `if (${conditionOf(statement.condition)}) {\n${blockOf(statement.yes, team)}\n}${otherwise}`;
     }
     case 'loop':
+      // A loop that plainly ends is spared the counter that Dawn adds to any other.
+      if (statement.turns !== undefined)
+        return `for (var turn = 0u; turn < ${statement.turns}u; turn++) {\n${blockOf(statement.body, team)}\n}`;
       return `loop {
         ${blockOf(statement.head, team)}
         if (!${conditionOf(statement.condition)}) { break; }
