@@ -53,10 +53,11 @@ function written(writers: readonly ((team: Team) => void)[], { formation, option
       const constants = new Set(arrays.flatMap((each, i) => ('constant' in each && each.constant ? i : [])));
       const { body: plain, live } = unit.finished(draft, [], constants);
       const isShared = (array: number) => !('port' in arrays[array]!);
-      const body = withoutIdleBarriers(
-        options.unoptimised ? plain : traits.lanes ? hoisted(plain) : prefetched(unit.builder, plain),
-        isShared,
-      );
+      const body = options.unoptimised
+        ? plain
+        : traits.lanes
+          ? hoisted(plain)
+          : withoutIdleBarriers(prefetched(unit.builder, plain), isShared);
       const [given, placed] = [words, positions].map((inputs) =>
         [...inputs].filter(([, register]) => live.has(register)),
       );

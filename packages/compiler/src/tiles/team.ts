@@ -88,7 +88,7 @@ export class Team {
   }
 
   barrier(): void {
-    if (this.size > 1) this.b.emit({ op: 'barrier' });
+    if (this.size > 1 && !this.traits.lanes) this.b.emit({ op: 'barrier' });
   }
 
   /** Writes code in which each thread works by itself, so that its branches and loops may differ from the others'. */
