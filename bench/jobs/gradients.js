@@ -7,17 +7,6 @@ const sumOfExps = (row) => row.reduce((sum, value) => sum + Math.exp(value), 0);
 const labelsOf = (rows, n) =>
   input([rows], { dtype: 'int32', data: () => Int32Array.from({ length: rows }, (_, row) => (7 * row) % n) });
 
-/** SoftmaxGrad along rows. */
-export function softmaxGradient(rows, n) {
-  const mean = (dy, y, row) => rowOf(dy, row, n).reduce((sum, value, k) => sum + value * y[row * n + k], 0);
-  return {
-    inputs: [input([rows, n]), input([rows, n])],
-    tolerance: 1e-4,
-    expected: (dy, y) => lazily(y.length, (i) => y[i] * (dy[i] - mean(dy, y, Math.floor(i / n)))),
-    opyard: (rt, ...args) => rt.call('SoftmaxGrad', args),
-  };
-}
-
 /** SoftmaxCrossEntropy of rows of `n` logits. */
 export function crossEntropy(rows, n) {
   return {

@@ -23,18 +23,16 @@ const oneRow = (length) =>
 
 /** Each Function with its own kernel, and its arguments for a size that it takes and for one that it does not. */
 const CASES = [
-  ['Take', 'rows', (n) => [[zeros([4, 4]), zeros([n], 'int32')], { axis: 0 }], 8, 2 ** 17],
   ['Sort', 'wgsl', (n) => [[zeros([n, 2])]], 8, 2 ** 18],
   ['ArgSort', 'wgsl', (n) => [[zeros([n, 2])]], 8, 2 ** 17],
   ['Softmax', 'wgsl', (n) => [[zeros([n, 256])]], 8, 2 ** 11],
-  ['MaxPool', 'wgsl', (n) => [[zeros([n, 1, 16, 16])], { window: [2, 2] }], 8, 2 ** 11],
+  ['AveragePool', 'wgsl', (n) => [[zeros([n, 1, 16, 16])], { window: [2, 2] }], 8, 2 ** 11],
   ['MatMul', 'wgsl', (n) => [[zeros([n, 4]), zeros([4, n])]], 16, 2 ** 10],
   ['Conv', 'wgsl', (n) => [[zeros([n, 1, 16, 16]), zeros([1, 1, 2, 2])]], 8, 2 ** 11],
   ['Fft', 'wgsl', (n) => [[zeros([n, 2])]], 8, 2 ** 17],
   ['GaussianBlur', 'wgsl-passes', (n) => [[zeros([n, 256])], { sigma: 0.5 }], 8, 2 ** 11],
   ['MeanFilter', 'wgsl-passes', (radius) => [[zeros([128, 128])], { radius }], 1, 60],
   ['MatMul', 'wgsl-sparse', (n) => [[oneRow(n), zeros([n])]], 8, 2 ** 15],
-  ['SampledMatMul', 'wgsl-sparse', (n) => [[zeros([1, n]), zeros([n, 8]), oneRow(8)]], 8, 7],
 ];
 
 for (const [name, own, argumentsFor, taken, declined] of CASES) {

@@ -103,6 +103,23 @@ for (const device of DEVICES) {
     }
   });
 
+  test(`long rows may be masked, or hold a NaN, in each kernel of Softmax and the loss on ${device}`, async (t) => {
+    const n = 3000;
+    const open = Array.from({ length: n }, (_, k) => (k % 3 ? -Infinity : 500 + (k % 7)));
+    const total = open.reduce((sum, logit) => sum + Math.exp(logit - 500), 0);
+    const shares = open.map((logit) => Math.exp(logit - 500) / total);
+    const spoilt = Array(n).fill(NaN);
+    const [x, labels] = [tensor([...open, ...open.with(n - 1, NaN)], [2, n]), tensor([6, 0], [2], 'int32')];
+    for (const kernel of [undefined, 'tiles', 'portable']) {
+      const values = (name, ...args) => rt.call(name, args, {}, { kernel })[0].read();
+      agree(t, await values('Softmax', x), [...shares, ...spoilt], `Softmax ${kernel}`, 1e-8);
+      agree(t, await values('SoftmaxCrossEntropy', x, labels), [-Math.log(shares[6]), NaN], `loss ${kernel}`, 1e-5);
+      const slopes = shares.map((share, k) => 2 * (share - Number(k === 6)));
+      const found = await values('SoftmaxCrossEntropyGrad', tensor([2, 1], [2]), x, labels);
+      agree(t, found, [...slopes, ...spoilt], `gradient ${kernel}`, 1e-6);
+    }
+  });
+
   test(`a label outside the classes is named on ${device}`, async (t) => {
     const args = [rt.zeros([2, 10], { device }), tensor([3, -2], [2], 'int32')];
     await t.throwsAsync(async () => rt.call('SoftmaxCrossEntropy', args)[0].read(), {

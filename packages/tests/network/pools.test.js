@@ -79,7 +79,7 @@ test('pools of random windows agree with loops on cpu', async (t) => {
   }
 });
 
-test('pools run on a device that has only the first four primitives', async (t) => {
+test("pools agree with loops on a plug-in's device", async (t) => {
   const traced = await createRuntime({ devices: ['cpu'], plugins: [tracingDevice] });
   await checkPools(t, traced, 'trace', ...FIXED[1]);
 });

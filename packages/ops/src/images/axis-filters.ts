@@ -1,7 +1,7 @@
 // A separable filter as filters along one axis each. Devices share the planning, and differ in how they run one.
 import type { KernelContext, Tensor } from '@opyard/core';
-import type { Border, Volume } from './image.js';
-import { BY_PIXELS } from './walks.js';
+import { Generate } from '../primitives/functions.js';
+import { PIXEL, type Border, type Volume } from './image.js';
 
 /** A weighted sum of the pixels of a window. */
 export interface Weighing {
@@ -52,27 +52,30 @@ export function runPortably(
   from: Tensor,
   to: Tensor,
   context: KernelContext<object, unknown>,
-  walk = BY_PIXELS,
 ): void {
   const { axis, radius, border, combine } = axisFilter;
-  const near = `near(${[0, 1, 2].map((each) => (each === axis ? 'k' : 0)).join(', ')})`;
+  const position = (offset: string) => ['z', 'y', 'x'].map((name, i) => (i === axis ? `${name} + ${offset}` : name));
+  const at = (offset: string) => `pixel(input1, ${position(offset).join(', ')})`;
   const { weights, divisor, averages }: Partial<Weighing> = axisFilter.combine === 'sum' ? axisFilter : {};
   const mean = divisor ? 'sum / divisor' : 'sum';
-  const body = weights
+  const kernel = weights
     ? /* js */ `
-      const centre = near(0, 0, 0);
-      let sum = ${walk.zero(to.dtype)}, flat = centre === centre;
+      const [z, y, x] = input3, centre = ${at('0')};
+      let sum = ${to.dtype}(0), flat = true;
       for (let k = -radius; k <= radius; k++) {
-        const value = ${near};
+        const value = ${at('k')};
         sum += input2.at(k + radius) * value;
         flat &= value === centre;
       }
-      return ${averages ? `where(flat, centre, ${mean})` : mean};`
+      return ${averages ? `flat ? centre : ${mean}` : mean};`
     : /* js */ `
-      let result = near(0, 0, 0);
-      for (let k = -radius; k <= radius; k++) result = ${combine}(result, ${near});
+      const [z, y, x] = input2;
+      let result = ${at('0')};
+      for (let k = -radius; k <= radius; k++) result = ${combine}(result, ${at('k')});
       return result;`;
-  const inputs = weights ? [from, context.tensor(weights, { dtype: to.dtype })] : [from];
-  const constants = { radius, ...(divisor && { divisor }) };
-  walk.run({ body, border, constants, reach: axis === 2 ? radius : 0 }, inputs, to, context);
+  context.calc(Generate, weights ? [from, context.tensor(weights, { dtype: to.dtype })] : [from], [to], {
+    shape: to.shape,
+    constants: { radius, ...(divisor && { divisor }) },
+    code: { kernel, functions: PIXEL[border] },
+  });
 }

@@ -1,7 +1,7 @@
 // Histogram, as NumPy computes it: edges first, then the bin between which edges each value lies.
 import { OpyardError, bytesOf, defineFunction, kindOf, z } from '@opyard/core';
 import type { DType, KernelContext, Tensor } from '@opyard/core';
-import { Generate, Reduce } from '../primitives/functions.js';
+import { Accumulate, Generate, Reduce } from '../primitives/functions.js';
 import { REAL_DTYPES } from './image.js';
 
 const MAX_BINS = 2 ** 24;
@@ -46,7 +46,7 @@ export function extremesOf(x: Tensor, call: Call): Tensor[] {
 }
 
 /** The dtype in which values are compared with edges. float32 holds small integers, and is fast on a GPU. */
-const comparedAs = (dtype: DType): DType => (dtype === 'float32' || bytesOf(dtype) < 4 ? 'float32' : 'float64');
+export const comparedAs = (dtype: DType): DType => (dtype === 'float32' || bytesOf(dtype) < 4 ? 'float32' : 'float64');
 
 /**
  * The `bins + 1` edges between two scalar tensors or two numbers, rounded as `numpy.linspace` rounds them: at each step
@@ -85,4 +85,10 @@ export function binsOf(x: Tensor, edges: Tensor, call: Call): Tensor {
     return bin;
   }`;
   return call(Generate, [x.reshape([x.size]), edges], { shape: [x.size], code })[0]!;
+}
+
+/** How often the kernel code `binOf` gives each bin. A tensor has fewer than 2^32 elements, so uint32 holds that. */
+export function tally(inputs: [Tensor, ...Tensor[]], bins: number, binOf: string, call: Call): Tensor {
+  const code = `(...values) => ({ at: (${binOf})(...values), value: 1 })`;
+  return call(Accumulate, inputs, { shape: [bins], dtype: 'uint32', code })[0];
 }

@@ -8,27 +8,23 @@ import cpu from './cpu/index.js';
 import gpu from './gpu/index.js';
 import { Histogram } from './histogram.js';
 import { Label } from './label.js';
-import { MedianFilter, medianKernels } from './median.js';
+import { MedianFilter, medianKernel } from './median.js';
 import { OtsuThreshold } from './otsu.js';
 import { runPortably } from './axis-filters.js';
 import { GaussianBlur, MaximumFilter, MeanFilter, MinimumFilter, Sobel, separableKernels } from './separable.js';
 import { statisticsKernels } from './statistics-kernels.js';
 import { LabelStatistics } from './statistics.js';
 import { Convolve, Laplace, stencilKernels } from './stencils.js';
-import { WALKS } from './walks.js';
 
 export * from './functions.js';
 
-const portableSeparable = WALKS.flatMap((walk) =>
-  separableKernels('any', {
-    name: walk.name,
-    accepts: (_, result, offer) => walk.accepts(result, offer),
-    plan: (axisFilters) => (from, to, context) =>
-      pingPong(axisFilters.length, { from, to, empty: context.empty }, (i, x, y) =>
-        runPortably(axisFilters[i]!, x, y, context, walk),
-      ),
-  }),
-);
+const portableSeparable = separableKernels('any', {
+  name: 'portable',
+  plan: (axisFilters) => (from, to, context) =>
+    pingPong(axisFilters.length, { from, to, empty: context.empty }, (i, x, y) =>
+      runPortably(axisFilters[i]!, x, y, context),
+    ),
+});
 
 const filters = { GaussianBlur, DifferenceOfGaussians, MeanFilter, MinimumFilter, MaximumFilter, MedianFilter, TopHat };
 // Labelling follows chains of pointers as it changes them, which no primitive does: each device brings that kernel.
@@ -42,7 +38,7 @@ export default defineFamily('images', {
       kernels: [
         ...portableSeparable,
         ...compositeKernels,
-        ...medianKernels,
+        medianKernel,
         ...stencilKernels,
         affineKernel,
         ...statisticsKernels,

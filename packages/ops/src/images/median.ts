@@ -1,10 +1,9 @@
-import { OpyardError, bytesOf, defineFunction, kernel, kindOf, sizeOf, type BufferArg } from '@opyard/core';
-import { Map } from '../primitives/functions.js';
-import { REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
+import { OpyardError, bytesOf, defineFunction, kernel, kindOf, sizeOf } from '@opyard/core';
+import { Generate, Map } from '../primitives/functions.js';
+import { PIXEL, REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
 import { keysOf } from './keys.js';
 import { medianNetwork } from './selection-network.js';
 import { overBox } from './separable.js';
-import { BY_PIXELS, WALKS, type Walk } from './walks.js';
 
 /** The largest window that is held in registers and put through a network. */
 export const MAX_NETWORK = 49;
@@ -38,20 +37,21 @@ export const MedianFilter = defineFunction({
 });
 
 function byNetwork(radii: Volume): string {
-  const wires = offsetsIn(radii).map(([i, j, k], wire) => ({ name: `w${wire}`, at: `${i}, ${j}, ${k}` }));
-  const lines = wires.map(({ name, at }) => `const ${name} = keyAt(${at});`);
+  const wires = offsetsIn(radii).map(([i, j, k], wire) => ({ name: `w${wire}`, at: `z + ${i}, y + ${j}, x + ${k}` }));
+  const lines = wires.map(({ name, at }) => `const ${name} = keyAt(input1, ${at});`);
   medianNetwork(wires.length).forEach(({ low, high, needsLow, needsHigh }, step) => {
     const pair = `${wires[low]!.name}, ${wires[high]!.name}`;
     if (needsLow) lines.push(`const ${(wires[low]!.name = `low${step}`)} = min(${pair});`);
     if (needsHigh) lines.push(`const ${(wires[high]!.name = `high${step}`)} = max(${pair});`);
   });
-  return `${lines.join('\n')}\nreturn valueOf(${wires[wires.length >> 1]!.name});`;
+  return `const [z, y, x] = input2;\n${lines.join('\n')}\nreturn valueOf(${wires[wires.length >> 1]!.name});`;
 }
 
 // Each round counts the keys up to a guess, and moves one bound to the nearest key on the median's side of it. The
 // guess is the bounds' midpoint, so a key's bits limit the rounds; snapping to keys ends them far sooner.
 const BY_BISECTION = /* js */ `
-  let low = keyAt(0, 0, 0);
+  const [z, y, x] = input2;
+  let low = keyAt(input1, z, y, x);
   let high = low;
   for (let round = 0; round <= bits; round++) {
     const guess = (low & high) + ((low ^ high) >> 1);
@@ -61,7 +61,7 @@ const BY_BISECTION = /* js */ `
     for (let i = -depth; i <= depth; i++) {
       for (let j = -height; j <= height; j++) {
         for (let k = -width; k <= width; k++) {
-          const key = keyAt(i, j, k);
+          const key = keyAt(input1, z + i, y + j, x + k);
           const under = key <= guess;
           count += under ? 1 : 0;
           below = round === 0 ? min(below, key) : max(below, under ? key : low);
@@ -78,44 +78,35 @@ const BY_BISECTION = /* js */ `
   }
   return valueOf(low);`;
 
-const isStored = ({ dtype, size }: BufferArg) => bytesOf(dtype) >= 4 || size <= MAX_WIDENED;
-
-const kernelOf = (walk: Walk) =>
-  kernel(MedianFilter, 'any', {
-    name: walk.name,
-    handles: { wholeOutput: true },
-    accepts([x], { radius }, offer) {
-      // A search ends when its own pixel's median is found.
-      const isNetwork = pixelsIn(perAxis('radius', radius, x)) <= MAX_NETWORK && isStored(x);
-      return walk === BY_PIXELS || isNetwork ? walk.accepts(x, offer) : 'it needs a small box';
-    },
-    plan(inputs, _, { config }) {
-      const x = inputs.at(0);
-      const radii = asVolume(perAxis('radius', config.radius, x), 0);
-      const [depth, height, width] = radii;
-      const window = pixelsIn(radii);
-      const { functions } = keysOf(x.dtype);
-      const [small, stored] = [window <= MAX_NETWORK, isStored(x)];
-      const bits = kindOf(x.dtype) === 'float' ? Math.max(32, 8 * bytesOf(x.dtype)) : 8 * bytesOf(x.dtype);
-      return {
-        keys: stored && { code: { kernel: 'return keyOf(input1);', functions } },
-        median: {
-          border: config.border,
-          reach: width,
-          constants: small ? {} : { depth, height, width, bits, rank: window >> 1 },
-          body: `${functions}
-            const keyAt = (i, j, k) => ${stored ? '' : 'keyOf'}(near(i, j, k));
-            ${small ? byNetwork(radii) : BY_BISECTION}`,
+/** The portable kernel of MedianFilter. */
+export const medianKernel = kernel(MedianFilter, 'any', {
+  handles: { wholeOutput: true },
+  plan(inputs, _, { config }) {
+    const x = inputs.at(0);
+    const radii = asVolume(perAxis('radius', config.radius, x), 0);
+    const [depth, height, width] = radii;
+    const window = pixelsIn(radii);
+    const { functions } = keysOf(x.dtype);
+    const small = window <= MAX_NETWORK;
+    const stored = bytesOf(x.dtype) >= 4 || x.size <= MAX_WIDENED;
+    const keyAt = `function keyAt(image, z, y, x) { return ${stored ? '' : 'keyOf'}(pixel(image, z, y, x)); }`;
+    const bits = kindOf(x.dtype) === 'float' ? Math.max(32, 8 * bytesOf(x.dtype)) : 8 * bytesOf(x.dtype);
+    return {
+      keys: stored && { code: { kernel: 'return keyOf(input1);', functions } },
+      median: {
+        shape: asVolume(x.shape),
+        constants: small ? {} : { depth, height, width, bits, rank: window >> 1 },
+        code: {
+          kernel: small ? byNetwork(radii) : BY_BISECTION,
+          functions: `${functions}\n${PIXEL[config.border]}\n${keyAt}`,
         },
-      };
-    },
-    calc(inputs, outputs, context) {
-      const [{ plan, call }, shape] = [context, asVolume(inputs.at(0).shape)];
-      const image = inputs.at(0).tensor.reshape(shape);
-      const keys = plan.keys ? call(Map, [image], plan.keys) : [image];
-      walk.run(plan.median, keys, outputs.at(0).tensor.reshape(shape), context);
-    },
-  });
-
-/** The portable kernels of MedianFilter. */
-export const medianKernels = WALKS.map(kernelOf);
+      },
+    };
+  },
+  calc(inputs, outputs, { plan, call, calc }) {
+    const { shape } = plan.median;
+    const image = inputs.at(0).tensor.reshape(shape);
+    const keys = plan.keys ? call(Map, [image], plan.keys) : [image];
+    calc(Generate, keys, [outputs.at(0).tensor.reshape(shape)], plan.median);
+  },
+});

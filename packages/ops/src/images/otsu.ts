@@ -1,7 +1,7 @@
 import { OpyardError, bytesOf, defineFunction, kindOf, sizeOf } from '@opyard/core';
 import type { KernelContext, Tensor } from '@opyard/core';
 import { Generate, Map, Reduce, Scan } from '../primitives/functions.js';
-import { edgesOf, extremesOf } from './histogram.js';
+import { edgesOf, extremesOf, tally } from './histogram.js';
 import { REAL_DTYPES } from './image.js';
 
 const FLOAT_BINS = 256;
@@ -27,7 +27,7 @@ function bestSplit(counts: Tensor, call: KernelContext['call']): Tensor {
   // The sums are exact, so a run of empty bins ties exactly.
   const sums = call(Scan, [counts], {
     axis: 0,
-    load: '(count, bin) => ({ weight: count, moment: count * bin })',
+    load: '(count, bin) => ({ weight: int64(count), moment: int64(count) * bin })',
     code: '(a, b) => ({ weight: a.weight + b.weight, moment: a.moment + b.moment })',
     store: '(r) => [r.weight, r.moment]',
   });
@@ -48,17 +48,17 @@ function bestSplit(counts: Tensor, call: KernelContext['call']): Tensor {
   })[0]!;
 }
 
-/** Computes the threshold as scikit-image does. `count` gives a histogram: between `edges`, or else of int32 bins. */
+/** Computes the threshold as scikit-image does. `count` gives the histogram of floats between `edges`. */
 export function otsu(
   x: Tensor,
   threshold: Tensor,
   { call, calc }: KernelContext<object, unknown>,
-  count: (values: Tensor, bins: number, edges?: Tensor) => Tensor,
+  count: (values: Tensor, edges: Tensor) => Tensor,
 ): void {
   const [low, high] = extremesOf(x, call) as [Tensor, Tensor];
   if (kindOf(x.dtype) === 'float') {
     const edges = edgesOf(x.dtype, FLOAT_BINS, [low, high], call);
-    const bin = bestSplit(count(x, FLOAT_BINS, edges), call);
+    const bin = bestSplit(count(x, edges), call);
     const code = /* js */ `(edges, bin, low, high, index) => {
       const centre = edges.at(bin.at()) / 2 + edges.at(bin.at() + 1) / 2;
       return low.at() === high.at() ? low.at() : ${x.dtype}(centre);
@@ -67,13 +67,11 @@ export function otsu(
   }
   const bins = Math.min(MAX_INTEGER_BINS, 256 ** bytesOf(x.dtype));
   const wide = bytesOf(x.dtype) === 8 ? 'uint64' : 'uint32';
-  const [offsets] = call(Map, [x.reshape([x.size]), low], {
-    code: /* js */ `(x, low) => {
-      const offset = ${wide}(x) - ${wide}(low);
-      ${bins < MAX_INTEGER_BINS ? '' : `check(offset < ${bins}, 'The values span over ${bins} integers. Cast them to floats.');`}
-      return int32(offset);
-    }`,
-  });
+  const binOf = /* js */ `(x, low) => {
+    const offset = ${wide}(x) - ${wide}(low);
+    ${bins < MAX_INTEGER_BINS ? '' : `check(offset < ${bins}, 'The values span over ${bins} integers. Cast them to floats.');`}
+    return int32(offset);
+  }`;
   const code = `(low, bin) => ${x.dtype}(${wide}(low) + ${wide}(bin))`;
-  calc(Map, [low, bestSplit(count(offsets!, bins), call)], [threshold], { code });
+  calc(Map, [low, bestSplit(tally([x, low], bins, binOf, call), call)], [threshold], { code });
 }

@@ -1,6 +1,6 @@
 import { bytesOf, defineFunction, isInexact, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
-import type { KernelContext, Offer, Tensor, TensorSpec, TraitTypes } from '@opyard/core';
+import type { KernelContext, Tensor, TensorSpec, TraitTypes } from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
 import type { Border, DeviceContext } from './image.js';
@@ -147,11 +147,7 @@ type PlanContext<Type> = Omit<DeviceContext<Type>, Exclude<keyof KernelContext, 
 export interface AxisFilterRunner<Type> {
   readonly name: string;
   /** True, or why it declines axis filters that give this stack. */
-  readonly accepts?: (
-    axisFilters: readonly AxisFilter[],
-    result: TensorSpec,
-    offer: Offer & TraitsOf<Type>,
-  ) => true | string;
+  readonly accepts?: (axisFilters: readonly AxisFilter[], result: TensorSpec, traits: TraitsOf<Type>) => true | string;
   /** Prepares at least one axis filter, and gives what runs them between non-empty stacks like `result`. */
   readonly plan: (axisFilters: readonly AxisFilter[], result: TensorSpec, context: PlanContext<Type>) => Run<Type>;
 }
@@ -171,7 +167,7 @@ export function separableKernels<Type extends string>(
         return accepts(
           axisFilters(x!, config),
           { shape: asVolume(x!.shape), dtype: dtype(x!.dtype) },
-          offer as Offer & TraitsOf<Type>,
+          offer as TraitsOf<Type>,
         );
       },
       plan(inputs, outputs, context) {

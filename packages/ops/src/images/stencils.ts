@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
-import type { BufferArg, BufferArgs, DType } from '@opyard/core';
-import { REAL_DTYPES, asVolume, averagedDType, border, checkReal, imageShape } from './image.js';
-import { WALKS, type Stencil } from './walks.js';
+import type { BufferArg, BufferArgs, KernelContext } from '@opyard/core';
+import { Generate } from '../primitives/functions.js';
+import { PIXEL, REAL_DTYPES, asVolume, averagedDType, border, checkReal, imageShape, type Border } from './image.js';
 import { inFloat64, isWideInteger } from './wide-integers.js';
 
 /** Convolves an image with weights. */
@@ -37,51 +37,49 @@ export const Laplace = defineFunction({
 
 const stackOf = ({ tensor, shape }: BufferArg) => tensor.reshape(asVolume(shape));
 
-/** The kernels of a filter whose code `stencilOf` writes, for each way to walk an image. */
-const kernelsOf = (
-  fn: typeof Convolve | typeof Laplace,
-  stencilOf: (inputs: BufferArgs, dtype: DType, zero: string) => Pick<Stencil, 'body' | 'reach'>,
-) =>
-  WALKS.map((walk) =>
-    kernel(fn, 'any', {
-      name: walk.name,
-      handles: { wholeOutput: true },
-      accepts: ([x], _, offer) => walk.accepts(x, offer),
-      calc(inputs, outputs, context) {
-        if (isWideInteger(inputs.at(0).dtype)) return inFloat64(fn, inputs, outputs, context);
-        const y = stackOf(outputs.at(0));
-        const stencil = { ...stencilOf(inputs, y.dtype, walk.zero(y.dtype)), border: context.config.border };
-        walk.run(stencil, inputs.all.map(stackOf), y, context);
-      },
-    }),
-  );
+function generate(inputs: BufferArgs, outputs: BufferArgs, context: KernelContext<{ border: Border }>, kernel: string) {
+  const y = stackOf(outputs.at(0));
+  const code = { kernel, functions: PIXEL[context.config.border] };
+  context.calc(Generate, inputs.all.map(stackOf), [y], { shape: y.shape, code });
+}
 
 /** The kernels of Convolve and Laplace. */
 export const stencilKernels = [
-  ...kernelsOf(Convolve, (inputs, dtype, zero) => ({
-    reach: inputs.at(1).shape.at(-1)! >> 1,
-    // Each row is summed apart, to keep rounding small. As in SciPy, a zero weight hides even a NaN.
-    body: /* js */ `
-      const [depth, height, width] = input2.shape;
-      let total = ${zero};
-      for (let i = 0; i < depth; i++) {
-        for (let j = 0; j < height; j++) {
-          let row = ${zero};
-          for (let k = 0; k < width; k++) {
-            const weight = ${dtype}(input2.at(i, j, k));
-            if (weight !== 0) row += weight * ${dtype}(near((depth >> 1) - i, (height >> 1) - j, (width >> 1) - k));
+  kernel(Convolve, 'any', {
+    handles: { wholeOutput: true },
+    calc(inputs, outputs, context) {
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(Convolve, inputs, outputs, context);
+      const { dtype } = outputs.at(0);
+      // Each row is summed apart, to keep rounding small. As in SciPy, a zero weight hides even a NaN.
+      const source = /* js */ `
+        const [depth, height, width] = input2.shape;
+        const [z, y, x] = [input3[0] + (depth >> 1), input3[1] + (height >> 1), input3[2] + (width >> 1)];
+        let total = ${dtype}(0);
+        for (let i = 0; i < depth; i++) {
+          for (let j = 0; j < height; j++) {
+            let row = ${dtype}(0);
+            for (let k = 0; k < width; k++) {
+              const weight = ${dtype}(input2.at(i, j, k));
+              if (weight !== 0) row += weight * ${dtype}(pixel(input1, z - i, y - j, x - k));
+            }
+            total += row;
           }
-          total += row;
         }
-      }
-      return total;`,
-  })),
-  ...kernelsOf(Laplace, (inputs, dtype) => ({
-    reach: 1,
-    body: /* js */ `
-      const centre = ${dtype}(near(0, 0, 0));
-      const rise = (i, j, k) => ${dtype}(near(i, j, k)) - centre;
-      const bend = (i, j, k) => rise(i, j, k) + rise(-i, -j, -k);
-      return ${['bend(1, 0, 0)', 'bend(0, 1, 0)', 'bend(0, 0, 1)'].slice(-inputs.at(0).shape.length).join(' + ')};`,
-  })),
+        return total;`;
+      generate(inputs, outputs, context, source);
+    },
+  }),
+  kernel(Laplace, 'any', {
+    handles: { wholeOutput: true },
+    calc(inputs, outputs, context) {
+      if (isWideInteger(inputs.at(0).dtype)) return inFloat64(Laplace, inputs, outputs, context);
+      const { dtype, shape } = outputs.at(0);
+      const source = /* js */ `
+        const [z, y, x] = input2;
+        const rise = (i, j, k) => ${dtype}(pixel(input1, z + i, y + j, x + k)) - ${dtype}(input1.at(z, y, x));
+        const bend = (i, j, k) => rise(i, j, k) + rise(-i, -j, -k);
+        return ${['bend(1, 0, 0)', 'bend(0, 1, 0)', 'bend(0, 0, 1)'].slice(-shape.length).join(' + ')};`;
+      generate(inputs, outputs, context, source);
+    },
+  }),
 ];

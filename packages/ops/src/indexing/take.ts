@@ -1,6 +1,15 @@
-import { BufferArg, defineFunction, kernel, normalizeAxis, z, type KernelContext, type Tensor } from '@opyard/core';
-import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
-import { Generate, Tiles } from '../primitives/functions.js';
+import {
+  BufferArg,
+  bytesOf,
+  defineFunction,
+  kernel,
+  normalizeAxis,
+  z,
+  type KernelContext,
+  type Tensor,
+} from '@opyard/core';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { Generate } from '../primitives/functions.js';
 import { around, positionsOf, selectedShape } from './indices.js';
 
 /** The slices at given indices along an axis. */
@@ -33,8 +42,16 @@ export function gather(x: Tensor, positions: Tensor, y: BufferArg, given: number
   if (!x.layout.contiguous || !y.layout.contiguous) return along(x, positions, y, normalizeAxis(given, x.shape.length));
   // With the axes merged, one program serves every rank and has the least index arithmetic.
   const [outer, length, inner] = around(x.shape, given);
-  const merged = new BufferArg(y.tensor.reshape([outer, positions.size, inner]), y.mode);
-  along(x.reshape([outer, length, inner]), positions.reshape([positions.size]), merged, 1);
+  // Rows of narrow elements move as whole words where they can.
+  const perWord = 4 / bytesOf(x.dtype);
+  const inWords =
+    perWord > 1 && y.mode === 'assign' && [inner, x.offset, y.tensor.offset].every((n) => n % perWord === 0);
+  const rowsOf = (tensor: Tensor, count: number) =>
+    inWords
+      ? tensor.view({ dtype: 'uint32', shape: [outer, count, inner / perWord] })
+      : tensor.reshape([outer, count, inner]);
+  const merged = new BufferArg(rowsOf(y.tensor, positions.size), y.mode);
+  along(rowsOf(x, length), positions.reshape([positions.size]), merged, 1);
 }
 
 const take = kernel(Take, 'any', {
@@ -45,28 +62,4 @@ const take = kernel(Take, 'any', {
   },
 });
 
-/** The shortest row that is worth moving in blocks, and the longest block. */
-const [SHORTEST, LONGEST] = [32, 256];
-
-const takeRows = kernel(Take, 'any', {
-  name: 'tiles',
-  handles: { wholeOutput: true },
-  accepts([{ layout, shape }], { axis }, offer) {
-    const isLong = layout.contiguous && around(shape, axis)[2] >= SHORTEST;
-    return isLong ? needs(Tiles, offer) : `it needs contiguous rows of ${SHORTEST} elements or more`;
-  },
-  plan(inputs, _, { config }) {
-    const source = around(inputs.at(0).shape, config.axis);
-    const B = Math.min(LONGEST, 2 ** Math.ceil(Math.log2(source[2])));
-    const code = '(x, positions, [o, k, i]) => x.tile([o, positions.at(k), i], [B])';
-    return { source, rows: { code, shape: source.with(1, inputs.at(1).size), tile: [1, 1, B], sizes: { B } } };
-  },
-  calc(inputs, outputs, context) {
-    const { source, rows } = context.plan;
-    const positions = positionsOf(context, inputs.at(1), source[1], 'int32').reshape([inputs.at(1).size]);
-    const [x, y] = [inputs.at(0).tensor.reshape(source), outputs.at(0).tensor.reshape(rows.shape)];
-    context.calc(Tiles, [x, positions], [y], rows);
-  },
-});
-
-export const taking = { functions: { Take }, kernels: [take, takeRows] } satisfies FunctionGroup;
+export const taking = { functions: { Take }, kernels: [take] } satisfies FunctionGroup;

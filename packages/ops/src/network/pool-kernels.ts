@@ -1,7 +1,7 @@
-import { kernel, sizeOf } from '@opyard/core';
-import type { AnyFunction, BufferArg, DType, KernelContext, Shape, Tensor } from '@opyard/core';
+import { BufferArg, kernel, sizeOf } from '@opyard/core';
+import type { AnyFunction, DType, Kernel, KernelContext, Shape, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
+import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate, Reduce, Tiles } from '../primitives/functions.js';
 import { SUM } from './lowering.js';
 import { imagesOf, poolAxes, type PoolAxis, type Pooling } from './pool-axes.js';
@@ -9,7 +9,7 @@ import { SMALL_WINDOW, pixelsOf, poolCode, type Planes } from './pool-code.js';
 import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
 
 type Step = keyof ReturnType<typeof poolCode>;
-type Run = (inputs: Tensor[], output: BufferArg | Tensor, calc: KernelContext['calc']) => void;
+type Run = (inputs: Tensor[], output: BufferArg, calc: KernelContext['calc']) => void;
 /** Prepares a step that gives a tensor of this shape and dtype. */
 type Planner = (step: Step, axes: readonly PoolAxis[], shape: Shape, dtype: DType) => Run;
 
@@ -63,16 +63,23 @@ const byPlanes: Planner = (step, axes, shape, dtype) => {
   const stacked = (of: Shape) => [sizeOf(of.slice(0, 2)), ...of.slice(2)];
   const stack = (x: Tensor) => x.reshape(stacked(x.shape));
   const config = { ...poolCode(axes, workingDType(dtype), planes)[step], shape: stacked(shape), tile, dtype };
-  return (inputs, output, calc) =>
-    calc(Tiles, inputs.map(stack), [stack('tensor' in output ? output.tensor : output)], config);
+  return (inputs, output, calc) => calc(Tiles, inputs.map(stack), [stack(output.tensor)], config);
 };
 
-/** The kernels of a pool or a gradient whose last step is `step`. */
-function kernelsOf(fn: AnyFunction, step: Step) {
-  const axesOf = (inputs: readonly BufferArg[], config: object) =>
-    poolAxes(imagesOf(inputs, config), config as Pooling);
-  const kernelOf = (planner: Planner, options: object) =>
-    kernel(fn, 'any', {
+const STEPS = [
+  [MaxPool, 'maximum'],
+  [MaxPoolGrad, 'toWinners'],
+  [AveragePool, 'mean'],
+  [AveragePoolGrad, 'shares'],
+] as const;
+
+const axesOf = (inputs: readonly (BufferArg | undefined)[], config: object) =>
+  poolAxes(imagesOf(inputs, config), config as Pooling);
+
+/** A kernel for each pool and gradient. */
+const kernelsOf = (type: string, planner: Planner, options: Partial<Pick<Kernel, 'name' | 'handles' | 'accepts'>>) =>
+  STEPS.map(([fn, step]) =>
+    kernel(fn as AnyFunction, type, {
       ...options,
       plan(inputs, outputs, { config }) {
         const [axes, { shape, dtype }] = [axesOf(inputs.all, config), outputs.at(0)];
@@ -82,29 +89,23 @@ function kernelsOf(fn: AnyFunction, step: Step) {
       calc(inputs, outputs, { plan: { find, run }, calc, empty }) {
         const first = inputs.at(0).tensor;
         if (!find) return run([first], outputs.at(0), calc);
-        const winners = empty(first.shape, 'int32');
+        const winners = new BufferArg(empty(first.shape, 'int32'));
         find([inputs.at(1).tensor], winners, calc);
-        run([first, winners], outputs.at(0), calc);
+        run([first, winners.tensor], outputs.at(0), calc);
       },
-    });
-  return [
-    kernelOf(byElements, { handles: HANDLES_ALL }),
-    kernelOf(byPlanes, {
-      name: 'tiles',
-      handles: { wholeOutput: true },
-      accepts: (inputs: BufferArg[], config: object, offer: Parameters<typeof needs>[1]) =>
-        pixelsOf(axesOf(inputs, config)) < SMALL_WINDOW ? needs(Tiles, offer) : 'the window is large',
     }),
-  ];
-}
+  );
+
+/** The pools and their gradients on Tiles, for a device type where a thread gains by taking several planes. */
+export const poolsInTiles = (type: string): Kernel[] =>
+  kernelsOf(type, byPlanes, {
+    name: 'tiles',
+    handles: { wholeOutput: true },
+    accepts: (inputs, config) => pixelsOf(axesOf(inputs, config)) <= SMALL_WINDOW || 'the window is too large',
+  });
 
 /** The pools and their gradients, with their portable kernels. */
 export const pools = {
   functions: { MaxPool, MaxPoolGrad, AveragePool, AveragePoolGrad },
-  kernels: [
-    ...kernelsOf(MaxPool, 'maximum'),
-    ...kernelsOf(MaxPoolGrad, 'toWinners'),
-    ...kernelsOf(AveragePool, 'mean'),
-    ...kernelsOf(AveragePoolGrad, 'shares'),
-  ],
+  kernels: kernelsOf('any', byElements, { handles: HANDLES_ALL }),
 } satisfies FunctionGroup;

@@ -2,7 +2,7 @@ import { defineFamily } from '../define-family.js';
 import products from '../products/index.js';
 import cpu from './cpu/index.js';
 import gpu from './gpu/index.js';
-import { sparseProduct, sparseProductInTiles } from './product.js';
+import { sparseProduct } from './product.js';
 import { SampledMatMul, sampledMatMul, sampledMatMulInTiles } from './sampled.js';
 
 export * from './functions.js';
@@ -12,7 +12,7 @@ export default defineFamily('sparse', {
   portable: [
     {
       functions: { SampledMatMul },
-      kernels: [sparseProduct, sparseProductInTiles, sampledMatMul, sampledMatMulInTiles],
+      kernels: [sparseProduct, sampledMatMul, sampledMatMulInTiles],
     },
   ],
   tuned: [cpu, gpu],

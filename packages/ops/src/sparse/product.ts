@@ -116,26 +116,21 @@ export const sparseProduct = kernel(MatMul, 'any', {
   calc: (inputs, outputs, context) => byRows(inputs, outputs, context, (product) => multiplyPortably(product, context)),
 });
 
-/** A run sums a strip of one row of the result. For a vector, it takes that many entries of its line at a time. */
+/** A run sums a strip of one row of the result, so its elements share the loads of each entry. */
 function multiplyInTiles({ lines, values, dense, y }: RowProduct, { calc }: Context): void {
   const { shape, dtype } = y;
-  const [wide, isVector] = [workingDType(dtype), shape[1] === 1];
-  const place = lines.order ? 'order.at(p)' : 'p';
+  const wide = workingDType(dtype);
   const code = `(indptr, indices, values, dense${lines.order ? ', order' : ''}, [line, column]) => {
     const from = indptr.at(line), to = from + min(indptr.at(line + 1) - from, longest);
     let sum = zeros([B], '${wide}');
-    ${
-      isVector
-        ? `const term = (p) => (p < to ? ${wide}(values.at(${place})) * dense.at(indices.at(p), 0) : 0);
-          for (let first = from; first < to; first += B) sum += build([B], (k) => term(first + k));
-          return sum.sum();`
-        : `for (let p = from; p < to; p++) sum += ${wide}(values.at(${place})) * dense.tile([indices.at(p), column], [B]);
-          return sum;`
+    for (let p = from; p < to; p++) {
+      sum += ${wide}(values.at(${lines.order ? 'order.at(p)' : 'p'})) * dense.tile([indices.at(p), column], [B]);
     }
+    return sum;
   }`;
   const args = [lines.indptr, lines.indices, values, dense, ...(lines.order ? [lines.order] : [])];
-  const [tile, constants] = [[1, isVector ? 1 : STRIP], { longest: lines.longest }];
-  calc(Tiles, args, [y], { shape, dtype, tile, constants, sizes: { B: STRIP }, code });
+  const constants = { longest: lines.longest };
+  calc(Tiles, args, [y], { shape, dtype, tile: [1, STRIP], constants, sizes: { B: STRIP }, code });
 }
 
 /** MatMul with one sparse factor, where no line is so long that its sum needs blocks. */
@@ -146,7 +141,8 @@ export const sparseProductInTiles = kernel(MatMul, 'any', {
   accepts(inputs, { transposeA, transposeB }, offer) {
     if (oneIsSparse(inputs) !== true) return oneIsSparse(inputs);
     const [a, b] = inputs;
-    const { longest } = (a.sparse ?? b.sparse!).lines((a.sparse ? !transposeA : transposeB) ? 0 : 1);
+    const { longest, indptr } = (a.sparse ?? b.sparse!).lines((a.sparse ? !transposeA : transposeB) ? 0 : 1);
+    if (sizeOf(offer.outputs[0]!.shape) < STRIP * (indptr.size - 1)) return `it needs ${STRIP} results for each line`;
     return longest <= 4 * BLOCK ? needs(Tiles, offer) : 'a line has too many entries';
   },
   calc: (inputs, outputs, context) => byRows(inputs, outputs, context, (product) => multiplyInTiles(product, context)),

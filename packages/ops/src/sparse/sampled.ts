@@ -82,6 +82,9 @@ export const sampledMatMul = kernel(SampledMatMul, 'any', {
   calc: (inputs, outputs, context) => dotPortably(asRowDots(inputs, outputs.at(0).dtype, context), outputs, context),
 });
 
+/** Longer sums are spread over several runs. */
+const DEEPEST = 2 ** 16;
+
 const LINES = `(indptr, [entry]) => { ${FIND_LINE} return line; }`;
 
 /** SampledMatMul with a run for each entry, whose two rows are tiles. */
@@ -90,7 +93,7 @@ export const sampledMatMulInTiles = kernel(SampledMatMul, 'any', {
   handles: { ...HANDLES_ALL, sparse: true },
   accepts([a], { transposeA }, offer) {
     const depth = a.shape[transposeA ? 0 : 1]!;
-    return depth >= 16 && depth <= 4 * BLOCK ? needs(Tiles, offer) : `it sums 16 to ${4 * BLOCK} terms`;
+    return depth >= 16 && depth <= DEEPEST ? needs(Tiles, offer) : `it sums 16 to ${DEEPEST} terms`;
   },
   calc(inputs, outputs, context) {
     const { shape, dtype } = outputs.at(0);

@@ -5,7 +5,7 @@ import { shuffle, sub } from '@opyard/cpu';
 import type { Arg, Expr, FunctionBuilder, Local } from '@opyard/cpu';
 import { Sum } from '../../reduction/functions.js';
 import { countingKernels } from '../counting.js';
-import { binsOf } from '../histogram.js';
+import { comparedAs } from '../histogram.js';
 import { inDType } from '../image.js';
 import { VECTOR } from './vectors.js';
 
@@ -58,7 +58,7 @@ function binsBetween(fn: FunctionBuilder, values: Local): Expr {
 }
 
 /** Whatever is not to be counted goes to a spare bin after the last. */
-function emitTally(fn: FunctionBuilder, hasEdges: boolean): void {
+function emitTally(fn: FunctionBuilder): void {
   const spare = inLanes(fn, 'bins');
   fn.for(fn.from, fn.to, 1, (task) => {
     const table = fn.let(add(fn.word('tables'), mul(mul(task, add(fn.word('bins'), 1)), 4)));
@@ -67,7 +67,7 @@ function emitTally(fn: FunctionBuilder, hasEdges: boolean): void {
     const rest = fn.let(min(fn.word('stretch'), sub(fn.word('size'), first)));
     function count(masked: (bins: Expr) => Expr): void {
       const values = fn.let(load('v128.load', address));
-      const bins = hasEdges ? binsBetween(fn, values) : op('i32x4.min_u', values, spare);
+      const bins = binsBetween(fn, values);
       for (const cell of cellsOf(fn, table, masked(bins))) fn.store('i32.store', cell, add(load('i32.load', cell), 1));
     }
     fn.while(atLeast(rest, 4), () => {
@@ -80,8 +80,8 @@ function emitTally(fn: FunctionBuilder, hasEdges: boolean): void {
   });
 }
 
-/** Counts int32 bins, or float32 values between `edges`. */
-function tally(values: Tensor, counts: Tensor, context: KernelContext<object, unknown>, edges?: Tensor): void {
+/** Counts float32 values between `edges`. */
+function tally(values: Tensor, edges: Tensor, counts: Tensor, context: KernelContext<object, unknown>): void {
   const [size, bins] = [values.size, counts.size];
   const stretch = Math.min(size, Math.max(VALUES_PER_BIN * bins, Math.ceil(size / MOST_TABLES)));
   const tables = context.empty([Math.ceil(size / stretch), bins + 1], 'uint32');
@@ -91,18 +91,14 @@ function tally(values: Tensor, counts: Tensor, context: KernelContext<object, un
     tasks: tables.shape[0]!,
     work: 8 * size,
     emit: emitTally,
-    variant: edges !== undefined,
   });
-  run(addressOf(values), addressOf(tables), edges ? addressOf(edges) : 0);
+  run(addressOf(values), addressOf(tables), addressOf(edges));
   context.calc(Sum, [tables.slice(null, [0, bins])], [counts], { axis: 0, dtype: 'int64' });
 }
 
-/** Histogram and OtsuThreshold. */
+/** Histogram and OtsuThreshold, with the search for a bin and its count in one pass. */
 export const histogramKernels = countingKernels('cpu', {
   name: 'one-pass',
-  count: tally,
-  countBetween(x, edges, counts, context) {
-    if (edges.dtype === 'float32') tally(inDType(x, 'float32', context.call), counts, context, edges);
-    else tally(binsOf(x, edges, context.call), counts, context);
-  },
+  accepts: (dtype) => comparedAs(dtype) === 'float32' || 'float32 does not hold its values',
+  count: (x, edges, counts, context) => tally(inDType(x, 'float32', context.call), edges, counts, context),
 });

@@ -1,5 +1,5 @@
 import type { Kernel } from '@opyard/core';
 import { scatter } from './scatter.js';
-import { take, takeAny } from './take.js';
+import { take } from './take.js';
 
-export default [takeAny, take, scatter] satisfies Kernel[];
+export default [take, scatter] satisfies Kernel[];

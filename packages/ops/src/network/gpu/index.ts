@@ -1,5 +1,6 @@
 import type { Kernel } from '@opyard/core';
+import { poolsInTiles } from '../pool-kernels.js';
 import { poolKernels } from './pools.js';
 import { softmaxKernels } from './softmax.js';
 
-export default [...poolKernels, ...softmaxKernels] satisfies Kernel[];
+export default [...poolsInTiles('gpu'), ...poolKernels, ...softmaxKernels] satisfies Kernel[];

@@ -2,7 +2,7 @@
 // limits the portable kernels. The window is compiled in, so that its loops unroll.
 import type { AnyFunction, Kernel } from '@opyard/core';
 import { listed, perThread, threadLaunch, times } from '@opyard/gpu';
-import { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from '../functions.js';
+import { AveragePool, AveragePoolGrad, MaxPoolGrad } from '../functions.js';
 import { planarWindows } from '../pool-axes.js';
 import type { Windows } from '../windows.js';
 import { layerKernel, type Run } from './layer-kernel.js';
@@ -91,14 +91,10 @@ const overWindows = (term: string) => /* wgsl */ `
     }
   }`;
 
-const firstMaximum = (start: string, kept: string) => `var result = ${start};
+const WINNER = `var result = vec4i();
   var best = vec4i(-0x7fffffff);
-  ${eachPixel(`let wins = rank(values) > best;
-        best = max(best, rank(values));
-        result = select(result, ${kept}, wins);`)}`;
-
-const MAXIMUM = firstMaximum('vec4f()', 'values');
-const WINNER = firstMaximum('vec4i()', 'vec4(place)');
+  ${eachPixel(`result = select(result, vec4(place), rank(values) > best);
+        best = max(best, rank(values));`)}`;
 const MEAN = `var result = vec4f();${eachPixel('result += values;')}
   result /= area(here * STRIDE - PAD);`;
 const TO_WINNERS = overWindows(
@@ -119,15 +115,12 @@ function poolKernel(fn: AnyFunction, plan: (at: Windows) => Run): Kernel {
   );
 }
 
-function forward(at: Windows, body: string): Run {
-  const launch = launchOf(at, POOLED, 'y', body);
-  return ({ dispatch }, [x, y]) => dispatch({ ...launch, buffers: { x: x!, y: y! } });
-}
-
-/** The pools and their gradients, for small windows. */
+/** AveragePool and both gradients, for small windows. */
 export const poolKernels = [
-  poolKernel(MaxPool, (at) => forward(at, MAXIMUM)),
-  poolKernel(AveragePool, (at) => forward(at, MEAN)),
+  poolKernel(AveragePool, (at) => {
+    const launch = launchOf(at, POOLED, 'y', MEAN);
+    return ({ dispatch }, [x, y]) => dispatch({ ...launch, buffers: { x: x!, y: y! } });
+  }),
   poolKernel(MaxPoolGrad, (at) => {
     const [find, route] = [launchOf(at, POOLED, 'winners', WINNER), launchOf(at, IMAGE, 'dx', TO_WINNERS)];
     return ({ dispatch, empty }, [dy, x, dx]) => {

@@ -1,5 +1,5 @@
-// Softmax and the cross-entropy in one dispatch. Some threads share a row and keep it in their registers, where the
-// portable kernels read it from memory three times.
+// Softmax and the cross-entropy in one dispatch. Some threads share a row and keep it in their registers. Unlike
+// the portable kernels, these check a label in that same dispatch, and can name it.
 import { normalizeAxis, type BufferArg } from '@opyard/core';
 import { times, wordUniforms, type GpuTraits } from '@opyard/gpu';
 import { labelsFor } from '../cross-entropy.js';
@@ -12,6 +12,9 @@ const ELEMENT_WORK = 96;
 const SHARE = 8;
 /** A longer row is better spread over several workgroups, as Reduce does. */
 const LONGEST = 2 ** 17;
+
+/** On longer rows than these, Softmax's portable kernel is as fast or faster. */
+const LONGEST_SOFTMAX = 1024;
 
 const REST = `for (var k = lane + ${SHARE}u * uniforms.lanes; k < length; k += uniforms.lanes)`;
 
@@ -105,8 +108,10 @@ function planRows(
 export const softmaxKernels = [
   layerKernel(
     Softmax,
-    ([x], { axis }) =>
-      normalizeAxis(axis, x!.shape.length) === x!.shape.length - 1 ? short(x!) : 'it needs the last axis',
+    ([x], { axis }) => {
+      const isLast = normalizeAxis(axis, x!.shape.length) === x!.shape.length - 1;
+      return (isLast && x!.shape.at(-1)! <= LONGEST_SOFTMAX) || 'it needs a short last axis';
+    },
     ([x], _, gpu) => planRows(SOFTMAX, ['x', 'y'], x!, gpu),
   ),
   layerKernel(

@@ -1,5 +1,6 @@
 import type { Kernel } from '@opyard/core';
+import { sparseProductInTiles } from '../product.js';
 import { sparseProduct } from './product.js';
-import { sampledMatMul } from './sampled.js';
 
-export default [sparseProduct, sampledMatMul] satisfies Kernel[];
+// On the CPU, tiles at run-time corners are slower than the Generate.
+export default [{ ...sparseProductInTiles, device: 'gpu' }, sparseProduct] satisfies Kernel[];
