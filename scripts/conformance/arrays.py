@@ -73,8 +73,20 @@ def counted(find):
     return reference
 
 
-def matmul(a, b, *, transposeA=False, transposeB=False):
-    return (a.mT if transposeA else a) @ (b.mT if transposeB else b)
+def pad(x, *, pads, value=0, mode='constant'):
+    return np.pad(x, pads, constant_values=value) if mode == 'constant' else np.pad(x, pads, mode)
+
+
+def pad_grad(dy, *, pads, mode='constant'):
+    inside = dy[tuple(slice(a, n - b) for (a, b), n in zip(pads, dy.shape))]
+    if mode == 'constant':
+        return inside
+    sources = np.pad(np.arange(inside.size).reshape(inside.shape), pads, mode)
+    return np.bincount(sources.ravel(), dy.ravel()).reshape(inside.shape).astype(dy.dtype)
+
+
+def matmul(a, b, *, transposeA=False, transposeB=False, dtype=None):
+    return np.matmul(a.mT if transposeA else a, b.mT if transposeB else b, dtype=dtype)
 
 
 def fft(x, *, axes=-1, inverse=False):
@@ -99,8 +111,8 @@ REFERENCES = {
     'Arange': lambda *, stop, start=0, step=1, dtype='int32': np.arange(start, stop, step, dtype),
     'Flip': lambda x, *, axis=None: np.flip(x, axes_of(axis)),
     'Concat': lambda *xs, axis=0: np.concatenate(xs, axis),
-    'Pad': lambda x, *, pads, value=0: np.pad(x, pads, constant_values=value),
-    'PadGrad': lambda dy, *, pads: dy[tuple(slice(a, n - b) for (a, b), n in zip(pads, dy.shape))],
+    'Pad': pad,
+    'PadGrad': pad_grad,
     'Crop': lambda x, corner, *, shape: x[window(corner, shape)],
     'CropGrad': lambda dy, *, corner, inputShape: paste(np.zeros(inputShape, dy.dtype), dy, corner=corner),
     'Paste': paste,

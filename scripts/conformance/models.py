@@ -50,6 +50,72 @@ def top_k(x, k, axis=-1, largest=True):
     return np.take_along_axis(x, indices, axis), indices
 
 
+def rope(x, cos, sin, interleaved=False):
+    half = x.shape[-1] // 2
+    first, second = (slice(0, None, 2), slice(1, None, 2)) if interleaved else (slice(half), slice(half, None))
+    turned, y = (x[..., first] + 1j * x[..., second]) * (cos + 1j * sin), np.empty(x.shape)
+    y[..., first], y[..., second] = turned.real, turned.imag
+    return y
+
+
+def conv_transpose(x, w, bias=0, strides=None, paddings=None, dilations=None, groups=1, outputPaddings=None):
+    """Each tap adds a copy of x to the result, spread out by the strides."""
+    count = x.ndim - 2
+    strides, dilations, paddings = strides or [1] * count, dilations or [1] * count, paddings or [0] * count
+    spans = [(length - 1) * stride + 1 for length, stride in zip(x.shape[2:], strides)]
+    lengths = np.add(spans, (np.array(w.shape[2:]) - 1) * dilations) + (outputPaddings or 0)
+    y = np.zeros([len(x), w.shape[1] * groups, *lengths])
+    for tap in np.ndindex(w.shape[2:]):
+        pairs = zip(np.split(x, groups, 1), np.split(w[(..., *tap)], groups))
+        places = (slice(i * d, i * d + span, s) for i, d, span, s in zip(tap, dilations, spans, strides))
+        y[(..., *places)] += np.concatenate([np.einsum('nc...,cm->nm...', *pair) for pair in pairs], 1)
+    y = y[(..., *map(slice, paddings[:count], lengths - paddings[-count:]))]
+    return y + per_channel(bias, y)
+
+
+def keys_cubic(d, a=-0.75):
+    return np.select([d <= 1, d < 2], [(a + 2) * d**3 - (a + 3) * d**2 + 1, a * (d**3 - 5 * d**2 + 8 * d - 4)])
+
+
+def resize(x, shape, interpolation='linear', alignCorners=False):
+    for axis, new in enumerate(shape, -len(shape)):
+        old, places = x.shape[axis], np.arange(new)
+        if interpolation == 'nearest':
+            x = x.take((places.astype(np.float32) * np.float32(old / new)).astype(int), axis, mode='clip')
+            continue
+        positions = np.linspace(0, old - 1, new) if alignCorners else (places + 0.5) * old / new - 0.5
+        near = np.arange(-2, old + 2)
+        distances = abs(positions[:, None] - near)
+        weights = keys_cubic(distances) if interpolation == 'cubic' else np.maximum(1 - distances, 0)
+        x = np.moveaxis(np.tensordot(weights, x.take(near, axis, mode='clip'), (1, axis)), 0, axis)
+    return x
+
+
+def non_max_suppression(boxes, scores, threshold, size=None):
+    corners = np.sort(boxes.astype(np.float64).reshape(-1, 2, 2), 1)
+    low, high, kept = corners[:, 0], corners[:, 1], []
+    areas, size = (high - low).prod(1), len(boxes) if size is None else size
+    for i in np.argsort(-scores, kind='stable'):
+        shared = np.maximum(np.minimum(high[i], high[kept]) - np.maximum(low[i], low[kept]), 0).prod(1)
+        if len(kept) < size and not any(shared / (areas[i] + areas[kept] - shared) > threshold):
+            kept.append(i)
+    return np.array(kept + [0] * (size - len(kept)), np.int64), np.int32(len(kept))
+
+
+def dequantize(codes, scales, zeros=None, bits=4, block=32):
+    numbers = np.stack([codes & 15, codes >> 4], -1) if bits == 4 else codes
+    blocks = numbers.reshape(*scales.shape, block).astype(np.float64)
+    return ((blocks - (2 ** (bits - 1) if zeros is None else zeros[..., None])) * scales[..., None]).reshape(len(codes), -1)
+
+
+def quantize(w, bits=4, block=32):
+    blocks, most = w.reshape(len(w), -1, block).astype(np.float64), 2 ** (bits - 1) - 1
+    scales = (abs(blocks).max(-1) / most).astype(w.dtype)
+    steps = np.nan_to_num(np.round(blocks / scales[..., None])).clip(-most, most)
+    codes = (steps + most + 1).astype(np.uint8).reshape(w.shape)
+    return codes[:, ::2] | codes[:, 1::2] << 4 if bits == 4 else codes, scales
+
+
 def in_float64(compute, like=0):
     """Rounds the result to the dtype of the input `like`."""
 
@@ -69,5 +135,17 @@ FORMULAS = {
     'GroupNorm': group_norm,
     'BatchNorm': batch_norm,
     'Attention': attention,
+    'Rope': rope,
+    'ConvTranspose': conv_transpose,
+    'Resize': resize,
+    'QuantizedMatMul': lambda x, *weights, **config: x @ dequantize(*weights, **config).T,
+    'Einsum': lambda *xs, equation: np.einsum(equation, *xs),
 }
-REFERENCES = {name: in_float64(formula) for name, formula in FORMULAS.items()} | {'TopK': top_k}
+REFERENCES = {name: in_float64(formula) for name, formula in FORMULAS.items()} | {
+    'TopK': top_k,
+    'TakeAlongAxis': lambda x, indices, axis=-1: np.take_along_axis(x, indices, axis),
+    'NonMaxSuppression': non_max_suppression,
+    'DistanceTransform': lambda mask, sampling=1: scipy.ndimage.distance_transform_edt(mask, sampling).astype(np.float32),
+    'Quantize': quantize,
+    'Dequantize': in_float64(dequantize, like=1),
+}

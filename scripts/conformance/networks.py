@@ -15,19 +15,21 @@ def derivative(layer, dy, x):
     return dx
 
 
-def windows(x, size, strides, paddings, dilations=(1, 1), fill=0):
-    """[N, C, rows, columns, height, width]."""
-    top, left, bottom, right = paddings if len(paddings) == 4 else [*paddings, *paddings]
-    padded = np.pad(x, [(0, 0), (0, 0), (top, bottom), (left, right)], constant_values=fill)
+def windows(x, size, strides=None, paddings=None, dilations=None, fill=0):
+    """[N, C, ...places, ...taps]."""
+    rank = len(size)
+    strides, dilations, paddings = strides or [1] * rank, dilations or [1] * rank, paddings or [0] * rank
+    padded = np.pad(x, [(0, 0), (0, 0), *zip(paddings[:rank], paddings[-rank:])], constant_values=fill)
     spans = [(length - 1) * dilation + 1 for length, dilation in zip(size, dilations)]
-    every = sliding_window_view(padded, spans, axis=(2, 3))
-    return every[:, :, :: strides[0], :: strides[1], :: dilations[0], :: dilations[1]]
+    every = sliding_window_view(padded, spans, axis=tuple(range(2, 2 + rank)))
+    return every[(..., *(slice(None, None, step) for step in [*strides, *dilations]))]
 
 
-def conv(x, w, bias=0, strides=(1, 1), paddings=(0, 0), dilations=(1, 1), groups=1):
-    patches = np.split(windows(x, w.shape[2:], strides, paddings, dilations), groups, axis=1)
-    sums = np.concatenate([np.einsum('ncijhw,mchw->nmij', *pair) for pair in zip(patches, np.split(w, groups))], axis=1)
-    return sums + np.reshape(bias, (-1, 1, 1))
+def conv(x, w, bias=0, strides=None, paddings=None, dilations=None, groups=1):
+    patches = windows(x, w.shape[2:], strides, paddings, dilations)
+    pairs = zip(np.split(patches.reshape(*patches.shape[: x.ndim], -1), groups, 1), np.split(w.reshape(*w.shape[:2], -1), groups))
+    sums = np.concatenate([np.einsum('nc...t,mct->nm...', *pair) for pair in pairs], 1)
+    return sums + np.reshape(bias, [-1] + [1] * (x.ndim - 2))
 
 
 def pool_windows(x, window, strides, paddings, ceil_mode, fill):

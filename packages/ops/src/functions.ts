@@ -15,3 +15,4 @@ export * from './fourier/functions.js';
 export * from './random/functions.js';
 export * from './linalg/functions.js';
 export * from './images/functions.js';
+export * from './vision/functions.js';

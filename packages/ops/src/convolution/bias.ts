@@ -8,13 +8,9 @@ import { Conv } from './declarations.js';
 type Context = Pick<KernelContext, 'call' | 'calc'>;
 
 /** The first two inputs, for a convolution whose sums are not rounded before the bias is added. */
-export function factorsOf(
-  inputs: BufferArgs,
-  result: DType,
-  { call }: Context,
-): [BufferArg | Tensor, BufferArg | Tensor] {
+export function factorsOf(inputs: BufferArgs, result: DType, { call }: Context): [Tensor, Tensor] {
   const dtype = workingDType(result);
-  const widened = (x: BufferArg) => (x.dtype === dtype ? x : call(Cast, [x], { dtype })[0]);
+  const widened = (x: BufferArg) => (x.dtype === dtype ? x.tensor : call(Cast, [x], { dtype })[0]);
   return [widened(inputs.at(0)), widened(inputs.at(1))];
 }
 

@@ -1,8 +1,6 @@
 import { defineFunction, z, type TensorSpec } from '@opyard/core';
 import { REALS, expectShape, promoted } from '../network/arguments.js';
-import { convolution, geometryOf, type Geometry } from './geometry.js';
-
-const outputShape = ({ batch, filters, outHeight, outWidth }: Geometry) => [batch, filters, outHeight, outWidth];
+import { convolution, resultShape } from './axes.js';
 
 const image = { shape: [1, 1, 2, 3], data: [1, 2, 3, 4, 5, 6] };
 const filter = { shape: [1, 1, 2, 2], data: [1, 0, 2, -1] };
@@ -11,13 +9,13 @@ const upstream = { shape: [1, 1, 1, 2], data: [1, 10] };
 /** The convolution of a neural network. */
 export const Conv = defineFunction({
   name: 'Conv',
-  doc: 'Cross-correlates images x [N, C, H, W] with filters w [M, C / groups, kh, kw], and adds bias [M].',
+  doc: 'Cross-correlates images x [N, C, H, W] with filters w [M, C / groups, kh, kw], and adds bias [M]. There may also be one spatial axis, or three.',
   inputs: ['x', 'w', 'bias?'],
   outputs: ['y'],
   dtypes: REALS,
   config: convolution,
   infer([x, w, bias], config) {
-    const shape = outputShape(geometryOf(x.shape, w.shape, config));
+    const shape = resultShape(x.shape, w.shape, config);
     if (bias) expectShape('bias', bias, [shape[1]!]);
     return [{ shape, dtype: bias ? promoted(x, w, bias) : promoted(x, w) }];
   },
@@ -42,7 +40,7 @@ export const ConvGradInput = defineFunction({
   dtypes: REALS,
   config: convolution.extend({ inputShape: z.shape().describe("The shape of Conv's x.") }),
   infer([dy, w], config): TensorSpec[] {
-    expectShape('dy', dy, outputShape(geometryOf(config.inputShape, w.shape, config)));
+    expectShape('dy', dy, resultShape(config.inputShape, w.shape, config));
     return [{ shape: config.inputShape, dtype: promoted(dy, w) }];
   },
   examples: [
@@ -63,7 +61,7 @@ export const ConvGradFilter = defineFunction({
   dtypes: REALS,
   config: convolution.extend({ filterShape: z.shape().describe("The shape of Conv's w.") }),
   infer([dy, x], config): TensorSpec[] {
-    expectShape('dy', dy, outputShape(geometryOf(x.shape, config.filterShape, config)));
+    expectShape('dy', dy, resultShape(x.shape, config.filterShape, config));
     return [{ shape: config.filterShape, dtype: promoted(dy, x) }];
   },
   examples: [

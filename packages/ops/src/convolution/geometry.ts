@@ -1,14 +1,8 @@
-import { OpyardError, z, type ConfigOutput, type Shape } from '@opyard/core';
-import { fourAxes } from '../network/arguments.js';
-import { paddings, pair, sidesOf, type Sides } from '../network/windows.js';
+import type { Shape } from '@opyard/core';
+import { sidesOf, type Sides } from '../network/windows.js';
+import { resultShape, type Convolution } from './axes.js';
 
-/** The config that Conv and its gradients share. */
-export const convolution = z.object({
-  strides: pair.default([1, 1]).describe("The filter's step down and across."),
-  paddings,
-  dilations: pair.default([1, 1]).describe("The distance between the filter's taps, down and across."),
-  groups: z.int().min(1).default(1).describe('Splits the channels and the filters into this many separate groups.'),
-});
+type Four = readonly [number, number, number, number];
 
 /**
  * The sizes of a convolution, the same for Conv and both gradients. x is [batch, channels, height, width], w is
@@ -37,35 +31,15 @@ export type Geometry = Sides & {
 };
 
 /**
- * The geometry of a convolution of images by filters of these shapes, or an error if they do not fit.
+ * The geometry of a convolution along two axes, of images by filters of these shapes, or an error if they do not fit.
  * ConvGradInput has the first in `config.inputShape`, and ConvGradFilter the second in `config.filterShape`.
  */
-export function geometryOf(inputShape: Shape, filterShape: Shape, config: ConfigOutput<typeof convolution>): Geometry {
-  const [batch, channels, height, width] = fourAxes('x', inputShape);
-  const [filters, groupChannels, filterHeight, filterWidth] = fourAxes(
-    'w',
-    filterShape,
-    'filters, channels / groups, height, width',
-  );
+export function geometryOf(inputShape: Shape, filterShape: Shape, config: Convolution): Geometry {
+  const [, , outHeight, outWidth] = resultShape(inputShape, filterShape, config) as Four;
+  const [batch, channels, height, width] = inputShape as Four;
+  const [filters, groupChannels, filterHeight, filterWidth] = filterShape as Four;
   const [[strideY = 1, strideX = 1], [dilationY = 1, dilationX = 1]] = [config.strides, config.dilations];
   const { groups } = config;
-  const sides = sidesOf(config.paddings);
-  const refuse = (reason: string) =>
-    new OpyardError(
-      'SHAPE_MISMATCH',
-      `Filters [${filterShape.join(',')}] do not fit images [${inputShape.join(',')}]: ${reason}.`,
-    );
-
-  if (groupChannels * groups !== channels) {
-    throw refuse(`with groups = ${groups} they read ${groupChannels * groups} channels, not ${channels}`);
-  }
-  if (filters % groups !== 0) throw refuse(`${filters} filters do not divide into ${groups} groups`);
-  if (filterHeight === 0 || filterWidth === 0) throw refuse('they have no taps');
-  const [spanY, spanX] = [(filterHeight - 1) * dilationY + 1, (filterWidth - 1) * dilationX + 1];
-  const [roomY, roomX] = [sides.padTop + height + sides.padBottom, sides.padLeft + width + sides.padRight];
-  if (spanY > roomY || spanX > roomX)
-    throw refuse(`they span ${spanY}x${spanX}, and a padded image is ${roomY}x${roomX}`);
-
   return {
     batch,
     channels,
@@ -74,8 +48,8 @@ export function geometryOf(inputShape: Shape, filterShape: Shape, config: Config
     filters,
     filterHeight,
     filterWidth,
-    outHeight: Math.floor((roomY - spanY) / strideY) + 1,
-    outWidth: Math.floor((roomX - spanX) / strideX) + 1,
+    outHeight,
+    outWidth,
     groups,
     groupChannels,
     groupFilters: filters / groups,
@@ -83,6 +57,6 @@ export function geometryOf(inputShape: Shape, filterShape: Shape, config: Config
     strideX,
     dilationY,
     dilationX,
-    ...sides,
+    ...sidesOf(config.paddings),
   };
 }

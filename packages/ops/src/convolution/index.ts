@@ -5,7 +5,9 @@ import { biased } from './bias.js';
 import cpu from './cpu/index.js';
 import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
 import gpu from './gpu/index.js';
+import { otherRanks } from './other-ranks.js';
 import { kernels } from './portable.js';
+import { transposedConvolution } from './transposed.js';
 
 export * from './functions.js';
 
@@ -13,12 +15,17 @@ export * from './functions.js';
 const plain = (given: Kernel): Kernel => ({
   ...given,
   accepts: ([a, b, bias], config, offer) =>
-    bias ? 'it adds no bias' : (given.accepts?.([a, b], config, offer) ?? true),
+    bias || a!.shape.length !== 4
+      ? 'it needs two spatial axes, and no bias'
+      : (given.accepts?.([a, b], config, offer) ?? true),
 });
 
 /** Convolution and its gradients. */
 export default defineFamily('convolution', {
-  portable: [{ functions: { Conv, ConvGradInput, ConvGradFilter }, kernels: [...kernels.map(plain), biased] }],
+  portable: [
+    { functions: { Conv, ConvGradInput, ConvGradFilter }, kernels: [...kernels.map(plain), ...otherRanks, biased] },
+    transposedConvolution,
+  ],
   tuned: [cpu.map(plain), gpu.map(plain)],
   needs: [products],
 });

@@ -9,6 +9,7 @@ export { CosSim, CosSimGrad } from './cos-sim.js';
 export { SoftmaxCrossEntropy, SoftmaxCrossEntropyGrad } from './cross-entropy.js';
 export { CrossMapNormal, CrossMapNormalGrad } from './cross-map-normal.js';
 export { AveragePool, AveragePoolGrad, MaxPool, MaxPoolGrad } from './pools.js';
+export { Rope } from './rope.js';
 export { RowConv, RowConvGrad } from './row-conv.js';
 export { ScaleSubRegion, ScaleSubRegionGrad } from './scale-sub-region.js';
 export { Softmax, SoftmaxGrad } from './softmax.js';

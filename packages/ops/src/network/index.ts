@@ -12,6 +12,7 @@ import gpu from './gpu/index.js';
 import { logSoftmaxes } from './log-softmax.js';
 import { norms } from './norms.js';
 import { pools } from './pool-kernels.js';
+import { rotation } from './rope.js';
 import { rowConvolution } from './row-conv.js';
 import { subRegionScaling } from './scale-sub-region.js';
 import { softmaxes } from './softmax.js';
@@ -32,6 +33,7 @@ export default defineFamily('network', {
     crossEntropies,
     crossMapNormalisation,
     pools,
+    rotation,
     rowConvolution,
     subRegionScaling,
     softmaxes,

@@ -4,13 +4,16 @@ import {
   broadcastShapes,
   defineFunction,
   formatSpec,
+  isInexact,
   kernel,
+  promote,
   resultType,
   z,
 } from '@opyard/core';
-import type { ConfigOutput, Shape, Tensor } from '@opyard/core';
+import type { ConfigOutput, DType, Shape, Tensor, TensorSpec } from '@opyard/core';
 import { summing, workingDType } from '../accumulation.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { checkAssignable } from '../movement/parts.js';
 import { Reduce } from '../primitives/functions.js';
 
 /** The matrix product. */
@@ -22,8 +25,12 @@ export const MatMul = defineFunction({
   config: z.object({
     transposeA: z.boolean().default(false).describe('Swaps the last two axes of a.'),
     transposeB: z.boolean().default(false).describe('Swaps the last two axes of b.'),
+    dtype: z
+      .dtype()
+      .optional()
+      .describe("The result's dtype, which the sums are at least as wide as; the inputs' if left out."),
   }),
-  infer([a, b], { transposeA, transposeB }) {
+  infer([a, b], { transposeA, transposeB, dtype = resultType(a, b) }) {
     if (a.shape.length === 0 || b.shape.length === 0) {
       throw new OpyardError('SHAPE_MISMATCH', 'Its inputs need at least one axis. Scale by a scalar with Multiply.');
     }
@@ -35,7 +42,14 @@ export const MatMul = defineFunction({
     }
     const batch = broadcastShapes(left.slice(0, -2), right.slice(0, -2));
     const [rows, columns] = [left.slice(-2, -1), right.length > 1 ? right.slice(-1) : []];
-    return [{ shape: [...batch, ...rows, ...columns], dtype: resultType(a, b) }];
+    const y = { shape: [...batch, ...rows, ...columns], dtype };
+    for (const [name, x] of Object.entries({ a, b })) checkAssignable(name, x, y);
+    if ((a.sparse ?? b.sparse) && dtype !== resultType(a, b))
+      throw new OpyardError(
+        'BAD_CONFIG',
+        `With a sparse matrix, 'dtype' can only be that of the inputs, ${resultType(a, b)}.`,
+      );
+    return [y];
   },
   examples: [
     {
@@ -50,6 +64,12 @@ export const MatMul = defineFunction({
     },
   ],
 });
+
+/** The dtype that a product of `a` and `b` is summed in, for a result of `dtype`. */
+export function sumDType(a: TensorSpec, b: TensorSpec, dtype: DType): DType {
+  const own = resultType(a, b);
+  return workingDType(isInexact(own) ? (promote(own, dtype) as DType) : dtype);
+}
 
 function swapped(values: Shape, swap: boolean): Shape {
   return swap && values.length > 1 ? [...values.slice(0, -2), values.at(-1)!, values.at(-2)!] : values;
@@ -75,7 +95,7 @@ const matMul = kernel(MatMul, 'any', {
   calc(inputs, outputs, { config, calc }) {
     const { dtype, mode, tensor } = outputs.at(0);
     const [a, b, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, config);
-    const wide = workingDType(dtype);
+    const wide = sumDType(a, b, dtype);
     calc(Reduce, [a.reshape([...a.shape, 1]), b.reshape(b.shape.toSpliced(-2, 0, 1))], [new BufferArg(y, mode)], {
       ...summing(dtype),
       load: `(a, b) => ${wide}(a) * ${wide}(b)`,

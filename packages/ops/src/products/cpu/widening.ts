@@ -32,7 +32,9 @@ export function wideningKernel<Config>(
     calc(inputs, outputs, { config, call, calc }) {
       const dtype = computedAs(inputs.all);
       const wide = inputs.all.map((input) => (input.dtype === dtype ? input : call(Cast, [input], { dtype })[0]));
-      calc(Cast, call(fn, wide, config), outputs, { dtype: outputs.at(0).dtype });
+      calc(Cast, call(fn, wide, 'dtype' in config ? { ...config, dtype } : config), outputs, {
+        dtype: outputs.at(0).dtype,
+      });
     },
   });
 }

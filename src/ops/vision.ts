@@ -1,0 +1,2 @@
+export * from '@opyard/ops/vision';
+export { default } from '@opyard/ops/vision';
