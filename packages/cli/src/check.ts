@@ -1,12 +1,11 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { OpyardError, suggestion } from '@opyard/core';
 import { AGENDAS, checkFunction, toJson, type CheckOptions, type CheckReport } from '@opyard/testing';
 import { Option, type Command } from 'commander';
-import { importPlugin } from './import-plugin.js';
+import { importModule, importPlugin } from './import-plugin.js';
 import { openRuntime } from './open-runtime.js';
 
-interface Flags extends Omit<CheckOptions, 'examples'> {
+interface Flags extends Omit<CheckOptions, 'examples' | 'reference'> {
+  readonly reference?: string;
   readonly functions?: readonly string[];
   readonly json?: boolean;
 }
@@ -27,16 +26,16 @@ export default (program: Command) =>
   program
     .command('check')
     .description("try a plug-in's kernels on every device, over shapes, dtypes, views and gradients")
-    .argument('<plugin>', 'a module that exports the plug-in by default, or a folder with a plugin.js')
+    .argument('<plugin>', "a module that exports the plug-in by default, its package's folder, or an installed package")
     .addOption(new Option('--effort <level>', 'how much to try').choices(Object.keys(AGENDAS)).default('normal'))
     .option('--functions <names>', 'check only these, separated by commas', list)
+    .option('--reference <module>', "plain functions to compare with, each exported under its Function's name")
     .option('--devices <types>', 'check only on these, separated by commas', list)
     .option('--tolerance <ratio>', 'how far floats may differ, relative to their size', Number)
     .option('--seed <integer>', 'pick other shapes and values', Number)
     .option('--json', "print each Function's report as JSON")
-    .action(async (path: string, { functions, json, ...options }: Flags, command: Command) => {
-      const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-      const plugin = await importPlugin(isFolder ? join(path, 'plugin.js') : path);
+    .action(async (path: string, { functions, json, reference, ...options }: Flags, command: Command) => {
+      const plugin = await importPlugin(path);
       const own = new Set([
         ...plugin.functions.map(({ name }) => name),
         ...plugin.kernels.map((each) => each.function),
@@ -48,6 +47,11 @@ export default (program: Command) =>
         throw new OpyardError('UNKNOWN_FUNCTION', `The plug-in ${path} has nothing named '${stranger}'.${hint}`);
       }
 
+      const references = reference === undefined ? {} : await importModule(reference, 'The reference');
+      if (reference !== undefined && ![...own].some((name) => name in references)) {
+        throw new OpyardError('BAD_FILE', `The reference ${reference} exports none of: ${[...own].join(', ')}.`);
+      }
+
       await using rt = await openRuntime(command, { plugins: [plugin] });
       if (!options.devices) {
         for (const [type, why] of Object.entries(rt.missingDevices))
@@ -55,7 +59,8 @@ export default (program: Command) =>
       }
       const reports: Record<string, CheckReport> = {};
       for (const name of functions ?? own) {
-        const report = (reports[name] = await checkFunction(rt, name, options));
+        const plain = references[name] as CheckOptions['reference'];
+        const report = (reports[name] = await checkFunction(rt, name, { ...options, reference: plain }));
         if (!json) console.log(format(name, report));
         if (!report.ok) process.exitCode = 1;
       }

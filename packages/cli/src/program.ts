@@ -1,8 +1,10 @@
 import { Command } from 'commander';
+import bench from './bench.js';
 import call from './call.js';
 import check from './check.js';
 import describe from './describe.js';
 import devices from './devices.js';
+import explain from './explain.js';
 import { collect } from './flags.js';
 import inspect from './inspect.js';
 import list from './list.js';
@@ -15,9 +17,9 @@ export function createProgram(createRuntime: CreateRuntime, version: string): Co
     .description('Calls numeric Functions by name, on the CPU or the GPU.')
     .version(version)
     .setOptionValue('createRuntime', createRuntime)
-    .option('--plugin <module>', 'load a plug-in from a file; may be repeated', collect)
+    .option('--plugin <module>', 'load a plug-in from a file or an installed package; may be repeated', collect)
     .option('--threads <count>', 'the most CPU threads to use', Number)
     .configureHelp({ showGlobalOptions: true });
-  for (const add of [devices, list, describe, call, inspect, create, check]) add(program);
+  for (const add of [devices, list, describe, call, inspect, create, check, explain, bench]) add(program);
   return program;
 }

@@ -3,8 +3,9 @@ export * from './device-api.js';
 
 // Plumbing that the workspace's packages share. It gives no access that a plug-in lacks, and users never see it.
 export { BoundedCache, reshaped } from '@opyard/compiler';
+export { parseConfig } from './contract/config.js';
 export type { Capture } from './contract/device.js';
-export { describeValue, messageOf, suggestion } from '@opyard/compiler';
+export { checkDType, describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';
 
 export { Generate, Map, Reduce, Scan, shapeOf } from './primitives/declarations.js';

@@ -4,5 +4,9 @@ export * from './api.js';
 // For putting a runtime together.
 export { gpuDevicePlugin, gpuPrimitives } from './plugin.js';
 
+// For `opyard explain`.
+export { standInDevice } from './adapter/stand-in.js';
+export { dispatchesOf } from './interchange.js';
+
 // Leads a user's compiler to what this device adds to a kernel's context.
 export type { GpuDevice } from './device.js';

@@ -1,5 +1,6 @@
 import { OpyardError, Tensor, bytesOf, formatSpec, sizeOf } from '@opyard/core';
 import type { DType, Runtime, Shape } from '@opyard/core';
+import type { Command } from './commands/command.js';
 import type { GpuDevice } from './device.js';
 import { GpuMemory, TENSOR_USAGE } from './memory/buffer.js';
 
@@ -45,9 +46,14 @@ export function toGpuBuffer(tensor: Tensor): GPUBuffer {
   return (tensor.storage.place.device as GpuDevice).expose(tensor.memory as GpuMemory);
 }
 
+/** Runs `work`, and returns each dispatch of its calls: the shader, and the counts of its workgroups. */
+export function dispatchesOf(rt: Runtime, work: () => unknown): { wgsl: string; grid: readonly number[] }[] {
+  const commands: Command[] = [];
+  deviceOf(rt).listen((command) => commands.push(command), work);
+  return commands.flatMap((each) => (each.kind === 'dispatch' ? { wgsl: each.shader.code, grid: each.grid } : []));
+}
+
 /** Runs `work`, and returns the WGSL of each different shader that its calls dispatch. */
 export function wgslOf(rt: Runtime, work: () => unknown): string[] {
-  const codes = new Set<string>();
-  deviceOf(rt).listen((command) => command.kind === 'dispatch' && codes.add(command.shader.code), work);
-  return [...codes];
+  return [...new Set(dispatchesOf(rt, work).map(({ wgsl }) => wgsl))];
 }

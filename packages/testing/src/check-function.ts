@@ -1,15 +1,19 @@
 import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type Runtime } from '@opyard/core';
+import type { AnyFunction, ConfigOutput, KnownFunctions } from '@opyard/core';
 import { AGENDAS, type Agenda, type Effort } from './effort.js';
 import { Examination } from './examination.js';
 import { parseExample, standInCases } from './examples.js';
 import { Findings } from './findings.js';
 import { gradientsOf } from './gradient-call.js';
+import { oracleOf, type ReferenceFunction } from './reference.js';
 import type { CheckFailure, CheckReport } from './report.js';
 import { Subject } from './subject.js';
 import type { Case } from './values.js';
 
 /** The options of {@link checkFunction}. */
-export interface CheckOptions {
+export interface CheckOptions<Config = object> {
+  /** A plain function that every kernel is held to: from the inputs and the config to one flat array for each output. */
+  readonly reference?: ReferenceFunction<Config> | undefined;
   /** 'normal' unless told. 'quick' tries few shapes and one more dtype; 'full' tries each example in every dtype. */
   readonly effort?: Effort | undefined;
   /** The device types to check on; all of the runtime's unless told. */
@@ -22,19 +26,32 @@ export interface CheckOptions {
   readonly seed?: number | undefined;
 }
 
-const OPTION_KEYS = ['effort', 'devices', 'examples', 'tolerance', 'seed'];
+type Declared<Target> = Target extends keyof KnownFunctions ? KnownFunctions[Target] : Target;
+type ConfigOf<Target> = Declared<Target> extends infer Fn extends AnyFunction ? ConfigOutput<Fn['config']> : object;
+
+const OPTION_KEYS = ['effort', 'devices', 'examples', 'tolerance', 'seed', 'reference'];
 
 /**
  * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes,
  * configs and layouts. A gradient is held to finite differences, whether it or its forward Function is named.
  * It reports mistakes and does not throw for them, so it suits any test runner.
  */
-export async function checkFunction(rt: Runtime, target: CallTarget, options: CheckOptions = {}): Promise<CheckReport> {
-  const { effort = 'normal', examples = [], tolerance, seed = 0 } = checkOptions(rt, options);
+export async function checkFunction<Target extends CallTarget>(
+  rt: Runtime,
+  target: Target,
+  options: CheckOptions<ConfigOf<Target>> = {},
+): Promise<CheckReport> {
+  const { effort = 'normal', examples = [], tolerance, seed = 0, reference } = checkOptions(rt, options);
   const devices = options.devices ?? rt.devices.map(({ type }) => type);
   using subject = new Subject(rt, target, [...new Set(devices)]);
   const findings = new Findings(subject);
-  const examination = new Examination(subject, findings, seed, tolerance);
+  const examination = new Examination(
+    subject,
+    findings,
+    seed,
+    tolerance,
+    reference && oracleOf(subject, findings, reference),
+  );
   const cases = await casesOf(subject, findings, [...(subject.fn.examples ?? []), ...examples]);
   const agenda = AGENDAS[effort];
 
@@ -65,6 +82,8 @@ export async function checkFunction(rt: Runtime, target: CallTarget, options: Ch
   }
   const failures = reports.flatMap((report) => report.failures);
   const notes = [...new Set(reports.flatMap((report) => report.notes))];
+  // Finite differences are a gradient's reference.
+  if (reports.length === 1) notes.push(...examination.uncompared());
   return { ok: failures.length === 0, failures, notes, runs: reports.reduce((sum, { runs }) => sum + runs, 0) };
 }
 
@@ -107,7 +126,7 @@ async function casesOf(subject: Subject, findings: Findings, examples: readonly 
   return cases;
 }
 
-function checkOptions(rt: Runtime, options: CheckOptions): CheckOptions {
+function checkOptions(rt: Runtime, options: CheckOptions<never>): CheckOptions<never> {
   const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', `checkFunction: ${reason}`);
   if (typeof rt?.functions !== 'function')
     throw refuse('the first argument is a runtime. Did you await createRuntime?');
@@ -117,6 +136,8 @@ function checkOptions(rt: Runtime, options: CheckOptions): CheckOptions {
   if (!Object.hasOwn(AGENDAS, effort)) throw refuse(`'effort' is quick, normal or full, not '${effort}'.`);
   if (!(Number.isFinite(tolerance) && tolerance >= 0)) throw refuse("'tolerance' must be a number from 0 up.");
   if (!Number.isSafeInteger(seed)) throw refuse("'seed' must be a whole number.");
+  if (options.reference !== undefined && typeof options.reference !== 'function')
+    throw refuse("'reference' must be a function from the inputs and the config to the outputs.");
   if (!Array.isArray(examples)) throw refuse("'examples' must be an array.");
   if (devices !== undefined && !(Array.isArray(devices) && devices.length > 0)) {
     throw refuse("'devices' must list device types, such as ['cpu'].");

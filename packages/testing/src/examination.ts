@@ -1,4 +1,4 @@
-import { DTYPES, bytesOf, type DType } from '@opyard/core';
+import { DTYPES, bytesOf, type DType, type Kernel } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
 import { findBlanks, hasZero } from './blanks.js';
 import { typicalSize } from './comparison.js';
@@ -8,8 +8,9 @@ import { judgeExample, type Promised } from './examples.js';
 import type { Finding, Findings, Test } from './findings.js';
 import { wiringOf } from './gradient-call.js';
 import { judgeGradient } from './gradient.js';
-import { judge } from './judge.js';
+import { judge, type Terms } from './judge.js';
 import { randomFor, shuffled, type Random } from './random.js';
+import type { Oracle } from './reference.js';
 import { shapesOfKind, type ShapeKind } from './shapes.js';
 import { Subject, formatRunner, type Runner } from './subject.js';
 import { formatThrown, hasCode, runPlain, type Outcome } from './trial.js';
@@ -30,12 +31,15 @@ export class Examination {
   /** Whether any example's result has a 0. */
   #zeros = false;
   #variants = 0;
+  /** For each kernel that has given values, whether any were compared with another's or with the reference. */
+  readonly #compared = new Map<Kernel, boolean>();
 
   constructor(
     private readonly subject: Subject,
     private readonly findings: Findings,
     private readonly seed: number,
     private readonly tolerance: number | undefined,
+    private readonly oracle?: Oracle,
   ) {
     this.#random = randomFor(subject.fn.name, seed);
   }
@@ -53,7 +57,7 @@ export class Examination {
       for (const finding of judgeExample(subject, example, plain, tolerance)) this.findings.record(finding, example);
     const runners = this.#byTrust();
     const ordered = new Map([...plain].sort(([a], [b]) => runners.indexOf(a) - runners.indexOf(b)));
-    const findings = await judge(subject, example, ordered, { arrangements: [], tolerance, floors });
+    const findings = await this.#judge(example, ordered, { arrangements: [], tolerance, floors });
     await this.findings.pursue(findings, this.#variant(example, undefined), this.#kernelTest([]), example);
   }
 
@@ -136,6 +140,23 @@ export class Examination {
     }
   }
 
+  /** A note on the kernels whose values only their examples vouch for. One on two devices would repeat its mistake. */
+  uncompared(): string[] {
+    const names = [...this.#compared].flatMap(([kernel, compared]) => (compared ? [] : `'${kernel.name}'`));
+    const fix = this.oracle ? 'The reference gave no result' : "Give checkFunction a 'reference'";
+    const note = `Nothing was compared with the kernel ${names.join(' or ')}, so only the examples show that its values are right. ${fix}.`;
+    return names.length > 0 ? [note] : [];
+  }
+
+  async #judge(call: Case, plain: ReadonlyMap<Runner, Outcome>, terms: Terms): Promise<Finding[]> {
+    const { oracle } = this;
+    const kernels = new Set([...plain].flatMap(([{ kernel }, outcome]) => ('outputs' in outcome ? kernel : [])));
+    const outputs = kernels.size > 0 ? await oracle?.(call) : undefined;
+    for (const kernel of kernels)
+      this.#compared.set(kernel, this.#compared.get(kernel) || kernels.size > 1 || outputs !== undefined);
+    return judge(this.subject, call, plain, terms, outputs && { name: 'the reference', outputs, compute: oracle! });
+  }
+
   #variant(example: Case, dtype: DType | undefined): Variant {
     const seed = this.seed * 1000 + this.#variants++;
     return { example, shapes: shapesOf(example), dtype: dtype ?? leadingDType(example), fill: 'tiled', seed };
@@ -171,7 +192,7 @@ export class Examination {
       const arrangements = suspect ? wanted.filter((each) => each === suspect.arrangement) : wanted;
       const floors = this.#floors.get(variant.example) ?? [];
       const madeUp = variant.fill === 'wide' || variant.fill === 'repeated';
-      const findings = await judge(subject, call, plain, { arrangements, tolerance, floors, madeUp });
+      const findings = await this.#judge(call, plain, { arrangements, tolerance, floors, madeUp });
       return findings.length > 0 ? findings : this.#blanks(variant, plain);
     };
   }

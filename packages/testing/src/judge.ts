@@ -4,6 +4,7 @@ import { ARRANGEMENTS, type Arrangement } from './arrangements.js';
 import { differences, formatDifference, toleranceFor } from './comparison.js';
 import type { Finding } from './findings.js';
 import { randomFor } from './random.js';
+import type { Oracle } from './reference.js';
 import { formatRunner, type Runner, type Subject } from './subject.js';
 import {
   addendFor,
@@ -28,15 +29,30 @@ export interface Terms {
   readonly madeUp?: boolean;
 }
 
-/** Judges a case, given its plain runs. */
+/** Outputs that others are held to, and the way to those of another case. */
+interface Standard {
+  readonly name: string;
+  readonly outputs: readonly Values[];
+  readonly compute: Oracle;
+}
+
+function standardOf(subject: Subject, { runner, outputs }: Reference): Standard {
+  const compute: Oracle = async (call) => {
+    const outcome = await runTrial(subject, runner, call);
+    return 'outputs' in outcome ? outcome.outputs : undefined;
+  };
+  return { name: formatRunner(runner), outputs, compute };
+}
+
+/** Judges a case, given its plain runs. Without a `reference`, the first sound kernel is that. */
 export async function judge(
   subject: Subject,
   call: Case,
   plain: ReadonlyMap<Runner, Outcome>,
   terms: Terms,
+  reference?: Standard,
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
-  let reference: Reference | undefined;
   for (const [runner, first] of plain) {
     const report = ([check, detail]: Fault, arrangement: Arrangement = 'plain') =>
       findings.push({ runner, check, arrangement, detail });
@@ -58,12 +74,12 @@ export async function judge(
     const difference = reference && (await compare(subject, call, own.outputs, reference, terms));
     if (difference) {
       const { got, wanted, count, zeros } = difference;
-      const detail = `gives ${got}, but ${formatRunner(reference!.runner)} gives ${wanted} ${count}`;
+      const detail = `gives ${got}, but ${reference!.name} gives ${wanted} ${count}`;
       report(
         zeros ? ['unwritten', `${detail}. All of those are still 0, as if left unwritten`] : ['disagreement', detail],
       );
     }
-    reference ??= own;
+    reference ??= standardOf(subject, own);
   }
   return findings;
 }
@@ -92,7 +108,7 @@ async function rearranged(subject: Subject, call: Case, own: Reference, arrangem
     if (unwritten) return [...faults, unwritten];
   }
   const adds = 'add' in ARRANGEMENTS[arrangement];
-  const difference = await compare(subject, call, outcome.outputs, own, terms, {
+  const difference = await compare(subject, call, outcome.outputs, standardOf(subject, own), terms, {
     adjust: adds ? withAddend : undefined,
     rerun: arrangement === 'again',
   });
@@ -136,7 +152,7 @@ async function compare(
   subject: Subject,
   call: Case,
   outputs: readonly Values[],
-  reference: Reference,
+  reference: Standard,
   terms: Terms,
   { adjust = (values: Values) => values, rerun = false } = {},
 ) {
@@ -146,7 +162,7 @@ async function compare(
     const expected = adjust(reference.outputs[k]!);
     const allowance = { tolerance, floor: terms.floors[k] || 1, mayOverflow: terms.madeUp && !rerun };
     if (differences(actual, expected, allowance).length === 0) continue;
-    const disturbed = rerun ? [] : await nearbyOutputs(subject, call, reference.runner, tolerance);
+    const disturbed = rerun ? [] : await nearbyOutputs(call, reference.compute, tolerance);
     const nearby = disturbed.map((each) => adjust(each[k]!));
     const positions = differences(actual, expected, { ...allowance, nearby });
     if (positions.length === 0) continue;
@@ -157,7 +173,7 @@ async function compare(
 }
 
 /** Outputs for slightly disturbed inputs. They show where a result is ill-conditioned, or next to a jump. */
-async function nearbyOutputs(subject: Subject, call: Case, runner: Runner, tolerance: number) {
+async function nearbyOutputs(call: Case, compute: Oracle, tolerance: number) {
   const results: (readonly Values[])[] = [];
   for (const round of [0, 1, 2, 3]) {
     const random = randomFor(round >> 1);
@@ -167,8 +183,8 @@ async function nearbyOutputs(subject: Subject, call: Case, runner: Runner, toler
       return valuesFrom(values, (i) => numbers[i]! * (1 + (sign() * tolerance) / 8));
     };
     const inputs = call.inputs.map((input) => (isValues(input) && isInexact(input.dtype) ? disturb(input) : input));
-    const outcome = await runTrial(subject, runner, { ...call, inputs });
-    if ('outputs' in outcome) results.push(outcome.outputs);
+    const outputs = await compute({ ...call, inputs });
+    if (outputs) results.push(outputs);
   }
   return results;
 }

@@ -26,7 +26,7 @@ test('new writes a package whose test passes, and check catches a mistake made i
   const check = (...flags) => opyard(['check', './plugin.js', '--devices', 'cpu', ...flags], { cwd: folder });
   t.regex(
     (await opyard(['check', 'my-op', '--devices', 'cpu'], { cwd })).stdout,
-    /^ok +MyOp \(\d+ runs\)\nok +MyOpGrad/,
+    /^ok +MyOp \(\d+ runs\)\n  note: Nothing was compared .*\nok +MyOpGrad/,
   );
   const source = readFileSync(join(folder, 'plugin.js'), 'utf8');
   t.true(source.trimEnd().split('\n').length <= 40);
@@ -51,6 +51,15 @@ test('new refuses a bad name or a folder in use, and writes nothing', async (t) 
   }
   t.deepEqual(readdirSync(cwd).sort(), ['node_modules', 'taken']);
   t.is(readFileSync(join(cwd, 'taken/plugin.js'), 'utf8'), 'mine');
+});
+
+test('check holds a kernel to the plain function that --reference exports under its name', async (t) => {
+  const file = join(scratchFolder(t), 'plain.mjs');
+  writeFileSync(file, 'export const Softplus = ([x]) => [x.data.map((value) => Math.max(value, 0))];');
+  const flags = ['--functions', 'Softplus', '--devices', 'cpu', '--effort', 'quick', '--reference', file];
+  const { status, stdout } = await opyard(['check', 'examples/plugins/softplus.js', ...flags]);
+  t.is(status, 1);
+  t.regex(stdout, /disagreement: .*but the reference gives/);
 });
 
 test('check says what is wrong with its arguments', async (t) => {

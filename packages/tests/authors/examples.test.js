@@ -13,6 +13,7 @@ import softplus from '../../../examples/plugins/softplus.js';
 import stencil from '../../../examples/plugins/stencil.js';
 import { ROOT } from '../support/cli.js';
 import { seeded } from '../support/random.js';
+import { withoutReference } from '../support/reports.js';
 import { DEVICES, rt } from '../support/runtime.js';
 
 const PLUGINS = [softplus, scale, layerNorm, embedding, stencil, handWritten];
@@ -22,7 +23,7 @@ const largestGap = (a, b) => Math.max(...Array.from(a, (value, i) => Math.abs(va
 
 for (const { name } of PLUGINS.flatMap((plugin) => plugin.functions)) {
   test.serial(`${name} passes checkFunction`, async (t) => {
-    t.like(await checkFunction(rt, name, { effort: 'quick' }), { ok: true, failures: [], notes: [] });
+    t.like(withoutReference(await checkFunction(rt, name, { effort: 'quick' })), { ok: true, failures: [], notes: [] });
   });
 }
 

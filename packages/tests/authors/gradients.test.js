@@ -71,6 +71,7 @@ test.serial('a gradient gets the shape of the input through its config', async (
         calc: (xs, ys, { calc }) => calc('Copy', [xs.at(0).tensor.broadcastTo(ys.at(0).shape)], ys),
       }),
     ],
+    { devices: ['cpu'], reference: ([x]) => [[x.data.reduce((sum, value) => sum + value, 0)]] },
   );
   t.like(report, { ok: true, notes: [] });
 });

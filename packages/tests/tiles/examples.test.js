@@ -16,6 +16,7 @@ import { indicesOf } from '../properties/views.js';
 import { agree } from '../support/agree.js';
 import * as plain from '../support/plain-loops.js';
 import { seeded } from '../support/random.js';
+import { withoutReference } from '../support/reports.js';
 import { DEVICES, rt } from '../support/runtime.js';
 import { range } from './table.js';
 
@@ -24,7 +25,7 @@ for (const plugin of [...PLUGINS, layerNorm]) rt.use(plugin);
 
 for (const { name } of PLUGINS.flatMap((plugin) => plugin.functions)) {
   test.serial(`${name} passes checkFunction`, async (t) => {
-    t.like(await checkFunction(rt, name, { effort: 'quick' }), { ok: true, failures: [], notes: [] });
+    t.like(withoutReference(await checkFunction(rt, name, { effort: 'quick' })), { ok: true, failures: [], notes: [] });
   });
 }
 
