@@ -26,6 +26,7 @@ export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition, NoC
 export { kernel, type Handles, type Kernel, type KernelContext, type Offer } from './contract/kernel.js';
 export { definePlugin, type Plugin, type PluginDeclaration } from './registry/plugin.js';
 export { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './contract/schema.js';
+export type * from './contract/zod-types.js';
 
 export type { Device } from './contract/device.js';
 export type { DeviceInfo } from './memory/device-memory.js';
