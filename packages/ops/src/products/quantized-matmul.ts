@@ -51,6 +51,7 @@ function byRows(x: Tensor, inputs: BufferArgs, y: Tensor, { config, calc }: Cont
   calc(Vectorize, args, [y], {
     signature: `(b,W,P),(b,W,1),(b),(${zeros ? 'b,1,1' : ''})->()`,
     sizes: { W, P },
+    math: 'fast',
     dtype: y.dtype,
     code: `(x, words, scales, zero) => dot(((${T}(${unpacked('words', config.bits)}) - zero) * x).sum({ axis: [1, 2] }), scales)`,
   });
