@@ -1,49 +1,77 @@
 // Paste in place at a corner that is in a tensor. No primitive stores where its data says, so the patch is scattered.
-import { Layout, kernel, type Shape } from '@opyard/core';
+import {
+  Layout,
+  kernel,
+  reshaped,
+  sizeOf,
+  type Kernel,
+  type KernelContext,
+  type Shape,
+  type Tensor,
+} from '@opyard/core';
 import type { FunctionGroup } from '../function-group.js';
 import { Paste, pasteAnew } from '../movement/crop.js';
 import { cornerCode } from '../movement/moving-corner.js';
-import { Generate } from '../primitives/functions.js';
+import { Generate, Map } from '../primitives/functions.js';
 import { Scatter } from './scatter.js';
 
-/** The axes from the first to the last along which the patch can move. Scatter takes them as one. */
+/** The axes from the first to the last along which the patch can move are taken as one, between those around them. */
 function planOf(whole: Shape, patch: Shape) {
   const isFree = (length: number, axis: number) => length > patch[axis]!;
-  const [axis, end] = [whole.findIndex(isFree), whole.findLastIndex(isFree) + 1];
-  if (axis < 0) return undefined;
-  const { strides, size } = new Layout('int32', whole.slice(axis, end));
+  const [first, end] = [whole.findIndex(isFree), whole.findLastIndex(isFree) + 1];
+  if (first < 0 || sizeOf(patch) === 0) return undefined;
+  const around = (shape: Shape) => [shape.slice(0, first), shape.slice(first, end), shape.slice(end)].map(sizeOf);
+  const [wide, narrow] = [whole, patch].map((shape) => new Layout('int32', shape.slice(first, end))) as [
+    Layout,
+    Layout,
+  ];
+  if (wide.size >= 2 ** 31) return undefined;
   const { code, constants } = cornerCode(whole, patch);
-  const position = strides.map((_, k) => `(start${axis + k} + i[${k}]) * stride${k}`).join(' + ');
+  const steps = wide.strides.flatMap((stride, k): [string, number][] => [
+    [`stride${k}`, stride],
+    [`step${k}`, narrow.strides[k]!],
+    [`length${k}`, narrow.shape[k]!],
+  ]);
+  const position = wide.strides.map(
+    (_, k) => `(start${first + k} + truncDivide(i, step${k}) % length${k}) * stride${k}`,
+  );
   return {
-    merges: end > axis + 1,
-    merged: whole.toSpliced(axis, end - axis, size),
-    isIndexable: size < 2 ** 31,
-    scatter: { axis },
-    indices: {
-      shape: patch.slice(axis, end),
-      constants: { ...constants, ...Object.fromEntries(strides.map((stride, k) => [`stride${k}`, stride])) },
-      code: `(corner, i) => { ${code}\nreturn ${position}; }`,
+    target: around(whole),
+    updates: around(patch),
+    places: {
+      shape: [narrow.size],
+      constants: { ...constants, ...Object.fromEntries(steps) },
+      code: `(corner, [i]) => { ${code}\nreturn [${position.join(' + ')}, i]; }`,
     },
   };
 }
 
-const paste = kernel(Paste, 'any', {
-  name: 'scattered',
-  handles: { strided: true, overlap: 'elementwise', wholeOutput: true },
-  accepts: (inputs) => inputs[2] !== undefined || 'it is for a corner in a tensor',
-  plan: (inputs) => planOf(inputs.at(0).shape, inputs.at(1).shape),
-  calc(inputs, outputs, context) {
-    const { plan, call, calc } = context;
-    const [x, y] = [inputs.at(0).tensor, outputs.at(0).tensor];
-    if (!plan?.isIndexable || !x.sharesStorage(y) || (plan.merges && !y.layout.contiguous) || inputs.at(1).size === 0)
-      return pasteAnew(inputs, outputs, context);
-    const [target, [indices]] = [
-      plan.merges ? y.reshape(plan.merged) : y,
-      call(Generate, [inputs.at(2)], plan.indices),
-    ];
-    calc(Scatter, [target, indices, inputs.at(1)], [target], plan.scatter);
-  },
-});
+/** A device's own way to write updates to positions that all differ. `locate` gives those, and the updates' numbers. */
+type Store<Context> = (y: Tensor, updates: Tensor, locate: () => readonly Tensor[], context: Context) => boolean;
+
+/** The kernel that scatters a patch on a type of device: by `store` if that can, and otherwise by Scatter. */
+export const scatteringPaste = <Context extends Pick<KernelContext, 'call'>>(
+  device: string,
+  store?: Store<Context>,
+): Kernel =>
+  kernel(Paste, device, {
+    name: store ? 'stored' : 'scattered',
+    handles: { strided: true, overlap: 'elementwise', wholeOutput: true },
+    accepts: (inputs) => inputs[2] !== undefined || 'it is for a corner in a tensor',
+    plan: (inputs) => planOf(inputs.at(0).shape, inputs.at(1).shape),
+    calc(inputs, outputs, context) {
+      const { plan, call, calc } = context;
+      const [given, y] = [inputs.at(1), outputs.at(0).tensor];
+      if (!plan || !inputs.at(0).tensor.sharesStorage(y) || !reshaped(y.layout, plan.target))
+        return pasteAnew(inputs, outputs, context);
+      const target = y.reshape(plan.target);
+      const patch =
+        given.dtype === y.dtype ? given.tensor : call(Map, [given], { code: '(x) => x', dtype: y.dtype })[0];
+      const [updates, locate] = [patch.reshape(plan.updates), () => call(Generate, [inputs.at(2)], plan.places)];
+      if (!store?.(target, updates, locate, context as never))
+        calc(Scatter, [target, locate()[0], updates], [target], { axis: 1 });
+    },
+  });
 
 /** What this family adds to Paste. */
-export const movingPaste = { functions: {}, kernels: [paste] } satisfies FunctionGroup;
+export const movingPaste = { functions: {}, kernels: [scatteringPaste('any')] } satisfies FunctionGroup;

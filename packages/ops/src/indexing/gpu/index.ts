@@ -1,5 +1,5 @@
 import type { Kernel } from '@opyard/core';
-import { scatter } from './scatter.js';
+import { paste, scatter } from './scatter.js';
 import { take } from './take.js';
 
-export default [take, scatter] satisfies Kernel[];
+export default [take, scatter, paste] satisfies Kernel[];

@@ -2,6 +2,7 @@ import { BufferArg, bytesOf, kernel, type ContextTypes, type KernelContext, type
 import { fitsBindings, perThread, threadLaunch } from '@opyard/gpu';
 import { Copy } from '../../elementwise/functions.js';
 import { Generate } from '../../primitives/functions.js';
+import { scatteringPaste } from '../moving-paste.js';
 import { IN_PLACE, scatterSorted, type Sorted } from '../scatter-sorted.js';
 import { Scatter } from '../scatter.js';
 import { positionsOf } from './positions.js';
@@ -30,29 +31,36 @@ function shaderOf(bytes: number): string {
   let outer = row / uniforms.count;
   let k = row % uniforms.count;
   if (places[k] < 0) { return; }
-  let source = (outer * uniforms.count + u32(numbers[k])) * uniforms.inner + column;
-  let cell = uniforms.offset + outer * uniforms.stride0 + u32(places[k]) * uniforms.stride1 + column * uniforms.stride2;
+  let source = uniforms.src0 + outer * uniforms.src1 + u32(numbers[k]) * uniforms.src2 + column * uniforms.src3;
+  let cell = uniforms.to0 + outer * uniforms.to1 + u32(places[k]) * uniforms.to2 + column * uniforms.to3;
   ${move}`);
 }
 
 const SHADERS = new Map([1, 2, 4, 8, 16].map((bytes) => [bytes, shaderOf(bytes)]));
 
-function put(y: Tensor, sorted: Sorted, context: Pick<KernelContext, 'call'> & ContextTypes['gpu']): boolean {
-  const { call, dispatch, gpu } = context;
-  const [{ offset, strides, shape }, bytes] = [y, bytesOf(y.dtype)];
+type Context = Pick<KernelContext, 'call'> & ContextTypes['gpu'];
+
+/** Whether one binding reaches all of a tensor from the start of its storage. */
+function isBindable({ offset, strides, shape, dtype }: Tensor, { gpu }: Context): boolean {
   const end = strides.reduce((last, stride, axis) => last + Math.max(0, stride * (shape[axis]! - 1)), offset + 1);
-  if (fitsBindings(gpu, end * bytes, 4 * sorted.order.size) !== true) return false;
-  const { layout } = sorted.updates;
-  const isPacked = layout.contiguous && layout.offset === 0 && !sorted.updates.sharesStorage(y);
-  const updates = isPacked ? sorted.updates : call(Copy, [sorted.updates])[0];
-  const [places, numbers] = call(Generate, [sorted.positions, sorted.order], {
-    shape: sorted.order.shape,
-    code: WINNERS,
-  });
-  // A negative stride wraps, and so does the sum that it is in.
-  const steps = Object.fromEntries(strides.map((stride, axis) => [`stride${axis}`, stride >>> 0]));
-  const words = { offset, ...steps, count: places!.size, inner: shape[2]! };
-  dispatch({
+  return fitsBindings(gpu, end * bytesOf(dtype), 4 * shape[1]!) === true;
+}
+
+/** A layout as uniforms. A negative stride wraps, and so does the sum that it is in. */
+const wordsOf = (name: string, { offset, strides }: Tensor) =>
+  Object.fromEntries([offset, ...strides].map((word, i) => [name + i, word >>> 0]));
+
+/**
+ * Writes update `numbers[k]` to position `places[k]` of `y`, unless that is negative. `y` and the updates are
+ * [outer, length, inner]. Returns false, with `y` unchanged, if a binding does not reach them.
+ */
+function store(y: Tensor, given: Tensor, locate: () => readonly Tensor[], context: Context): boolean {
+  if (!isBindable(y, context)) return false;
+  const updates = isBindable(given, context) && !given.sharesStorage(y) ? given : context.call(Copy, [given])[0];
+  if (!isBindable(updates, context)) return false;
+  const [[places, numbers], bytes] = [locate(), bytesOf(y.dtype)];
+  const words = { ...wordsOf('to', y), ...wordsOf('src', updates), count: places!.size, inner: y.shape[2]! };
+  context.dispatch({
     wgsl: SHADERS.get(bytes)!,
     ...threadLaunch(updates.size * Math.ceil(bytes / 4), PIECE_WORK, words),
     buffers: { updates, places: places!, numbers: numbers!, y: new BufferArg(y) },
@@ -62,6 +70,12 @@ function put(y: Tensor, sorted: Sorted, context: Pick<KernelContext, 'call'> & C
   });
   return true;
 }
+
+const put = (y: Tensor, { updates, positions, order }: Sorted, context: Context) =>
+  store(y, updates, () => context.call(Generate, [positions, order], { shape: order.shape, code: WINNERS }), context);
+
+/** Paste's positions are all different, so they go to Scatter's stores unsorted. */
+export const paste = scatteringPaste('gpu', store);
 
 /** Scatter on the primitives, but for its positions, and for its stores in place. */
 export const scatter = kernel(Scatter, 'gpu', {
