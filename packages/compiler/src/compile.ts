@@ -40,7 +40,7 @@ export class Compiled<Tree extends TypedTree, Made> {
   program(call?: CallShape, options: UnitOptions = {}): Made {
     const guards = this.#fixed ?? this.guardsFor(call);
     if (!this.#finder!.varies) this.#fixed = guards;
-    const key = options.fast ? `fast ${guards.key}` : options.gpu ? `gpu ${guards.key}` : guards.key;
+    const key = `${options.fast} ${options.gpu} ${options.reports} ${guards.key}`;
     return this.#programs.get(key, () => this.lower(this.tree, guards, new Unit(options)));
   }
 
@@ -60,14 +60,14 @@ function kindsOf(values: CallValues['identity']): unknown {
 
 /** Code is first typed as if no exponent were negative, and again with floats for those that are in this call. */
 export function compiled<Result extends { readonly tree: TypedTree }>(
-  { inputs, code, constants, dtype }: Request,
+  { inputs, code, constants, dtype, strict }: Request,
   details: unknown[],
   call: (() => CallShape) | undefined,
   make: (premises: Premises) => Result,
 ): Result {
-  const key = JSON.stringify([inputs, keyOfCode(code), kindsOf(constants), dtype, details]);
+  const key = JSON.stringify([inputs, keyOfCode(code), kindsOf(constants), dtype, strict, details]);
   for (const floatPowers: string[] = []; ;) {
-    const result = checked.get(key + floatPowers.join(), () => make({ floatPowers })) as Result;
+    const result = checked.get(key + floatPowers.join(), () => make({ floatPowers, strict })) as Result;
     const { tree } = result;
     const ranges = tree.wholePowers.length > 0 && new Ranges(tree, call?.());
     const negative = ranges ? tree.wholePowers.filter(({ exponent }) => ranges.of(exponent).low < 0) : [];

@@ -14,5 +14,7 @@ export { primitiveKernels } from './primitives/device-kernels.js';
 export { teamKernels } from './primitives/team-kernels.js';
 export { Accumulate, Tiles, Vectorize } from './primitives/tile-declarations.js';
 export { varyingRegisters } from '@opyard/compiler';
+export { gradientsOf, inputOfShapeKey, wiringOf, type Wiring } from './contract/gradients.js';
+export { MAX_PRINTED, REPORT_WORDS, reportText, showPrinted, type Report } from '@opyard/compiler';
 export { argumentName, bareName, propertiesOf, type Schema } from './contract/signature.js';
 export { checkAttached } from './tensor/transfer.js';

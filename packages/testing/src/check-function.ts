@@ -1,10 +1,9 @@
-import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type Runtime } from '@opyard/core';
+import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type Runtime, gradientsOf } from '@opyard/core';
 import type { AnyFunction, ConfigOutput, KnownFunctions } from '@opyard/core';
 import { AGENDAS, type Agenda, type Effort } from './effort.js';
 import { Examination } from './examination.js';
 import { parseExample, standInCases } from './examples.js';
 import { Findings } from './findings.js';
-import { gradientsOf } from './gradient-call.js';
 import { oracleOf, type ReferenceFunction } from './reference.js';
 import type { CheckFailure, CheckReport } from './report.js';
 import { Subject } from './subject.js';

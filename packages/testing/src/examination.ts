@@ -1,4 +1,4 @@
-import { DTYPES, bytesOf, type DType, type Kernel } from '@opyard/core';
+import { DTYPES, bytesOf, type DType, type Kernel, wiringOf } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
 import { findBlanks, hasZero } from './blanks.js';
 import { typicalSize } from './comparison.js';
@@ -6,7 +6,6 @@ import { reconfigured } from './configs.js';
 import type { Round } from './effort.js';
 import { judgeExample, type Promised } from './examples.js';
 import type { Finding, Findings, Test } from './findings.js';
-import { wiringOf } from './gradient-call.js';
 import { judgeGradient } from './gradient.js';
 import { judge, type Terms } from './judge.js';
 import { randomFor, shuffled, type Random } from './random.js';

@@ -1,8 +1,8 @@
 // The cases that all others are made from.
-import { formatSpec, isScalar, sameShape, type Example, type Shape } from '@opyard/core';
+import { formatSpec, isScalar, sameShape, type Example, type Shape, gradientsOf, wiringOf } from '@opyard/core';
 import { differences, formatDifference, toleranceFor } from './comparison.js';
 import type { Finding } from './findings.js';
-import { gradientCall, gradientsOf, wiringOf } from './gradient-call.js';
+import { gradientCall } from './gradient-call.js';
 import { Subject, type Runner } from './subject.js';
 import { referenceFor, type Outcome } from './trial.js';
 import { parseSparse, parseTensor, valuesFrom, type Case, type Values } from './values.js';

@@ -1,7 +1,7 @@
 // Holds each kernel of a gradient Function to finite differences of the forward one.
-import { formatSpec, kindOf, sameShape } from '@opyard/core';
+import { formatSpec, kindOf, sameShape, type Wiring } from '@opyard/core';
 import type { Finding } from './findings.js';
-import { gradientCall, weightsFor, type Wiring } from './gradient-call.js';
+import { gradientCall, weightsFor } from './gradient-call.js';
 import { randomFor } from './random.js';
 import type { Subject } from './subject.js';
 import { formatThrown, referenceFor, runPlain, runTrial } from './trial.js';

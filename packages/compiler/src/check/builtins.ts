@@ -7,12 +7,12 @@ import { OPERATIONS } from '../tree/operations.js';
 import { apply } from './apply.js';
 import { choose } from './branches.js';
 import type { Checker } from './checker.js';
-import { convert, localOf, operate, truth } from './conversion.js';
+import { convert, operate } from './conversion.js';
 import { RANDOM_FUNCTIONS } from './random.js';
+import { check, print } from './reports.js';
 import { dot } from './tiles/folds.js';
 import { arange, build, full, zeros } from './tiles/making.js';
-import { tileMethod } from './tiles/methods.js';
-import { NOTHING, computed, mistake, numeric, shapeOf, type Computed, type Numeric, type Value } from './values.js';
+import { computed, mistake, numeric, type Computed, type Numeric, type Value } from './values.js';
 import { integerOf } from './wholes.js';
 import { lowWord, wordProduct } from './words.js';
 
@@ -90,19 +90,6 @@ const fromBits = numbers(1, (checker, x) => {
   return operate(checker, dtypeWith('float', bytesOf(dtype))!, 'fromBits', bits.local);
 });
 
-/** Thousands of them keep a shader compiler busy for minutes. */
-const MAX_CHECKS = 256;
-
-const check: Builtin = (checker, [condition, message, ...more]) => {
-  if (!condition || message?.kind !== 'text' || more.length) throw mistake("Write it as check(condition, 'message').");
-  if (checker.messages.add(message.text).size > MAX_CHECKS)
-    throw new OpyardError('LIMIT', `Code has at most ${MAX_CHECKS} different checks.`);
-  const holds = truth(checker, condition);
-  const always = holds.kind === 'computed' && shapeOf(holds).length > 0 ? tileMethod(checker, holds, 'all', []) : holds;
-  checker.emit({ op: 'check', condition: localOf(checker, numeric(always)), message: message.text });
-  return NOTHING;
-};
-
 const square = numbers(1, (checker, x) =>
   apply(checker, 'pow', x.type === 'bool' ? convert(checker, x, 'int8') : x, literal(2)),
 );
@@ -165,6 +152,7 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map([
     toBits,
     fromBits,
     check,
+    print,
     ...RANDOM_FUNCTIONS,
     // A real function must mean here what it means to JavaScript.
     'Math.round': operation('roundHalfUp'),

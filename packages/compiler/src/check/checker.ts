@@ -33,6 +33,8 @@ export type Inliner = (checker: Checker, fn: Closure, args: readonly Value[], si
 export interface Premises {
   /** The sites of the powers whose exponents may be negative. */
   readonly floatPowers?: readonly string[];
+  /** A read out of range is an error. */
+  readonly strict?: boolean | undefined;
   /** For the library's own code, whose loops are known to end. */
   readonly trusted?: boolean;
   /** For code that may use tiles: the call that it is first checked for. */

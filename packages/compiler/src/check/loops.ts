@@ -78,7 +78,7 @@ function guardedStep(frame: Frame, node: ForStatement, counted: Test, stop: Loca
       'Count its turns with another variable, and leave it with break.';
     const ends = localOf(checker, not(checker, wouldGoOn(frame, node, counted, before)));
     const condition = operate(checker, 'bool', 'bitwiseOr', left, ends).local;
-    checker.emit({ op: 'check', condition, message: source.error(node.update!, reason).message });
+    checker.emit({ op: 'check', condition, message: source.error(node.update!, reason).message, values: [] });
   });
   return moved;
 }

@@ -9,6 +9,7 @@ import { choose } from './branches.js';
 import type { Checker } from './checker.js';
 import { assemble, convert } from './conversion.js';
 import { memberOfThis } from './this.js';
+import { checkInside } from './reports.js';
 import { filled, windowOf } from './tiles/making.js';
 import { elementwiseMethod, tileMembers, tileMethod, transposed } from './tiles/methods.js';
 import { describe, itemsOf, leavesOf, list, mistake, numeric, partIn, shapeOf, typeOf } from './values.js';
@@ -82,6 +83,7 @@ export function method(checker: Checker, owner: Value, name: string, args: reado
   if (owner.kind === 'tensor' && name === 'tile') return windowOf(checker, owner, args);
   if (owner.kind === 'tensor' && (name === 'at' || name === 'atClamped')) {
     const indices = indicesOf(checker, args, owner.shape.length, 'tensor');
+    if (name === 'at') checkInside(checker, indices, owner.shape);
     return checker.compute(owner.dtype, (to) => ({ op: 'read', to, tensor: owner, indices, clamped: name !== 'at' }));
   }
   const isList = owner.kind === 'group' && owner.list;

@@ -22,6 +22,7 @@ export interface Request {
   readonly code: Code;
   readonly constants?: CallValues['constants'] | undefined;
   readonly dtype?: DType | undefined;
+  readonly strict?: boolean | undefined;
 }
 
 /** The code of a Map or a Generate, and the types that it is called with. */

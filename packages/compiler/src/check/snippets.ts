@@ -2,6 +2,7 @@ import type { AnyNode, BlockStatement, Identifier } from 'acorn';
 import type { Checker } from './checker.js';
 import { at } from './frame.js';
 import { Scope } from './scope.js';
+import { BuiltCode } from '../syntax/built-code.js';
 import { sourceOf, type Code, type Source } from '../syntax/source.js';
 import { withThis } from './this.js';
 import type { Closure, Value } from './values.js';
@@ -34,6 +35,12 @@ export function withHelpers(code: Code, outer: Scope): Scope {
   return scope;
 }
 
+/** Checks a call of built code. */
+export type Expand = (checker: Checker, scope: Scope, args: readonly Value[]) => Value;
+
+/** Built code. Equal keys must mean equal code. */
+export const builtCode = (key: unknown, expand: Expand): BuiltCode => BuiltCode.of(key, expand);
+
 /** Checks a call of one of the config's pieces of code, and hands its result to `use`. */
 export function callSnippet<Result>(
   checker: Checker,
@@ -43,6 +50,11 @@ export function callSnippet<Result>(
   args: readonly Value[],
   use: (result: Value) => Result,
 ): Result {
+  if (code instanceof BuiltCode) {
+    return at({ checker, source: sourceOf(code.kernel.replace('built code', '//'), label) }, { start: 0 }, () =>
+      use((code.expand as Expand)(checker, outer, args)),
+    );
+  }
   const source =
     typeof code === 'object' ? sourceOf(code.kernel, label) : sourceOf(withKeyword(String(code)), label, true);
   const node = typeof code === 'object' ? bodyOver(source, args.length) : functionIn(source);

@@ -21,6 +21,8 @@ export class Builder {
   block: Block = [];
   /** While true, float32 operations are emitted as loose ones. */
   loose = false;
+  /** Where new registers come from. */
+  origin: Register['origin'];
   #registers = 0;
   #statements = 0;
   /** The blocks that the cursor has left for a while. */
@@ -28,8 +30,8 @@ export class Builder {
 
   constructor(private readonly most = MAX_STATEMENTS) {}
 
-  register(type: Machine): Register {
-    return { kind: 'register', type, id: this.#registers++ };
+  register(type: Machine, origin = this.origin): Register {
+    return { kind: 'register', type, id: this.#registers++, origin };
   }
 
   emit(statement: Statement): void {

@@ -12,6 +12,8 @@ export interface Register {
   readonly kind: 'register';
   readonly type: Machine;
   readonly id: number;
+  /** What the author calls the value that it is part of, or else its operation, and the line of that. */
+  readonly origin?: { readonly name: string; readonly line: number } | undefined;
 }
 
 /** An operand of a statement. A parameter has one value for a whole call. */
@@ -91,6 +93,14 @@ export type Statement =
       readonly condition: Term;
       readonly body: Block;
     }
+  /** If the condition holds, keeps some uint32 words for the program's report number `message`. Only for a backend with `reports`. */
+  | {
+      readonly op: 'report';
+      readonly prints: boolean;
+      readonly condition: Term;
+      readonly message: number;
+      readonly args: readonly Term[];
+    }
   /** Fails the call with the program's message number `message` unless the condition holds. */
   | { readonly op: 'check'; readonly condition: Term; readonly message: number };
 
@@ -123,7 +133,8 @@ export function statementsOf(block: Block): Statement[] {
 
 /** The terms that a statement itself reads. */
 export function operandsOf(statement: Statement): readonly Term[] {
-  if ('condition' in statement) return [statement.condition];
+  if ('condition' in statement)
+    return statement.op === 'report' ? [statement.condition, ...statement.args] : [statement.condition];
   if (statement.op === 'compute') return statement.args;
   const index = 'index' in statement ? [statement.index] : [];
   return 'args' in statement ? [...index, ...statement.args] : 'from' in statement ? [...index, statement.from] : index;

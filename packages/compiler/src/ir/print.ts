@@ -34,6 +34,8 @@ function linesOf(statement: Statement): string[] {
       return [`variable ${typed([statement.to])}`];
     case 'assign':
       return [`${termOf(statement.to)} <- ${termOf(statement.from)}`];
+    case 'report':
+      return [`if ${termOf(statement.condition)}, report ${statement.message}: ${terms(statement.args)}`];
     case 'check':
       return [`check ${termOf(statement.condition)}, message ${statement.message}`];
     case 'if': {

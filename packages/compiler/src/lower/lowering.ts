@@ -1,10 +1,11 @@
 // From the typed tree to the IR. Weak types get their width, and each operation its statements.
+import { HOLE } from '../check/reports.js';
 import { isWeak, type NumberType } from '../dtype/promotion.js';
 import { bytesOf, partsOf, type DType } from '../dtype/table.js';
 import { TRUE, constant } from '../ir/builder.js';
 import { statementsOf, type Block, type Register, type Term } from '../ir/ir.js';
 import type { Guards } from '../ranges/guards.js';
-import type { Lambda, Local, Step, StepOf, Steps } from '../tree/tree.js';
+import { resultsOf, type Lambda, type Local, type Step, type StepOf, type Steps } from '../tree/tree.js';
 import { convertParts, fitsIn, padded, type Parts } from './conversion.js';
 import { lowerFast } from './fast-math.js';
 import { lowerOperation } from './operations.js';
@@ -62,7 +63,10 @@ export class Lowering {
   }
 
   run(steps: Steps): void {
-    for (const step of steps) this.step(step);
+    for (const step of steps) {
+      this.nameFor(step);
+      this.step(step);
+    }
   }
 
   /** Declares the variables that hold a number of a type. */
@@ -79,6 +83,7 @@ export class Lowering {
   /** A cast, an operation or a selection, on one number for each operand. */
   compute(step: StepOf<'cast' | 'apply' | 'select'>, args: readonly Parts[]): Parts {
     const b = this.unit.builder;
+    this.nameFor(step);
     const [first, second, third] = args as [Parts, Parts, Parts];
     if (step.op === 'select') return second.map((part, i) => b.select(first[0]!, part, third[i]!));
     const [from, to] = [
@@ -148,13 +153,37 @@ export class Lowering {
         );
       case 'assign':
         return this.assign(this.parts(step.to), this.parts(step.from));
+      case 'print':
+        return this.report(step, TRUE);
       case 'check':
-        return unit.check(this.term(step.condition), step.message);
+        if (step.values.length > 0) this.report(step, b.op('not', this.term(step.condition)));
+        return unit.check(this.term(step.condition), step.message.replaceAll(HOLE, '?'));
       case 'if':
         return this.branch(step);
       case 'loop':
         return this.loop(step);
     }
+  }
+
+  protected report({ op: kind, message: text, values }: StepOf<'print' | 'check'>, condition: Term): void {
+    this.unit.report(
+      { kind, text, dtypes: values.map(({ type }) => this.dtypeOf(type)) },
+      condition,
+      values.map((value) => this.parts(value)),
+    );
+  }
+
+  /** Has the registers from here on named for a step, unless it is the library's. */
+  protected nameFor(step: Step): void {
+    const line = step.place.source.lineOf(step.place);
+    if (line)
+      this.unit.builder.origin = {
+        name:
+          resultsOf(step)[0]?.name ??
+          (step.op === 'get' ? step.from.name : undefined) ??
+          (step.op === 'apply' ? step.name : step.op),
+        line,
+      };
   }
 
   protected read({ tensor, indices, clamped }: StepOf<'read'>): Parts {

@@ -7,6 +7,7 @@ import type { ElementwiseTree, FoldTree, Origin } from '../tree/program.js';
 import type { Lambda } from '../tree/tree.js';
 import { convertParts, type Parts } from './conversion.js';
 import { Lowering } from './lowering.js';
+import type { Report } from './reports.js';
 import { cellOf, decode, encode, machineOf } from './representation.js';
 import { Unit, type Parameter } from './unit.js';
 
@@ -27,6 +28,8 @@ export interface Program {
   readonly parameters: readonly Parameter[];
   /** The messages of the `check`s. */
   readonly checks: readonly string[];
+  /** The lines of the `report`s. */
+  readonly reports: readonly Report[];
   /** The dtype of each output. The last routine gives their cells, part by part. */
   readonly dtypes: readonly DType[];
 }
@@ -50,12 +53,12 @@ let nextId = 0;
 
 /** A new program. A device prepares for failures only if it has messages, so it keeps none if no check is left. */
 export function programOf(
-  { parameters, checks }: Unit,
+  { parameters, checks, reports }: Unit,
   dtypes: readonly DType[],
   routines: readonly Routine[],
 ): Program {
   const canFail = checks.length > 0 && routines.some(({ body }) => statementsOf(body).some(({ op }) => op === 'check'));
-  return { id: nextId++, parameters, checks: canFail ? checks : [], dtypes };
+  return { id: nextId++, parameters, checks: canFail ? checks : [], reports, dtypes };
 }
 
 function fedRoutine(

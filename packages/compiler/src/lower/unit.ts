@@ -6,7 +6,8 @@ import { prune } from '../passes/prune.js';
 import { simplify } from '../passes/simplify.js';
 import type { CallValues, Known } from '../tree/known.js';
 import type { Overflow } from '../tree/tree.js';
-import { hostConversion } from './conversion.js';
+import { hostConversion, type Parts } from './conversion.js';
+import { wordsOf, type Report } from './reports.js';
 import { machineOf } from './representation.js';
 
 /** A value that the host supplies to a program for each call. */
@@ -26,6 +27,8 @@ export interface UnitOptions {
   readonly fast?: boolean;
   /** It is for a device that takes subnormal float32 numbers for zero. */
   readonly gpu?: boolean;
+  /** The device takes `report` statements. */
+  readonly reports?: boolean;
   /** The most statements that it may have. */
   readonly statements?: number;
 }
@@ -35,6 +38,7 @@ export class Unit {
   readonly builder: Builder;
   readonly parameters: Parameter[] = [];
   readonly checks: string[] = [];
+  readonly reports: Report[] = [];
   readonly #terms = new Map<string, Term>();
 
   constructor(readonly options: UnitOptions = {}) {
@@ -63,6 +67,20 @@ export class Unit {
     });
   }
 
+  /** Reports some numbers if the condition holds, on a device that can. */
+  report(report: Report, condition: Term, values: readonly Parts[]): void {
+    if (!this.options.reports) return;
+    const known = this.reports.findIndex((each) => JSON.stringify(each) === JSON.stringify(report));
+    const message = known < 0 ? this.reports.push(report) - 1 : known;
+    this.builder.emit({
+      op: 'report',
+      prints: report.kind === 'print',
+      condition,
+      message,
+      args: wordsOf(this.builder, values),
+    });
+  }
+
   /** The statements that `write` emits as the body of a routine, after the passes, with the registers that it reads. */
   routine(write: () => readonly Term[]): ReturnType<typeof prune> {
     const body: Block = [];
@@ -72,6 +90,7 @@ export class Unit {
   /** The same for statements that have been written. Nothing stores to `constantArrays`. */
   finished(written: Block, results: readonly Term[], constantArrays?: ReadonlySet<number>): ReturnType<typeof prune> {
     const { builder } = this;
+    builder.origin = undefined;
     if (this.options.unoptimised) return { ...prune(written, results), body: written };
     const { body, outputs } = simplify(builder, written, results, constantArrays);
     const pruned = prune(body, outputs);

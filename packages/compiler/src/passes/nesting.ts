@@ -44,6 +44,8 @@ export function limitNesting(b: Builder, block: Block, depth = 0, loops = 0, act
       out.push({ ...statement, from: compute('select', active, statement.from, statement.to) });
     } else if (active && ['load', 'store', 'update', 'barrier'].includes(statement.op)) {
       throw new OpyardError('LIMIT', `Code with tiles nests its branches at most ${MAX_TEAM_DEPTH} deep.`);
+    } else if (active && statement.op === 'report') {
+      out.push({ ...statement, condition: within(statement.condition) });
     } else if (active && statement.op === 'check') {
       out.push({ ...statement, condition: compute('or', compute('not', active), statement.condition) });
     } else {

@@ -6,7 +6,7 @@ interface Place {
   readonly outer: Place | undefined;
 }
 
-const EFFECTS = new Set(['check', 'store', 'update', 'barrier']);
+const EFFECTS = new Set(['check', 'report', 'store', 'update', 'barrier']);
 
 /** Removes what affects neither the outputs, nor memory, nor a check. Also tells which registers are still read. */
 export function prune(body: Block, outputs: readonly Term[]) {

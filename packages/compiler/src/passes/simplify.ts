@@ -71,7 +71,7 @@ class Simplifier {
     const now = (term.kind === 'register' && this.#renamed.get(term)) || term;
     if (now.kind !== 'register' || !this.#variables.has(now)) return now;
     if (!facts.get(now)) {
-      const to = this.builder.register(now.type);
+      const to = this.builder.register(now.type, now.origin);
       out.push({ op: 'compute', to, opcode: 'copy', args: [now] });
       facts.set(now, to);
     }
@@ -85,7 +85,7 @@ class Simplifier {
   }
 
   #fresh(old: Register): Register {
-    const register = this.builder.register(old.type);
+    const register = this.builder.register(old.type, old.origin);
     this.#renamed.set(old, register);
     return register;
   }
@@ -167,7 +167,7 @@ class Simplifier {
   }
 
   /** Emits a statement as it is, under the new names. Of these, only a load of what never changes is shared. */
-  #keep(statement: TeamStatement | Of<'hardware'>, facts: Facts, out: Block): void {
+  #keep(statement: TeamStatement | Of<'hardware' | 'report'>, facts: Facts, out: Block): void {
     const read = (term: Term) => this.read(term, facts, out);
     const index = 'index' in statement && read(statement.index);
     if (statement.op === 'load' && index && this.constant.has(statement.array)) {
@@ -182,6 +182,7 @@ class Simplifier {
     out.push({
       ...statement,
       ...(index && { index }),
+      ...('condition' in statement && { condition: read(statement.condition) }),
       ...('args' in statement && { args: statement.args.map(read) }),
       ...('from' in statement && { from: read(statement.from) }),
       ...('to' in statement && { to: this.#fresh(statement.to) }),

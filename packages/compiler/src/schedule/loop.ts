@@ -136,6 +136,8 @@ export interface LoopBackend<Memory = unknown> {
   compile(loop: Loop): LoopRunner<Memory>;
   /** Whether it takes `hardware` statements, which `math: 'fast'` then uses. It may also flush subnormal results. */
   readonly hardwareMath?: boolean;
+  /** Whether it takes `report` statements. Without them nothing is printed, and a failed check shows no values. */
+  readonly reports?: boolean;
 }
 
 /** What it takes to get Vectorize, Tiles and Accumulate too. Teams of one thread will do. */

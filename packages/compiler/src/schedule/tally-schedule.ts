@@ -100,6 +100,14 @@ export function scheduleTally(
     };
     inputs[index] = { ...addPort(plot, `input ${index}`, 'input', index, layout, reach), aligned: false };
   });
+  call.inputs.forEach(({ layout, allocation }, index) => {
+    if (allocation !== undefined && !inputs[index])
+      inputs[index] = addPort(plot, `input ${index}`, 'input', index, layout, {
+        shape: layout.shape,
+        strides: layout.strides,
+        outer: [0],
+      });
+  });
   nest.shape.forEach((length, axis) => plot.words.set(`length ${axis}`, length));
   output.shape.forEach((length, axis) => plot.words.set(`bins ${axis}`, length));
   const cells = copies * tally.planes * bins;

@@ -15,6 +15,7 @@ const MAX_DEPTH = 400;
 /** A piece of parsed kernel source. */
 export class Source {
   readonly program: Program;
+  #breaks: number[] | undefined;
 
   /** With `expression`, the text is one function expression, else a list of statements. */
   constructor(
@@ -34,6 +35,13 @@ export class Source {
       throw this.error({ start: (error as { pos?: number }).pos ?? 0 }, `${reason}.`);
     }
     this.#checkDepth(this.program, 0);
+  }
+
+  /** The line of a place in an author's code, from 1. It is 0 in the library. */
+  lineOf({ start }: Pick<Node, 'start'>): number {
+    if (this.label.startsWith('the ')) return 0;
+    this.#breaks ??= Array.from(this.text.matchAll(/\n/g), ({ index }) => index + Number(this.expression));
+    return this.#breaks.findLastIndex((at) => at < start) + 2;
   }
 
   /** An error that shows the line of `node`, with a caret under it. */

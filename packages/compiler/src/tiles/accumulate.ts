@@ -6,6 +6,7 @@ import { encode } from '../lower/representation.js';
 import { Unit, type UnitOptions } from '../lower/unit.js';
 import type { Guards } from '../ranges/guards.js';
 import type { TileTree } from '../tree/program.js';
+import type { Local, Step, StepOf } from '../tree/tree.js';
 import { dimOf, type Dim, type LengthClass } from './dims.js';
 import { allInside, combinations } from './indices.js';
 import { placingOf, storedAt, type PortClass } from './memory.js';
@@ -14,6 +15,7 @@ import { ownerOf, usualSpread } from './spread.js';
 import { sweep } from './sweep.js';
 import type { Bin, Tally } from './tally.js';
 import { int, type Formation, type Team } from './team.js';
+import { elementOf } from './window.js';
 
 /** All that the routines of a call depend on, beside its code. */
 export interface TallyVariant {
@@ -69,17 +71,58 @@ function binOf(team: Team, { cell }: Tally, first: Table, changed: Table, number
   };
 }
 
+type Deposit = (bin: Term, value: readonly Term[]) => void;
+
+/** Writes the code for one point. */
+class PointLowering extends Lowering {
+  /** False where the point only stands in for one. */
+  counts = TRUE;
+
+  constructor(
+    private readonly team: Team,
+    guards: Guards,
+    private readonly variant: TallyVariant,
+    private readonly into: Deposit,
+  ) {
+    super(team.unit, guards);
+  }
+
+  deposit(indices: readonly Local[], value: readonly Term[]): void {
+    const { team } = this;
+    const { b } = team;
+    let [bin, inside] = [int(0), this.counts];
+    indices.forEach((index, axis) => {
+      const [position, length] = [this.position(index), team.word(`bins ${axis}`)];
+      inside = b.op('and', inside, b.compare('lt', b.bitcast(position, 'uint32'), b.bitcast(length, 'uint32')));
+      bin = b.op('add', b.op('mul', bin, length), position);
+    });
+    // A lane that is left out still takes part in loads.
+    const safe = team.traits.lanes ? b.select(inside, bin, 0) : bin;
+    b.when(inside, () => this.into(safe, value));
+  }
+
+  protected override step(step: Step): void {
+    if (step.op === 'deposit') this.deposit(step.indices, this.parts(step.from));
+    else super.step(step);
+  }
+
+  protected override read({ tensor: { input, dtype, shape }, indices, clamped }: StepOf<'read'>): readonly Term[] {
+    const placing = placingOf(this.team, `input ${input}`, dtype, shape.length, this.variant.inputs[input]!, true);
+    const lengths = shape.map((length) => this.unit.known(length, 'int32'));
+    return elementOf(
+      this.team,
+      { placing, lengths },
+      indices.map((index) => this.position(index)),
+      clamped,
+    );
+  }
+}
+
 /** Runs the code at each of the team's points, and hands `deposit` each value whose place is in the output. */
-function eachValue(
-  team: Team,
-  tree: TileTree,
-  guards: Guards,
-  variant: TallyVariant,
-  deposit: (bin: Term, value: readonly Term[]) => void,
-): void {
+function eachValue(team: Team, tree: TileTree, guards: Guards, variant: TallyVariant, deposit: Deposit): void {
   const { b } = team;
   const { code } = tree.lambdas;
-  const lowering = new Lowering(team.unit, guards);
+  const lowering = new PointLowering(team, guards, variant, deposit);
   const shape = variant.points.map((kind, axis): Dim => {
     if (axis !== variant.cut) return dimOf(kind, () => team.word(`length ${axis}`));
     return { ...kind, term: b.op('min', team.position('left'), team.word('share')), late: true };
@@ -97,21 +140,13 @@ function eachValue(
   sweep(team, shape, spread, (patch) => {
     const values = inputs.map((input) => input.get(patch));
     combinations(patch).forEach((indices, point) => {
+      lowering.counts = allInside(team, indices, ownerOf(team, spread));
       const results = lowering.call(
         code,
         values.map((each) => each[point]!),
       );
-      for (let first = 0; first < results.length; first += variant.rank + 1) {
-        let [bin, inside] = [int(0), allInside(team, indices, ownerOf(team, spread))];
-        code.outputs.slice(first, first + variant.rank).forEach((index, axis) => {
-          const [position, length] = [lowering.position(index), team.word(`bins ${axis}`)];
-          inside = b.op('and', inside, b.compare('lt', b.bitcast(position, 'uint32'), b.bitcast(length, 'uint32')));
-          bin = b.op('add', b.op('mul', bin, length), position);
-        });
-        // A lane that is left out still takes part in loads.
-        const safe = team.traits.lanes ? b.select(inside, bin, 0) : bin;
-        b.when(inside, () => deposit(safe, results[first + variant.rank]!));
-      }
+      for (let first = 0; first < results.length; first += variant.rank + 1)
+        lowering.deposit(code.outputs.slice(first, first + variant.rank), results[first + variant.rank]!);
     });
   });
 }

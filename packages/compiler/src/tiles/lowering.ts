@@ -101,12 +101,17 @@ export class TileLowering extends Lowering {
   }
 
   protected override read(step: StepOf<'read'>): Parts {
-    const { b } = this.team;
-    const whole = this.#whole(step.tensor);
-    const nearest = (position: Term, axis: number) =>
-      b.op('min', b.op('max', position, 0), b.op('sub', whole.lengths[axis]!, 1));
-    const positions = step.indices.map((index) => this.position(index));
-    return elementOf(this.team, whole, step.clamped ? positions.map(nearest) : positions);
+    return elementOf(
+      this.team,
+      this.#whole(step.tensor),
+      step.indices.map((index) => this.position(index)),
+      step.clamped,
+    );
+  }
+
+  protected override report(step: StepOf<'print' | 'check'>, condition: Term): void {
+    const { b, thread } = this.team;
+    super.report(step, b.op('and', condition, b.compare('eq', thread, 0)));
   }
 
   protected override branch(step: StepOf<'if'>): void {

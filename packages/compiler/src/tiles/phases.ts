@@ -59,7 +59,8 @@ export function sharingOf(
   rows: number,
   traits: TeamTraits,
 ): Sharing | undefined {
-  if (4 * rows > enoughTeams(traits) || survey.largest < LONG) return undefined;
+  // Each phase computes its tiles anew, which on a CPU pays only for rows that no cache holds.
+  if (4 * rows > enoughTeams(traits) || survey.largest < (traits.lanes ? 8 : 1) * LONG) return undefined;
   const isLong = (local: Local) => longAxis(survey, local) >= 0;
   const isShared = (step: Step): step is Shared => {
     if ((step.op !== 'fold' && step.op !== 'sort') || survey.sizeOf(resultsOf(step)[0]!) > MAX_RESULT) return false;

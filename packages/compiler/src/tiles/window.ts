@@ -49,8 +49,12 @@ function loadOr(team: Team, { placing: { array, cell, dtype } }: Whole, steps: r
   });
 }
 
-/** One element of an input, or zero if it has none there. */
-export function elementOf(team: Team, whole: Whole, positions: readonly Term[]): Parts {
+/** One element of an input: zero if it has none there, or with `clamped` the nearest. */
+export function elementOf(team: Team, whole: Whole, given: readonly Term[], clamped: boolean): Parts {
+  const { b } = team;
+  const positions = clamped
+    ? given.map((position, axis) => b.op('min', b.op('max', position, 0), b.op('sub', whole.lengths[axis]!, 1)))
+    : given;
   return loadOr(
     team,
     whole,

@@ -40,6 +40,10 @@ function stepLines(step: Step): string[] {
       return set(nameOf(step.from));
     case 'assign':
       return [`${nameOf(step.to)} <- ${nameOf(step.from)}`];
+    case 'print':
+      return [`print ${JSON.stringify(step.message)}, ${step.values.map(nameOf).join(', ')}`];
+    case 'deposit':
+      return [`deposit ${nameOf(step.from)} at ${step.indices.map(nameOf).join(', ')}`];
     case 'check':
       return [`check ${nameOf(step.condition)}, ${JSON.stringify(step.message.split('\n')[0])}`];
     case 'if': {

@@ -6,14 +6,14 @@ interface Nested {
   readonly outer: Nested | undefined;
 }
 
-/** A function without the steps that affect neither its outputs nor a check, and with its blocks merged in. */
+/** A function without the steps that affect neither its outputs nor what it reports or deposits, and with its blocks merged in. */
 export function pruned({ inputs, body, outputs }: Lambda): Lambda {
   const writers = new Map<Local, Nested[]>();
   const wanted: Nested[] = [];
   const survey = (steps: Steps, outer?: Nested): void => {
     for (const step of steps) {
       const nested = { step, outer };
-      if (step.op === 'check') wanted.push(nested);
+      if (step.op === 'check' || step.op === 'print' || step.op === 'deposit') wanted.push(nested);
       for (const local of resultsOf(step)) if (!writers.get(local)?.push(nested)) writers.set(local, [nested]);
       for (const block of blocksOf(step)) survey(block, nested);
     }

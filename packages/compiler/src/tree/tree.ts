@@ -147,7 +147,11 @@ type Action =
       readonly body: Steps;
       readonly counting: Counting;
     }
-  | { readonly op: 'check'; readonly condition: Local; readonly message: string }
+  /** A message has a hole for each of its `values`. */
+  | { readonly op: 'check'; readonly condition: Local; readonly message: string; readonly values: readonly Local[] }
+  | { readonly op: 'print'; readonly message: string; readonly values: readonly Local[] }
+  /** In an Accumulate: one more value for the place at `indices`. */
+  | { readonly op: 'deposit'; readonly indices: readonly Local[]; readonly from: Local }
   /** Steps that were written later than those around them. A finished tree has none. */
   | { readonly op: 'block'; readonly body: Steps };
 
@@ -185,7 +189,8 @@ export function operandsOf(step: Step): readonly Local[] {
   if (step.op === 'apply') return step.args;
   if (step.op === 'select') return [step.condition, step.yes, step.no];
   if (step.op === 'if') return [step.condition, ...step.yes.outputs, ...step.no.outputs];
-  if ('condition' in step) return [step.condition];
+  if (step.op === 'print') return step.values;
+  if ('condition' in step) return [step.condition, ...(step.op === 'check' ? step.values : [])];
   return [
     ...('args' in step ? step.args : 'from' in step ? [step.from] : []),
     ...('indices' in step ? step.indices : []),

@@ -1,6 +1,7 @@
 import { OpyardError, describeValue, type DType, type Scalar, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { SparseOptions } from '../sparse/create.js';
 import type { HostData } from '../tensor/host-data.js';
+import { derivedFrom } from './gradients.js';
 import { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './schema.js';
 
 type Names = readonly string[];
@@ -47,7 +48,7 @@ export interface FunctionDeclaration<Schema extends ConfigSchema, Inputs extends
   /** The outputs' shapes and dtypes. It also validates: what it throws refuses the call. */
   infer(inputs: PerName<Inputs, TensorSpec>, config: ConfigOutput<Schema>): readonly TensorSpec[];
   readonly examples?: readonly Example<ConfigInput<Schema>>[];
-  /** The Function, or Functions, that give this one's gradients. Their arguments match by name. */
+  /** The Function, or Functions, that give this one's gradients. Their arguments match by name. With 'auto', `<Name>Grad` is derived from the portable kernel. */
   readonly gradient?: string | readonly string[];
   /** Another Function of this name may be loaded, and then has the name. This one is still reached by its handle. */
   readonly shadowable?: boolean;
@@ -61,6 +62,10 @@ export interface FunctionDefinition<
 > extends FunctionDeclaration<Schema, Inputs, Outputs> {
   readonly doc: string;
   readonly config: Schema;
+  /** The gradient that has been derived for it. */
+  readonly derived?: AnyFunction;
+  /** For such a gradient: its forward Function. */
+  readonly derivedFrom?: AnyFunction;
 }
 
 /** Any Function, whatever its config and arguments. */
@@ -89,7 +94,12 @@ export function defineFunction<
   }
   if (typeof declaration.infer !== 'function') throw refuse("'infer' must be a function.");
   if (typeof config.safeParse !== 'function') throw refuse("'config' must be a schema, such as z.object({}).");
-  return Object.freeze({ doc: '', ...declaration, config: config as Schema });
+  const definition = { doc: '', ...declaration, config: config as Schema };
+  if (declaration.gradient !== 'auto') return Object.freeze(definition);
+  if (outputs.some(isVariadic)) throw refuse('a derived gradient needs a fixed number of outputs.');
+  return Object.freeze(
+    Object.assign(definition, { gradient: `${name}Grad`, derived: derivedFrom(definition as AnyFunction) }),
+  );
 }
 
 const NO_CONFIG: ConfigSchema = z.object({});

@@ -1,4 +1,5 @@
 import * as zod from 'zod';
+import { BuiltCode } from '@opyard/compiler';
 import { DTYPES, isScalar, type Code, type DType, type Scalar } from '@opyard/compiler';
 
 type Refusal = { readonly issues: readonly { readonly path: PropertyKey[]; readonly message: string }[] };
@@ -23,13 +24,14 @@ export type ConfigOutput<Schema extends ConfigSchema> = zod.output<Schema>;
 const scalar = () => zod.custom<Scalar>(isScalar, 'expected a number, a bigint or a boolean').meta({ type: 'number' });
 
 function isCode(value: unknown): boolean {
-  if (typeof value === 'string' || typeof value === 'function') return true;
+  if (typeof value === 'string' || typeof value === 'function' || value instanceof BuiltCode) return true;
   const { kernel, functions = '', ...rest } = (value ?? {}) as Record<string, unknown>;
   return typeof kernel === 'string' && typeof functions === 'string' && Object.keys(rest).length === 0;
 }
 
 /** Code as data that its caller cannot change later. A function stands for its text. */
 function snapshot(code: Code): Code {
+  if (code instanceof BuiltCode) return code;
   return typeof code === 'object' ? { ...code } : String(code);
 }
 

@@ -24,11 +24,14 @@ export class Executor {
   /** The context of the innermost kernel that is running. */
   running: RunContext | undefined;
   observer: Observer | undefined;
+  /** While a kernel is traced, what gets its calls in place of their running. */
+  tracer: ((call: Resolution, inputs: BufferArgs, outputs: BufferArgs) => void) | undefined;
   #depth = 0;
 
   constructor(readonly dispatcher: Dispatcher) {}
 
   run(call: Resolution, inputs: BufferArgs, outputs: BufferArgs, caller: Scope): void {
+    if (this.tracer) return this.tracer(call, inputs, outputs);
     const { verdicts: pending } = call.place.device;
     try {
       if (this.observer && !this.compileOnly) this.#observe(this.observer, call, inputs, outputs, caller);

@@ -20,6 +20,8 @@ export interface Request {
   readonly config: object;
   /** Only kernels of this name may run. */
   readonly pinned: string | undefined;
+  /** Only portable kernels may run. */
+  readonly portable?: boolean;
   /** Kernels of this name come first. */
   readonly preferred: string | undefined;
 }
@@ -31,7 +33,7 @@ export function selectKernel(
   on: Device,
 ): { kernel?: Kernel; declined: Declined[] } {
   const { fn, device, inputs, config, pinned, preferred } = request;
-  const candidates = [...registry.kernels(fn, 'any'), ...registry.kernels(fn, device)]
+  const candidates = [...registry.kernels(fn, 'any'), ...(request.portable ? [] : registry.kernels(fn, device))]
     .reverse()
     .sort((a, b) => Number(b.name === preferred) - Number(a.name === preferred) || b.priority - a.priority);
   const args = inputs.args.map((arg) => arg ?? undefined);

@@ -1,3 +1,4 @@
+import { BuiltCode } from '@opyard/compiler';
 import type { BufferArg, BufferArgs } from '../contract/buffer-args.js';
 import { MAX_CONFIG_DEPTH, checkConfigSize, isRecord } from '../contract/config.js';
 import { Tensor } from '../tensor/tensor.js';
@@ -83,6 +84,7 @@ export class SignatureCache<Value> {
     if (typeof value === 'function') return this.#step(this.#step(node, Function), String(value));
     if (typeof value !== 'object' || value === null)
       return this.#step(node, Object.is(value, -0) ? NEGATIVE_ZERO : value);
+    if (value instanceof BuiltCode) return this.#step(node, value);
     if (depth < MAX_CONFIG_DEPTH && Array.isArray(value)) {
       node = this.#step(node, OPEN_LIST);
       for (const item of value) node = this.#config(node, item, depth + 1);

@@ -21,6 +21,8 @@ export class Storage {
   /** Whether the calls that produced the content have failed, while that may not be known yet. */
   pending: PendingFailure | undefined;
   freed = false;
+  /** How many tensors must be disposed before it is freed. */
+  owners = 1;
 
   constructor(
     readonly place: AttachedDevice,

@@ -9,6 +9,7 @@ export const shared = {
   code: z.code().describe('The kernel source.'),
   constants: z.record(z.string(), z.scalar()).optional().describe('Named scalars. A new value never recompiles.'),
   dtype: z.dtype().optional().describe("Overrides the result's dtype."),
+  strict: z.boolean().optional().describe('Makes a read out of range an error at its line, where it would give zero.'),
   math: z
     .enum(['exact', 'fast'])
     .optional()

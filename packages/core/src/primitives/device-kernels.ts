@@ -32,8 +32,8 @@ const place = (arg: BufferArg) => ({ layout: arg.layout, allocation: arg.isScala
 export type Settings = Pick<ConfigOutput<typeof Map.config>, 'math'>;
 
 /** How code is lowered for a backend. */
-export function optionsFor({ math }: Settings, { hardwareMath = false }: LoopBackend): UnitOptions {
-  return { gpu: hardwareMath, fast: hardwareMath && math === 'fast' };
+export function optionsFor({ math }: Settings, { hardwareMath = false, reports = false }: LoopBackend): UnitOptions {
+  return { reports, gpu: hardwareMath, fast: hardwareMath && math === 'fast' };
 }
 
 function planOf<Tree extends TypedTree, Program extends ElementwiseProgram | FoldProgram>(

@@ -23,12 +23,12 @@ function checked(
   lengths: Record<string, number>,
   positions: Shape,
 ) {
-  const { code, constants = {}, dtype, sizes = {} } = config;
+  const { code, constants = {}, dtype, strict, sizes = {} } = config;
   const twice = Object.keys(constants).find((name) => Object.hasOwn(sizes, name) || Object.hasOwn(lengths, name));
   if (twice)
     throw new OpyardError('BAD_CONFIG', `'${twice}' is one of the constants, so it cannot also name a length.`);
   const call = callShapeOf(inputs, config, positions);
-  return { call, code: tileCode({ code, constants, dtype, sizes, ...request }, lengths, call) };
+  return { call, code: tileCode({ code, constants, dtype, strict, sizes, ...request }, lengths, call) };
 }
 
 /** The checked code of a Vectorize, with the shapes of its call. */
@@ -79,10 +79,22 @@ export function blocksOf(inputs: readonly TensorSpec[], config: ConfigOutput<typ
 
 /** The checked code of an Accumulate. */
 export function tallyOf(inputs: readonly TensorSpec[], config: ConfigOutput<typeof Accumulate.config>) {
+  const elements = inputs.length - (config.tables ?? 0);
+  if (elements < 1)
+    throw new OpyardError(
+      'BAD_CONFIG',
+      `With ${config.tables} tables, the call needs more than its ${inputs.length} inputs.`,
+    );
   const outputs = { of: 'Accumulate', rank: config.shape.length, combine: config.combine } as const;
   return {
-    ...checked(inputs, config, { inputs: inputs.map((x) => typeOf(x, 'element')), outputs }, {}, []),
-    points: shapeOf(inputs),
+    ...checked(
+      inputs,
+      config,
+      { inputs: inputs.map((x, i) => typeOf(x, i < elements ? 'element' : 'tensor')), outputs },
+      {},
+      [],
+    ),
+    points: shapeOf(inputs.slice(0, elements)),
   };
 }
 
@@ -151,6 +163,11 @@ export const Accumulate = defineFunction({
   outputs: ['y'],
   config: sized.extend({
     shape: z.shape().describe("The output's shape. What falls outside of it is dropped."),
+    tables: z
+      .int()
+      .nonnegative()
+      .optional()
+      .describe('How many of the last inputs the code gets whole, to read with at(...).'),
     combine: z.enum(['add', 'min', 'max']).default('add').describe('How the values at one place are combined.'),
   }),
   infer: (xs, config): [TensorSpec] => [{ shape: config.shape, dtype: tallyOf(xs, config).code.tree.dtypes[0]! }],

@@ -43,6 +43,8 @@ class RuntimeContainer extends Container {
   }
 }
 
+const derivedIn = (functions: readonly AnyFunction[]) => functions.flatMap(({ derived }) => derived ?? []);
+
 /** One runtime's Functions, kernels and devices, as bindings in an inversify container. */
 export class Registry {
   readonly container: Container;
@@ -50,7 +52,11 @@ export class Registry {
   /** The kernels that were registered by name for a shadowable Function. They stay with it when it is shadowed. */
   readonly #forShadowable = new Set<Kernel>();
 
-  constructor(user: PluginUser, parent?: Container) {
+  constructor(
+    user: PluginUser,
+    private readonly derivedKernel: (gradient: AnyFunction) => Kernel,
+    parent?: Container,
+  ) {
     this.container = new RuntimeContainer(user, parent);
   }
 
@@ -75,7 +81,11 @@ export class Registry {
       if (taken.has(fn.name)) throw duplicate(`a Function named ${fn.name}`);
       taken.add(fn.name);
     }
-    const names = new Set([...firm, ...shadowable]);
+    const names = new Set([
+      ...firm,
+      ...shadowable,
+      ...derivedIn([...all, ...plugin.functions]).map(({ name }) => name),
+    ]);
     for (const type of Object.keys(plugin.devices)) {
       if (type === 'any' || this.container.isCurrentBound(bindingOf.device(type)))
         throw duplicate(`a '${type}' device`);
@@ -99,7 +109,13 @@ export class Registry {
   }
 
   names(): string[] {
-    return [...new Set([...this.#plugins].flatMap((plugin) => plugin.functions.map((fn) => fn.name)))].sort();
+    return [
+      ...new Set(
+        [...this.#plugins].flatMap((plugin) =>
+          [...plugin.functions, ...derivedIn(plugin.functions)].map((fn) => fn.name),
+        ),
+      ),
+    ].sort();
   }
 
   /** The Function of a name or a handle. A shadowed one is found only by its handle. */
@@ -109,6 +125,15 @@ export class Registry {
     const found = bindings
       .filter((each) => this.container.isCurrentBound(each))
       .map((each) => this.container.get<AnyFunction>(each));
+    if (typeof name === 'string' && name.endsWith('Grad')) {
+      // A derived gradient ranks just under the declared Functions of its forward Function's kind.
+      const rank = ({ derivedFrom, shadowable }: AnyFunction) =>
+        derivedFrom ? (derivedFrom.shadowable ? 3 : 1) : shadowable ? 2 : 0;
+      found.push(
+        ...derivedIn([...this.#plugins].flatMap(({ functions }) => functions)).filter((each) => each.name === name),
+      );
+      found.sort((a, b) => rank(a) - rank(b));
+    }
     const fn = typeof target === 'string' ? found[0] : found.find((each) => each === target);
     if (fn) return fn;
     if (found.length > 0)
@@ -124,16 +149,28 @@ export class Registry {
     );
   }
 
+  /** One of the gradients that a Function names. A shadowed Function keeps its own. */
+  gradient(forward: AnyFunction, name: string): AnyFunction {
+    const own = [...this.#plugins]
+      .find(({ functions }) => functions.includes(forward))
+      ?.functions.find((each) => each.name === name);
+    return forward.derived ?? own ?? this.function(name);
+  }
+
   /** A Function's kernels for one device type, or the portable ones for 'any', oldest first. */
-  kernels({ name, shadowable = false }: AnyFunction, device: string): Kernel[] {
+  kernels(fn: AnyFunction, device: string): Kernel[] {
+    const { name, shadowable = false, derivedFrom } = fn;
     const tag = { key: 'device', value: device };
     // inversify 8.3 adds a later binding to every lookup that it has cached, whatever the tag.
-    return this.container
+    const registered = this.container
       .getAll<Kernel>(bindingOf.kernel(name), { tag, optional: true })
       .filter(
         (each) =>
-          each.device === device && (each.shadowable !== undefined || this.#forShadowable.has(each)) === shadowable,
+          each.device === device &&
+          (each.shadowable !== undefined || this.#forShadowable.has(each)) === shadowable &&
+          (each.shadowable ?? fn) === fn,
       );
+    return derivedFrom && device === 'any' ? [this.derivedKernel(fn), ...registered] : registered;
   }
 
   device(type: string): Device {

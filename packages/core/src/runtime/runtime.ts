@@ -5,12 +5,15 @@ import { BufferArgs, type Arguments } from '../contract/buffer-args.js';
 import type { CallOptions, CallTarget, ConfigFor } from '../contract/call-types.js';
 import { copyOfConfig, parseConfig } from '../contract/config.js';
 import type { Device } from '../contract/device.js';
+import type { AnyFunction } from '../contract/function.js';
+import { kernel } from '../contract/kernel.js';
 import { jsonSchemaOf } from '../contract/schema.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { Executor } from '../dispatch/executor.js';
 import { infer } from '../dispatch/inference.js';
 import { describeCall } from '../dispatch/resolution.js';
 import { selectKernel, type Declined } from '../dispatch/selection.js';
+import { derive } from '../gradient/derive.js';
 import { Profile } from '../graph/profile.js';
 import { Profiler } from '../graph/profiler.js';
 import { Recording } from '../graph/recording.js';
@@ -56,7 +59,13 @@ export class Runtime extends Workspace implements AsyncDisposable {
 
   constructor({ plugins, prefer, parent, missing = {} }: RuntimeParts) {
     const user = { use: (plugin: Plugin) => this.use(plugin), unuse: (plugin: Plugin) => this.unuse(plugin) };
-    super(new Executor(new Dispatcher(new Registry(user, parent), prefer)));
+    const derivedKernel = (gradient: AnyFunction) =>
+      kernel(gradient, 'any', {
+        name: 'derived',
+        handles: { wholeOutput: true },
+        calc: (inputs, outputs) => derive(this.executor, gradient.derivedFrom!, inputs, outputs),
+      });
+    super(new Executor(new Dispatcher(new Registry(user, derivedKernel, parent), prefer)));
     for (const [type, why] of Object.entries(missing)) this.dispatcher.missing.set(type, why);
     for (const plugin of plugins) this.use(plugin);
   }

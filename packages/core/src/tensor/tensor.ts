@@ -129,7 +129,7 @@ export class Tensor implements TensorSpec, Disposable {
   reshape(shape: Shape): Tensor {
     const resolved = resolveShape(this.layout, shape);
     const layout = reshaped(this.layout, resolved);
-    if (layout) return this.#view(layout);
+    if (layout) return this.viewAs(layout);
     const { type: device } = this.storage.place;
     const copy = this.home.zeros(resolved, { dtype: this.dtype, device });
     this.home.copy(this, copy.reshape(this.shape));
@@ -137,22 +137,22 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** A view with its axes in the given order; reversed if none is given. */
   transpose(axes?: readonly number[]): Tensor {
-    return this.#view(transposed(this.layout, axes));
+    return this.viewAs(transposed(this.layout, axes));
   }
   get T(): Tensor {
     return this.transpose();
   }
   /** A view that repeats the elements to fill `shape`. */
   broadcastTo(shape: Shape): Tensor {
-    return this.#view(broadcast(this.layout, shape));
+    return this.viewAs(broadcast(this.layout, shape));
   }
   /** A view of a part. Per axis: an index, `[start, stop, step]`, or null for all. */
   slice(...slices: readonly AxisSlice[]): Tensor {
-    return this.#view(sliced(this.layout, slices));
+    return this.viewAs(sliced(this.layout, slices));
   }
   /** The same bytes as another dtype or shape; never a copy. */
   view(options: ViewOptions = {}): Tensor {
-    return this.#view(reinterpreted(this.layout, checkKeys(options, VIEW_KEYS)));
+    return this.viewAs(reinterpreted(this.layout, checkKeys(options, VIEW_KEYS)));
   }
 
   get sum(): ReduceMethod {
@@ -185,8 +185,16 @@ export class Tensor implements TensorSpec, Disposable {
 
   /** Ends this handle. On the owner, frees the memory and ends all views. Safe to repeat. */
   dispose(): void {
+    if (this.#disposed) return;
     this.#disposed = true;
-    if (this.owner) this.#storage.free();
+    if (this.owner && --this.#storage.owners <= 0) this.#storage.free();
+  }
+  /** Another owner of the same elements. The memory lives until every owner is disposed. */
+  retain(): Tensor {
+    const owner = new Tensor(this.#home, this.storage, this.layout, true);
+    this.#storage.owners++;
+    this.home.adopt(owner);
+    return owner;
   }
   [Symbol.dispose](): void {
     this.dispose();
@@ -199,7 +207,8 @@ export class Tensor implements TensorSpec, Disposable {
     return this.toString();
   }
 
-  #view(layout: Layout): Tensor {
+  /** @internal */
+  viewAs(layout: Layout): Tensor {
     return new Tensor(this.#home, this.storage, layout, false);
   }
 

@@ -1,4 +1,4 @@
-import { OpyardError, POSITION, bytesOf, sizeOf, writeParameter } from '@opyard/core';
+import { POSITION, bytesOf, sizeOf, writeParameter } from '@opyard/core';
 import type { FoldLoop, Loop, LoopRunner, MapLoop, TeamBackend, TeamLoop } from '@opyard/core';
 import type { CpuDevice } from '../device.js';
 import type { CpuMemory } from '../memory/heap.js';
@@ -10,6 +10,7 @@ import { planMap } from './map-plan.js';
 import { emitMap } from './map.js';
 import { outlineOf, summaryOf } from './outline.js';
 import type { Executable } from '../threads/pool.js';
+import { STATUS, readStatus } from './reports.js';
 import { CPU_TEAMS, emitTeams, planTeams } from './team.js';
 import { transposeWords } from './transpose.js';
 import { gridOf, type Plan } from './plan.js';
@@ -19,7 +20,7 @@ type Words = [name: string, value: number, slot?: number][];
 
 /** The words that the kernel of any loop starts with. */
 function commonWords(loop: Loop | TeamLoop): Words {
-  const words: Words = [['failure', 0]];
+  const words: Words = STATUS.map((name) => [name, 0]);
   loop.program.parameters.forEach((_, i) => words.push([`parameter${i}`, 0], [`parameter${i}High`, 0]));
   loop.operands.forEach(({ slot, cell, offset, strides, step }, i) => {
     const unit = slot === POSITION ? 1 : bytesOf(cell);
@@ -88,16 +89,19 @@ function runnerOf(
 ): LoopRunner<CpuMemory> {
   const fixed = Int32Array.from(described, ([, value]) => value);
   const addresses = described.flatMap(([, , slot = POSITION], word) => (slot === POSITION ? [] : { word, slot }));
-  const { parameters, checks } = loop.program;
+  const { parameters, reports } = loop.program;
+  const shared = reports.some(({ kind }) => kind === 'print') ? 0 : work;
   const { words } = device;
 
   return (memories, values) => {
     // A plain loop: TypedArray.set is slow on shared memory.
     for (let i = 0; i < fixed.length; i++) words[i] = fixed[i]!;
     for (const { word, slot } of addresses) words[word] = fixed[word]! + memories[slot]!.address;
-    for (let i = 0; i < values.length; i++) writeParameter(words, 1 + 2 * i, parameters[i]!.type, values[i]!);
-    device.run(kernel, tasks, work);
-    if (words[0]) throw new OpyardError('OUT_OF_RANGE', checks[words[0] - 1]!);
+    for (let i = 0; i < values.length; i++)
+      writeParameter(words, STATUS.length + 2 * i, parameters[i]!.type, values[i]!);
+    device.run(kernel, tasks, shared);
+    if (words[0] || words[2])
+      readStatus(words, loop.program, (address, bytes) => device.bytes({ address, bytes } as CpuMemory));
   };
 }
 
@@ -105,6 +109,7 @@ function runnerOf(
 export function loopBackend(device: CpuDevice): TeamBackend<CpuMemory> {
   return {
     teams: CPU_TEAMS,
+    reports: true,
     segment: segmentOf,
     compile: (loop) => (loop.kind === 'team' ? compileTeams(device, loop) : compile(device, loop)),
   };

@@ -7,10 +7,11 @@ import type { FunctionBuilder, Local } from '../wasm/function-builder.js';
 import type { ArrayEmitter } from './arrays.js';
 import { loadSplat } from './cells.js';
 import { hintsOf, type Value } from './hints.js';
-import { blend, inLocals, type Lanes } from './lanes.js';
+import { EACH_LANE, blend, extract, inLocals, type Lanes } from './lanes.js';
 import { compute } from './operations.js';
 import { cellAddress, emitRead, type Guard } from './reads.js';
 import { Registers } from './registers.js';
+import { emitReport } from './reports.js';
 import { computeWord, isWord } from './scalars.js';
 
 /** The lanes of each group that are running; undefined for all. */
@@ -105,10 +106,27 @@ export class RoutineEmitter {
             this.fn.store('i32.store', this.fn.arguments, statement.message + 1, FAILURE_OFFSET),
           );
           break;
+        case 'report':
+          this.#report(statement, mask);
+          break;
         default:
           this.arrays!.emit(statement as TeamStatement, registers, mask?.[0]);
       }
     }
+  }
+
+  #report({ condition, message, prints, args }: Of<'report'>, mask: Mask): void {
+    const { fn } = this;
+    const values = args.map((term) => this.#registers.get(term));
+    this.#where(condition, true, mask).forEach((lanes, group) => {
+      const bits = fn.let(op('i32x4.bitmask', lanes));
+      const words = (lane: number) => values.map(({ groups }) => extract('uint32', groups[group]!, lane));
+      fn.if(bits, () =>
+        EACH_LANE.forEach((lane) =>
+          fn.if(op('i32.and', bits, 1 << lane), () => emitReport(fn, prints, message, words(lane))),
+        ),
+      );
+    });
   }
 
   #compute({ to, opcode, args }: Of<'compute'>): void {

@@ -7,6 +7,7 @@ import { ArrayEmitter, type Place } from './arrays.js';
 import type { Value } from './hints.js';
 import { EACH_LANE, LANES, assemble, laneNumbers } from './lanes.js';
 import { TASK_WORK, lanesAxis } from './plan.js';
+import { REPORT_BYTES } from './reports.js';
 import { RoutineEmitter } from './routine.js';
 
 /** What the CPU's teams are like. All their arrays are in ordinary memory. */
@@ -47,7 +48,7 @@ export function planTeams(given: TeamLoop, threads: number): TeamPlan {
   );
   const grid = loop.shape.with(-1, Math.ceil(length / abreast));
   const [groups, bytes] = [sizeOf(grid), loop.banks.reduce((sum, bank) => sum + bytesOfBank(bank), 0)];
-  const spills = bytes > SCRATCH_BYTES - 64;
+  const spills = bytes > SCRATCH_BYTES - REPORT_BYTES - 64;
   const slots = Math.max(1, Math.min(threads, Math.floor(2 ** 28 / bytes)));
   const share = Math.ceil(spills ? groups / slots : Math.min(groups, TASK_WORK / (loop.work + 16) / abreast));
   const tasks = Math.ceil(groups / share);

@@ -39,6 +39,8 @@ export class Batch {
   #unchecked: readonly unknown[] = [];
   /** For a batch that uses unchecked shaders or buffers: whether its submission was accepted. */
   #acceptance: { pending: PendingFailure; settle: (failure: OpyardError | undefined) => void } | undefined;
+  /** Resolves once what has been submitted has shown what it prints. */
+  #reported: Promise<void> | undefined;
   #doomed: GpuMemory[] = [];
   #destroyed = false;
   #work = 0;
@@ -117,7 +119,7 @@ export class Batch {
       // With nothing unchecked to explain it, nothing says which results were lost.
       if (message && !acceptance) this.health.fail(reason);
     });
-    void readChecks?.();
+    if (readChecks) this.#reported = readChecks();
     for (const memory of this.#doomed.splice(0)) memory.buffer.destroy();
     this.#encoder = this.#acceptance = undefined;
     this.#weight = this.#work = 0;
@@ -135,7 +137,7 @@ export class Batch {
       this.#queue.submit([this.gpu.createCommandEncoder().finish()]);
       await this.health.outcome(this.#queue.onSubmittedWorkDone());
     }
-    await this.health.outcome(Promise.all([this.#mark(), this.validated]));
+    await this.health.outcome(Promise.all([this.#mark(), this.validated, this.#reported]));
   }
 
   dispose(): void {

@@ -1,3 +1,4 @@
+import type { Report } from '@opyard/core';
 import type { GpuMemory } from '../memory/buffer.js';
 import { BYTE_WORK } from './budget.js';
 import type { Shader } from './shader.js';
@@ -24,6 +25,8 @@ export interface Dispatch {
   readonly work: number;
   /** What its calls of `fail` mean. */
   readonly messages?: readonly CheckMessage[] | undefined;
+  /** What its calls of `report` mean. */
+  readonly reports?: readonly Report[] | undefined;
   /** Set on its first run, so that enqueueing it again looks nothing up. */
   group?: GPUBindGroup | undefined;
 }

@@ -13,7 +13,7 @@ import { planTeams, type AnyLoop } from './team-plan.js';
 const MAX_SHARINGS = 8;
 
 const bindingsFor = ({ limits }: GpuDevice, { program }: AnyLoop) =>
-  limits.maxStorageBuffersPerShaderStage - Number(program.checks.length > 0);
+  limits.maxStorageBuffersPerShaderStage - Number(program.checks.length + program.reports.length > 0);
 
 function copy(device: GpuDevice, source: Allocation, from: number, target: Allocation, to: number, size: number): void {
   for (const read of stretchesOf(source, from, size)) {
@@ -119,6 +119,7 @@ export function loopBackend(device: GpuDevice): TeamBackend<Allocation> {
     // A shader may need a few bytes of workgroup memory for itself.
     teams: { threads: device.groupSize, lanes: false, shuffle: device.subgroupSize, sharedBytes: workgroupBytes - 16 },
     hardwareMath: true,
+    reports: true,
     segment: (loop) => segmentOf(loop, capacity),
     compile: (loop) => (loop.kind === 'team' ? compileTeams(loop) : compileLoop(loop)),
   };

@@ -1,6 +1,7 @@
 // A loop whose windows fit the adapter's bindings, as a shader and the dispatches that run it.
 import { POSITION, bytesOf, operandsWith, sizeOf, writeParameter } from '@opyard/core';
 import type { Cell, FoldLoop, LoopRunner, MapLoop, Scalar } from '@opyard/core';
+import { REPORTING } from '../commands/checks.js';
 import type { Dispatch, Window } from '../commands/command.js';
 import { NUMBERING, piecesOf, type Piece } from '../commands/pieces.js';
 import type { ShaderSource } from '../commands/shader.js';
@@ -77,10 +78,10 @@ function uniformsOf({ loop, counts }: Prepared, windows: ReadonlyMap<number, Win
 function sourceOf({ loop, write }: Prepared, paging: Paging, uniforms: readonly string[]): ShaderSource {
   const { buffers, wgsl } = write(paging);
   return {
-    wgsl: linked(indented(`${wgsl}\n${NUMBERING.wgsl}`)),
+    wgsl: linked(indented(`${wgsl}\n${NUMBERING.wgsl}${loop.program.reports.length > 0 ? REPORTING : ''}`)),
     buffers,
     uniforms: [...NUMBERING.uniforms, ...uniforms.map((name) => `${name}: u32`)],
-    checks: loop.program.checks.length > 0,
+    checks: loop.program.checks.length + loop.program.reports.length > 0,
   };
 }
 
@@ -102,7 +103,7 @@ export function compileDispatches(device: GpuDevice, given: AnyLoop, capacity: C
 
   const slots = pages.flatMap(([slot, each]) => each.map(() => slot));
   const planned = pages.flatMap(([, each]) => each);
-  const { parameters, checks: messages } = loop.program;
+  const { parameters, checks: messages, reports } = loop.program;
   const first = NUMBERING.uniforms.length;
   const fixed = uniforms.map(([, value]) => value);
   const decisive = parametersOfWork(loop);
@@ -146,7 +147,7 @@ export function compileDispatches(device: GpuDevice, given: AnyLoop, capacity: C
     let group = last?.memories.every((memory, i) => memory === memories[i]) ? last.group : undefined;
     for (let i = 0; i < blocks.length; i++, group = last.group) {
       const { grid, work } = pieces[i]!;
-      last = { kind: 'dispatch', shader, memories, windows, words: blocks[i]!, grid, work, messages, group };
+      last = { kind: 'dispatch', shader, memories, windows, words: blocks[i]!, grid, work, messages, reports, group };
       device.enqueue(last);
     }
   };

@@ -1,5 +1,5 @@
 // A routine of the IR as a WGSL function.
-import { bytesOf, writeParameter } from '@opyard/core';
+import { REPORT_WORDS, bytesOf, writeParameter } from '@opyard/core';
 import type { Block, Cell, Machine, Opcode, Routine, Statement, TeamStatement, Term } from '@opyard/core';
 import { inLibrary } from './library/index.js';
 
@@ -19,7 +19,8 @@ const words = new Uint32Array(2);
 /** A term as WGSL. */
 export function termOf(term: Term): string {
   const { type } = term;
-  if (term.kind === 'register') return `r${term.id}`;
+  if (term.kind === 'register')
+    return `${term.origin?.name.replaceAll(/[^A-Za-z\d]+|^\d+/g, '') || 'value'}_r${term.id}`;
   if (term.kind === 'parameter') {
     const low = `uniforms.parameter${term.index}`;
     return type === 'bool' ? `(${low} != 0u)` : typeOf(type) === 'u32' ? low : `vec2u(${low}, ${low}_high)`;
@@ -92,6 +93,12 @@ function statementOf(statement: Statement, team?: TeamText): string {
       return `var ${termOf(statement.to)} = ${typeOf(statement.to.type)}();`;
     case 'assign':
       return `${termOf(statement.to)} = ${termOf(statement.from)};`;
+    case 'report': {
+      const words = Array.from({ length: REPORT_WORDS }, (_, i) =>
+        statement.args[i] ? termOf(statement.args[i]) : '0u',
+      );
+      return `if (${termOf(statement.condition)}) { report(${statement.prints}, ${statement.message}u, array(${words.join(', ')})); }`;
+    }
     case 'check':
       return `if (!${termOf(statement.condition)}) { fail(${statement.message}u); }`;
     case 'if': {
@@ -112,9 +119,22 @@ function statementOf(statement: Statement, team?: TeamText): string {
   }
 }
 
-/** Statements as WGSL. */
-export const blockOf = (block: Block, team?: TeamText): string =>
-  block.map((statement) => statementOf(statement, team)).join('\n');
+/** Statements as WGSL. A comment marks each place where they pass to another line of the author's code. */
+export function blockOf(block: Block, team?: TeamText): string {
+  let last: number | undefined;
+  const lines = block.map((statement) => {
+    const line = (
+      'to' in statement && statement.op !== 'assign'
+        ? statement.to
+        : 'results' in statement
+          ? statement.results[0]
+          : undefined
+    )?.origin?.line;
+    const comment = line === undefined || line === last ? '' : `// line ${(last = line)}\n`;
+    return comment + statementOf(statement, team);
+  });
+  return lines.join('\n');
+}
 
 /** WGSL allows a function this many. A routine with more inputs takes them as one struct, `Inputs`. */
 export const MAX_PARAMETERS = 255;

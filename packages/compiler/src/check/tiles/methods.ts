@@ -6,6 +6,7 @@ import type { Local, TileShape } from '../../tree/tree.js';
 import { ELEMENTWISE, castTo } from '../builtins.js';
 import type { Checker } from '../checker.js';
 import { indicesOf } from '../members.js';
+import { checkInside } from '../reports.js';
 import { itemsOf, list, literalOf, mistake, type Computed, type Value } from '../values.js';
 import { FOLDS } from './folds.js';
 import { built, checkedShape, dtypeName, dtypeOf, lengthOf, sizeOfTile } from './making.js';
@@ -71,8 +72,11 @@ function reshape(checker: Checker, tile: Computed, args: readonly Value[]): Valu
   throw mistake(`A tile of shape ${shapeText(tile.local.shape)} cannot take the shape ${shapeText(lengths)}.`);
 }
 
-const at: Method = (checker, tile, args, name) =>
-  elementOf(checker, tile, indicesOf(checker, args, tile.local.shape.length, 'tile'), name === 'atClamped');
+const at: Method = (checker, tile, args, name) => {
+  const indices = indicesOf(checker, args, tile.local.shape.length, 'tile');
+  if (name === 'at') checkInside(checker, indices, tile.local.shape);
+  return elementOf(checker, tile, indices, name === 'atClamped');
+};
 
 const cast: Method = (checker, tile, [dtype, extra]) => {
   if (!dtype || extra) throw mistake("Write it as t.cast('float32').");
