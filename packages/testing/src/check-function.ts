@@ -1,4 +1,12 @@
-import { OpyardError, messageOf, suggestion, type CallTarget, type Example, type Runtime, gradientsOf } from '@opyard/core';
+import {
+  OpyardError,
+  messageOf,
+  suggestion,
+  type CallTarget,
+  type Example,
+  type Runtime,
+  gradientsOf,
+} from '@opyard/core';
 import type { AnyFunction, ConfigOutput, KnownFunctions } from '@opyard/core';
 import { AGENDAS, type Agenda, type Effort } from './effort.js';
 import { Examination } from './examination.js';

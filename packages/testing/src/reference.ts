@@ -1,5 +1,18 @@
 // The author's own plain function, which every kernel is held to.
-import { parseConfig, partsOf, sizeOf, type DType, type TensorSpec, OpyardError, decodeArray, encodeArray, formatSpec, isInteger, isScalar, messageOf } from '@opyard/core';
+import {
+  parseConfig,
+  partsOf,
+  sizeOf,
+  type DType,
+  type TensorSpec,
+  OpyardError,
+  decodeArray,
+  encodeArray,
+  formatSpec,
+  isInteger,
+  isScalar,
+  messageOf,
+} from '@opyard/core';
 import type { Findings } from './findings.js';
 import type { Subject } from './subject.js';
 import { formatCase, isValues, valuesOf, type Case, type Input, type Sparse, type Values } from './values.js';

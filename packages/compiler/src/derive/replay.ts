@@ -165,7 +165,9 @@ export class Replay {
       const inputs = step.lambda.inputs.map(({ type }) => checker.local(type));
       const args = inputs.map((input) => ({ value: computed(input) }));
       copy.lambda = checker.callback(inputs, () =>
-        this.nested(undefined).call(step.lambda, args).map(({ value }) => value.local),
+        this.nested(undefined)
+          .call(step.lambda, args)
+          .map(({ value }) => value.local),
       );
     }
     checker.emit(copy as Action);
