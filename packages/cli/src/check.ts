@@ -37,7 +37,7 @@ export default (program: Command) =>
     .action(async (path: string, { functions, json, reference, ...options }: Flags, command: Command) => {
       const plugin = await importPlugin(path);
       const own = new Set([
-        ...plugin.functions.map(({ name }) => name),
+        ...plugin.functions.flatMap(({ name, derived }) => (derived ? [name, derived.name] : name)),
         ...plugin.kernels.map((each) => each.function),
       ]);
       if (own.size === 0) throw new OpyardError('BAD_FILE', `The plug-in ${path} has no Function and no kernel.`);

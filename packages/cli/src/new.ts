@@ -21,11 +21,9 @@ function sourceOfOpyard(folder: string): string {
   return `file:${relative(folder, resolve(project, source.slice('file:'.length))).replaceAll(sep, '/')}`;
 }
 
-/** Whether an import of opyard from a folder finds one that is installed around it. */
-function findsOpyard(folder: string): boolean {
-  return (
-    existsSync(join(folder, 'node_modules/opyard')) || (dirname(folder) !== folder && findsOpyard(dirname(folder)))
-  );
+/** Whether an import of a package from a folder finds one that is installed around it. */
+function finds(name: string, folder: string): boolean {
+  return existsSync(join(folder, 'node_modules', name)) || (dirname(folder) !== folder && finds(name, dirname(folder)));
 }
 
 /** Writes all of the files or none, and leaves no folder of its own behind if it fails. */
@@ -47,7 +45,8 @@ export default (program: Command) =>
     .command('new')
     .description('write a plug-in package with a Function, its gradient and a test')
     .argument('<folder>', 'a new folder; my-op gives the package my-op and the Function MyOp')
-    .action(async (path: string) => {
+    .option('--typescript', 'write it in TypeScript, with typed kernel code')
+    .action(async (path: string, { typescript = false }: { typescript?: boolean }) => {
       const folder = resolve(path);
       const words = basename(folder).split(/[-_. ]+/);
       const name = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
@@ -64,14 +63,14 @@ export default (program: Command) =>
         throw refuse(`${path} exists and is not an empty folder. Nothing was written.`);
       }
 
-      const files = scaffold(
-        words.filter(Boolean).join('-').toLowerCase(),
-        name,
-        sourceOfOpyard(folder),
-        program.version()!,
-      );
-      await writeFolder(path, files);
-      console.log(`Wrote ${name} and ${name}Grad to ${join(path, 'plugin.js')}. In that folder, run:`);
+      const pack = words.filter(Boolean).join('-').toLowerCase();
+      const opyard = sourceOfOpyard(folder);
+      await writeFolder(path, scaffold({ pack, name, opyard, version: program.version()!, typescript }));
+      const written = `Wrote ${name} and ${name}Grad to ${join(path, typescript ? 'plugin.ts' : 'plugin.js')}.`;
       // An install would give the folder a second copy of opyard, whose plug-ins the project's copy cannot load.
-      console.log(findsOpyard(folder) ? '\n  npm test' : '\n  npm install\n  npm test');
+      const inProject = finds('opyard', folder);
+      const lacksCompiler = typescript && inProject && !finds('typescript', folder);
+      const first = lacksCompiler ? ' Run `npm install --save-dev typescript` in the project.' : '';
+      console.log(`${written}${first} In ${path}, run:`);
+      console.log(inProject ? '\n  npm test' : '\n  npm install\n  npm test');
     });

@@ -1,65 +1,80 @@
-// The handles have fixed names, since a Function may be named like a global or like one of the imports.
+// The handle has a fixed name, since a Function may be named like a global or like one of the imports.
 const plugin = (pack: string, name: string) => /* js */ `\
-import { broadcastShapes, defineFunction, definePlugin, kernel, resultType, z } from 'opyard';
-
-const dtypes = ['float16', 'float32', 'float64'];
-const config = z.object({ slope: z.number().default(0.01).describe('The slope below 0.') });
+import { defineFunction, definePlugin, kernel, z } from 'opyard';
 
 export const forward = defineFunction({
   name: '${name}',
   doc: 'x where it is positive, and slope * x elsewhere.',
   inputs: ['x'],
   outputs: ['y'],
-  dtypes,
-  config,
+  dtypes: ['float16', 'float32', 'float64'],
+  config: z.object({ slope: z.number().default(0.01).describe('The slope below 0.') }),
   infer: ([{ shape, dtype }]) => [{ shape, dtype }],
   examples: [{ inputs: [[-2, 3]], config: { slope: 0.25 }, outputs: [[-0.5, 3]] }],
-  gradient: '${name}Grad',
+  // Derives ${name}Grad from the kernel.
+  gradient: 'auto',
 });
 
-export const backward = defineFunction({
-  name: '${name}Grad',
-  doc: 'The gradient of ${name}.',
-  inputs: ['dy', 'x'],
-  outputs: ['dx'],
-  dtypes,
-  config,
-  infer: ([dy, x]) => [{ shape: broadcastShapes(dy.shape, x.shape), dtype: resultType(dy, x) }],
+const portable = kernel(forward, 'any', {
+  calc: (inputs, outputs, { config, calc }) =>
+    calc('Map', inputs, outputs, {
+      constants: config,
+      // This is compiled for every device and dtype. \`this\` has the constants, and functions such as exp.
+      code(x) {
+        return x > 0 ? x : this.slope * x;
+      },
+    }),
 });
 
-// The code is compiled for every device and dtype. It sees the config's numbers by name.
-const elementwise = (fn, code) =>
-  kernel(fn, 'any', { calc: (xs, ys, { config, calc }) => calc('Map', xs, ys, { code, constants: config }) });
-
-export default definePlugin({
-  name: '${pack}',
-  functions: [forward, backward],
-  kernels: [
-    elementwise(forward, '(x) => x > 0 ? x : slope * x'),
-    elementwise(backward, '(dy, x) => x > 0 ? dy : slope * dy'),
-  ],
-});
+export default definePlugin({ name: '${pack}', functions: [forward], kernels: [portable] });
 `;
 
-const TEST = /* js */ `\
+const types = (name: string) => /* ts */ `
+// Gives rt.call('${name}', ...) its types.
+declare module 'opyard' {
+  interface KnownFunctions {
+    ${name}: typeof forward;
+  }
+}
+`;
+
+const tests = (name: string, main: string) => /* js */ `\
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { createRuntime } from 'opyard';
 import { checkFunction } from 'opyard/testing';
-import plugin from './plugin.js';
+import plugin from '${main}';
+
+// What every kernel must give, in plain code: one flat array for each output.
+const references = {
+  ${name}: ([x], { slope }) => [x.data.map((value) => (value > 0 ? value : slope * value))],
+};
 
 const rt = await createRuntime({ plugins: [plugin] });
 const devices = rt.devices.map(({ type }) => type).join(' and ');
 after(() => rt.dispose());
 
-for (const { name } of plugin.functions) {
+for (const name of ['${name}', '${name}Grad']) {
   test(\`\${name} passes its checks on \${devices}\`, async (t) => {
-    const { ok, failures, notes } = await checkFunction(rt, name);
+    const { ok, failures, notes } = await checkFunction(rt, name, { reference: references[name] });
     for (const note of notes) t.diagnostic(note);
     assert.ok(ok, failures.map(({ message }) => message).join('\\n'));
   });
 }
 `;
+
+const TSCONFIG = {
+  compilerOptions: {
+    target: 'es2022',
+    module: 'nodenext',
+    strict: true,
+    skipLibCheck: true,
+    types: [],
+    declaration: true,
+    outDir: 'dist',
+  },
+  files: ['plugin.ts'],
+};
 
 const readme = (pack: string, name: string) => `\
 # ${pack}
@@ -76,24 +91,33 @@ console.log(await y.toArray());
 \`\`\`
 `;
 
-/** The files of a new plug-in package, by name. `opyard` is where npm gets opyard from. */
-export function scaffold(pack: string, name: string, opyard: string, version: string): Record<string, string> {
+const jsonText = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+
+/** What a new package is made from. `opyard` is where npm gets opyard from. */
+export type Blueprint = Readonly<Record<'pack' | 'name' | 'opyard' | 'version', string> & { typescript: boolean }>;
+
+/** The files of a new plug-in package, by name. */
+export function scaffold({ pack, name, opyard, version, typescript }: Blueprint): Record<string, string> {
+  const main = typescript ? './dist/plugin.js' : './plugin.js';
+  const building = typescript && { build: 'tsc', pretest: 'tsc', precheck: 'tsc', prepack: 'tsc' };
   const json = {
     name: pack,
     version: '0.1.0',
     type: 'module',
-    exports: './plugin.js',
-    files: ['plugin.js'],
-    scripts: { test: 'node --test', check: 'opyard check ./plugin.js' },
+    exports: main,
+    files: [typescript ? 'dist' : 'plugin.js'],
+    scripts: { ...building, test: 'node --test', check: `opyard check ${main}` },
     // A plug-in must use the application's copy of opyard, and not bring one of its own.
     peerDependencies: { opyard: `^${version}` },
-    devDependencies: { opyard },
+    devDependencies: { opyard, ...(typescript && { typescript: '>=5.9' }) },
   };
   return {
-    'package.json': `${JSON.stringify(json, null, 2)}\n`,
-    'plugin.js': plugin(pack, name),
-    'plugin.test.js': TEST,
+    'package.json': jsonText(json),
+    ...(typescript
+      ? { 'plugin.ts': plugin(pack, name) + types(name), 'tsconfig.json': jsonText(TSCONFIG) }
+      : { 'plugin.js': plugin(pack, name) }),
+    'plugin.test.js': tests(name, main),
     'README.md': readme(pack, name),
-    '.gitignore': 'node_modules\n',
+    '.gitignore': typescript ? 'node_modules\ndist\n' : 'node_modules\n',
   };
 }

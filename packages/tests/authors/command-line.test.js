@@ -30,13 +30,36 @@ test('new writes a package whose test passes, and check catches a mistake made i
   );
   const source = readFileSync(join(folder, 'plugin.js'), 'utf8');
   t.true(source.trimEnd().split('\n').length <= 40);
-  writeFileSync(join(folder, 'plugin.js'), source.replace('slope * dy', 'slope'));
+  const wrong = "(xs, ys, { calc }) => calc('Map', xs, ys, { code: '(dy, x) => x > 0 ? dy : 0.25' })";
+  const byHand = `kernel('MyOpGrad', 'cpu', { name: 'mine', calc: ${wrong} })`;
+  writeFileSync(join(folder, 'plugin.js'), source.replace('[portable]', `[portable, ${byHand}]`));
   const broken = await check();
   t.is(broken.status, 1);
   t.regex(broken.stdout, /^FAIL MyOp .*\n {2}gradient: MyOp\(float32\[\d\].*finite differences/);
   const { MyOp, ...others } = JSON.parse((await check('--json', '--functions', 'MyOp')).stdout);
-  t.like(MyOp.failures[0], { check: 'gradient', kernel: 'portable', device: 'cpu' });
+  t.like(MyOp.failures[0], { check: 'gradient', kernel: 'mine', device: 'cpu' });
   t.deepEqual(others, {});
+});
+
+test('new --typescript writes a package that compiles and passes its test, and a slip in its code does not compile', async (t) => {
+  const cwd = project(t);
+  const made = await opyard(['new', 'my-op', '--typescript'], { cwd });
+  t.regex(made.stdout, /plugin\.ts\. Run `npm install --save-dev typescript` in the project/, made.stderr);
+  const folder = join(cwd, 'my-op');
+  const node = (...args) => run(process.execPath, args, { cwd: folder });
+  const tsc = () => node(join(ROOT, 'node_modules/typescript/bin/tsc'));
+  t.like(await tsc(), { status: 0, stdout: '' });
+  const tested = await node('--test');
+  t.is(tested.status, 0, tested.stdout);
+  t.notRegex(tested.stdout, /Nothing was compared/);
+  const called = await opyard(
+    ['--plugin', 'my-op', 'call', 'MyOpGrad', '[8.0, 8.0]', '[-2.0, 3.0]', '--slope', '0.25', '--json'],
+    { cwd },
+  );
+  t.deepEqual(JSON.parse(called.stdout)[0].data, [2, 8]);
+  const file = join(folder, 'plugin.ts');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('this.slope', 'this.slop'));
+  t.regex((await tsc()).stdout, /Property 'slop' does not exist/);
 });
 
 test('new refuses a bad name or a folder in use, and writes nothing', async (t) => {

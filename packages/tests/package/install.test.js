@@ -6,6 +6,7 @@ import { publint } from 'publint';
 import { codeBlocks } from '../manual/code-blocks.js';
 import { ROOT } from '../support/cli.js';
 import { copySources, must, pack, projectWith, scratchFolder } from './installation.js';
+import { tryTypescriptPlugin } from './typescript-plugin.js';
 
 const folder = scratchFolder();
 const source = await copySources(folder);
@@ -73,3 +74,7 @@ for (const [module, moduleResolution] of [
     t.is(await must(project, process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc')), '');
   });
 }
+
+test.serial('the TypeScript example is built, minified, installed elsewhere and called by name', (t) =>
+  tryTypescriptPlugin(t, projects.git, project),
+);

@@ -93,6 +93,9 @@ export interface Tile
   topK(k: number): [values: Tile, indices: Tile];
 }
 
+/** What a message can show. Of a tile, that is its first elements. */
+type Shown = string | Operand | readonly Shown[] | { readonly [field: string]: Shown };
+
 /** The functions that all kernel code has. */
 export interface Library
   extends
@@ -114,8 +117,8 @@ export interface Library
   readonly build: (shape: TileShape, element: (...index: Index) => number | bigint | boolean) => Tile;
   /** NumPy's matmul, for one or two axes. For a number from two rows, write `a.multiply(b).sum()`. */
   readonly dot: (a: Tile, b: Tile, options?: { dtype?: DType }) => Tile;
-  /** Fails the call with `OUT_OF_RANGE`, the message and the values, unless the condition holds. */
-  readonly check: (condition: Operand, message: string, ...values: (number | bigint | boolean)[]) => void;
-  /** Shows strings and numbers, on any device. */
-  readonly print: (...values: (string | number | bigint | boolean)[]) => void;
+  /** Fails the call with `OUT_OF_RANGE`, unless the condition holds. Each value fills a `{}` of the message, or follows it. */
+  readonly check: (condition: Operand, message: string, ...values: Shown[]) => void;
+  /** Shows a line, on any device. */
+  readonly print: (...values: Shown[]) => void;
 }

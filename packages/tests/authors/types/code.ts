@@ -32,6 +32,7 @@ rt.call('Sum', [x], { constants: {} });
 
 rt.call('Generate', [x, 2], {
   shape: [2],
+  strict: true,
   code(input, scale, [i]) {
     typeOf(input).is<InputTensor>(true);
     // @ts-expect-error No such method.
@@ -58,6 +59,7 @@ rt.call('Vectorize', [x, 0.5], {
     typeOf([this.exp(row), this.subtract(1, row), row.add(1).exp()] as const).is<readonly [Tile, Tile, Tile]>(true);
     typeOf(this.where(row.less(0), 0, 1)).is<Tile>(true);
     row.set(0, rate);
+    this.print('row', row, { rate, at: [1, 2] });
     // @ts-expect-error The signature has no such length.
     this.zeros([this.m]);
     // @ts-expect-error A misspelt option.
