@@ -23,7 +23,7 @@ async function call(name: string, words: string[], options: Options, command: Co
   if (out.length > results.length) {
     throw new OpyardError('BAD_ARGUMENT', `${name} has ${results.length} output(s), but --out names ${out.length}.`);
   }
-  const archive = out.length === 1 && /\.npz$/i.test(out[0]!);
+  const archive = out.length === 1 && /\.(npz|safetensors)$/i.test(out[0]!);
   const contents = out.map(async (path, index) => {
     const bytes = await toBytes(path, archive ? Object.fromEntries(named) : results[index]!, { compression });
     return [path, bytes] as const;
@@ -41,7 +41,7 @@ export default (program: Command) =>
     .description('call a Function on files and numbers')
     .option('--device <type>', 'where it runs', 'cpu')
     .option('--kernel <name>', 'pin a kernel')
-    .option('--out <file>', 'save the next output; one .npz takes them all', collect)
+    .option('--out <file>', 'save the next output; one .npz or .safetensors takes them all', collect)
     .option('--json', 'print the outputs whole, as [{ shape, dtype, data }]')
     .addOption(new Option('--compression <kind>', 'for .tif and .npz outputs').choices(['none', 'deflate', 'lzw']))
     .action(call);

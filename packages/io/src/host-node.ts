@@ -13,7 +13,8 @@ export function systemReason(cause: unknown): string {
   return getSystemErrorMap().get((cause as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(cause);
 }
 
-const tooLarge = () => new OpyardError('LIMIT', 'A file to load has at most 2 GiB.');
+const tooLarge = () =>
+  new OpyardError('LIMIT', 'A file to load, or one array of a .safetensors file, has at most 2 GiB.');
 
 function unreadable(cause: unknown): OpyardError {
   if ((cause as NodeJS.ErrnoException).code === 'ERR_FS_FILE_TOO_LARGE') return tooLarge();

@@ -1,10 +1,10 @@
 import { OpyardError, Tensor, messageOf, type Workspace } from '@opyard/core';
 import { readBytes, withSource } from '#host';
-import { badFile, type StoredArray } from './format.js';
-import { formatOf } from './formats/index.js';
-import { outlineArchive, readArchive, writeArchive } from './formats/npz.js';
+import { badFile, isArchive, type Archive, type StoredArray } from './format.js';
+import { formatOf, knownFormat } from './formats/index.js';
 import { parseOptions, type LoadOptions, type SaveOptions } from './options.js';
 import type { Outline } from './outline.js';
+import { sourceOf, type Source } from './source.js';
 import { toStored, toTensor } from './tensors.js';
 import { writeFiles } from './writing.js';
 
@@ -13,10 +13,10 @@ export type { Column, PixelSize } from './outline.js';
 export { systemReason, writeFiles } from './writing.js';
 export type { LoadOptions, Outline, SaveOptions };
 
-/** The tensors of a .npz file, by name. */
+/** The tensors of a .npz or .safetensors file, by name. */
 export type Tensors = Record<string, Tensor>;
 /** What a file of this name gives. A name that is only known at run time is taken to give a tensor. */
-export type Loaded<Name> = Name extends `${string}${'npz' | 'NPZ'}` ? Tensors : Tensor;
+export type Loaded<Name> = Name extends `${string}${'npz' | 'NPZ' | 'safetensors' | 'SAFETENSORS'}` ? Tensors : Tensor;
 
 /** A failure as an OpyardError. A parser's own error means a damaged file. */
 function explained(cause: unknown): OpyardError {
@@ -43,52 +43,63 @@ async function about<Result>(path: string | URL, work: () => Promise<Result>): P
 
 const nameOf = (path: string | URL) => (typeof path === 'string' ? path : path.pathname);
 
-/** Splits `file.npz:name`. */
+/** Splits `file.npz:name` or `file.safetensors:name`. */
 function splitMember(name: string): [file: string, member?: string] {
-  const [, file, member] = /^(npz|.*?\.npz):(.+)$/is.exec(name) ?? [];
+  const [, file, member] = /^(npz|safetensors|.*?\.(?:npz|safetensors)):(.+)$/is.exec(name) ?? [];
   return file ? [file, member!] : [name];
+}
+
+function decodeArchive(
+  rt: Workspace,
+  format: Archive,
+  source: Source,
+  member: string | undefined,
+  options: LoadOptions,
+) {
+  if (source.size === 0) throw badFile('It is empty.');
+  // A scope frees what was made if a later part fails.
+  return rt.scope((scope) => {
+    const arrays = format.readAll(source, member, options);
+    const tensors = Array.from(arrays, ([key, array]) => [key, toTensor(scope, array, options.device)] as const);
+    return member === undefined ? Object.fromEntries(tensors) : tensors[0]![1];
+  });
 }
 
 function decode(rt: Workspace, bytes: Uint8Array, name: string, options: LoadOptions) {
   const [file, member] = splitMember(name);
   const format = formatOf(file, 'BAD_FILE');
+  if (isArchive(format)) return decodeArchive(rt, format, sourceOf(bytes), member, options);
   if (bytes.length === 0) throw badFile('It is empty.');
-  const { device } = options;
-  // A scope frees what was made if a later part fails.
-  if (format !== 'archive') {
-    const place = (array: StoredArray) => rt.scope((scope) => toTensor(scope, array, device));
-    const array = format.read(bytes, options);
-    return array instanceof Promise ? array.then(place) : place(array);
-  }
-  return rt.scope((scope) => {
-    const arrays = Array.from(readArchive(bytes, member, options));
-    const tensors = arrays.map(([key, array]) => [key, toTensor(scope, array, device)] as const);
-    return member === undefined ? Object.fromEntries(tensors) : tensors[0]![1];
-  });
+  const place = (array: StoredArray) => rt.scope((scope) => toTensor(scope, array, options.device));
+  const array = format.read(bytes, options);
+  return array instanceof Promise ? array.then(place) : place(array);
 }
 
 async function encode(name: string, content: Tensor | Readonly<Tensors>, given: SaveOptions): Promise<Uint8Array> {
   const options = parseOptions(given, 'save');
   const format = formatOf(name, 'BAD_ARGUMENT');
-  if (format !== 'archive') {
+  if (!isArchive(format)) {
     if (!format.write) throw new OpyardError('BAD_ARGUMENT', 'This format is only read. Save it as .tif or .png.');
     return format.write(await toStored(content), options);
   }
   // As numpy.savez names an array that has no name.
   const named = content instanceof Tensor || !content ? { arr_0: content } : content;
   const arrays = Object.entries(named).map(async ([key, tensor]) => [key, await toStored(tensor)] as const);
-  return writeArchive(new Map(await Promise.all(arrays)), options);
+  return format.writeAll(new Map(await Promise.all(arrays)), options);
 }
 
 /**
- * Reads a file by its extension: .npy, .npz, .tif, .stk, .png, .jpg, .csv, .tsv, .txt or .json. A .npz file gives a
- * record of tensors, and `file.npz:name` one of them. In a browser the path is a URL.
+ * Reads a file by its extension: .npy, .npz, .safetensors, .tif, .stk, .png, .jpg, .csv, .tsv, .txt or .json. A .npz or
+ * .safetensors file gives a record of tensors, and `file.npz:name` one of them. In a browser the path is a URL.
  */
 export function load<Path extends string | URL>(rt: Workspace, path: Path, options: LoadOptions = {}) {
   return about(path, async () => {
     const [name, parsed] = [nameOf(path), parseOptions(options, 'load')];
-    const bytes = await readBytes(typeof path === 'string' ? splitMember(path)[0] : path);
-    return decode(rt, bytes, name, parsed);
+    const [file, member] = splitMember(name);
+    const [location, format] = [typeof path === 'string' ? file : path, knownFormat(file)];
+    if (format && isArchive(format) && format.inParts)
+      return withSource(location, (source) => decodeArchive(rt, format, source, member, parsed));
+    return decode(rt, await readBytes(location), name, parsed);
   }) as Promise<Loaded<Path>>;
 }
 
@@ -103,7 +114,7 @@ export function inspect(path: string | URL, options: LoadOptions = {}): Promise<
     return withSource(typeof path === 'string' ? file : path, (source) => {
       const format = formatOf(file, 'BAD_FILE');
       if (source.size === 0) throw badFile('It is empty.');
-      return format === 'archive' ? outlineArchive(source, member) : [format.outline(source, parsed)];
+      return isArchive(format) ? format.outlineAll(source, member) : [format.outline(source, parsed)];
     });
   });
 }

@@ -28,6 +28,8 @@ export interface SaveOptions {
   readonly compression?: 'none' | 'deflate' | 'lzw' | undefined;
   /** CSV and TSV: the names of the columns. */
   readonly header?: readonly string[] | undefined;
+  /** .safetensors: the file's notes, such as `{ format: 'pt' }`. */
+  readonly metadata?: Readonly<Record<string, string>> | undefined;
 }
 
 const SCHEMAS = {
@@ -42,7 +44,11 @@ const SCHEMAS = {
     axes: z.boolean(),
     partial: z.boolean(),
   }),
-  save: z.object({ compression: z.enum(['none', 'deflate', 'lzw']), header: z.array(z.string()) }),
+  save: z.object({
+    compression: z.enum(['none', 'deflate', 'lzw']),
+    header: z.array(z.string()),
+    metadata: z.record(z.string(), z.string()),
+  }),
 };
 
 /** A copy of the options, since the caller may change its own while a file is on its way. A wrong one is refused. */

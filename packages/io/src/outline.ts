@@ -21,8 +21,10 @@ export interface Column {
 export interface Outline {
   readonly dtype: DType;
   readonly shape: Shape;
-  /** In a .npz file, the array's name. */
+  /** In a .npz or .safetensors file, the array's name. */
   readonly name?: string;
+  /** The notes of a .safetensors file, the same for each of its arrays. */
+  readonly metadata?: Readonly<Record<string, string>>;
   /** Of an image, a letter for each axis, such as 'ZCYX'. S is a pixel's samples, I pages, and Q unknown. */
   readonly axes?: string;
   /** By the letter of an axis. */

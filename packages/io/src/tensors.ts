@@ -20,7 +20,10 @@ export function toTensor(rt: Workspace, { dtype, shape, order, data }: StoredArr
 /** A tensor's elements on the host, row-major and bit for bit. */
 export async function toStored(tensor: unknown): Promise<StoredArray> {
   if (!(tensor instanceof Tensor)) {
-    throw new OpyardError('BAD_ARGUMENT', 'What is saved is a tensor or, in a .npz file, a record of tensors.');
+    throw new OpyardError(
+      'BAD_ARGUMENT',
+      'What is saved is a tensor or, in a .npz or .safetensors file, a record of tensors.',
+    );
   }
   using packed = tensor.layout.contiguous ? undefined : tensor.copy();
   return { dtype: tensor.dtype, shape: tensor.shape, data: await bitsOf(packed ?? tensor).read() };

@@ -6,7 +6,7 @@ import { seeded } from '../support/random.js';
 import { NAMES, bytesOf } from './pattern.js';
 
 const { OPYARD_FUZZ_SECONDS: SECONDS = 0, FUZZ_SEED = 1 } = process.env;
-const LEAST_ROUNDS = { jpg: 300, stk: 500, txt: 500 };
+const LEAST_ROUNDS = { jpg: 300, safetensors: 500, stk: 500, txt: 500 };
 const TEXTS = {
   csv: [
     'Title,,\r\n\r\na,"b\n""c""",d\r\n1.5,"2,000.25",-3e4\r\nnan,5,6\r\n',
@@ -45,7 +45,7 @@ function mutate(random, original) {
   return bytes;
 }
 
-for (const extension of ['npy', 'npz', 'tif', 'stk', 'png', 'jpg', ...Object.keys(TEXTS)]) {
+for (const extension of ['npy', 'npz', 'safetensors', 'tif', 'stk', 'png', 'jpg', ...Object.keys(TEXTS)]) {
   test.serial(`a damaged .${extension} loads in proportion to its size, or is refused`, async (t) => {
     const rt = await createRuntime({ devices: ['cpu'] });
     const random = seeded(Number(FUZZ_SEED));

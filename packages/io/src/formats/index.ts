@@ -1,15 +1,18 @@
 import { OpyardError } from '@opyard/core';
-import { quoted, type Format } from '../format.js';
+import { quoted, type Archive, type Format } from '../format.js';
 import { jpeg } from './jpeg.js';
 import { json } from './json.js';
 import { npy } from './npy.js';
+import { npz } from './npz.js';
 import { png } from './png/index.js';
+import { safetensors } from './safetensors/index.js';
 import { table } from './table/index.js';
 import { tiff } from './tiff/index.js';
 
-const FORMATS = new Map<string, Format | 'archive'>([
+const FORMATS = new Map<string, Format | Archive>([
   ['npy', npy],
-  ['npz', 'archive'],
+  ['npz', npz],
+  ['safetensors', safetensors],
   ['tif', tiff],
   ['tiff', tiff],
   ['stk', { ...tiff, write: undefined }],
@@ -22,11 +25,15 @@ const FORMATS = new Map<string, Format | 'archive'>([
   ['json', json],
 ]);
 
-/** The format of a file name or a bare extension, in any case. An archive holds several named arrays. */
-export function formatOf(name: string, code: 'BAD_FILE' | 'BAD_ARGUMENT'): Format | 'archive' {
-  const extension = /[^./\\]*$/.exec(name)![0];
-  const format = FORMATS.get(extension.toLowerCase());
+const extensionOf = (name: string) => /[^./\\]*$/.exec(name)![0];
+
+/** The format of a file name or a bare extension, in any case, if there is one. */
+export const knownFormat = (name: string) => FORMATS.get(extensionOf(name).toLowerCase());
+
+/** That format, or an error that lists the extensions. */
+export function formatOf(name: string, code: 'BAD_FILE' | 'BAD_ARGUMENT'): Format | Archive {
+  const format = knownFormat(name);
   if (format) return format;
   const known = Array.from(FORMATS.keys(), (each) => `.${each}`).join(', ');
-  throw new OpyardError(code, `No format is known by ${quoted(extension)}. The extensions are ${known}.`);
+  throw new OpyardError(code, `No format is known by ${quoted(extensionOf(name))}. The extensions are ${known}.`);
 }

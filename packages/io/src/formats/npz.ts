@@ -1,9 +1,8 @@
-import { OpyardError, messageOf, suggestion } from '@opyard/core';
+import { OpyardError, messageOf } from '@opyard/core';
 import { zipSync } from 'fflate';
-import { DEFLATE_RATIO, badFile, quoted, type StoredArray } from '../format.js';
-import type { LoadOptions, SaveOptions } from '../options.js';
-import type { Outline } from '../outline.js';
-import { sourceOf, type Source } from '../source.js';
+import { DEFLATE_RATIO, badFile, namesToRead, quoted, type Archive, type StoredArray } from '../format.js';
+import type { SaveOptions } from '../options.js';
+import type { Source } from '../source.js';
 import { npy } from './npy.js';
 import { contentOf, membersOf, openMember, type Member } from './zip.js';
 
@@ -14,14 +13,11 @@ function eachArray<Result>(source: Source, only: string | undefined, work: (memb
   const members = new Map(arrays.map((member) => [member.name.slice(0, -4), member]));
   const names = [...members.keys()];
   if (all.length > 0 && names.length === 0) throw badFile('It is a zip archive with no .npy file in it.');
-  if (only !== undefined && !members.has(only)) {
-    const held = names.slice(0, 20).map(quoted).join(', ') || 'none';
-    throw badFile(`It has no array named ${quoted(only)}.${suggestion(only, names) || ` It has: ${held}.`}`);
-  }
+  const wanted = namesToRead(names, only);
   // Members may point at the same bytes, so their claims are added up.
   const claimed = arrays.reduce((sum, { size }) => sum + size, 0);
   if (claimed > source.size * DEFLATE_RATIO) throw badFile(`It claims ${claimed} bytes, more than it can hold.`);
-  return (only === undefined ? names : [only]).map((name) => {
+  return wanted.map((name) => {
     try {
       return [name, work(members.get(name)!)] as const;
     } catch (error) {
@@ -30,22 +26,7 @@ function eachArray<Result>(source: Source, only: string | undefined, work: (memb
   });
 }
 
-/** The arrays of a .npz file by name, or just the one named `only`. */
-export function readArchive(bytes: Uint8Array, only: string | undefined, options: LoadOptions) {
-  const source = sourceOf(bytes);
-  return new Map<string, StoredArray>(
-    eachArray(source, only, (member) => npy.read(contentOf(source, member), options)),
-  );
-}
-
-/** The outlines of those arrays. */
-export function outlineArchive(source: Source, only?: string): Outline[] {
-  const outlines = eachArray(source, only, (member) => npy.outline(openMember(source, member)));
-  return outlines.map(([name, outline]) => ({ name, ...outline }));
-}
-
-/** A .npz file of named arrays. */
-export function writeArchive(arrays: ReadonlyMap<string, StoredArray>, { compression }: SaveOptions): Uint8Array {
+function writeAll(arrays: ReadonlyMap<string, StoredArray>, { compression }: SaveOptions): Uint8Array {
   if (compression === 'lzw') throw new OpyardError('BAD_ARGUMENT', "A .npz file's compression is 'none' or 'deflate'.");
   // Past these, fflate lets the count and the offsets wrap.
   const tooLarge = () => new OpyardError('LIMIT', 'A .npz file to write holds at most 65,535 arrays, and under 4 GiB.');
@@ -57,3 +38,14 @@ export function writeArchive(arrays: ReadonlyMap<string, StoredArray>, { compres
   if (archive.length >= 2 ** 32 - 1) throw tooLarge();
   return archive;
 }
+
+/** NumPy's .npz: a zip archive of .npy files. */
+export const npz: Archive = {
+  outlineAll: (source, only) =>
+    eachArray(source, only, (member) => npy.outline(openMember(source, member))).map(([name, outline]) => ({
+      name,
+      ...outline,
+    })),
+  readAll: (source, only, options) => eachArray(source, only, (member) => npy.read(contentOf(source, member), options)),
+  writeAll,
+};
