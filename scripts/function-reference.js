@@ -11,7 +11,8 @@ const INTRODUCTION = `# Functions
 
 Call a Function as \`rt.call('Name', inputs, config)\`, or by its typed handle from \`opyard/ops\`. An input \`x?\` is
 optional, and \`...xs\` stands for several. A Function runs on both devices unless it is marked CPU only, for every
-dtype that makes sense for it. In the examples plain numbers are float32. \`opyard describe NAME\` also lists a Function's kernels.`;
+dtype that makes sense for it. In the examples plain numbers are float32. \`opyard describe NAME\` also lists a Function's kernels.
+A [gradient](gradients.md) with no entry of its own takes its Function's config.`;
 
 const HANDLES = new Map(Object.entries(handles));
 
@@ -56,24 +57,27 @@ function exampleOf(name) {
 }
 
 function entryOf({ name, doc, inputs, outputs, dtypes, gradient, config, kernels }, folder) {
+  const { derived } = HANDLES.get(name);
   const notes = [
     prose(doc),
     dtypes && `Takes ${dtypes.join(', ')}.`,
     // This runtime has no GPU, so that the page is the same on every machine.
     folder !== 'primitives' && kernels.every(({ device }) => device === 'cpu') && 'CPU only.',
-    gradient && `Gradient: ${[gradient].flat().map(linkTo).join(', ')}.`,
+    gradient && `Gradient: ${derived ? signatureOf(derived) : [gradient].flat().map(linkTo).join(', ')}.`,
   ];
-  const signature = `\`${name}(${inputs.join(', ')}) -> ${outputs.join(', ')}\``;
+  const signature = signatureOf({ name, inputs, outputs });
   const parts = [`### ${name}`, signature, notes.filter(Boolean).join(' '), configTable(config), exampleOf(name)];
   return parts.filter(Boolean).join('\n\n');
 }
 
+const signatureOf = ({ name, inputs, outputs }) => `\`${name}(${inputs.join(', ')}) -> ${outputs.join(', ')}\``;
 const linkTo = (name) => `[${name}](#${name.toLowerCase()})`;
 
 /** The whole page. */
 export async function functionReference() {
   const rt = await createRuntime({ devices: ['cpu'] });
   const unplaced = new Set(rt.functions());
+  for (const { derived } of HANDLES.values()) unplaced.delete(derived?.name);
   const families = Array.from(source('functions.ts').matchAll(/'\.\/(\w+)\/functions\.js'/g), ([, folder]) => {
     const exported = source(`${folder}/functions.ts`)
       .match(/^export .*?;/gms)

@@ -25,3 +25,6 @@ export function loadAs(dtype: DType): string {
 export function summing(dtype: DType) {
   return { code: '(a, b) => a + b', identity: 0, ...(isInexact(dtype) && { store: '(sum) => sum + 0' }) };
 }
+
+/** Kernel source for the root of a sum of squares. At 0 its gradient is 0, where that of `sqrt` is infinite. */
+export const ROOT = '(sum) => (sum === 0 ? 0 : sqrt(sum))';

@@ -10,7 +10,7 @@ import {
 import type { AnyFunction, ConfigOutput, KnownFunctions } from '@opyard/core';
 import { AGENDAS, type Agenda, type Effort } from './effort.js';
 import { Examination } from './examination.js';
-import { parseExample, standInCases } from './examples.js';
+import { originsOf, parseExample, standInCases } from './examples.js';
 import { Findings } from './findings.js';
 import { oracleOf, type ReferenceFunction } from './reference.js';
 import type { CheckFailure, CheckReport } from './report.js';
@@ -25,6 +25,8 @@ export interface CheckOptions<Config = object> {
   readonly effort?: Effort | undefined;
   /** The device types to check on; all of the runtime's unless told. */
   readonly devices?: readonly string[] | undefined;
+  /** Those on which the Function's gradients are checked; the same unless told. */
+  readonly gradientDevices?: readonly string[] | undefined;
   /** Examples to try beside the declaration's. */
   readonly examples?: readonly Example[] | undefined;
   /** How far floats may differ, relative to their size. By default 1e-2, 5e-5 and 1e-11 for 16, 32 and 64 bits. */
@@ -36,7 +38,7 @@ export interface CheckOptions<Config = object> {
 type Declared<Target> = Target extends keyof KnownFunctions ? KnownFunctions[Target] : Target;
 type ConfigOf<Target> = Declared<Target> extends infer Fn extends AnyFunction ? ConfigOutput<Fn['config']> : object;
 
-const OPTION_KEYS = ['effort', 'devices', 'examples', 'tolerance', 'seed', 'reference'];
+const OPTION_KEYS = ['effort', 'devices', 'gradientDevices', 'examples', 'tolerance', 'seed', 'reference'];
 
 /**
  * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes,
@@ -76,11 +78,14 @@ export async function checkFunction<Target extends CallTarget>(
   const chosen = others.slice(0, agenda.configs);
   for (const other of chosen) await examination.tryRound(other, agenda.reconfigured);
   if (cases.length > 0) await examination.reachIdleKernels([...cases, ...others]);
-  await examination.tryGradients(gradientsOf(subject.fn), gradientCases(cases, chosen, agenda));
+  await examination.tryGradients(
+    gradientsOf(subject.fn),
+    gradientCases(cases, chosen, agenda),
+    options.gradientDevices,
+  );
 
   const reports = [reportOf(subject, findings, examination)];
-  for (const name of rt.functions()) {
-    if (!gradientsOf(rt.dispatcher.function(name)).includes(subject.fn.name)) continue;
+  for (const name of originsOf(subject)) {
     const report = await checkAsGradient(subject, name, agenda, seed);
     // A kernel with a mistake of its own would only be blamed for it twice.
     const isNew = ({ kernel, device }: CheckFailure) =>
@@ -139,7 +144,7 @@ function checkOptions(rt: Runtime, options: CheckOptions<never>): CheckOptions<n
     throw refuse('the first argument is a runtime. Did you await createRuntime?');
   const unknown = Object.keys(options).find((key) => !OPTION_KEYS.includes(key));
   if (unknown) throw refuse(`unknown option '${unknown}'.${suggestion(unknown, OPTION_KEYS)}`);
-  const { effort = 'normal', devices, examples = [], tolerance = 0, seed = 0 } = options;
+  const { effort = 'normal', devices, gradientDevices = [], examples = [], tolerance = 0, seed = 0 } = options;
   if (!Object.hasOwn(AGENDAS, effort)) throw refuse(`'effort' is quick, normal or full, not '${effort}'.`);
   if (!(Number.isFinite(tolerance) && tolerance >= 0)) throw refuse("'tolerance' must be a number from 0 up.");
   if (!Number.isSafeInteger(seed)) throw refuse("'seed' must be a whole number.");
@@ -149,6 +154,7 @@ function checkOptions(rt: Runtime, options: CheckOptions<never>): CheckOptions<n
   if (devices !== undefined && !(Array.isArray(devices) && devices.length > 0)) {
     throw refuse("'devices' must list device types, such as ['cpu'].");
   }
-  for (const type of devices ?? []) rt.device(type);
+  if (!Array.isArray(gradientDevices)) throw refuse("'gradientDevices' must list device types, such as ['cpu'].");
+  for (const type of [...(devices ?? []), ...gradientDevices]) rt.device(type);
   return options;
 }

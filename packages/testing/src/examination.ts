@@ -116,14 +116,18 @@ export class Examination {
   }
 
   /** Holds some of the Function's gradients to finite differences, at one variant of each example. */
-  async tryGradients(names: readonly string[], examples: readonly (readonly [Case, ShapeKind])[]): Promise<void> {
-    const { rt, fn, devices } = this.subject;
-    for (const name of names) {
+  async tryGradients(
+    names: readonly string[],
+    examples: readonly (readonly [Case, ShapeKind])[],
+    devices = this.subject.devices,
+  ): Promise<void> {
+    const { rt, fn } = this.subject;
+    for (const name of devices.length > 0 ? names : []) {
       if (!rt.functions().includes(name)) {
         this.findings.fault(`Its gradient '${name}' is not a Function here. List it in the plug-in's 'functions'.`);
         continue;
       }
-      using gradient = new Subject(rt, name, devices);
+      using gradient = new Subject(rt, rt.dispatcher.registry.gradient(fn, name), devices);
       const wiring = wiringOf(fn, gradient.fn);
       if (typeof wiring === 'string') {
         this.findings.fault(wiring);

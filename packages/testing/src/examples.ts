@@ -56,10 +56,18 @@ export function judgeExample(
 
 const GUESSED_SHAPES: readonly Shape[] = [[2, 3], [3, 3], [3], [2, 3, 4], [2, 3, 4, 5]];
 
+/** The Functions whose gradient the subject is. A built-in's gradient is not a plug-in's Function that took its name. */
+export function originsOf({ rt, fn }: Subject): string[] {
+  return rt.functions().filter((name) => {
+    const forward = rt.dispatcher.function(name);
+    return gradientsOf(forward).includes(fn.name) && rt.dispatcher.registry.gradient(forward, fn.name) === fn;
+  });
+}
+
 /** Cases for a Function with no example: a gradient's come from its forward Function, and others are guessed. */
 export async function standInCases(subject: Subject): Promise<Case[]> {
   const { rt, fn, devices } = subject;
-  const origin = rt.functions().find((name) => gradientsOf(rt.dispatcher.function(name)).includes(fn.name));
+  const [origin] = originsOf(subject);
   const derived: Case[] = [];
   if (origin !== undefined && origin !== fn.name) {
     using forward = new Subject(rt, origin, devices);

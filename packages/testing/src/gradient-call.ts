@@ -21,7 +21,11 @@ export function gradientCall(
   outputs: readonly Values[],
 ): Case {
   const sources = { weight: weightsFor(outputs), input: call.inputs, output: outputs };
-  const inputs = wiring.inputs.map((wire) => (wire && sources[wire.from][wire.index]) ?? null);
+  const inputs = wiring.inputs.flatMap((wire, k) => {
+    const rest = wire ? sources[wire.from].slice(wire.index) : [];
+    return gradient.inputs[k]!.startsWith('...') ? rest : [rest[0] ?? null];
+  });
+  if (gradient.derivedFrom) return { inputs, config: call.config };
   const theirs = propertiesOf(forward.rt.describe(forward.fn.name));
   const ours = propertiesOf(forward.rt.describe(gradient.name));
   const entries = Object.keys(ours).map((key): [string, unknown] => {

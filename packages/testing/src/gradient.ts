@@ -38,7 +38,9 @@ export async function judgeGradient(
   const backward = gradientCall(forward, gradient.fn, wiring, call, reference.outputs);
   const outcomes = await runPlain(gradient, backward, gradient.runners);
   const findings: Finding[] = [];
-  for (const [k, index] of wiring.outputs.entries()) {
+  const last = wiring.outputs.at(-1)!;
+  const more = gradient.fn.outputs.at(-1)?.startsWith('...') ? [...call.inputs.keys()].slice(last + 1) : [];
+  for (const [k, index] of [...wiring.outputs, ...more].entries()) {
     const input = call.inputs[index];
     if (!isFloat(input)) continue;
     const { slopes, tolerance } = await slopesOf(forward, call, index, weights);

@@ -29,9 +29,12 @@ const EXAMPLES = {
 /** Checks one half of the built-in Functions, so that two files can share the work. `OPYARD_EFFORT` asks for more. */
 export function checkBuiltIns(half) {
   const effort = process.env.OPYARD_EFFORT ?? 'quick';
-  for (const name of rt.functions().filter((_, i) => i % 2 === half)) {
+  // A gradient that 'auto' declares is checked with its Function. On the GPU, gradients/built-ins.test.js has a sample.
+  const names = rt.functions().filter((name) => !rt.dispatcher.function(name).derivedFrom);
+  for (const name of names.filter((_, i) => i % 2 === half)) {
     test.serial(`${name} passes checkFunction on cpu and gpu`, async (t) => {
-      const { failures, notes } = await checkFunction(rt, name, { effort, examples: EXAMPLES[name] });
+      const gradientDevices = effort === 'quick' && rt.dispatcher.function(name).derived ? ['cpu'] : undefined;
+      const { failures, notes } = await checkFunction(rt, name, { effort, examples: EXAMPLES[name], gradientDevices });
       for (const note of notes) t.log(note);
       t.deepEqual(
         failures.map(({ message }) => message),

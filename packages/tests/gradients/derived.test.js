@@ -1,6 +1,6 @@
 // Derived gradients, against central differences of the forward Function in float64.
 import test from 'ava';
-import { defineFunction, definePlugin, kernel } from 'opyard';
+import { BufferArg, defineFunction, definePlugin, kernel } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
 
@@ -280,3 +280,96 @@ test.serial("a derived gradient is listed, checks its arguments, and gives way t
   rt.unuse(plugin);
   t.deepEqual(await rt.call(own.name, [x, x])[0].toArray(), [18]);
 });
+
+/** Loads a Function of one input and one output like it, with these kernels for itself and others. */
+function withKernel(calc, { functions = [], kernels = [], inputs = ['x'] } = {}) {
+  const name = `Derived${count++}`;
+  const fn = defineFunction({
+    name,
+    inputs,
+    outputs: ['y'],
+    gradient: 'auto',
+    infer: ([{ shape, dtype }]) => [{ shape, dtype }],
+  });
+  rt.use(definePlugin({ name, functions: [fn, ...functions], kernels: [kernel(fn, 'any', { calc }), ...kernels] }));
+  return `${name}Grad`;
+}
+
+const UNSEEN = {
+  'a view as integers': [
+    ([x], [y], { calc }) => calc('Copy', [x.tensor.view({ dtype: 'uint32' })], [y.tensor.view({ dtype: 'uint32' })]),
+    /a view of float32 as uint32/,
+  ],
+  'a read on the host': [([x], y, { calc }) => calc('Multiply', [x, x.array('cpu')[0]], y), /on the host/],
+  'a write on the host after a call': [
+    ([x], y, { calc, call, tensor }) => {
+      const factor = tensor([2, 2]);
+      const [twice] = call('Multiply', [x, factor]);
+      factor.write([3, 3]);
+      calc('Multiply', [twice, factor], y);
+    },
+    /on the host/,
+  ],
+  'a Function with no gradient': [
+    ([x], [y], { calc }) => calc('Solve', [x.tensor.broadcastTo([2, 2]), x], [y]),
+    /Solve, which has no gradient/,
+  ],
+};
+
+for (const [what, [calc, message]] of Object.entries(UNSEEN)) {
+  test.serial(`a gradient through ${what} is refused, and leaves its input usable`, async (t) => {
+    const x = rt.tensor([1, 2]);
+    t.throws(() => rt.call(withKernel(calc), [x, x]), { code: 'BAD_CODE', message });
+    t.deepEqual(await x.toArray(), [1, 2]);
+  });
+}
+
+test.serial('a complex input is refused', (t) => {
+  const x = rt.zeros([2], { dtype: 'complex64' });
+  t.throws(() => rt.call('ExpGrad', [x, x]), { code: 'DTYPE_MISMATCH', message: /complex/ });
+});
+
+test.serial("outputs that are added to count every term, and a nested kernel's output starts as zeros", async (t) => {
+  const Thrice = defineFunction({ name: 'Thrice', inputs: ['x'], outputs: ['y'], infer: ([x]) => [x] });
+  const adding = (y) => [new BufferArg(y.tensor, 'add')];
+  const thrice = kernel(Thrice, 'any', { calc: ([x], [y], { calc }) => calc('Multiply', [x, 3], adding(y)) });
+  const name = withKernel(
+    ([x], [y], { calc }) => {
+      calc('Exp', [x], [y]);
+      calc(Thrice, [x], [y]);
+      calc('Square', [x], adding(y));
+    },
+    { functions: [Thrice], kernels: [thrice] },
+  );
+  const dx = rt.tensor([100, 200]);
+  rt.calc(name, [rt.tensor([1, 2]), rt.tensor([4, 5])], [new BufferArg(dx, 'add')]);
+  t.deepEqual(await dx.toArray(), [111, 226]);
+});
+
+for (const device of DEVICES) {
+  test.serial(`a derived gradient replays, takes empty tensors, and frees its temporaries on ${device}`, async (t) => {
+    const name = withKernel(
+      ([x, , w], [y], { calc, call }) => {
+        const [top] = call('Max', [call('Multiply', [x, w])[0]], { axis: 1, keepDims: true });
+        calc('Copy', [top], [y.tensor.slice(null, [0, 1])]);
+        calc('Square', [x.tensor.slice(null, [0, 1])], [y.tensor.slice(null, [1, 2])]);
+      },
+      { inputs: ['x', 'unused?', 'w?'] },
+    );
+    const [dy, x, w, none] = [[[1, 10]], [[3, 4]], [2, 1], []].map((data) => rt.tensor(data, { device }));
+    const valuesOf = (all) => Promise.all(all.map((each) => each.toArray()));
+    const step = rt.record(() => rt.call(name, [dy, x, null, w]));
+    t.deepEqual(await valuesOf(step.result), [[[62, 0]], [], [3, 0]]);
+    x.write([1, 5]);
+    step.replay();
+    step.replay();
+    t.deepEqual(await valuesOf(step.result), [[[20, 1]], [], [0, 5]]);
+    step.dispose();
+    const [empty, before] = [none.reshape([0, 2]), rt.memory()[device].tensors];
+    await rt.scope(async (scope) => {
+      t.deepEqual(await valuesOf(scope.call(name, [empty, empty, null, w])), [[], [], [0, 0]]);
+      scope.call(name, [dy, x, null, w]);
+    });
+    t.is(rt.memory()[device].tensors, before);
+  });
+}

@@ -30,8 +30,9 @@ export const SLOPES: ReadonlyMap<string, readonly string[]> = new Map(
     sqrt: ['0.5 * g / r'],
     rsqrt: ['-0.5 * g * r * r * r'],
     cbrt: ['g / (3 * r * r)'],
-    exp: ['g * r'],
-    exp2: ['g * r * Math.LN2'],
+    // What divides by an exponential that has overflowed, as a sigmoid does, sends it a zero.
+    exp: ['g * where(g === 0, 0, r)'],
+    exp2: ['g * where(g === 0, 0, r) * Math.LN2'],
     expm1: ['g * exp(x)'],
     log: ['g / x'],
     log1p: ['g / (1 + x)'],

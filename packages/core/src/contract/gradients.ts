@@ -1,5 +1,5 @@
 // How a Function's gradients are declared: their arguments match the forward Function's by name.
-import { OpyardError, formatSpec, sameShape, type TensorSpec } from '@opyard/compiler';
+import { OpyardError, formatSpec, kindOf, sameShape, type TensorSpec } from '@opyard/compiler';
 import type { AnyFunction } from './function.js';
 import { bareName } from './signature.js';
 
@@ -52,7 +52,7 @@ export function derivedFrom(forward: AnyFunction): AnyFunction {
   const count = forward.outputs.length;
   return Object.freeze({
     name: `${forward.name}Grad`,
-    doc: `The gradient of ${forward.name}, derived from its portable kernel.`,
+    doc: `The gradient of each input of ${forward.name}.`,
     inputs: [...forward.outputs.map((name) => `d${bareName(name)}`), ...forward.inputs],
     outputs: forward.inputs.map(prefixed),
     config: forward.config,
@@ -66,6 +66,8 @@ export function derivedFrom(forward: AnyFunction): AnyFunction {
           'DTYPE_MISMATCH',
           `${forward.name} takes ${forward.dtypes.join(', ')}, not ${first.dtype}.`,
         );
+      if (inputs.some((input) => input && kindOf(input.dtype) === 'complex'))
+        throw new OpyardError('DTYPE_MISMATCH', 'There are no gradients of complex numbers.');
       forward.infer(inputs as never, config).forEach((output, i) => {
         const [seed, name] = [args[i]!, `d${bareName(forward.outputs[i]!)}`];
         if (seed.isScalar || !sameShape(seed.shape, output.shape) || seed.dtype !== output.dtype)
@@ -74,10 +76,10 @@ export function derivedFrom(forward: AnyFunction): AnyFunction {
             `${name} must be a tensor of ${formatSpec(output)}, not ${formatSpec(seed)}.`,
           );
       });
-      // One that is left out before another still has its place among the outputs.
+      // One that is left out before another still has its place among the outputs. A sparse matrix is a constant.
       return inputs
         .slice(0, inputs.findLastIndex(Boolean) + 1)
-        .map((input) => ({ shape: input?.shape ?? [0], dtype: input?.dtype ?? 'float32' }));
+        .map((input) => ({ shape: input && !input.sparse ? input.shape : [0], dtype: input?.dtype ?? 'float32' }));
     },
   }) as AnyFunction;
 }

@@ -20,8 +20,8 @@ export interface Request {
   readonly config: object;
   /** Only kernels of this name may run. */
   readonly pinned: string | undefined;
-  /** Only portable kernels may run. */
-  readonly portable?: boolean;
+  /** Only these kernels may run. */
+  readonly among?: readonly Kernel[];
   /** Kernels of this name come first. */
   readonly preferred: string | undefined;
 }
@@ -33,8 +33,8 @@ export function selectKernel(
   on: Device,
 ): { kernel?: Kernel; declined: Declined[] } {
   const { fn, device, inputs, config, pinned, preferred } = request;
-  const candidates = [...registry.kernels(fn, 'any'), ...(request.portable ? [] : registry.kernels(fn, device))]
-    .reverse()
+  const candidates = (request.among ?? [...registry.kernels(fn, 'any'), ...registry.kernels(fn, device)])
+    .toReversed()
     .sort((a, b) => Number(b.name === preferred) - Number(a.name === preferred) || b.priority - a.priority);
   const args = inputs.args.map((arg) => arg ?? undefined);
   const declined: Declined[] = [];

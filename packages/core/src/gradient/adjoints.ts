@@ -1,10 +1,10 @@
-import { Layout, sameShape, type Shape } from '@opyard/compiler';
+import { Layout, bytesOf, sameShape, type Shape } from '@opyard/compiler';
 import { BufferArg, type Argument } from '../contract/buffer-args.js';
 import type { AnyFunction } from '../contract/function.js';
 import type { KernelContext } from '../contract/kernel.js';
 import type { Storage } from '../memory/storage.js';
 import { Copy } from '../primitives/copy.js';
-import { Reduce } from '../primitives/declarations.js';
+import { Map as MapFunction, Reduce } from '../primitives/declarations.js';
 import type { Tensor } from '../tensor/tensor.js';
 
 /** A running kernel's way to make calls whose arguments are put together at run time. */
@@ -77,7 +77,7 @@ export class Adjoints {
     if (!adjoint.filled && target.mode === 'add') this.clear(adjoint.tensor);
     adjoint.filled = true;
     const sum = axis.every((each) => gradient.shape[each] === 1) ? gradient : this.#summed(gradient, axis);
-    this.context.calc(Copy, [sum.reshape(shape)], [target]);
+    this.context.calc(MapFunction, [sum.reshape(shape)], [target], { code: '(x) => x', dtype });
   }
 
   /** Forgets the gradient of some cells, which a call has overwritten. */
@@ -102,10 +102,10 @@ export class Adjoints {
     })[0]!;
   }
 
-  #writable({ storage, dtype, layout }: Tensor): Adjoint {
+  #writable({ storage, dtype }: Tensor): Adjoint {
     const known = this.#all.get(storage);
     if (known && !known.borrowed) return known;
-    const size = known?.size ?? storage.bytes / (layout.bytes / layout.size || 1);
+    const size = known?.size ?? storage.bytes / bytesOf(dtype);
     const tensor = known ? this.context.call(Copy, [known.tensor])[0]! : this.context.empty([size], dtype);
     const adjoint = { tensor, size, shift: known ? known.shift - known.tensor.offset : 0, filled: known !== undefined };
     this.#all.set(storage, adjoint);

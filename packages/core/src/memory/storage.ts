@@ -23,6 +23,8 @@ export class Storage {
   freed = false;
   /** How many tensors must be disposed before it is freed. */
   owners = 1;
+  /** While a kernel is traced: the error for any use of the memory. */
+  sealed: (() => Error) | undefined;
 
   constructor(
     readonly place: AttachedDevice,
@@ -49,6 +51,7 @@ export class Storage {
   }
 
   get memory(): unknown {
+    if (this.sealed) throw this.sealed();
     return this.place.settle(this.allocation);
   }
 

@@ -7,5 +7,6 @@ export const Copy = defineFunction({
   inputs: ['x'],
   outputs: ['y'],
   infer: ([{ shape, dtype }]) => [{ shape, dtype }],
+  gradient: 'auto',
   examples: [{ inputs: [[1, 2]], outputs: [[1, 2]] }],
 });

@@ -151,18 +151,38 @@ export class Registry {
 
   /** One of the gradients that a Function names. A shadowed Function keeps its own. */
   gradient(forward: AnyFunction, name: string): AnyFunction {
-    const own = [...this.#plugins]
-      .find(({ functions }) => functions.includes(forward))
-      ?.functions.find((each) => each.name === name);
+    const own = this.#pluginOf(forward)?.functions.find((each) => each.name === name);
     return forward.derived ?? own ?? this.function(name);
+  }
+
+  /** Whether a Function has a gradient with kernels that are not derived. */
+  hasWrittenGradient({ gradient, derived }: AnyFunction): boolean {
+    return derived ? this.#registered(derived, 'any').length > 0 : gradient !== undefined;
+  }
+
+  /** The portable kernels that came in one plug-in with their Function. */
+  ownKernels(fn: AnyFunction): Kernel[] {
+    const own = this.#pluginOf(fn)?.kernels ?? [];
+    return this.kernels(fn, 'any').filter((each) => own.includes(each));
+  }
+
+  #pluginOf(fn: AnyFunction): Plugin | undefined {
+    return [...this.#plugins].find(({ functions }) => functions.includes(fn));
   }
 
   /** A Function's kernels for one device type, or the portable ones for 'any', oldest first. */
   kernels(fn: AnyFunction, device: string): Kernel[] {
-    const { name, shadowable = false, derivedFrom } = fn;
+    const registered = this.#registered(fn, device);
+    // A portable kernel that takes every call leaves none for the derived one.
+    const derives = fn.derivedFrom && device === 'any' && registered.every(({ accepts }) => accepts);
+    return derives ? [this.derivedKernel(fn), ...registered] : registered;
+  }
+
+  #registered(fn: AnyFunction, device: string): Kernel[] {
+    const { name, shadowable = false } = fn;
     const tag = { key: 'device', value: device };
     // inversify 8.3 adds a later binding to every lookup that it has cached, whatever the tag.
-    const registered = this.container
+    return this.container
       .getAll<Kernel>(bindingOf.kernel(name), { tag, optional: true })
       .filter(
         (each) =>
@@ -170,7 +190,6 @@ export class Registry {
           (each.shadowable !== undefined || this.#forShadowable.has(each)) === shadowable &&
           (each.shadowable ?? fn) === fn,
       );
-    return derivedFrom && device === 'any' ? [this.derivedKernel(fn), ...registered] : registered;
   }
 
   device(type: string): Device {

@@ -3,7 +3,8 @@ import { workingDType } from '../accumulation.js';
 import { Cast } from '../elementwise/functions.js';
 import { HANDLES_ALL } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
-import { Conv } from './declarations.js';
+import { Sum } from '../reduction/functions.js';
+import { Conv, ConvGradBias } from './declarations.js';
 
 type Context = Pick<KernelContext, 'call' | 'calc'>;
 
@@ -29,5 +30,14 @@ export const biased = kernel(Conv, 'any', {
   calc(inputs, outputs, context) {
     const [sums] = context.call(Conv, factorsOf(inputs, outputs.at(0).dtype, context), context.config);
     addBias(sums, inputs.at(2), outputs.at(0), context);
+  },
+});
+
+/** The portable kernel of ConvGradBias. */
+export const biasGradient = kernel(ConvGradBias, 'any', {
+  handles: HANDLES_ALL,
+  calc(inputs, outputs, { calc }) {
+    const { shape, dtype } = inputs.at(0);
+    calc(Sum, inputs, outputs, { axis: [...shape.keys()].toSpliced(1, 1), dtype });
   },
 });

@@ -1,4 +1,4 @@
-import { defineFunction, z, type TensorSpec } from '@opyard/core';
+import { OpyardError, defineFunction, formatSpec, z, type TensorSpec } from '@opyard/core';
 import { REALS, expectShape, promoted } from '../network/arguments.js';
 import { convolution, resultShape } from './axes.js';
 
@@ -19,7 +19,7 @@ export const Conv = defineFunction({
     if (bias) expectShape('bias', bias, [shape[1]!]);
     return [{ shape, dtype: bias ? promoted(x, w, bias) : promoted(x, w) }];
   },
-  gradient: ['ConvGradInput', 'ConvGradFilter'],
+  gradient: ['ConvGradInput', 'ConvGradFilter', 'ConvGradBias'],
   examples: [
     { inputs: [image, filter], outputs: [{ shape: [1, 1, 1, 2], data: [4, 6] }] },
     {
@@ -71,4 +71,20 @@ export const ConvGradFilter = defineFunction({
       outputs: [{ ...filter, data: [21, 32, 54, 65] }],
     },
   ],
+});
+
+/** The gradient of Conv with respect to its bias. */
+export const ConvGradBias = defineFunction({
+  name: 'ConvGradBias',
+  doc: "The gradient of Conv's bias: dy, summed over all but its channels.",
+  shadowable: true,
+  inputs: ['dy'],
+  outputs: ['dbias'],
+  dtypes: REALS,
+  config: convolution,
+  infer([dy]): TensorSpec[] {
+    if (dy.shape.length >= 3) return [{ shape: [dy.shape[1]!], dtype: dy.dtype }];
+    throw new OpyardError('SHAPE_MISMATCH', `'dy' must be [batch, channels, ...], but is ${formatSpec(dy)}.`);
+  },
+  examples: [{ inputs: [upstream], outputs: [[11]] }],
 });

@@ -1,2 +1,2 @@
-export { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
+export { Conv, ConvGradBias, ConvGradFilter, ConvGradInput } from './declarations.js';
 export { ConvTranspose } from './transposed.js';

@@ -1,9 +1,9 @@
 import type { Kernel } from '@opyard/core';
 import { defineFamily } from '../define-family.js';
 import products from '../products/index.js';
-import { biased } from './bias.js';
+import { biasGradient, biased } from './bias.js';
 import cpu from './cpu/index.js';
-import { Conv, ConvGradFilter, ConvGradInput } from './declarations.js';
+import { Conv, ConvGradBias, ConvGradFilter, ConvGradInput } from './declarations.js';
 import gpu from './gpu/index.js';
 import { otherRanks } from './other-ranks.js';
 import { kernels } from './portable.js';
@@ -24,6 +24,7 @@ const plain = (given: Kernel): Kernel => ({
 export default defineFamily('convolution', {
   portable: [
     { functions: { Conv, ConvGradInput, ConvGradFilter }, kernels: [...kernels.map(plain), ...otherRanks, biased] },
+    { functions: { ConvGradBias }, kernels: [biasGradient] },
     transposedConvolution,
   ],
   tuned: [cpu.map(plain), gpu.map(plain)],

@@ -1,10 +1,11 @@
 import { OpyardError, defineFunction, formatSpec, kernel, z, type ConfigOutput, type TensorSpec } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { gradientKernel } from '../gradient-kernel.js';
 import { Pad } from '../movement/functions.js';
 import { REALS, expectShape, promoted } from '../network/arguments.js';
 import { axesOf, configOf, convolution, resultShape } from './axes.js';
 import { addBias, factorsOf } from './bias.js';
-import { ConvGradInput } from './declarations.js';
+import { Conv, ConvGradBias, ConvGradFilter, ConvGradInput } from './declarations.js';
 
 const options = convolution.extend({
   outputPaddings: z
@@ -58,6 +59,7 @@ export const ConvTranspose = defineFunction({
     if (bias) expectShape('bias', bias, [shape[1]!]);
     return [{ shape, dtype: bias ? promoted(x, w, bias) : promoted(x, w) }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[[[1, 10]]], [[[1, 2, 3]]]], config: { strides: [2] }, outputs: [[[[1, 2, 13, 20, 30]]]] }],
 });
 
@@ -73,7 +75,17 @@ const asConvGradInput = kernel(ConvTranspose, 'any', {
   },
 });
 
+// x stands where a Conv has dy, and dy where it has its images.
+const asConv = gradientKernel(ConvTranspose, ([dy, x, w], give, { config, call }) => {
+  const { gradient, pads } = asGradient(x!, w!, config);
+  const { inputShape: _, ...plain } = gradient;
+  give(0, () => call(Conv, [dy!, w!], plain)[0].slice(...x!.shape.map((length) => [0, length] as const)));
+  const padded = pads ? call(Pad, [x!], { pads })[0] : x!;
+  give(1, () => call(ConvGradFilter, [padded, dy!], { ...plain, filterShape: w!.shape })[0]);
+  give(2, () => call(ConvGradBias, [dy!])[0]);
+});
+
 export const transposedConvolution = {
   functions: { ConvTranspose },
-  kernels: [asConvGradInput],
+  kernels: [asConvGradInput, asConv],
 } satisfies FunctionGroup;

@@ -1,6 +1,6 @@
-import { defineElementwise } from './define.js';
+import { defineDifferentiable } from './define.js';
 
-export const binary = defineElementwise(['a', 'b'], {
+export const binary = defineDifferentiable(['a', 'b'], {
   Add: { doc: 'a + b.', code: '(a, b) => a + b', example: { inputs: [[1, 2], 3], outputs: [[4, 5]] } },
   Subtract: { doc: 'a - b.', code: '(a, b) => a - b', example: { inputs: [[1, 2], 3], outputs: [[-2, -1]] } },
   Multiply: { doc: 'a * b.', code: '(a, b) => a * b', example: { inputs: [[1, 2], 3], outputs: [[3, 6]] } },

@@ -26,6 +26,7 @@ function inferMap(inputs: readonly TensorSpec[], config: Parameters<typeof Map.i
 export function defineElementwise<const Inputs extends readonly string[], Name extends string>(
   inputs: Inputs,
   rows: Record<Name, Row>,
+  shared: { readonly gradient?: 'auto' } = {},
 ) {
   type Definition = ReturnType<typeof defineFunction<Inputs, readonly ['y']>>;
   const functions = {} as Record<Name, Definition>;
@@ -33,7 +34,7 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
   for (const [name, { code, example, ...declared }] of Object.entries<Row>(rows)) {
     const config = { code };
     const infer = (specs: unknown) => inferMap(specs as TensorSpec[], config);
-    const fn = defineFunction({ name, ...declared, inputs, outputs: ['y'], infer, examples: [example] });
+    const fn = defineFunction({ name, ...shared, ...declared, inputs, outputs: ['y'], infer, examples: [example] });
     functions[name as Name] = fn;
     kernels.push(
       kernel(fn as FunctionDefinition, 'any', {
@@ -45,3 +46,7 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
   }
   return { functions, kernels };
 }
+
+/** The same, for rows whose gradients are derived from their code. */
+export const defineDifferentiable: typeof defineElementwise = (inputs, rows) =>
+  defineElementwise(inputs, rows, { gradient: 'auto' });

@@ -1,6 +1,6 @@
-import { defineElementwise } from './define.js';
+import { defineDifferentiable } from './define.js';
 
-export const where = defineElementwise(['condition', 'a', 'b'], {
+export const where = defineDifferentiable(['condition', 'a', 'b'], {
   Where: {
     doc: 'a where the condition is nonzero, else b.',
     code: '(condition, a, b) => where(condition, a, b)',
@@ -10,7 +10,7 @@ export const where = defineElementwise(['condition', 'a', 'b'], {
 
 export const { Where } = where.functions;
 
-export const clip = defineElementwise(['x', 'low', 'high'], {
+export const clip = defineDifferentiable(['x', 'low', 'high'], {
   Clip: {
     doc: 'x, but at least low and at most high. A NaN wins.',
     code: '(x, low, high) => clip(x, low, high)',

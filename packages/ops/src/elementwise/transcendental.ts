@@ -1,6 +1,6 @@
-import { defineElementwise } from './define.js';
+import { defineDifferentiable } from './define.js';
 
-export const transcendental = defineElementwise(['x'], {
+export const transcendental = defineDifferentiable(['x'], {
   Exp: { doc: 'e to the power x.', code: '(x) => exp(x)', example: { inputs: [[2]], outputs: [[7.3890561]] } },
   Expm1: {
     doc: 'exp(x) - 1, accurate near 0.',

@@ -1,8 +1,8 @@
-import { defineElementwise } from './define.js';
+import { defineDifferentiable, defineElementwise } from './define.js';
 
 const complex = (...data: number[]) => ({ data, dtype: 'complex64', shape: [1] }) as const;
 
-export const unary = defineElementwise(['x'], {
+export const unary = defineDifferentiable(['x'], {
   Negative: { doc: '-x.', code: '(x) => -x', example: { inputs: [[1, -2]], outputs: [[-1, 2]] } },
   Abs: {
     doc: 'The magnitude of x. It is real for a complex x.',
@@ -28,6 +28,9 @@ export const unary = defineElementwise(['x'], {
     code: '(x) => round(x)',
     example: { inputs: [[1.5, 2.5]], outputs: [[2, 2]] },
   },
+});
+
+export const complexParts = defineElementwise(['x'], {
   Conj: {
     doc: 'The complex conjugate.',
     code: '(x) => conj(x)',
@@ -37,4 +40,5 @@ export const unary = defineElementwise(['x'], {
   Imag: { doc: 'The imaginary part.', code: '(x) => imag(x)', example: { inputs: [complex(3, 4)], outputs: [[4]] } },
 });
 
-export const { Negative, Abs, Sign, Square, Sqrt, Floor, Ceil, Trunc, Round, Conj, Real, Imag } = unary.functions;
+export const { Negative, Abs, Sign, Square, Sqrt, Floor, Ceil, Trunc, Round } = unary.functions;
+export const { Conj, Real, Imag } = complexParts.functions;

@@ -16,6 +16,7 @@ export const FftShift = defineFunction({
     normalizeAxes(axes, shape.length);
     return [{ shape, dtype }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[0, 1, 2, -2, -1]], outputs: [[-2, -1, 0, 1, 2]] }],
 });
 

@@ -34,6 +34,7 @@ export const AffineTransform = defineFunction({
     if (sizeOf(x.shape) === 0 && sizeOf(shape) > 0) throw new OpyardError('BAD_ARGUMENT', 'The image is empty.');
     return [{ shape, dtype: interpolation === 'linear' ? averagedDType(x.dtype) : x.dtype }];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[2, 4, 8]], config: { matrix: [[0.5, 0]], shape: [4] }, outputs: [[2, 3, 4, 6]] },
     {
@@ -83,7 +84,9 @@ function sourceOf(rank: number, linear: boolean, edge: Border, dtype: DType): st
   const outside = axes.map((axis) => `at${axis} < 0 || at${axis} > input1.shape[${axis}] - 1`).join(' || ');
   return /* js */ `
     const nearby = (at, length) => ${NEARBY[edge]};
-    const between = (a, b, part) => (part === 0 || a === b ? a : a * (1 - part) + b * part);
+    // Equal pixels give their value exactly, and each still has its part in the gradient.
+    const level = (a, b, part) => (isFinite(a) ? a - (a - b) * part : a);
+    const between = (a, b, part) => (part === 0 ? a : a === b ? level(a, b, part) : a * (1 - part) + b * part);
     ${coordinates.join('')}
     ${edge === 'constant' ? `if (${outside}) return ${dtype}(0);` : ''}
     return ${sample([])};`;

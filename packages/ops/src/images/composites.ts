@@ -22,6 +22,7 @@ export const DifferenceOfGaussians = defineFunction({
     perAxis('sigma2', sigma2, x);
     return [{ shape: x.shape, dtype: averagedDType(x.dtype) }];
   },
+  gradient: 'auto',
   examples: [
     {
       inputs: [[[0, 0, 100, 0]]],

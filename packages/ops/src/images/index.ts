@@ -6,6 +6,7 @@ import { DifferenceOfGaussians, TopHat, compositeKernels } from './composites.js
 import { portableCounting } from './counting.js';
 import cpu from './cpu/index.js';
 import gpu from './gpu/index.js';
+import { gradientKernels } from './gradients.js';
 import { Histogram } from './histogram.js';
 import { Label } from './label.js';
 import { MedianFilter, medianKernel } from './median.js';
@@ -41,6 +42,7 @@ export default defineFamily('images', {
         medianKernel,
         ...stencilKernels,
         affineKernel,
+        ...gradientKernels,
         ...statisticsKernels,
         ...portableCounting,
       ],

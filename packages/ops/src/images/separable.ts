@@ -10,8 +10,11 @@ import { inFloat64, isWideInteger } from './wide-integers.js';
 /** How many standard deviations of a Gaussian are kept, as in SciPy. */
 const TRUNCATE = 4;
 
+/** How many pixels a Gaussian reaches. */
+export const gaussianRadius = (sigma: number): number => Math.floor(TRUNCATE * sigma + 0.5);
+
 function gaussian(sigma: number): Weighing {
-  const radius = Math.floor(TRUNCATE * sigma + 0.5);
+  const radius = gaussianRadius(sigma);
   if (radius === 0) return { weights: [1] };
   const heights = Array.from({ length: 2 * radius + 1 }, (_, k) => Math.exp(-0.5 * ((k - radius) / sigma) ** 2));
   const total = heights.reduce((a, b) => a + b);
@@ -45,6 +48,7 @@ interface Filter<Schema extends ConfigSchema> {
   readonly name: string;
   readonly doc: string;
   readonly config: Schema;
+  readonly gradient?: 'auto';
   readonly dtype: (of: DType) => DType;
   /** It also validates the config. */
   readonly axisFilters: (x: TensorSpec, config: ConfigOutput<Schema>) => AxisFilter[];
@@ -78,6 +82,7 @@ export const GaussianBlur = defineFilter({
   config: z.object({ sigma: extents('number', 'The standard deviation, in pixels'), border }),
   dtype: averagedDType,
   axisFilters: (x, { sigma, border }) => weighted(x, border, perAxis('sigma', sigma, x).map(gaussian)),
+  gradient: 'auto',
   examples: [
     { inputs: [[[0, 0, 100, 0]]], config: { sigma: 0.5 }, outputs: [[[0.02638651, 10.645077, 78.657074, 10.645077]]] },
   ],
@@ -90,6 +95,7 @@ export const MeanFilter = defineFilter({
   config: overBox,
   dtype: averagedDType,
   axisFilters: (x, { radius, border }) => weighted(x, border, boxes(perAxis('radius', radius, x), x.dtype)),
+  gradient: 'auto',
   examples: [{ inputs: [[[3, 0, 9, 6]]], config: { radius: [0, 1], border: 'constant' }, outputs: [[[1, 4, 5, 5]]] }],
 });
 
@@ -133,6 +139,7 @@ export const Sobel = defineFilter({
     // Differences come first, while they are exact.
     return [axisFilters[along]!, ...axisFilters.toSpliced(along, 1)];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[[3, 1, 9, 6]]], config: { axis: 1 }, outputs: [[[-8, 24, 20, -12]]] },
     { inputs: [[[3, 1, 9, 6]]], outputs: [[[8, 24, 20, 12]]] },

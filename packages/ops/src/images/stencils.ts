@@ -20,6 +20,7 @@ export const Convolve = defineFunction({
     }
     return [{ shape: x.shape, dtype: averagedDType(x.dtype) }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]], [[1, 0, -1]]], outputs: [[[-2, 6, 5, -3]]] }],
 });
 
@@ -32,6 +33,7 @@ export const Laplace = defineFunction({
   dtypes: REAL_DTYPES,
   config: z.object({ border }),
   infer: ([x]) => [{ shape: imageShape(x), dtype: averagedDType(x.dtype) }],
+  gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]]], outputs: [[[-2, 10, -11, 3]]] }],
 });
 

@@ -19,6 +19,7 @@ export const Scatter = defineFunction({
     checkAssignable('updates', updates, x);
     return [{ shape: x.shape, dtype: x.dtype }];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[1, 2, 3], { data: [2, 0, 2], dtype: 'int32' }, [10, 20, 30]], outputs: [[20, 2, 30]] },
     {

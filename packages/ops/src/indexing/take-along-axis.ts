@@ -21,6 +21,7 @@ export const TakeAlongAxis = defineFunction({
     selectedShape(x, indices, axis);
     return [{ shape: broadcastShapes(x.shape.with(axis, 1), indices.shape), dtype: x.dtype }];
   },
+  gradient: 'auto',
   examples: [
     {
       inputs: [

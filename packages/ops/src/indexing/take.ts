@@ -20,6 +20,7 @@ export const Take = defineFunction({
   outputs: ['y'],
   config: z.object({ axis: z.int().default(0).describe('The axis that the indices select along.') }),
   infer: ([x, indices], { axis }) => [{ shape: selectedShape(x, indices, axis), dtype: x.dtype }],
+  gradient: 'auto',
   examples: [
     { inputs: [[10, 20, 30], { data: [2, 0, -1], dtype: 'int32' }], outputs: [[30, 10, 30]] },
     {

@@ -20,6 +20,7 @@ export const Concat = defineFunction({
     const length = xs.reduce((sum, { shape }) => sum + shape[axis]!, 0);
     return [{ shape: first.shape.with(axis, length), dtype: resultType(...xs) }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[1, 2], [3]], outputs: [[1, 2, 3]] }],
 });
 

@@ -84,6 +84,7 @@ export const Paste = defineFunction({
     checkWindow(x, moving, config.corner, patch.shape);
     return [{ shape: x.shape, dtype: x.dtype }];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[1, 2, 3, 4], [9]], config: { corner: [2] }, outputs: [[1, 2, 9, 4]] },
     { inputs: [[1, 2, 3, 4], [9], { data: [1], dtype: 'int32' }], outputs: [[1, 9, 3, 4]] },

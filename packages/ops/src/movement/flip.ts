@@ -13,6 +13,7 @@ export const Flip = defineFunction({
     normalizeAxes(axis, shape.length);
     return [{ shape, dtype }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[1, 2, 3]], outputs: [[3, 2, 1]] }],
 });
 

@@ -18,6 +18,8 @@ export const SOURCES = {
 const GATHERED = {
   edge: 'span(i === 0 ? 0 : before + i, i === n - 1 ? length : before + i + 1, 1)',
   wrap: 'series(i, n)',
+  // The images' mirror, which repeats the ends.
+  symmetric: 'series(i, 2 * n) + series(-1 - i, 2 * n)',
   reflect: 'i === 0 || i === n - 1 ? series(i, max(2 * n - 2, 1)) : series(i, 2 * n - 2) + series(-i, 2 * n - 2)',
 };
 

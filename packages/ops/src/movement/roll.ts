@@ -36,6 +36,7 @@ export const Roll = defineFunction({
     shiftsOf(shape, config);
     return [{ shape, dtype }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[1, 2, 3, 4]], config: { shift: 1 }, outputs: [[4, 1, 2, 3]] }],
 });
 

@@ -14,6 +14,7 @@ export const Transpose = defineFunction({
   infer: ([{ shape, dtype }], { axes }) => [
     { shape: permutationOf(axes, shape.length).map((axis) => shape[axis]!), dtype },
   ],
+  gradient: 'auto',
   examples: [{ inputs: [[[1, 2, 3]]], outputs: [[[1], [2], [3]]] }],
 });
 

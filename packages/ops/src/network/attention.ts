@@ -59,6 +59,7 @@ export const Attention = defineFunction({
     }
     return [{ shape: [...batch, heads, n, e], dtype: promoted(q, k, v) }];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [head(5, 1), head(0, Math.log(3)), head(4, 8)], config: { causal: true }, outputs: [head(4, 7)] },
     { inputs: [head(1), keys, values, null, { data: 2, dtype: 'int32' }], outputs: [head(7)] },

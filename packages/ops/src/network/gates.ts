@@ -16,6 +16,7 @@ export const Gelu = defineFunction({
     approximate: z.enum(['none', 'tanh']).default('none').describe("With 'tanh', the approximation that GPT-2 uses."),
   }),
   infer: ([x]) => [alike({ x })],
+  gradient: 'auto',
   examples: [
     { inputs: [[-1, 0, 2]], outputs: [[-0.15865525, 0, 1.95449974]] },
     { inputs: [[-1, 0, 2]], config: { approximate: 'tanh' }, outputs: [[-0.15880801, 0, 1.95459769]] },
@@ -31,6 +32,7 @@ export const Silu = defineFunction({
   outputs: ['y'],
   dtypes: FLOATS,
   infer: ([x]) => [alike({ x })],
+  gradient: 'auto',
   examples: [{ inputs: [[-1, 0, 2]], outputs: [[-0.26894142, 0, 1.76159416]] }],
 });
 

@@ -1,5 +1,7 @@
 import { defineFamily } from '../define-family.js';
+import products from '../products/index.js';
 import { activations } from './activations.js';
+import { attentionGradient } from './attention-gradient.js';
 import { blockExpansion } from './block-expand.js';
 import { contextProjections } from './context-projection.js';
 import { cosineSimilarity } from './cos-sim.js';
@@ -24,6 +26,7 @@ export default defineFamily('network', {
   portable: [
     activations,
     attention,
+    attentionGradient,
     gates,
     logSoftmaxes,
     norms,
@@ -39,4 +42,5 @@ export default defineFamily('network', {
     softmaxes,
   ],
   tuned: [cpu, gpu],
+  needs: [products],
 });

@@ -18,6 +18,7 @@ export const LogSoftmax = defineFunction({
     normalizeAxis(axis, x.shape.length);
     return [alike({ x })];
   },
+  gradient: 'auto',
   examples: [{ inputs: [[1, 2, 3]], outputs: [[-2.40760596, -1.40760596, -0.40760596]] }],
 });
 

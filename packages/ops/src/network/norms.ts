@@ -6,7 +6,7 @@ import { Map, Vectorize } from '../primitives/functions.js';
 import { FLOATS, expectShape, promoted } from './arguments.js';
 
 const config = z.object({ eps: z.number().nonnegative().default(1e-5).describe('Is added to the variance.') });
-const shared = { shadowable: true, outputs: ['y'], dtypes: FLOATS, config } as const;
+const shared = { shadowable: true, outputs: ['y'], dtypes: FLOATS, config, gradient: 'auto' } as const;
 
 /** The result of a norm, each of whose parameters has an element for each position along one axis of x. */
 function normalised(x: TensorSpec, axis: -1 | 1, parameters: Record<string, TensorSpec | undefined>): TensorSpec[] {

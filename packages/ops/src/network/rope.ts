@@ -21,6 +21,7 @@ export const Rope = defineFunction({
     for (const { dtype, shape } of [cos, sin]) broadcast(new Layout(dtype, shape), x.shape.with(-1, half));
     return [{ shape: x.shape, dtype: promoted(x, cos, sin) }];
   },
+  gradient: 'auto',
   examples: [
     {
       inputs: [

@@ -20,6 +20,7 @@ export const Sort = defineFunction({
   outputs: ['y'],
   config: alongAxis,
   infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: x.dtype }],
+  gradient: 'auto',
   examples: [
     { inputs: [[3, 1, 2, 1]], outputs: [[1, 1, 2, 3]] },
     {

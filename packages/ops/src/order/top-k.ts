@@ -36,6 +36,7 @@ export const TopK = defineFunction({
     const shape = x.shape.with(axis, k);
     return [x.dtype, 'int64' as const].map((dtype) => ({ shape, dtype }));
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[3, 9, -1, 9, 4]], config: { k: 3 }, outputs: [[9, 9, 4], { data: [1, 3, 4], dtype: 'int64' }] },
     { inputs: [[NaN, 9, -1]], config: { k: 2, largest: false }, outputs: [[-1, 9], { data: [2, 1], dtype: 'int64' }] },

@@ -12,6 +12,7 @@ export const Outer = defineFunction({
   inputs: ['a', 'b'],
   outputs: ['y'],
   infer: ([a, b]) => [{ shape: [sizeOf(a.shape), sizeOf(b.shape)], dtype: resultType(a, b) }],
+  gradient: 'auto',
   examples: [{ inputs: [[2], [3, 4, 5]], outputs: [[[6, 8, 10]]] }],
 });
 
@@ -34,6 +35,7 @@ export const Dot = defineFunction({
     }
     return [{ shape: [...a.shape.slice(0, -1), ...b.shape.toSpliced(axis, 1)], dtype }];
   },
+  gradient: 'auto',
   examples: [{ inputs: [{ data: [1, 2, 3] }, { data: [4, 5, 6] }], outputs: [32] }],
 });
 

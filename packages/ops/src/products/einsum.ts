@@ -21,6 +21,7 @@ export const Einsum = defineFunction({
     const { output, lengths } = equationOf(equation, xs);
     return [{ shape: output.map((label) => lengths.get(label)!), dtype: resultType(...xs) }];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [{ data: [1, 2, 3, 4], shape: [2, 2] }, [5, 6]], config: { equation: 'ij,i->j' }, outputs: [[23, 34]] },
     { inputs: [{ data: [1, 2, 3, 4], shape: [2, 2] }], config: { equation: 'ii->i' }, outputs: [[1, 4]] },

@@ -3,6 +3,7 @@ import cpu from './cpu/index.js';
 import { contractions } from './dot.js';
 import { summation } from './einsum.js';
 import gpu from './gpu/index.js';
+import { gradients } from './gradients.js';
 import { matrixProduct } from './matmul.js';
 import { inOwnDType, mixedProduct } from './mixed.js';
 import { quantization } from './quantization.js';
@@ -12,6 +13,6 @@ export * from './functions.js';
 
 /** Products of matrices and vectors. */
 export default defineFamily('products', {
-  portable: [matrixProduct, mixedProduct, contractions, summation, quantization, quantizedProduct],
+  portable: [matrixProduct, mixedProduct, contractions, summation, quantization, quantizedProduct, gradients],
   tuned: [cpu.map(inOwnDType), gpu.map(inOwnDType)],
 });

@@ -51,6 +51,7 @@ export const MatMul = defineFunction({
       );
     return [y];
   },
+  gradient: 'auto',
   examples: [
     {
       inputs: [

@@ -24,6 +24,7 @@ export interface Reduction<Schema extends ConfigSchema> {
   readonly config: Schema;
   /** The dtypes that it takes; all, if left out. */
   readonly dtypes?: readonly DType[];
+  readonly gradient?: 'auto';
   /** The result's dtype. */
   readonly dtype: (x: TensorSpec, config: ConfigOutput<Schema>) => DType;
   /** The code of the Reduce, which is commutative. `count` is how many elements each result combines. */

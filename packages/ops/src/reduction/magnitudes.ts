@@ -1,5 +1,5 @@
 import { dtypesOfKind, kindOf, realOf, z } from '@opyard/core';
-import { meanDType, workingDType } from '../accumulation.js';
+import { ROOT, meanDType, workingDType } from '../accumulation.js';
 import type { FunctionGroup } from '../function-group.js';
 import { defineReduction, overAxes } from './define.js';
 
@@ -20,6 +20,7 @@ const [LogSumExp, logSumExp] = defineReduction({
     store: '({ top, rest }) => top + log1p(rest)',
     identity: { top: -Infinity, rest: 0 },
   }),
+  gradient: 'auto',
   examples: [{ inputs: [[1000, 1000]], outputs: [1000.6931] }],
 });
 
@@ -50,12 +51,13 @@ const [Norm, norm] = defineReduction({
         return { ...sum, load: magnitude };
       case 2: {
         const square = kindOf(dtype) === 'complex' ? 'real(x) ** 2 + imag(x) ** 2' : `${x} ** 2`;
-        return { ...sum, load: `(x) => ${square}`, store: '(sum) => sqrt(sum)' };
+        return { ...sum, load: `(x) => ${square}`, store: ROOT };
       }
       default:
         return { ...sum, load: `${magnitude} ** order`, store: '(sum) => sum ** (1 / order)', constants: { order } };
     }
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[3, -4]], outputs: [5] },
     { inputs: [[3, -4]], config: { order: 1 }, outputs: [7] },

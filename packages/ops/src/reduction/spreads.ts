@@ -1,5 +1,5 @@
 import { defineFunction, kernel, kindOf, normalizeAxes, realOf, reducedShape, sizeOf, z } from '@opyard/core';
-import { meanDType, workingDType } from '../accumulation.js';
+import { ROOT, meanDType, workingDType } from '../accumulation.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Reduce } from '../primitives/functions.js';
 import { overAxes } from './define.js';
@@ -23,6 +23,7 @@ function spread(name: 'Var' | 'Std', what: string, finish: string, expected: num
     infer: ([{ shape, dtype }], { axis, keepDims }) => [
       { shape: reducedShape(shape, normalizeAxes(axis, shape.length), keepDims), dtype: realOf(meanDType(dtype)) },
     ],
+    gradient: 'auto',
     examples: [{ inputs: [[50_000, 50_004]], outputs: [expected] }],
   });
   const portable = kernel(fn, 'any', {
@@ -59,7 +60,7 @@ function spread(name: 'Var' | 'Std', what: string, finish: string, expected: num
 }
 
 const [Var, variance] = spread('Var', 'variance', '', 4);
-const [Std, deviation] = spread('Std', 'standard deviation', 'sqrt', 2);
+const [Std, deviation] = spread('Std', 'standard deviation', `(${ROOT})`, 2);
 
 export { Std, Var };
 

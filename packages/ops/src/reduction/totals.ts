@@ -18,6 +18,7 @@ const [Sum, sum] = defineReduction({
   config: withDType,
   dtype: (x, { dtype }) => dtype ?? totalDType(x.dtype),
   reduce: (_, __, { dtype }) => ({ ...summing(dtype), load: loadAs(dtype) }),
+  gradient: 'auto',
   examples: [{ inputs: [MATRIX], config: { axis: 0 }, outputs: [[4, 6]] }],
 });
 
@@ -27,6 +28,7 @@ const [Prod, prod] = defineReduction({
   config: withDType,
   dtype: (x, { dtype }) => dtype ?? totalDType(x.dtype),
   reduce: (_, __, { dtype }) => ({ load: loadAs(dtype), code: '(a, b) => a * b', identity: 1 }),
+  gradient: 'auto',
   examples: [{ inputs: [[2, 3, -4]], outputs: [-24] }],
 });
 
@@ -41,6 +43,7 @@ const [Mean, mean] = defineReduction({
     const load = loadAs(exact ? totalDType(x.dtype) : dtype);
     return { ...summing(dtype), load, store: '(sum) => (sum + 0) / count', constants: { count } };
   },
+  gradient: 'auto',
   examples: [{ inputs: [MATRIX], config: { axis: 1 }, outputs: [[1.5, 3.5]] }],
 });
 
@@ -51,6 +54,7 @@ const extreme = (name: 'Min' | 'Max', which: string, expected: number) =>
     config: overAxes,
     dtype: (x) => x.dtype,
     reduce: () => ({ code: `(a, b) => ${name.toLowerCase()}(a, b)` }),
+    gradient: 'auto',
     examples: [{ inputs: [[2, 9, -1]], outputs: [expected] }],
   });
 

@@ -39,6 +39,7 @@ function defineRunning<Schema extends typeof alongAxis | typeof withDType>(runni
       if (axis !== undefined) normalizeAxis(axis, x.shape.length);
       return [{ shape: axis === undefined ? [sizeOf(x.shape)] : x.shape, dtype }];
     },
+    gradient: 'auto',
     examples: [example],
   });
   const portable = kernel(name, 'any', {

@@ -33,6 +33,7 @@ export const Resize = defineFunction({
       throw new OpyardError('DTYPE_MISMATCH', "Nothing lies between bools. Use interpolation: 'nearest'.");
     return [{ shape: [...x.shape.slice(0, -shape.length), ...shape], dtype: x.dtype }];
   },
+  gradient: 'auto',
   examples: [
     { inputs: [[0, 4]], config: { shape: [4] }, outputs: [[0, 1, 3, 4]] },
     { inputs: [[0, 4]], config: { shape: [3], interpolation: 'nearest' }, outputs: [[0, 0, 4]] },
