@@ -7,8 +7,8 @@ const DIGAMMA = `(() => {
   return where(x < 0.5, psi - PI / tan(PI * (x - round(x))), psi);
 })()`;
 
-/** Operands that tie share the gradient equally. */
-const share = (own: string, other: string) => `where(${own} === r, where(${other} === r, 0.5 * g, g), 0)`;
+/** Operands that tie share the gradient equally. The extreme itself is not used, since it is slow on a CPU. */
+const share = (wins: string) => `where(${wins}, g, where(x === y, 0.5 * g, 0))`;
 
 /** For each operation, the gradient of each operand. An operation with none is a step function. */
 export const SLOPES: ReadonlyMap<string, readonly string[]> = new Map(
@@ -23,8 +23,8 @@ export const SLOPES: ReadonlyMap<string, readonly string[]> = new Map(
     negative: ['-g'],
     abs: ['g * sign(x)'],
     copysign: ['g * sign(x) * sign(r)'],
-    min: [share('x', 'y'), share('y', 'x')],
-    max: [share('x', 'y'), share('y', 'x')],
+    min: [share('x < y'), share('y < x')],
+    max: [share('x > y'), share('y > x')],
     real: ['g'],
     conj: ['g'],
     sqrt: ['0.5 * g / r'],

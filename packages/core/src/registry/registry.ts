@@ -174,7 +174,7 @@ export class Registry {
   kernels(fn: AnyFunction, device: string): Kernel[] {
     const registered = this.#registered(fn, device);
     // A portable kernel that takes every call leaves none for the derived one.
-    const derives = fn.derivedFrom && device === 'any' && registered.every(({ accepts }) => accepts);
+    const derives = fn.derivedFrom && device === 'any' && registered.every((each) => each.accepts !== undefined);
     return derives ? [this.derivedKernel(fn), ...registered] : registered;
   }
 

@@ -1,4 +1,4 @@
-// Take and Scatter are each other's gradients. Scatter's sums are the same on every run, which Accumulate's are not.
+// Take and Scatter are each other's gradients.
 import type { BufferArg, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import type { FunctionGroup } from '../function-group.js';
