@@ -57,6 +57,7 @@ const CALLS = [
   ['LayerNorm', [[2, 3, 4], null, [4]]],
   ['RmsNorm', [[3, 5], [5]], {}, GPU],
   ['GroupNorm', [[2, 4, 3], [4], [4]], { groups: 2 }],
+  ['BatchNorm', [[2, 3, 2], [3], [3], [3], [3]]],
   ['Rope', [[2, 3, 4], [3, 2], [3, 2]], { interleaved: true }],
   ['ConvTranspose', [[1, 2, 3], [2, 2, 2], [2]], { dilations: [3], outputPaddings: [2] }],
   ['Attention', [[2, 4, 2, 3], [2, 3, 3], [1, 2, 3, 2], [2, 3]], { causal: true }, GPU],

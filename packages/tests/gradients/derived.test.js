@@ -247,6 +247,10 @@ const REFUSED = {
     3,
   ],
   bits: [map('(x) =>\n fromBits(toBits(x) + 1)', [2]), 2],
+  'bits that pass through a loop': [
+    map('(x) => { let b = toBits(x); for (let k = 0; k < int32(x); k++) b += 1;\n return fromBits(b); }', [2]),
+    2,
+  ],
   'a product': [reduce({ code: '(a, b) => a * b', axis: [] }, [2], [2]), 1],
   Scan: [{ compute: ['Scan', { axis: 0, code: '(a, b) => a + b' }], outputs: [[2]] }, 1],
   Tiles: [{ compute: ['Tiles', { shape: [2], tile: [2], code: '(x, [i]) => x.tile([i], [2])' }], outputs: [[2]] }, 1],
@@ -299,6 +303,10 @@ const UNSEEN = {
   'a view as integers': [
     ([x], [y], { calc }) => calc('Copy', [x.tensor.view({ dtype: 'uint32' })], [y.tensor.view({ dtype: 'uint32' })]),
     /a view of float32 as uint32/,
+  ],
+  'bits that pass between calls': [
+    (x, y, { calc }) => calc('MedianFilter', x, y, { radius: 1 }),
+    /'fromBits' of what 'toBits' gave/,
   ],
   'a read on the host': [([x], y, { calc }) => calc('Multiply', [x, x.array('cpu')[0]], y), /on the host/],
   'a write on the host after a call': [

@@ -95,7 +95,7 @@ const typed = (checker: Checker, gradients: readonly Computed[], sources: readon
 
 /**
  * For a Map or a Vectorize: from the seeds and the inputs to the gradients. With `loads` it is the `load` of a Reduce
- * that sums one. Its notes say which gradients are just a seed.
+ * that sums them. Its notes say which gradients are just a seed.
  */
 export function elementwiseGradient(forward: Forward, loads = false): BuiltCode {
   const { code, dtype, count, seeded, wanted } = forward;
@@ -114,7 +114,7 @@ export function elementwiseGradient(forward: Forward, loads = false): BuiltCode 
         args.slice(0, seeded.length).findIndex((seed) => (seed as Computed).local === local),
       ),
     );
-    return loads ? gradients[0]! : typed(checker, gradients, sources);
+    return loads ? list(gradients) : typed(checker, gradients, sources);
   });
   return built;
 }

@@ -127,8 +127,15 @@ export function replayLoop(replay: Replay, loop: Loop): void {
   const { moving, adds } = tape ? examined(replay, loop, changed) : { moving: [], adds: true };
   if (!adds) return unroll(replay, loop);
   const before = replay.snapshot();
+  // A float's bits stay what they are in a loop, so that `fromBits` refuses them after it.
+  const bits = stepsIn([loop]).some(
+    (step) => (step.op === 'apply' && step.name === 'toBits') || replay.operandsOf(step).some((node) => node.bits),
+  );
   rewritten(replay, loop, changed).forEach((copy, i) =>
-    replay.variables.set(changed[i]!, { value: checker.get(copy) }),
+    replay.variables.set(changed[i]!, {
+      value: checker.get(copy),
+      bits: bits && !isSmooth(copy.type) && copy.type !== 'bool',
+    }),
   );
   if (!tape || moving.length === 0) return;
 

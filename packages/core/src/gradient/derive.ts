@@ -8,7 +8,8 @@ import { Copy } from '../primitives/copy.js';
 import { Adjoints, type Caller } from './adjoints.js';
 import { readsOutputs, throughDeclared } from './declared.js';
 import { PRIMITIVES, type Step } from './primitives.js';
-import { checkTraced, refusal, smoothIn, tensorsOf, trace, type TracedCall } from './trace.js';
+import { checkTraced } from './refusals.js';
+import { refusal, smoothIn, tensorsOf, trace, type TracedCall } from './trace.js';
 
 /** The calls that lead from `moving` to `reached`, the last first. That grows to hold the storages in between. */
 function between(calls: readonly TracedCall[], moving: Set<Storage>, reached: Set<Storage>): TracedCall[] {

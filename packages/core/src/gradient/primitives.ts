@@ -5,6 +5,7 @@ import {
   accumulateTies,
   accumulatorFields,
   elementwiseGradient,
+  formatSpec,
   generateGradient,
 } from '@opyard/compiler';
 import {
@@ -81,6 +82,7 @@ function positions({ context }: Step<unknown>, shape: Shape, axes: readonly numb
 function ofMap(step: Of<typeof MapFunction>): void {
   const { inputs, wanted, context } = step;
   const [{ forward, given, shared }, shape] = [partsOf(step), shapeOf(inputs)];
+  if (sizeOf(shape) === 0) return;
   const whole = wanted.filter((i) => inputs[i]!.size === sizeOf(shape));
   into(
     step,
@@ -90,22 +92,24 @@ function ofMap(step: Of<typeof MapFunction>): void {
     [...given, ...inputs],
     { ...shared, code: elementwiseGradient({ ...forward, wanted: whole }) },
   );
-  // The gradient of a broadcast input is summed as it is computed, and never stored.
+  // The gradient of a broadcast input is summed as it is computed, and never stored. Like inputs share a pass.
+  const alike = new Map<string, number[]>();
   for (const i of wanted.filter((each) => !whole.includes(each))) {
-    const { shape: own, dtype } = inputs[i]!;
-    const axis = [...shape.keys()].filter((each) => own[each - shape.length + own.length] !== shape[each]);
-    const load = elementwiseGradient({ ...forward, wanted: [i] }, true);
-    const [sum] = context.call(Reduce, [...given, ...inputs], {
+    const key = formatSpec(inputs[i]!);
+    alike.set(key, [...(alike.get(key) ?? []), i]);
+  }
+  for (const group of alike.values()) {
+    const { shape: own, dtype } = inputs[group[0]!]!;
+    const sums = context.call(Reduce, [...given, ...inputs], {
       ...shared,
-      load,
-      code: '(a, b) => a + b',
-      axis,
+      load: elementwiseGradient({ ...forward, wanted: group }, true),
+      code: itemSums(),
+      axis: [...shape.keys()].filter((each) => own[each - shape.length + own.length] !== shape[each]),
       dtype,
-      identity: 0,
       commutative: true,
       keepDims: true,
     });
-    step.give(i, sum!);
+    group.forEach((input, k) => step.give(input, sums[k]!));
   }
 }
 

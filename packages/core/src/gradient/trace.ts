@@ -128,23 +128,3 @@ export function trace(
     `The gradient of ${root.fn.name} is derived from its portable kernel, but none takes this call. Add one for the device 'any'.`,
   );
 }
-
-/** Refuses calls that cannot be gone through backwards. `ends` are the arguments of the traced kernel. */
-export function checkTraced(calls: readonly TracedCall[], ends: readonly Tensor[], moving: Set<Storage>): void {
-  const read = new Set<Storage>();
-  for (const { fn, inputs, outputs } of calls) {
-    for (const { storage } of tensorsOf(inputs)) read.add(storage);
-    if (tensorsOf(outputs).some(({ storage }) => read.has(storage)))
-      throw refusal(`a call of ${fn.name} that overwrites a tensor which has been read`);
-  }
-  // Floats that travel as integers would lose their gradient on the way.
-  const dtypes = new Map<Storage, string>();
-  for (const { storage, dtype } of [
-    ...ends,
-    ...calls.flatMap((call) => tensorsOf([...call.inputs, ...call.outputs])),
-  ]) {
-    const first = dtypes.get(storage) ?? dtype;
-    if (first !== dtype && moving.has(storage)) throw refusal(`a view of ${first} as ${dtype}`);
-    dtypes.set(storage, first);
-  }
-}

@@ -64,13 +64,13 @@ const laplace = gradientKernel(Laplace, ([dy], give, { config, call }) =>
   give(0, () => call(Laplace, [dy!], config)[0]),
 );
 
-/** For each weight and each column of a stack, the sum of dy times the pixels that the weight met. */
-const COLUMN_SUMS = /* js */ `
-  const [i, j, k, z, x] = input3;
-  let sum = castLike(input1.at(0, 0, 0), 0);
-  for (let y = 0; y < input1.shape[1]; y++)
-    sum += input1.at(z, y, x) * pixel(input2, z + depth - i, y + height - j, x + width - k);
-  return sum;`;
+/** For each weight and each column of a band of rows, the sum of dy times the pixels that the weight met. */
+const BAND_SUMS = /* js */ `(dy, padded, [z, band, i, j, k, x]) => {
+  let sum = castLike(dy.at(0, 0, 0), 0);
+  for (let y = band * rows; y < min((band + 1) * rows, dy.shape[1]); y++)
+    sum += dy.at(z, y, x) * padded.at(z + i, y + j, x + k);
+  return sum;
+}`;
 
 const convolve = gradientKernel(Convolve, ([seed, x, weights], give, { config: { border }, call }) => {
   const dy = seed!.tensor;
@@ -82,13 +82,24 @@ const convolve = gradientKernel(Convolve, ([seed, x, weights], give, { config: {
     return spread(dy, radii, border, call, (each) => call(Convolve, [each, flipped], { border: 'constant' })[0]);
   });
   give(1, ({ shape }) => {
-    const [volume, [depth, height, width]] = [asVolume(dy.shape), asVolume(radii, 0)];
-    const [sums] = call(Generate, [dy.reshape(volume), x!.tensor.reshape(volume)], {
-      shape: [...asVolume(shape), volume[0], volume[2]],
+    const [volume, window] = [asVolume(dy.shape), asVolume(shape)];
+    const [depth, height, width] = window.map((length) => (length - 1) >> 1) as [number, number, number];
+    const [padded] = call(Generate, [x!.tensor.reshape(volume)], {
+      shape: volume.map((length, axis) => length + window[axis]! - 1),
       constants: { depth, height, width },
-      code: { kernel: COLUMN_SUMS, functions: PIXEL[border] },
+      code: {
+        kernel: 'const [z, y, x] = input2; return pixel(input1, z - depth, y - height, x - width);',
+        functions: PIXEL[border],
+      },
     });
-    return sums.sum({ axis: [3, 4] }).reshape(shape);
+    // A band stays in the cache while every weight passes over it, and its sums take no more room than it does.
+    const rows = Math.max(16, weights!.size);
+    const [sums] = call(Generate, [dy.reshape(volume), padded], {
+      shape: [volume[0], Math.ceil(volume[1] / rows), ...window, volume[2]],
+      constants: { rows },
+      code: BAND_SUMS,
+    });
+    return call(Flip, [sums.sum({ axis: [0, 1, 5] })])[0].reshape(shape);
   });
 });
 
