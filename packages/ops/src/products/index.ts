@@ -1,5 +1,6 @@
 import { defineFamily } from '../define-family.js';
 import cpu from './cpu/index.js';
+import thin from './cpu/thin/index.js';
 import { contractions } from './dot.js';
 import { summation } from './einsum.js';
 import gpu from './gpu/index.js';
@@ -14,5 +15,5 @@ export * from './functions.js';
 /** Products of matrices and vectors. */
 export default defineFamily('products', {
   portable: [matrixProduct, mixedProduct, contractions, summation, quantization, quantizedProduct, gradients],
-  tuned: [cpu.map(inOwnDType), gpu.map(inOwnDType)],
+  tuned: [cpu.map(inOwnDType), thin, gpu.map(inOwnDType)],
 });

@@ -36,12 +36,15 @@ function reusesElements([a, b]: readonly BufferArg[], { transposeA, transposeB }
   );
 }
 
+/** With inputs of at most this many elements, the call itself is the cost, and a planned kernel's is the least. */
+const TINY = 128;
+
 const gemm = kernel(MatMul, 'cpu', {
   name: 'wasm',
   handles: { strided: true, add: true, wholeOutput: true },
   accepts(inputs, config) {
     const answer = acceptsFactors(inputs);
-    return answer === true ? reusesElements(inputs, config) : answer;
+    return answer !== true || inputs.every(({ size }) => size <= TINY) ? answer : reusesElements(inputs, config);
   },
   plan(inputs, outputs, { config, device }) {
     const matrices = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, outputs.at(0).tensor, config);
