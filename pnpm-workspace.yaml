@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - playground
 allowBuilds:
   esbuild: true
   webgpu: true

@@ -1,92 +1,118 @@
-import { OpyardError, createRuntime, type Tensor } from 'opyard';
-import { runOn } from './comparison.js';
-import { byId, optionsOf, report } from './dom.js';
-import { editorJob, markLine, startEditor } from './editor.js';
-import { CallForm } from './form.js';
-import { SAMPLES, imageOf, sampleImage } from './images.js';
-import { showPanel, showRuns } from './panels.js';
+import type { Entry, Failure, Progress, Task } from './messages.js';
+import { byId, report } from './page/dom.js';
+import { OperatorEditor } from './page/editor.js';
+import { Engine, ask } from './page/engine.js';
+import { CallForm } from './page/form.js';
+import { ImagePicker } from './page/image-picker.js';
+import { keepChoice, recallChoice } from './page/saved.js';
+import { IMAGE_WORDS } from './primitives.js';
+import { Panels, titleOf } from './results/panels.js';
 
 /** How long typing must pause before a run. */
 const PAUSE_MILLISECONDS = 250;
 
-const rt = await createRuntime();
-const sample = byId<HTMLSelectElement>('sample');
-const picker = byId<HTMLInputElement>('file');
-const results = byId('results');
-sample.append(...optionsOf(Object.keys(SAMPLES)));
-let image = sampleImage(rt, sample.value);
-const form = new CallForm(rt, () => image);
+const [writeMode, callMode] = [byId<HTMLInputElement>('write-mode'), byId<HTMLInputElement>('call-mode')];
+const panels = new Panels();
+const engine = new Engine(hear);
+const images = new ImagePicker(rerun);
+const editor = new OperatorEditor(rerun, runNow);
+let form: CallForm | undefined;
+let formLoading: Promise<void> | undefined;
+let pause: ReturnType<typeof setTimeout> | undefined;
 
-async function run(): Promise<void> {
-  const writing = !byId('write').hidden;
-  let failure: unknown;
-  try {
-    const job = writing ? editorJob(image) : form.job();
-    showRuns({ cpu: await runOn(rt, 'cpu', job), gpu: await runOn(rt, 'gpu', job) });
-  } catch (error) {
-    failure = error;
+/** While timing, the results are complete, but there is still something to stop. */
+function setStatus(text: string, state: 'computing' | 'timing' | 'idle'): void {
+  byId('status').textContent = text;
+  byId('results').ariaBusy = String(state === 'computing');
+  byId('spinner').hidden = byId<HTMLButtonElement>('stop').disabled = state === 'idle';
+}
+
+function showFailure(failure?: Failure): void {
+  report(byId('error'), failure && new Error(failure.message));
+  editor.mark(writeMode.checked ? failure : undefined);
+}
+
+function hear(progress: Progress): void {
+  switch (progress.kind) {
+    case 'started':
+      byId('devices').textContent = progress.devices;
+      return;
+    case 'input':
+      return panels.showInput(images.accept(progress.image) ?? '', progress.result, progress.notes);
+    case 'unreadable':
+      if (images.refuse(progress.image, progress.message)) rerun();
+      return;
+    case 'computing':
+      return setStatus(`Computing: ${titleOf(progress.panel)}…`, 'computing');
+    case 'failed':
+      return showFailure(progress);
+    case 'done':
+      return setStatus('', 'idle');
+    case 'compared':
+      setStatus('Timing…', 'timing');
+      return panels.show(progress);
+    default:
+      return panels.show(progress);
   }
-  report(byId('error'), failure);
-  markLine(writing && failure instanceof OpyardError ? failure.line : undefined);
-  results.classList.toggle('stale', failure !== undefined);
 }
 
-// Runs and changes of image take turns, so that none is timed beside another or loses its image.
-let turns = Promise.resolve();
-let latest = 0;
-
-function rerun(delay = 0): void {
-  const request = ++latest;
-  results.ariaBusy = 'true';
-  setTimeout(() => {
-    turns = turns.then(async () => {
-      if (request === latest) await run();
-      if (request === latest) results.ariaBusy = 'false';
-    });
-  }, delay);
+/** What the controls ask for. If they cannot be read, that is reported and only the image is shown. */
+function task(): Task {
+  const shown = { image: images.source, layout: writeMode.checked ? editor.layout : 'grey' } as const;
+  try {
+    if (writeMode.checked) return editor.held ? shown : { ...shown, work: editor.operator() };
+    const work = form!.call();
+    return { ...shown, work, layout: work.inputs.flatMap((each) => IMAGE_WORDS.get(each) ?? [])[0] ?? 'grey' };
+  } catch (error) {
+    showFailure(error as Error);
+    return shown;
+  }
 }
 
-function changeImage(name: string, make: () => Tensor | Promise<Tensor>): void {
-  turns = turns.then(async () => {
-    try {
-      const next = await make();
-      if (next !== image) image.dispose();
-      image = next;
-      showPanel('input', name, [{ dtype: image.dtype, shape: image.shape, values: await image.read() }]);
-      report(byId('image-error'));
-    } catch (error) {
-      report(byId('image-error'), error);
-    }
-  });
+function loadForm(): void {
+  formLoading ??= ask<Record<string, Entry>>({ kind: 'catalogue' }).then(
+    (catalogue) => {
+      form = new CallForm(catalogue, rerun);
+      if (callMode.checked) rerun();
+    },
+    (error: Error) => {
+      formLoading = undefined;
+      showFailure(error);
+      setStatus('', 'idle');
+    },
+  );
+}
+
+function rerun(typed = false): void {
+  clearTimeout(pause);
+  engine.abandon();
+  panels.outdate();
+  setStatus('Computing…', 'computing');
+  if (callMode.checked && !form) return loadForm();
+  const start = () => (showFailure(), engine.run(task()));
+  pause = setTimeout(start, typed ? PAUSE_MILLISECONDS : 0);
+}
+
+function runNow(): void {
+  if (writeMode.checked) editor.release();
   rerun();
 }
 
-function openFile(file: File | undefined): void {
-  if (!file) return;
-  sample.selectedIndex = -1;
-  changeImage(file.name, () => imageOf(rt, file));
+function setMode(mode: string | undefined): void {
+  const calling = mode === 'call';
+  (calling ? callMode : writeMode).checked = true;
+  [byId('write').hidden, byId('call').hidden] = [calling, !calling];
+  keepChoice('mode', calling ? 'call' : 'write');
+  rerun();
 }
 
-sample.addEventListener('change', () => {
-  const name = sample.value;
-  picker.value = '';
-  changeImage(name, () => sampleImage(rt, name));
+byId('run').addEventListener('click', runNow);
+byId('stop').addEventListener('click', () => {
+  clearTimeout(pause);
+  engine.stop();
+  panels.stopTiming();
+  setStatus('Stopped.', 'idle');
 });
-picker.addEventListener('change', () => openFile(picker.files?.[0]));
-addEventListener('dragover', (event) => event.preventDefault());
-addEventListener('drop', (event) => {
-  if (!event.dataTransfer?.files.length) return;
-  event.preventDefault();
-  openFile(event.dataTransfer.files[0]);
-});
-byId('controls').addEventListener('input', ({ target }) => {
-  byId('write').hidden = byId<HTMLInputElement>('call-mode').checked;
-  byId('call').hidden = !byId('write').hidden;
-  rerun(target instanceof HTMLSelectElement ? 0 : PAUSE_MILLISECONDS);
-});
-
-const [cpu, gpu] = [rt.device('cpu').info, rt.devices.find(({ type }) => type === 'gpu')];
-const gpuName = gpu ? `${gpu.name}${gpu.software ? ' (software)' : ''}` : 'none';
-byId('devices').textContent = `CPU: WebAssembly SIMD on ${String(cpu.threads)} thread(s). GPU: ${gpuName}.`;
-startEditor();
-changeImage(sample.value, () => image);
+for (const radio of [writeMode, callMode]) radio.addEventListener('input', () => setMode(radio.value));
+addEventListener('hashchange', () => editor.openLink() && setMode('write'));
+setMode(editor.openLink() ? 'write' : recallChoice('mode'));
