@@ -46,13 +46,13 @@ function fourBit(rows, side) {
   return thin(rows, side, weights, weightOf, (rt, ...inputs) => rt.call('QuantizedMatMul', inputs));
 }
 
-/** Each kind of weights, and for the smaller ones the kind that they are to beat, and by how much. */
+/** Each kind of weights, and for the smaller ones another kind, and the share of its time that they may take. */
 const KINDS = [
   ['float32-nk', floats('float32', true)],
   ['float32-kn', floats('float32', false)],
-  ['float16-nk', floats('float16', true), 'float32-nk', 1.3],
-  ['float16-kn', floats('float16', false), 'float32-kn', 1.3],
-  ['4-bit', fourBit, 'float32-nk', 2.5],
+  ['float16-nk', floats('float16', true), 'float32-nk', 0.77],
+  ['float16-kn', floats('float16', false), 'float32-kn', 0.77],
+  ['4-bit', fourBit, 'float32-nk', 0.4],
 ];
 
 export default {
@@ -62,12 +62,12 @@ export default {
     const { inputs, size, expected, tolerance, opyard } = matMul(2, 2, 2);
     const tiny = { inputs, size, tolerance, repeat: scale === 'smoke' ? 2 : 1000 };
     return [
-      ...KINDS.flatMap(([kind, job, rival, speedup]) => [
+      ...KINDS.flatMap(([kind, job, rival, slowdown]) => [
         { name: `${kind}-cached`, ...job(1, small), versus: rival && `${rival}-cached` },
         {
           name: `${kind}-1`,
           ...job(1, large),
-          ...(rival && { versus: `${rival}-1`, target: { slowdown: 1 / speedup } }),
+          ...(rival && { versus: `${rival}-1`, target: { slowdown } }),
         },
         ...[2, 4, 8].map((rows) => ({
           name: `${kind}-${rows}`,
