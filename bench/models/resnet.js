@@ -1,9 +1,8 @@
 // ResNet-18, with one call for each operation.
-import { layerOf } from '../../examples/decoder/layer.js';
 
 /** `weight(shape, spread, mean)` gives each weight in turn. The result is a function from images to logits. */
 export function resnet(rt, weight, { base, classes }) {
-  const { call, tidy } = layerOf(rt);
+  const call = (...args) => rt.call(...args)[0];
   function unit(inputs, outputs, side, stride) {
     const w = weight([outputs, inputs, side, side], Math.sqrt(1 / (inputs * side * side)));
     const statistics = [0, 1, 1, 0].map((mean) => weight([outputs], 0.05, mean));
@@ -25,8 +24,8 @@ export function resnet(rt, weight, { base, classes }) {
   const [w, b] = [weight([classes, 8 * base], 0.02), weight([classes], 0.02)];
 
   return (images) =>
-    tidy(() => {
-      const features = stages.reduce((x, stage) => tidy(() => stage(x)), images);
+    rt.tidy(() => {
+      const features = stages.reduce((x, stage) => rt.tidy(() => stage(x)), images);
       return call('Add', [call('MatMul', [call('Mean', [features], { axis: [2, 3] }), w], { transposeB: true }), b]);
     });
 }

@@ -1,7 +1,6 @@
 // Whole models, as an integrator would write them: one call for each operation. ../models has them.
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { record } from '../../examples/decoder/layer.js';
 import { TOLERANCE, expectedOf } from '../models/expected.js';
 import { CHANCE, POOL, SIZES } from '../models/sizes.js';
 import { WORKLOADS, take } from '../models/workloads.js';
@@ -19,7 +18,7 @@ const TARGETS = {
 const opyard = (name, sizes, mode) => ({
   before(rt, pool) {
     const workload = WORKLOADS[name](rt, pool, sizes);
-    return mode === 'called' ? [workload] : [workload, record(rt, workload.step, mode === 'fused')];
+    return mode === 'called' ? [workload] : [workload, rt.record(workload.step, { fuse: mode === 'fused' })];
   },
   async run(_, workload, recording) {
     const results = await take(workload, recording);

@@ -2,7 +2,6 @@
 // Generates with a small decoder. After the prompt, each token is one replay and one read: all that changes is on the device.
 import { parseArgs } from 'node:util';
 import { createRuntime } from 'opyard';
-import { record } from './layer.js';
 import { decoder } from './model.js';
 
 const SIZES = { layers: 2, width: 64, heads: 4, vocabulary: 1000, context: 256 };
@@ -40,7 +39,7 @@ function advance(tokens) {
 advance(ints(PROMPT));
 const generated = await token.toArray();
 // Recording takes a step too.
-const step = record(rt, () => advance(token), true);
+const step = rt.record(() => advance(token), { fuse: true });
 generated.push(...(await token.read()));
 
 const start = performance.now();

@@ -1,12 +1,11 @@
 // A decoder of GPT-2's design, with one call for each operation.
-import { layerOf } from './layer.js';
 
 /**
  * `weight(shape, spread, mean)` gives each weight in turn. The keys and values of up to `context` tokens are kept in a
  * cache, and where a token goes in it is a tensor: so one recording serves every position.
  */
 export function decoder(rt, device, weight, { layers, width, heads, vocabulary, context }) {
-  const { call, tidy } = layerOf(rt);
+  const call = (...args) => rt.call(...args)[0];
   const norm = () => [weight([width], 0.05, 1), weight([width], 0.02)];
   const dense = (inputs, outputs) => [weight([inputs, outputs], 0.02), weight([outputs], 0.02)];
   const [words, places] = [weight([vocabulary, width], 0.02), weight([context, width], 0.02)];
@@ -40,18 +39,18 @@ export function decoder(rt, device, weight, { layers, width, heads, vocabulary, 
 
   /** The logits of what follows `tokens`. `start`, an int32 of shape [], is how many tokens came before them. */
   const logits = (tokens, start) =>
-    tidy(() => {
+    rt.tidy(() => {
       const [corner, length] = [call('Multiply', [cacheAxis, start]), call('Add', [start, tokens.size])];
       const positions = call('Crop', [places, corner.slice([2, 4])], { shape: [tokens.size, width] });
       let x = call('Add', [call('Take', [words, tokens]), positions]);
-      for (const weights of blocks) x = tidy(() => block(x, weights, corner, length));
+      for (const weights of blocks) x = rt.tidy(() => block(x, weights, corner, length));
       return call('MatMul', [call('LayerNorm', [x.slice(-1), ...lastNorm]), words], { transposeB: true });
     });
 
   /** One of the `k` likeliest tokens, as an int32 of shape [1], picked by `chance`, which is from 0 to 1. */
   const sample = (scores, chance, k) =>
-    tidy(() => {
-      const [best, tokens] = call.all('TopK', [scores], { k });
+    rt.tidy(() => {
+      const [best, tokens] = rt.call('TopK', [scores], { k });
       const shares = call('CumSum', [call('Softmax', [best])]);
       const passed = call('Sum', [call('Less', [shares.slice([0, -1]), chance])], { dtype: 'int32', keepDims: true });
       return call('Cast', [call('Take', [tokens, passed])], { dtype: 'int32' });

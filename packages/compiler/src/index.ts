@@ -49,6 +49,7 @@ export { scheduleTally } from './schedule/tally-schedule.js';
 export type { UnitOptions } from './lower/unit.js';
 export { BuiltCode } from './syntax/built-code.js';
 export * from './derive/gradients.js';
+export { chainCode, type Link, type Member, type Piece } from './fuse/chain.js';
 export { kindsOf, refusal } from './derive/rules.js';
 export { MAX_PRINTED, REPORT_WORDS, reportText, showPrinted, type Report } from './lower/reports.js';
 export { printProgram } from './lower/program.js';

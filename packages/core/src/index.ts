@@ -8,7 +8,7 @@ export type { Capture } from './contract/device.js';
 export { checkDType, describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';
 
-export { Generate, Map, Reduce, Scan, shapeOf } from './primitives/declarations.js';
+export { Generate, Map, Reduce, Scan, elementwiseOf, shapeOf } from './primitives/declarations.js';
 export { Copy } from './primitives/copy.js';
 export { primitiveKernels } from './primitives/device-kernels.js';
 export { teamKernels } from './primitives/team-kernels.js';

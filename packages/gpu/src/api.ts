@@ -15,5 +15,6 @@ export { fitsBindings, wordUniforms, type Launch } from './launch.js';
 
 // Writing its WGSL, and reading it.
 export { wgslOf } from './interchange.js';
+export { epilogueCode, type EpilogueCode } from './wgsl/epilogue.js';
 export { GROUP, perThread, threadLaunch } from './wgsl/per-thread.js';
 export { indented, listed, times } from './wgsl/text.js';

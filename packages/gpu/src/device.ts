@@ -6,6 +6,7 @@ import { traitsOf, type GpuTraits } from './adapter/traits.js';
 import { Batch } from './commands/batch.js';
 import { budgetOf, type Budget } from './commands/budget.js';
 import type { Command } from './commands/command.js';
+import { Replay } from './commands/replay.js';
 import { ShaderCache } from './commands/shader.js';
 import { Stopwatch, type Span } from './commands/stopwatch.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
@@ -51,6 +52,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   readonly budget: Budget;
   /** The bytes of each buffer of a {@link Chain}. */
   readonly seam: number;
+  launched = 0;
   readonly #largest: number;
   readonly #health: Health;
   readonly #batch: Batch;
@@ -172,6 +174,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   enqueue(command: Command, failures?: PendingFailure[]): void {
     if (this.#dryRun && command.kind === 'dispatch') return;
     this.#batch.add(command, failures);
+    if (command.kind === 'dispatch') this.launched++;
     for (const listener of this.#listeners) listener(command);
   }
 
@@ -188,7 +191,9 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
   /** Runs `work`, and keeps its commands and their buffers to enqueue them again. */
   capture(work: () => void): Capture {
     const commands: Command[] = [];
+    let replay: Replay | undefined;
     const dispose = () => {
+      replay?.dispose();
       for (const { memories } of commands.splice(0)) for (const memory of memories) this.free(memory);
     };
     try {
@@ -200,7 +205,13 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
       dispose();
       throw error;
     }
-    return { replay: () => commands.forEach((command) => this.enqueue(command)), dispose };
+    return {
+      replay: () => {
+        replay ??= new Replay(this.gpu, this.#health, this.#batch, commands);
+        if (this.#listeners.length > 0 || !replay.submit()) for (const command of commands) this.enqueue(command);
+      },
+      dispose,
+    };
   }
 
   timed(work: () => void): Promise<Span | undefined> {

@@ -35,8 +35,8 @@ export interface DispatchOptions {
   readonly readOnly?: readonly string[];
   /** Buffers whose every element the shader writes, and reads none first. A new one is then spared its zeroing. */
   readonly overwrites?: readonly string[];
-  /** Binds each buffer from the start of its storage, for a kernel that applies `offset` and `strides` itself. */
-  readonly strided?: boolean;
+  /** Binds each buffer from the start of its storage, or only those named, for a kernel that applies `offset` and `strides` itself. */
+  readonly strided?: boolean | readonly string[];
   /**
    * With these, the shader's `fail(n)` reports message n as OUT_OF_RANGE when a dependent result is read. A message
    * that is a function gets the `vec2u` of `fail_with(n, value)`, low word first.
@@ -182,7 +182,7 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     if (options.overwrites?.includes(name) && tensor.whole) tensor.storage.blank = false;
     const element = types?.[name] ?? ELEMENTS[tensor.dtype] ?? 'u32';
     const writes = !readOnly?.includes(name) && !isInput(given, tensor, inputs);
-    const window = windowOf(device, name, tensor, element, strided);
+    const window = windowOf(device, name, tensor, element, typeof strided === 'object' ? strided.includes(name) : strided);
     return { name, element, writes, memory: window.memory, window };
   });
   bound.forEach((one, i) => {

@@ -4,7 +4,6 @@ import { dataOf } from '../../../bench/harness/inputs.js';
 import { TOLERANCE, expectedOf } from '../../../bench/models/expected.js';
 import { POOL, SIZES } from '../../../bench/models/sizes.js';
 import { WORKLOADS, take } from '../../../bench/models/workloads.js';
-import { record } from '../../../examples/decoder/layer.js';
 import { decoder } from '../../../examples/decoder/model.js';
 import { run } from '../support/cli.js';
 import { rt } from '../support/runtime.js';
@@ -14,7 +13,7 @@ for (const name of ['gpt2-token', 'resnet18-32']) {
     const pool = rt.tensor(dataOf(POOL, 0));
     const before = rt.memory().cpu.tensors;
     const workload = WORKLOADS[name](rt, pool, SIZES.smoke);
-    const recording = record(rt, workload.step, true);
+    const recording = rt.record(workload.step, { fuse: true });
     const found = await workload.checked(await take(workload, recording));
     t.is(checkerOf(expectedOf(name, 'smoke'), TOLERANCE)(found), undefined);
     for (const each of [recording, workload]) each.dispose();

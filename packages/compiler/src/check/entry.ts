@@ -15,9 +15,10 @@ export class Entry {
 
   constructor(private readonly checker: Checker) {}
 
-  /** `lengthOf` gives the length that a name or a number in a signature stands for. */
-  arguments(inputs: readonly InputType[], lengthOf?: (axis: string | number) => Known): Value[] {
-    return inputs.map((input, index) => {
+  /** `lengthOf` gives the length that a name or a number in a signature stands for. `first` is the first input's number. */
+  arguments(inputs: readonly InputType[], lengthOf?: (axis: string | number) => Known, first = 0): Value[] {
+    return inputs.map((input, i) => {
+      const index = first + i;
       if (input.as === 'element') return this.element('input', index, input.dtype);
       if (input.as === 'tile')
         return this.#add(this.checker.local(input.dtype, input.axes.map(lengthOf!)), { from: 'input', index });

@@ -38,6 +38,8 @@ export interface FoldRequest extends Request {
   readonly load?: Code | undefined;
   readonly store?: Code | undefined;
   readonly identity?: CallValues['identity'];
+  /** How many of the last inputs go to `store`, and not to `load`. */
+  readonly stored?: number | undefined;
 }
 
 /** Checks the code of a Map or a Generate. */
@@ -72,15 +74,17 @@ export function checkFold(request: FoldRequest, premises: Premises): FoldTree {
   const { identity, dtype } = request;
   return Checker.settle(inline, premises, (checker) => {
     const scope = withHelpers(request.code, scopeOf(request.constants));
-    const entry = new Entry(checker);
-    const args = entry.arguments(request.inputs);
+    const [entry, late] = [new Entry(checker), new Entry(checker)];
+    const loaded = request.inputs.length - (request.stored ?? 0);
+    const args = entry.arguments(request.inputs.slice(0, loaded));
+    const extras = late.arguments(request.inputs.slice(loaded), undefined, loaded);
     let type!: ValueType;
-    const accumulated = (loaded: Value) => {
+    const accumulated = (value: Value) => {
       // As with NumPy's dtype argument, a wider result is also accumulated in the wider type.
-      const own = typeOf(loaded);
+      const own = typeOf(value);
       const widens = !request.store && dtype && 'type' in own && promote(own.type, dtype) === dtype;
       type = checker.widen('accumulator', widens ? leaf(dtype) : own);
-      return flatten(checker, loaded, type);
+      return flatten(checker, value, type);
     };
     const load = checker.lambda(entry.inputs, () =>
       request.load
@@ -97,9 +101,12 @@ export function checkFold(request: FoldRequest, premises: Premises): FoldTree {
       ),
     );
     const finish = (result: Value) => outputsOf(checker, result, dtype).map(({ local }) => local);
-    const store = over(1, (value) =>
-      request.store ? callSnippet(checker, 'store', request.store, scope, [value!], finish) : finish(value!),
-    );
+    const total = localsFor(checker, type);
+    const store = checker.lambda([...total, ...late.inputs], () => {
+      const value = assemble(type, total);
+      if (!request.store) return finish(value);
+      return callSnippet(checker, 'store', request.store, scope, [value, ...extras], finish);
+    });
     const empty = identity !== undefined && {
       identity: over(0, () => flatten(checker, identityOf(checker, identity, type), type)),
     };
@@ -108,6 +115,7 @@ export function checkFold(request: FoldRequest, premises: Premises): FoldTree {
       kind: 'fold',
       lambdas,
       dtypes: dtypesOf(store.outputs),
+      stored: late.origins,
       origins: entry.origins,
       wholePowers: checker.wholePowers,
     };

@@ -45,7 +45,8 @@ export interface FoldProgram extends Program {
   readonly load: FedRoutine;
   /** From the earlier accumulator, then the later one. */
   readonly combine: Routine;
-  readonly store: Routine;
+  /** From the accumulator, then what it is fed with. */
+  readonly store: FedRoutine;
   readonly identity: Routine | undefined;
 }
 
@@ -61,11 +62,18 @@ export function programOf(
   return { id: nextId++, parameters, checks: canFail ? checks : [], reports, dtypes };
 }
 
+/** The inputs that an accumulator gives a routine, and the arguments that they make. */
+interface Handed {
+  readonly cells: readonly Register[];
+  readonly args: () => Parts[];
+}
+
 function fedRoutine(
   lowering: Lowering,
   lambda: Lambda,
   origins: readonly Origin[],
   finish: (results: Parts[]) => Term[],
+  first: Handed = { cells: [], args: () => [] },
 ): FedRoutine {
   const b = lowering.unit.builder;
   const fed = new Map<Register, Feed>();
@@ -80,16 +88,12 @@ function fedRoutine(
       : Array.from({ length: partsOf(dtype) }, (_, part) =>
           decode(b, feed(cellOf(dtype), { from, index, part }), dtype),
         );
+  const types = lambda.inputs.slice(lambda.inputs.length - origins.length).map(({ type }) => lowering.dtypeOf(type));
   const { body, outputs, live } = lowering.unit.routine(() =>
-    finish(
-      lowering.call(
-        lambda,
-        origins.map((origin, i) => argumentOf(origin, lowering.dtypeOf(lambda.inputs[i]!.type))),
-      ),
-    ),
+    finish(lowering.call(lambda, [...first.args(), ...origins.map((origin, i) => argumentOf(origin, types[i]!))])),
   );
   const inputs = [...fed.keys()].filter((register) => live.has(register));
-  return { inputs, body, outputs, feeds: inputs.map((register) => fed.get(register)!) };
+  return { inputs: [...first.cells, ...inputs], body, outputs, feeds: inputs.map((register) => fed.get(register)!) };
 }
 
 const cellsOf = (unit: Unit, dtypes: readonly DType[]) => (results: Parts[]) =>
@@ -106,22 +110,24 @@ export function lowerElementwise(
 }
 
 /** The IR of a Reduce or a Scan. */
-export function lowerFold({ lambdas, origins, dtypes }: FoldTree, guards: Guards, unit = new Unit()): FoldProgram {
+export function lowerFold({ lambdas, origins, stored, dtypes }: FoldTree, guards: Guards, unit = new Unit()): FoldProgram {
   const [lowering, b] = [new Lowering(unit, guards), unit.builder];
   const fields = lambdas.load.outputs.map(({ type }) => lowering.dtypeOf(type));
   const cellFor = (dtype: DType) => (dtype === 'bool' ? 'uint32' : (machineOf(dtype) as Cell & Register['type']));
   const accumulator = fields.flatMap((dtype) => Array.from({ length: partsOf(dtype) }, () => cellFor(dtype)));
   const toCells = (results: Parts[]) => results.flat().map((term, i) => b.convert(term, accumulator[i]!));
-  const routine = (lambda: Lambda, finish: (results: Parts[]) => Term[]): Routine => {
-    const types = lambda.inputs.map(({ type }) => lowering.dtypeOf(type));
+  const handed = (locals: Lambda['inputs']): Handed => {
+    const types = locals.map(({ type }) => lowering.dtypeOf(type));
     const cells = types.map((dtype) => Array.from({ length: partsOf(dtype) }, () => b.register(cellFor(dtype))));
     const args = () => cells.map((parts, i) => parts.map((cell) => b.convert(cell, machineOf(types[i]!))));
-    const { body, outputs } = unit.routine(() => finish(lowering.call(lambda, args())));
-    return { inputs: cells.flat(), body, outputs };
+    return { cells: cells.flat(), args };
   };
+  const routine = (lambda: Lambda): Routine => fedRoutine(lowering, lambda, [], toCells, handed(lambda.inputs));
   const load = fedRoutine(lowering, lambdas.load, origins, toCells);
-  const [combine, store] = [routine(lambdas.combine, toCells), routine(lambdas.store, cellsOf(unit, dtypes))];
-  const identity = lambdas.identity && routine(lambdas.identity, toCells);
+  const combine = routine(lambdas.combine);
+  const total = handed(lambdas.store.inputs.slice(0, fields.length));
+  const store = fedRoutine(lowering, lambdas.store, stored, cellsOf(unit, dtypes), total);
+  const identity = lambdas.identity && routine(lambdas.identity);
   return { ...programOf(unit, dtypes, [load, combine, store]), accumulator, load, combine, store, identity };
 }
 

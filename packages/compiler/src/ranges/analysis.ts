@@ -58,9 +58,10 @@ export class Ranges {
     const results = this.#call(first, given);
     if (kind !== 'fold') return;
     const empty = lambdas.identity ? this.#call(lambdas.identity, []) : results;
+    const totals = this.#fold(lambdas.combine, results, count(0)).map((each, i) => union(each, empty[i]!));
     this.#call(
       lambdas.store,
-      this.#fold(lambdas.combine, results, count(0)).map((each, i) => union(each, empty[i]!)),
+      lambdas.store.inputs.map(({ type }, i) => totals[i] ?? intervalOf(type)),
     );
     // An exclusive scan combines the identity with its elements.
     if (lambdas.identity) this.#call(lambdas.combine, [...empty, ...results]);

@@ -1,6 +1,5 @@
 // A call of Reduce or Scan as the loop nest that its levels start from.
-import type { Routine } from '../ir/ir.js';
-import type { FoldProgram } from '../lower/program.js';
+import type { FedRoutine, FoldProgram } from '../lower/program.js';
 import { rowMajorStrides } from '../shape/layout.js';
 import type { Shape } from '../shape/shapes.js';
 import type { LoopBackend, Operand } from './loop.js';
@@ -22,7 +21,7 @@ export function scheduleReduce(
   const kept = [...shape.keys()].filter((axis) => !folded.includes(axis));
   if (call.outputs[0]!.layout.size === 0) return { program, loops: [], scratch: [] };
   if (shape.includes(0))
-    return scheduleMap(call, { ...program, routine: { ...storedIdentity(program), feeds: [] } }, 'empty');
+    return scheduleMap(call, { ...program, routine: storedIdentity(program) }, 'empty');
 
   const pick = (values: Shape, picked: readonly number[]) => picked.map((axis) => values[axis]!);
   const flat = rowMajorStrides(pick(shape, folded));
@@ -30,7 +29,8 @@ export function scheduleReduce(
     shape.map((_, axis) => flat[folded.indexOf(axis)] ?? 0),
   );
   const order = [...kept, ...folded];
-  const outputs = outputOperands(call).map((x) =>
+  const extras = inputOperands(call, program.store, call.outputs[0]!.layout.shape, () => []);
+  const outputs = [...extras.map((x): Operand => ({ ...x, role: 'carry' })), ...outputOperands(call)].map((x) =>
     x.strides.length > kept.length ? withStrides(x, pick(x.strides, kept)) : x,
   );
   const levels = levelsFor(call, program, commutative, backend);
@@ -43,11 +43,11 @@ export function scheduleReduce(
 }
 
 /** `store(identity())` as one routine. A program's routines never share a register. */
-function storedIdentity({ identity, store }: FoldProgram): Routine {
-  const handOver = store.inputs.map(
-    (to, i) => ({ op: 'compute', to, opcode: 'copy', args: [identity!.outputs[i]!] }) as const,
+function storedIdentity({ identity, store }: FoldProgram): FedRoutine {
+  const handOver = identity!.outputs.map(
+    (cell, i) => ({ op: 'compute', to: store.inputs[i]!, opcode: 'copy', args: [cell] }) as const,
   );
-  return { inputs: [], body: [...identity!.body, ...handOver, ...store.body], outputs: store.outputs };
+  return { ...store, inputs: store.inputs.slice(handOver.length), body: [...identity!.body, ...handOver, ...store.body] };
 }
 
 /** The levels of a Scan along `axis`. */

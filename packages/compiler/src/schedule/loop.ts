@@ -11,6 +11,7 @@ export interface Operand {
   /**
    * `input` and `output` feed and take the routines' values, in order. A fold also has one `start`, the position
    * where each segment starts, and a scan in several segments has `carry`: the accumulator of all before a segment.
+   * In a reduction, `carry` feeds `store` after the accumulator.
    */
   readonly role: 'input' | 'output' | 'start' | 'carry';
   /** Which of the call's allocations it is in, or {@link POSITION}. */
@@ -136,6 +137,8 @@ export interface LoopBackend<Memory = unknown> {
   compile(loop: Loop): LoopRunner<Memory>;
   /** Whether it takes `hardware` statements, which `math: 'fast'` then uses. It may also flush subnormal results. */
   readonly hardwareMath?: boolean;
+  /** Whether it takes reductions with `carry` operands, which Reduce's `stored` needs. */
+  readonly storedInputs?: boolean;
   /** Whether it takes `report` statements. Without them nothing is printed, and a failed check shows no values. */
   readonly reports?: boolean;
 }

@@ -41,6 +41,8 @@ export interface ElementwiseTree extends Tree {
 /** The code of a Reduce or a Scan. What `load` gives is the accumulator; `combine` takes an earlier and a later one. */
 export interface FoldTree extends Tree {
   readonly kind: 'fold';
+  /** Those of the inputs that `store` has after the accumulator. */
+  readonly stored: readonly Origin[];
   readonly lambdas: {
     readonly load: Lambda;
     readonly combine: Lambda;

@@ -13,6 +13,12 @@ export interface CallOptions {
   readonly device?: string | undefined;
 }
 
+/** The options of `calc`. */
+export interface CalcOptions extends CallOptions {
+  /** With 'add', the results are added to what the outputs hold. */
+  readonly mode?: 'assign' | 'add' | undefined;
+}
+
 /** Calls a Function, by name or handle, and returns its outputs in new tensors. */
 export type Call = <
   const Target extends CallTarget,

@@ -22,6 +22,9 @@ export interface Device<Memory = unknown> extends DeviceMemory<Memory> {
    */
   readonly verdicts?: PendingFailure[];
 
+  /** How many kernels it has launched, if a call may come to several. `recording.launches` uses it. */
+  readonly launched?: number;
+
   /** This device's view of a rank 2 tensor. */
   matrix?(tensor: Tensor): unknown;
   /** Members added to the context of one run of one of this device's own kernels. */

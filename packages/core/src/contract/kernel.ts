@@ -1,4 +1,4 @@
-import { OpyardError, type DType, type Shape, type TensorSpec } from '@opyard/compiler';
+import { OpyardError, type Code, type DType, type Scalar, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { ServiceIdentifier } from 'inversify';
 import type { ContextTypes, TraitTypes } from '../extensions.js';
 import type { TensorMaker } from '../tensor/home.js';
@@ -23,12 +23,21 @@ export interface Handles {
   readonly sparse?: boolean;
 }
 
+/** A Map that a fused recording has a kernel apply to its result. Its code gets an element of that, then of each input. */
+export interface Epilogue {
+  readonly config: { readonly code: Code; readonly constants: Readonly<Record<string, Scalar>>; readonly math?: 'exact' | 'fast' | undefined };
+  /** Scalars, and tensors of the output's shape and dtype. */
+  readonly inputs: readonly BufferArg[];
+}
+
 /** What a kernel gets beside its arguments. Tensors made through it are freed when `calc` returns. */
 export interface KernelContext<Config = Record<string, unknown>, Plan = undefined> {
   readonly config: Config;
   /** What the kernel's `plan` returned for these shapes and this config. */
   readonly plan: Plan;
   readonly device: Device;
+  /** Only for a kernel with `takesEpilogue`. The output is then row-major from the start of its storage, and assigned. */
+  readonly epilogue?: Epilogue;
   /** Calls a Function on this device, into new tensors. */
   readonly call: Call;
   /** Calls a Function on this device, into given outputs. */
@@ -73,6 +82,8 @@ export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown, I
   readonly forwards?: boolean;
   /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
   accepts?(inputs: Inputs, config: Config, offer: Offer & Traits): boolean | string;
+  /** For a device's own kernel with one output: true if `calc` would apply the context's `epilogue` in this call. */
+  takesEpilogue?(inputs: Ins, outputs: Outs): boolean;
   /** Work that depends only on layouts and config. It runs once for each, and `calc` gets the result. */
   plan?(inputs: Ins, outputs: Outs, context: { config: Config; device: Device } & Extras): Plan;
   calc(inputs: Ins, outputs: Outs, context: KernelContext<Config, Plan> & Extras): void;

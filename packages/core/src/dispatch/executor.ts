@@ -1,11 +1,12 @@
 import { OpyardError, blame } from '@opyard/compiler';
 import type { BufferArg, BufferArgs } from '../contract/buffer-args.js';
 import { PendingFailure } from '../memory/pending-failure.js';
+import type { Tensor } from '../tensor/tensor.js';
 import type { Dispatcher } from './dispatcher.js';
 import { RunContext } from './kernel-context.js';
 import { attributed, handOn, pendingIn } from './late-failures.js';
 import { launchOf } from './launch.js';
-import { describeCall, type Resolution } from './resolution.js';
+import { describeResolved, type Resolution } from './resolution.js';
 import type { Scope } from './scope.js';
 import { runOnStandIns } from './stand-ins.js';
 import { finishZeroing, undoZeroing, zeroOutput } from './zeroing.js';
@@ -25,13 +26,15 @@ export class Executor {
   running: RunContext | undefined;
   observer: Observer | undefined;
   /** While a kernel is traced, what gets its calls in place of their running. */
-  tracer: ((call: Resolution, inputs: BufferArgs, outputs: BufferArgs) => void) | undefined;
+  tracer: ((call: Resolution, inputs: BufferArgs, outputs: BufferArgs, caller: Scope) => void) | undefined;
+  /** While `rt.tidy` runs: what has been made, and the kernel that it was called in, if any. */
+  tidying: { readonly made: Tensor[]; readonly within: RunContext | undefined } | undefined;
   #depth = 0;
 
   constructor(readonly dispatcher: Dispatcher) {}
 
   run(call: Resolution, inputs: BufferArgs, outputs: BufferArgs, caller: Scope): void {
-    if (this.tracer) return this.tracer(call, inputs, outputs);
+    if (this.tracer) return this.tracer(call, inputs, outputs, caller);
     const { verdicts: pending } = call.place.device;
     try {
       if (this.observer && !this.compileOnly) this.#observe(this.observer, call, inputs, outputs, caller);
@@ -61,7 +64,7 @@ export class Executor {
       if (launch.standIns) this.#calcOnStandIns(call, inputs, outputs, context);
       else this.#calc(call, inputs, outputs, context);
     } catch (error) {
-      throw blame(error, describeCall(call.fn.name, inputs, call.place.type), 'KERNEL_FAILED');
+      throw blame(error, describeResolved(call, inputs), 'KERNEL_FAILED');
     } finally {
       this.#depth--;
       this.running = outer;
@@ -73,9 +76,9 @@ export class Executor {
     runOnStandIns(call.launch!.standIns!, context.scope, inputs, outputs, (i, o) => this.#calc(call, i, o, context));
   }
 
-  #calc({ fn, launch, place }: Resolution, inputs: BufferArgs, outputs: BufferArgs, context: RunContext): void {
-    const { kernel } = launch!;
-    const { device } = place;
+  #calc(call: Resolution, inputs: BufferArgs, outputs: BufferArgs, context: RunContext): void {
+    const { kernel } = call.launch!;
+    const { device } = call.place;
     const results = outputs.args as BufferArg[];
     let pending = pendingIn(inputs);
     const earlier = device.verdicts?.length ?? 0;
@@ -96,7 +99,7 @@ export class Executor {
     if (device.verdicts && device.verdicts.length > earlier) {
       pending = PendingFailure.both(
         pending,
-        attributed(device.verdicts.slice(earlier), describeCall(fn.name, inputs, place.type)),
+        attributed(device.verdicts.slice(earlier), describeResolved(call, inputs)),
       );
     }
     handOn(pending, results);

@@ -162,6 +162,8 @@ function refuse({ lambdas }: TypedTree, what: string): OpyardError {
 }
 
 function ofReduce(step: Of<typeof Reduce>): void {
+  if (step.config.stored)
+    throw new OpyardError('BAD_CODE', "No gradient is derived through a Reduce with 'stored'. Use a Map after it.");
   const { inputs, config, wanted, context } = step;
   const [{ forward, given, shared }, shape] = [partsOf(step), shapeOf(inputs)];
   const axis = normalizeAxes(config.axis, shape.length).sort((a, b) => a - b);

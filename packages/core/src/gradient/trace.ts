@@ -107,6 +107,7 @@ export function trace(
 
   const kept = ({ args }: BufferArgs) =>
     args.map((arg) => (!arg || arg.isScalar || arg.sparse ? arg : new BufferArg(arg.tensor.retain(), arg.mode)));
+  const outer = executor.tracer;
   executor.tracer = ({ fn, config, layouts }: Resolution, inputs, outputs) => {
     const moves = smoothIn(inputs.args).some((storage) => moving.has(storage)) && smoothIn(outputs.args).length > 0;
     const isLeaf = !moves || PRIMITIVES.has(fn) || registry.hasWrittenGradient(fn);
@@ -120,7 +121,7 @@ export function trace(
     for (const storage of moving) seal(storage);
     if (expand(root, given, results)) return calls;
   } finally {
-    executor.tracer = undefined;
+    executor.tracer = outer;
     for (const storage of sealed) storage.sealed = undefined;
   }
   throw new OpyardError(

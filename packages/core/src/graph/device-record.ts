@@ -10,7 +10,10 @@ import { PendingFailure } from '../memory/pending-failure.js';
 import type { Storage } from '../memory/storage.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';
+import { Profiler } from './profiler.js';
 import { RecordedMemory } from './recorded-memory.js';
+
+const REPLAY = { name: 'replay', inputs: [], kernel: 'recorded' };
 
 /** An outermost node of a recording, bound to its memory and its kernel. */
 type BoundNode =
@@ -28,7 +31,11 @@ export class DeviceRecord {
   /** The call that each command which can fail belongs to. */
   readonly #calls = new Map<object | undefined, string>();
 
-  constructor(readonly place: AttachedDevice<Device>) {
+  constructor(
+    readonly place: AttachedDevice<Device>,
+    /** Whether it keeps its nodes even if the device captures, for a profile to time each. */
+    private readonly fused: boolean,
+  ) {
     this.memory = new RecordedMemory(place);
   }
 
@@ -36,8 +43,12 @@ export class DeviceRecord {
     return this.place.device.capture !== undefined;
   }
 
+  get keepsNodes(): boolean {
+    return this.fused || !this.captures;
+  }
+
   add(node: BoundNode): void {
-    if (!this.captures) this.#nodes.push(node);
+    if (this.keepsNodes) this.#nodes.push(node);
   }
 
   /** Runs `work`, during which the device keeps its commands if it can. */
@@ -57,15 +68,23 @@ export class DeviceRecord {
     }
   }
 
-  replay(executor: Executor, scope: Scope): void {
-    if (this.#capture) return this.#enqueue(this.#capture);
-    this.memory.revived(() => {
+  /** Replays it, and pauses after each call that the calling thread computes. */
+  *replay(executor: Executor, scope: Scope): Generator<void> {
+    const profiler = executor.observer instanceof Profiler ? executor.observer : undefined;
+    const capture = profiler && this.fused ? undefined : this.#capture;
+    if (capture && profiler) return profiler.time(REPLAY, this.place, () => this.#enqueue(capture));
+    if (capture) return this.#enqueue(capture);
+    const end = this.memory.revive();
+    try {
       for (const node of this.#nodes) {
         if (node.kind === 'call') executor.run(node.call, node.inputs, node.outputs, scope);
         else if (node.kind === 'write') writeStored(node.target, node.bytes);
         else [node.storage.blank, node.storage.pending] = [true, undefined];
+        if (node.kind === 'call' && !this.captures) yield;
       }
-    });
+    } finally {
+      end();
+    }
   }
 
   dispose(): void {

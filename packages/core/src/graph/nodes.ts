@@ -45,6 +45,12 @@ export interface CreateNode {
   readonly bytes: number;
 }
 
+/** One kernel launch of a replay. */
+export interface RecordedLaunch {
+  /** The recorded function's own calls that it serves, in order. */
+  readonly functions: readonly string[];
+}
+
 /** One thing that happened while a recording was made. */
 export type RecordedNode = CallNode | WriteNode | CreateNode;
 

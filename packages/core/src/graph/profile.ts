@@ -1,6 +1,6 @@
 /** One call in a {@link Profile}. Times are in milliseconds, from the start of the profile. */
 export interface ProfiledCall {
-  /** The Function, or 'replay' for a recording that a device replays as a whole. */
+  /** The Function; 'MatMul + Add' for fused calls; or 'replay' for a recording that a device replays as a whole. */
   readonly name: string;
   /** The inputs as messages show them: `float32[2,3]`. */
   readonly inputs: readonly string[];

@@ -13,14 +13,15 @@ export class Profiler implements Observer {
   readonly #calls: { readonly call: ProfiledCall; readonly timing: Timing | undefined }[] = [];
 
   observe(
-    { fn, kernel, place }: Resolution,
+    { fn, kernel, place, serves }: Resolution,
     inputs: BufferArgs,
     _: BufferArgs,
     nested: boolean,
     run: () => void,
   ): void {
-    if (nested) run();
-    else this.time({ name: fn.name, inputs: Array.from(inputs, String), kernel: kernel.name }, place, run);
+    if (nested) return run();
+    const name = serves?.map((call) => call.name).join(' + ') ?? fn.name;
+    this.time({ name, inputs: serves?.[0]!.inputs ?? Array.from(inputs, String), kernel: kernel.name }, place, run);
   }
 
   time(call: Call, { device, type }: AttachedDevice<Device>, run: () => void): void {

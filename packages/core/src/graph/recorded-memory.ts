@@ -13,8 +13,11 @@ export class RecordedMemory {
   readonly #kept: Storage[] = [];
   /** The storages of the tensors that were made while recording, each over the memory of a kept one. */
   readonly #lent = new Set<Storage>();
+  readonly #constants: Storage[] = [];
   /** By size, the kept memory whose tensor has been disposed. */
   readonly #spare = new Map<number, Allocation[]>();
+
+  #disposed = false;
 
   constructor(readonly place: AttachedDevice) {}
 
@@ -22,19 +25,25 @@ export class RecordedMemory {
     return this.#lent.size + this.targets.size === 0;
   }
 
-  /** A new storage. It reuses the memory of a disposed one, so a recording holds little more than its peak. */
-  lend(bytes: number): Storage {
-    if (!this.#spare.get(bytes)?.length) {
-      this.#kept.push(this.place.allocate(bytes));
-      this.release(this.#kept.at(-1)!);
-    }
-    const storage = new Storage(this.place, this.#spare.get(bytes)!.pop()!, this);
+  /** A new storage, with no memory until it is lent or kept. */
+  storage(bytes: number): Storage {
+    return new Storage(this.place, { memory: undefined, bytes, blank: true, layout: undefined, maker: undefined }, this);
+  }
+
+  /** Gives a storage memory. It reuses that of a disposed one, so a recording holds little more than its peak. */
+  lend(storage: Storage): void {
+    this.#assign(storage, this.#spare.get(storage.bytes)?.pop());
     this.#lent.add(storage);
-    storage.blank = true;
-    return storage;
+  }
+
+  /** Gives a storage memory that no other has, and whose content lasts from one replay to the next. */
+  keep(storage: Storage): void {
+    this.#assign(storage, undefined);
+    this.#constants.push(storage);
   }
 
   release({ allocation }: Storage): void {
+    if (allocation.memory === undefined) return;
     if (!this.#spare.get(allocation.bytes)?.push(allocation)) this.#spare.set(allocation.bytes, [allocation]);
   }
 
@@ -67,19 +76,24 @@ export class RecordedMemory {
     }
   }
 
-  /** Runs `work`, for the length of which the disposed temporaries live again. */
-  revived(work: () => void): void {
+  /** Has the disposed temporaries live again, until what it returns is called. */
+  revive(): () => void {
     const disposed = [...this.#lent].filter(({ freed }) => freed);
     for (const storage of disposed) storage.freed = false;
-    try {
-      work();
-    } finally {
+    return () => {
       for (const storage of disposed) storage.freed = true;
-    }
-    this.settle();
+      if (!this.#disposed) this.settle();
+    };
   }
 
   dispose(): void {
-    for (const storage of [...this.#lent, ...this.#kept]) storage.free();
+    for (const storage of [...this.#lent, ...this.#constants, ...this.#kept]) storage.free();
+    this.#disposed = true;
+  }
+
+  #assign(storage: Storage, spare: Allocation | undefined): void {
+    const { bytes, layout, maker } = storage.allocation;
+    if (!spare) this.#kept.push(this.place.allocate(bytes));
+    storage.allocation = Object.assign(spare ?? this.#kept.at(-1)!.allocation, { blank: true, layout, maker });
   }
 }

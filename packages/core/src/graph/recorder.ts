@@ -1,43 +1,59 @@
 import { OpyardError, type Layout } from '@opyard/compiler';
-import { BufferArg, BufferArgs } from '../contract/buffer-args.js';
+import { ownViews, type BufferArgs } from '../contract/buffer-args.js';
 import type { Device } from '../contract/device.js';
 import type { Executor, Observer } from '../dispatch/executor.js';
-import { describeCall, type Resolution } from '../dispatch/resolution.js';
+import { describeResolved, type Resolution } from '../dispatch/resolution.js';
+import type { Sketch } from '../fusion/index.js';
 import type { AttachedDevice } from '../memory/attached-device.js';
 import type { Storage } from '../memory/storage.js';
 import { PrimitivePlan } from '../primitives/plan.js';
 import { Tensor } from '../tensor/tensor.js';
 import { DeviceRecord } from './device-record.js';
-import type { Access, CallNode, RecordedNode } from './nodes.js';
+import type { Access, CallNode, RecordedLaunch, RecordedNode } from './nodes.js';
 
 /** Turns what happens while the function given to `rt.record` runs into nodes. */
 export class Recorder implements Observer {
   readonly nodes: RecordedNode[] = [];
+  readonly launches: RecordedLaunch[] = [];
+  /** While this is set, nothing runs and nothing gets memory. */
+  sketch: Sketch | undefined;
+  /** What a scope in the recorded function has thrown. */
+  failure: { readonly error: unknown } | undefined;
   readonly devices = new Map<AttachedDevice, DeviceRecord>();
   /** Where the next node goes: among those of the call that is running, if one is. */
   #cursor = this.nodes;
   readonly #buffers = new WeakMap<Storage, number>();
   #bufferCount = 0;
 
-  constructor(private readonly executor: Executor) {
-    for (const place of executor.dispatcher.attached.values()) this.devices.set(place, new DeviceRecord(place));
+  constructor(private readonly executor: Executor, fused: boolean) {
+    for (const place of executor.dispatcher.attached.values()) this.devices.set(place, new DeviceRecord(place, fused));
   }
 
   /** A new storage. The recording keeps it, unless it is for a kernel that will be run again, and so make its own. */
   allocate(place: AttachedDevice<Device>, bytes: number): Storage {
-    const record = this.#recordOf(place);
-    const kept = !this.executor.running || place.device.capture !== undefined;
-    const storage = kept ? record.memory.lend(bytes) : place.allocate(bytes);
-    this.#cursor.push({ kind: 'create', device: place.type, buffer: this.#bufferOf(storage), bytes });
-    if (kept) record.add({ kind: 'create', storage });
+    const record = this.recordOf(place);
+    if (!this.sketch && this.executor.running && !record.captures) return this.#created(place.allocate(bytes));
+    const storage = record.memory.storage(bytes);
+    if (this.sketch) this.sketch.made.add(storage);
+    else this.lend(storage);
     return storage;
+  }
+
+  /** Gives a storage memory, which each replay starts as zeros. */
+  lend(storage: Storage): void {
+    const record = this.recordOf(storage.place);
+    record.memory.lend(storage);
+    if (!this.executor.running) record.add({ kind: 'create', storage });
+    this.#created(storage);
   }
 
   observe(call: Resolution, inputs: BufferArgs, outputs: BufferArgs, nested: boolean, run: () => void): void {
     const [outer, calls] = [this.#cursor, [] as RecordedNode[]];
-    const record = this.#recordOf(call.place);
+    const record = this.recordOf(call.place);
     const reads = inputs.args.map((arg) => arg && (arg.scalar ?? this.#access(arg.tensor)));
     const writes = outputs.args.map((arg) => arg && { ...this.#access(arg.tensor), mode: arg.mode });
+    const { device } = call.place;
+    const before = device.launched ?? 0;
     this.#cursor = calls;
     try {
       run();
@@ -63,21 +79,30 @@ export class Recorder implements Observer {
     outer.push(call.launch === call ? launched : nodeOf(call, [launched]));
     if (nested) return;
 
+    const functions = call.serves?.map(({ name }) => name) ?? [call.fn.name];
+    const count = device.launched === undefined ? leavesOf(launched) : device.launched - before;
+    for (let i = 0; i < count; i++) this.launches.push({ functions });
     for (const { value, sparse } of inputs.all) {
       if (value instanceof Tensor) record.memory.read(value);
       if (sparse) record.memory.read(sparse.indptr);
     }
     for (const { tensor, mode } of outputs.all) record.memory.write(tensor, mode === 'assign');
-    record.notePending(describeCall(call.fn.name, inputs, call.place.type));
-    if (!record.captures) record.add({ kind: 'call', call, inputs: ownViews(inputs), outputs: ownViews(outputs) });
+    record.notePending(describeResolved(call, inputs));
+    if (record.keepsNodes) record.add({ kind: 'call', call, inputs: ownViews(inputs), outputs: ownViews(outputs) });
   }
 
   wrote(tensor: Tensor, bytes: Uint8Array): void {
     this.#cursor.push({ kind: 'write', device: tensor.device, target: this.#access(tensor) });
     if (this.executor.running) return;
-    const record = this.#recordOf(tensor.storage.place);
+    const record = this.recordOf(tensor.storage.place);
     record.memory.write(tensor, true);
-    if (!record.captures) record.add({ kind: 'write', target: tensor.slice(), bytes: bytes.slice() });
+    if (record.keepsNodes) record.add({ kind: 'write', target: tensor.slice(), bytes: bytes.slice() });
+  }
+
+  #created(storage: Storage): Storage {
+    const { place, bytes } = storage;
+    this.#cursor.push({ kind: 'create', device: place.type, buffer: this.#bufferOf(storage), bytes });
+    return storage;
   }
 
   #bufferOf(storage: Storage): number {
@@ -90,16 +115,13 @@ export class Recorder implements Observer {
     return { buffer: this.#bufferOf(storage), dtype, shape, strides, offset };
   }
 
-  #recordOf(place: AttachedDevice): DeviceRecord {
+  recordOf(place: AttachedDevice): DeviceRecord {
     const record = this.devices.get(place);
     if (record) return record;
     throw new OpyardError('BAD_ARGUMENT', `The ${place.type} device was added while recording. Add it before.`);
   }
 }
 
-/** The same arguments as views of their own, since the caller may dispose the tensors that it gave. */
-function ownViews({ args }: BufferArgs): BufferArgs {
-  const keep = ({ value, sparse, mode }: BufferArg) =>
-    new BufferArg(sparse ? sparse.withValues(sparse.values) : value instanceof Tensor ? value.slice() : value, mode);
-  return BufferArgs.from(args.map((arg) => arg && keep(arg)));
-}
+/** How many kernels computed something for a call: those that made no calls of their own. */
+const leavesOf = (node: RecordedNode): number =>
+  node.kind === 'call' ? node.calls.reduce((sum, each) => sum + leavesOf(each), 0) || 1 : 0;

@@ -1,4 +1,4 @@
-import { OpyardError } from '@opyard/compiler';
+import { OpyardError, type DType, type Shape } from '@opyard/compiler';
 import type { DeviceMemory } from './device-memory.js';
 import { Storage, WATCHED, type Allocation, type Lender } from './storage.js';
 
@@ -8,11 +8,22 @@ export interface MemoryUse {
   bytes: number;
 }
 
+/** A tensor that has not been disposed. */
+export interface LiveTensor {
+  readonly shape: Shape;
+  readonly dtype: DType;
+  readonly bytes: number;
+  /** The Function that gave it; undefined for one from `tensor`, `zeros` and the like. */
+  readonly function: string | undefined;
+}
+
 /** One device, as one runtime uses it. */
 export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implements Lender {
   readonly type: string;
   readonly use: MemoryUse = { tensors: 0, bytes: 0 };
   open = true;
+  /** True while a function is recorded for fusion: its calls have not run, so memory does not hold their results. */
+  sealed = false;
   /**
    * The live storages made since the event loop last turned. Watching one for garbage collection costs as much as
    * a small call, and no finalizer could run before that turn, so only those that survive it are watched.
@@ -52,7 +63,7 @@ export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implemen
 
   /** Takes charge of some of the device's memory. Unless it is `blank`, its content stays. */
   hold(memory: unknown, bytes: number, blank: boolean): Storage {
-    const storage = new Storage(this, { memory, bytes, blank }, this, this.#young.length);
+    const storage = new Storage(this, { memory, bytes, blank, layout: undefined, maker: undefined }, this, this.#young.length);
     this.#young.push(storage);
     this.#timer ??= setTimeout(() => this.#watch());
     this.use.tensors++;
@@ -73,6 +84,8 @@ export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implemen
 
   /** The device's handle, with the content that it should have. */
   settle(allocation: Allocation): unknown {
+    if (this.sealed)
+      throw new OpyardError('BAD_ARGUMENT', "A fused recording's function cannot reach a tensor's memory. Only a kernel can.");
     if (allocation.blank) {
       this.device.clear(allocation.memory);
       allocation.blank = false;
@@ -84,6 +97,18 @@ export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implemen
   settleAll(): void {
     for (const { allocation } of this.#young) this.settle(allocation);
     for (const allocation of this.#watched) this.settle(allocation);
+  }
+
+  /** The live tensors, the largest first. */
+  list(): LiveTensor[] {
+    return [...this.#watched, ...this.#young.map(({ allocation }) => allocation)]
+      .map(({ bytes, layout, maker }) => ({
+        shape: [...(layout?.shape ?? [bytes])],
+        dtype: layout?.dtype ?? 'uint8',
+        bytes,
+        function: maker,
+      }))
+      .sort((a, b) => b.bytes - a.bytes);
   }
 
   /** Ends all its tensors at once. Their memory goes with the device. */

@@ -1,3 +1,4 @@
+import type { Layout } from '@opyard/compiler';
 import type { AttachedDevice } from './attached-device.js';
 import type { PendingFailure } from './pending-failure.js';
 
@@ -6,6 +7,9 @@ export interface Allocation {
   readonly memory: unknown;
   readonly bytes: number;
   blank: boolean;
+  /** The tensor that it was made for, and the Function that gave that. */
+  layout: Layout | undefined;
+  maker: string | undefined;
 }
 
 /** The slot of a storage that the garbage collector watches. */
@@ -28,7 +32,8 @@ export class Storage {
 
   constructor(
     readonly place: AttachedDevice,
-    readonly allocation: Allocation,
+    /** In a fused recording it gets its memory only once the recording's steps are known. */
+    public allocation: Allocation,
     private readonly lender: Lender,
     /** Its index among the device's young storages. */
     public slot = WATCHED,

@@ -1,4 +1,4 @@
-import { Layout, OpyardError, broadcastShapes, elementwiseCode, foldCode, normalizeAxes } from '@opyard/compiler';
+import { Layout, OpyardError, broadcast, broadcastShapes, elementwiseCode, foldCode, normalizeAxes } from '@opyard/compiler';
 import { normalizeAxis, reducedShape, sizeOf } from '@opyard/compiler';
 import type { CallShape, DType, InputType, Shape, TensorSpec } from '@opyard/compiler';
 import { defineFunction } from '../contract/function.js';
@@ -66,10 +66,17 @@ export function elementwiseOf(
   return { code, tree: code.tree, call };
 }
 
+type Stored = { readonly stored?: number | undefined };
+
+/** The inputs of a Reduce whose elements are combined. */
+export const loadedOf = <Input>(inputs: readonly Input[], { stored = 0 }: Stored): readonly Input[] =>
+  inputs.slice(0, inputs.length - stored);
+
 /** The checked code of a Reduce or a Scan that combines `count` elements. */
-export function foldOf(inputs: readonly TensorSpec[], config: ConfigOutput<typeof fold>, count: number) {
-  if (!config.load && inputs.length > 1) {
-    throw new OpyardError('BAD_CONFIG', `With ${inputs.length} inputs, 'load' must say how they make one value.`);
+export function foldOf(inputs: readonly TensorSpec[], config: ConfigOutput<typeof fold> & Stored, count: number) {
+  const { length } = loadedOf(inputs, config);
+  if (!config.load && length > 1) {
+    throw new OpyardError('BAD_CONFIG', `With ${length} inputs, 'load' must say how they make one value.`);
   }
   const call = () => callShapeOf(inputs, config, [count]);
   const code = foldCode({ ...config, inputs: inputs.map((x) => typeOf(x, 'element')) }, call);
@@ -109,17 +116,24 @@ export const Reduce = defineFunction({
   config: fold.extend({
     axis: z.axes().optional().describe('The axes to reduce; all if left out.'),
     keepDims: z.boolean().default(false).describe('Keeps the reduced axes, with length 1.'),
+    stored: z
+      .int()
+      .nonnegative()
+      .optional()
+      .describe("How many of the last inputs go to 'store', after what was combined. They broadcast to the result."),
   }),
   infer(xs, config) {
-    const shape = shapeOf(xs);
+    const { stored = 0 } = config;
+    if (stored > 0 && (stored >= xs.length || !config.store))
+      throw new OpyardError('BAD_CONFIG', `With 'stored: ${stored}', the call needs a 'store' and over ${stored} inputs.`);
+    const shape = shapeOf(loadedOf(xs, config));
     const axes = normalizeAxes(config.axis, shape.length);
     if (config.identity === undefined && axes.some((axis) => shape[axis] === 0)) {
       throw new OpyardError('BAD_ARGUMENT', "Reducing an empty axis needs an 'identity'.");
     }
-    return specsOf(
-      foldOf(xs, config, sizeOf(axes.map((axis) => shape[axis]!))),
-      reducedShape(shape, axes, config.keepDims),
-    );
+    const result = reducedShape(shape, axes, config.keepDims);
+    for (const x of xs.slice(xs.length - stored)) broadcast(new Layout(x.dtype, x.shape), result);
+    return specsOf(foldOf(xs, config, sizeOf(axes.map((axis) => shape[axis]!))), result);
   },
   examples: [
     {

@@ -1,5 +1,5 @@
 import { normalizeAxes, normalizeAxis, printProgram, printSchedule, printTree, sizeOf } from '@opyard/compiler';
-import { scheduleMap, scheduleReduce, scheduleScan } from '@opyard/compiler';
+import { OpyardError, scheduleMap, scheduleReduce, scheduleScan } from '@opyard/compiler';
 import type {
   Call,
   CallShape,
@@ -16,7 +16,7 @@ import type { Device } from '../contract/device.js';
 import type { AnyFunction } from '../contract/function.js';
 import { kernel, type Handles, type Kernel } from '../contract/kernel.js';
 import type { ConfigOutput } from '../contract/schema.js';
-import { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, shapeOf } from './declarations.js';
+import { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, loadedOf, shapeOf } from './declarations.js';
 import { PrimitivePlan } from './plan.js';
 
 /** A primitive's arguments, and the same as the compiler's schedules know them. */
@@ -108,7 +108,9 @@ export function primitiveKernels(
     primitive(Map, { add: true, overlap: 'elementwise' }, planElementwise),
     primitive(Generate, { add: true }, planElementwise),
     primitive(Reduce, {}, ({ inputs, placed }, config, backend) => {
-      const shape = shapeOf(inputs);
+      if (config.stored && !backend.storedInputs)
+        throw new OpyardError('NO_KERNEL', "This device's reductions take no 'stored' inputs. Use a Map after it.");
+      const shape = shapeOf(loadedOf(inputs, config));
       const axes = normalizeAxes(config.axis, shape.length);
       const checked = foldOf(inputs, config, sizeOf(axes.map((axis) => shape[axis]!)));
       return planOf(checked, config, backend, (program) =>

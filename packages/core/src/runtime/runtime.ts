@@ -16,11 +16,12 @@ import { selectKernel, type Declined } from '../dispatch/selection.js';
 import { derive } from '../gradient/derive.js';
 import { Profile } from '../graph/profile.js';
 import { Profiler } from '../graph/profiler.js';
-import { Recording } from '../graph/recording.js';
-import { AttachedDevice, type MemoryUse } from '../memory/attached-device.js';
+import { Recording, type RecordOptions } from '../graph/recording.js';
+import { AttachedDevice, type LiveTensor, type MemoryUse } from '../memory/attached-device.js';
 import type { DeviceInfo } from '../memory/device-memory.js';
 import type { Plugin } from '../registry/plugin.js';
 import { Registry } from '../registry/registry.js';
+import { checkKeys } from '../tensor/options.js';
 import { ConfiguredFunction } from './configured-function.js';
 import { Workspace } from './workspace.js';
 
@@ -52,6 +53,8 @@ export interface Explanation {
   readonly kernel: string;
   readonly declined: readonly Declined[];
 }
+
+type ByDevice<Use> = Record<string, Use> & Record<'cpu' | 'gpu', Use>;
 
 /** A registry of Functions with the devices that run them. `createRuntime` makes one. */
 export class Runtime extends Workspace implements AsyncDisposable {
@@ -187,8 +190,8 @@ export class Runtime extends Workspace implements AsyncDisposable {
   }
 
   /** Runs `work` once, and keeps its calls and writes so that they can be replayed on new data, with no resolving. */
-  record<Result>(work: () => Result): Recording<Result> {
-    return new Recording(this.executor, this, work);
+  record<Result>(work: () => Result, options: RecordOptions = {}): Recording<Result> {
+    return new Recording(this.executor, this, work, options);
   }
 
   /** Runs `work`, and gives the time of each call that this runtime makes until it is done. */
@@ -212,9 +215,17 @@ export class Runtime extends Workspace implements AsyncDisposable {
   }
 
   /** The live tensors on each device. Views do not count. */
-  memory(): Record<string, MemoryUse> & Record<'cpu' | 'gpu', MemoryUse> {
-    const uses = Array.from(this.dispatcher.attached, ([type, { use }]) => [type, { ...use }] as const);
-    return { cpu: { tensors: 0, bytes: 0 }, gpu: { tensors: 0, bytes: 0 }, ...Object.fromEntries(uses) };
+  memory(options?: { readonly details?: false }): ByDevice<MemoryUse>;
+  /** The same, with a list of those tensors, the largest first. */
+  memory(options: { readonly details: true }): ByDevice<MemoryUse & { live: LiveTensor[] }>;
+  memory(options: { readonly details?: boolean } = {}): ByDevice<MemoryUse> {
+    const { details } = checkKeys(options, ['details']);
+    const useOf = (place?: AttachedDevice) => ({
+      ...(place?.use ?? { tensors: 0, bytes: 0 }),
+      ...(details && { live: place?.list() ?? [] }),
+    });
+    const uses = Array.from(this.dispatcher.attached, ([type, place]) => [type, useOf(place)] as const);
+    return { cpu: useOf(), gpu: useOf(), ...Object.fromEntries(uses) };
   }
 
   /** Submits the work that has been enqueued. */

@@ -2,7 +2,7 @@ import { OpyardError, blame, bytesOfArray, checkShape, describeValue, formatSpec
 import { sizeOf, type Layout, type Scalar, type Shape } from '@opyard/compiler';
 import { BufferArgs, type Arguments } from '../contract/buffer-args.js';
 import type { Untyped } from '../contract/code-types.js';
-import type { CallConfig, CallOptions, CallTarget, ConfigFor, InputsFor, OutputsFor } from '../contract/call-types.js';
+import type { CalcOptions, CallConfig, CallOptions, CallTarget, ConfigFor, InputsFor, OutputsFor } from '../contract/call-types.js';
 import type { Device } from '../contract/device.js';
 import type { AnyFunction } from '../contract/function.js';
 import type { Dispatcher } from '../dispatch/dispatcher.js';
@@ -16,11 +16,12 @@ import { createSparse, type SparseOptions } from '../sparse/create.js';
 import type { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { encode, type HostData } from '../tensor/host-data.js';
 import { MatrixHandle } from '../tensor/matrix-handle.js';
-import { checkOptions, layoutOf, type StorageOptions, type TensorOptions } from '../tensor/options.js';
+import { checkKeys, checkOptions, layoutOf, type StorageOptions, type TensorOptions } from '../tensor/options.js';
 import { Tensor } from '../tensor/tensor.js';
 import { writeStored } from '../tensor/transfer.js';
 import { callAnywhere } from './call-anywhere.js';
-import { tensorsByStorage, tensorsIn } from './returned-tensors.js';
+import { tensorsByStorage, tensorsIn } from '../graph/reachable.js';
+import { tidyUp } from './tidy.js';
 
 /** Makes tensors and calls Functions: the runtime itself, or a scope that frees what was made through it. */
 export class Workspace {
@@ -82,6 +83,7 @@ export class Workspace {
     const place = this.#attachedDevice(options);
     const layout = layoutOf(shape, options);
     const tensor = new Tensor(this, place.hold(memory, layout.bytes, false), layout, true);
+    tensor.storage.allocation.layout = layout;
     this.adopt(tensor);
     return tensor;
   }
@@ -106,7 +108,7 @@ export class Workspace {
     const tensors = Array<Tensor>(layouts.length);
     let made = 0;
     try {
-      for (; made < layouts.length; made++) tensors[made] = this.#allocate(Tensor, place, layouts[made]!);
+      for (; made < layouts.length; made++) tensors[made] = this.#allocate(Tensor, place, layouts[made]!, resolution.fn.name);
       this.executor.run(resolution, args, BufferArgs.from(tensors), this);
     } catch (error) {
       for (const tensor of tensors.slice(0, made)) tensor.dispose();
@@ -139,16 +141,52 @@ export class Workspace {
     inputs: Inputs,
     outputs: Arguments,
     config?: CallConfig<Target, Inputs, Constants, Sizes, Signature, Loaded> | object,
-    options?: CallOptions,
+    options?: CalcOptions,
   ): void {
     const args = BufferArgs.from(inputs);
-    const results = BufferArgs.from(outputs);
+    let results = BufferArgs.from(outputs);
+    if (options !== undefined) {
+      const { mode, ...rest } = checkKeys(options, ['kernel', 'device', 'mode']);
+      if (mode !== undefined) results = results.args.reduce((all, arg) => all.addArg(arg, mode), new BufferArgs());
+      options = rest;
+    }
     const resolution = this.dispatcher.resolve(target, args, results, config, options, this.defaultDevice);
     this.executor.run(resolution, args, results, this);
   }
 
   /** Runs `work`, then frees every tensor made through its argument, except those that it returns. */
-  async scope<Result>(work: (scope: Workspace) => Result | Promise<Result>): Promise<Result> {
+  scope<Result>(work: (scope: Workspace) => Result | Promise<Result>): Promise<Result> {
+    const { recorder } = this;
+    const done = this.#scoped(work, recorder);
+    // The recording reports the failure, since the recorded function cannot wait for this.
+    if (recorder) done.catch(() => {});
+    return done;
+  }
+
+  /** Runs `work`, which may not wait, then frees every tensor made meanwhile, except those that it returns. */
+  tidy<Result>(work: () => Result): Result {
+    if (typeof work !== 'function') {
+      throw new OpyardError('BAD_ARGUMENT', `tidy takes a function that makes calls, not ${describeValue(work)}.`);
+    }
+    const { executor } = this;
+    const outer = executor.tidying;
+    const { made } = (executor.tidying = { made: [], within: executor.running });
+    let returned: Tensor[] = [];
+    try {
+      const result = work();
+      if (isThenable(result)) {
+        result.then(undefined, () => {});
+        throw new OpyardError('BAD_ARGUMENT', 'tidy cannot take an async function. Use rt.scope for that.');
+      }
+      returned = tensorsIn(result);
+      return result;
+    } finally {
+      executor.tidying = outer;
+      for (const owner of tidyUp(made, returned)) owner.home.adopt(owner);
+    }
+  }
+
+  async #scoped<Result>(work: (scope: Workspace) => Result | Promise<Result>, recorder?: Recorder): Promise<Result> {
     if (typeof work !== 'function') {
       throw new OpyardError('BAD_ARGUMENT', `scope takes a function of the scope, not ${describeValue(work)}.`);
     }
@@ -159,6 +197,9 @@ export class Workspace {
       const result = isThenable(returned) ? await returned : returned;
       scope.close(tensorsIn(result));
       return result;
+    } catch (error) {
+      if (recorder) recorder.failure ??= { error };
+      throw error;
     } finally {
       scope.close();
     }
@@ -172,6 +213,11 @@ export class Workspace {
   /** @internal */
   get current(): Scope {
     return this.executor.running?.scope ?? this;
+  }
+
+  /** @internal */
+  get inKernel(): boolean {
+    return this.executor.running !== undefined;
   }
 
   /** @internal */
@@ -211,15 +257,17 @@ export class Workspace {
     const keptByStorage = kept && tensorsByStorage(kept);
     for (const tensor of made) {
       const returned = tensor.disposed ? undefined : keptByStorage?.get(tensor.storage);
-      if (!returned) tensor.dispose();
+      if (!returned || returned.every((each) => each !== tensor && each.owner === true)) tensor.dispose();
       else this.adopt(tensor);
       // The caller cannot reach the owner of a view that comes back alone, so disposing that view must free it.
-      if (returned?.length === 1) returned[0]!.owner = true;
+      if (returned?.length === 1 && returned[0] !== tensor && returned[0]!.owner !== true) returned[0]!.owner = tensor;
     }
   }
 
   /** @internal Takes charge of a tensor. A scope that has ended passes it on. */
   adopt(tensor: Tensor): void {
+    const { tidying, running } = this.executor;
+    if (tidying && tidying.within === running) tidying.made.push(tensor);
     if (!this.#parent) return;
     if (this.#closed) return this.#parent.adopt(tensor);
     if ((this.#made ??= []).push(tensor) < this.#compactAt) return;
@@ -235,9 +283,12 @@ export class Workspace {
     Class: new (...args: ConstructorParameters<typeof Tensor>) => Made,
     place: AttachedDevice<Device>,
     layout: Layout,
+    maker?: string,
   ): Made {
     if (!this.executor.running) place.admit(layout.bytes);
     const storage = this.recorder?.allocate(place, layout.bytes) ?? place.allocate(layout.bytes);
+    storage.allocation.layout = layout;
+    storage.allocation.maker = maker;
     const tensor = new Class(this, storage, layout, true);
     this.adopt(tensor);
     return tensor;

@@ -16,7 +16,15 @@ export interface Home extends TensorMaker {
   /** The runtime itself. */
   readonly root: Home;
   /** Set while `rt.record` runs. */
-  readonly recorder: { wrote(tensor: Tensor, bytes: Uint8Array): void } | undefined;
+  readonly recorder: 
+    | {
+        wrote(tensor: Tensor, bytes: Uint8Array): void;
+        /** While this is set, writes go to it, and are made later. */
+        readonly sketch: { write(tensor: Tensor, bytes: Uint8Array): void } | undefined;
+      }
+    | undefined;
+  /** Whether a kernel is running. */
+  readonly inKernel: boolean;
   /** Calls the built-in Function behind one of a tensor's methods, into a new tensor or into `output`. */
   apply(name: string, inputs: readonly (Tensor | Scalar)[], config?: object, output?: Tensor): Tensor;
   /** Copies a tensor on its device, into a new row-major one or into `output`. */

@@ -29,8 +29,8 @@ export class Tensor implements TensorSpec, Disposable {
   readonly #storage: Storage;
   #disposed = false;
   #home: Home;
-  /** @internal False for a view. */
-  owner: boolean;
+  /** @internal False for a view. A view that has come out of a scope alone has its owner here, and disposes that. */
+  owner: boolean | Tensor;
 
   /** @internal */
   constructor(home: Home, storage: Storage, layout: Layout, owner: boolean) {
@@ -183,17 +183,18 @@ export class Tensor implements TensorSpec, Disposable {
     return this.#call('Cast', [this], { dtype });
   }
 
-  /** Ends this handle. On the owner, frees the memory and ends all views. Safe to repeat. */
+  /** Ends this handle. On the last owner, frees the memory and ends all views. Safe to repeat. */
   dispose(): void {
     if (this.#disposed) return;
     this.#disposed = true;
-    if (this.owner && --this.#storage.owners <= 0) this.#storage.free();
+    if (typeof this.owner === 'object') this.owner.dispose();
+    else if (this.owner && --this.#storage.owners === 0) this.#storage.free();
   }
-  /** Another owner of the same elements. The memory lives until every owner is disposed. */
+  /** Another owner of the same elements. The memory lives until every owner is disposed. No scope or `tidy` frees it. */
   retain(): Tensor {
     const owner = new Tensor(this.#home, this.storage, this.layout, true);
     this.#storage.owners++;
-    this.home.adopt(owner);
+    if (this.#home.inKernel) this.home.adopt(owner);
     return owner;
   }
   [Symbol.dispose](): void {

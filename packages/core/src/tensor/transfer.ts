@@ -126,12 +126,14 @@ export function writeStored(tensor: Tensor, bytes: Uint8Array): void {
   const offset = byteOffsetOf(tensor);
   const aligned = device.alignment === 1 || (offset % 4 === 0 && bytes.length % 4 === 0);
   if (tensor.layout.contiguous && (tensor.whole || aligned)) {
+    const { recorder } = tensor.home;
+    if (recorder?.sketch) return recorder.sketch.write(tensor, bytes);
     if (tensor.whole) {
       storage.blank = false;
       storage.pending = undefined;
     }
     device.write(storage.memory, offset, bytes);
-    tensor.home.recorder?.wrote(tensor, bytes);
+    recorder?.wrote(tensor, bytes);
   } else {
     using packed = tensor.home.zeros(tensor.shape, { dtype: tensor.dtype, device: tensor.device });
     writeStored(packed, bytes);

@@ -110,6 +110,7 @@ export function loopBackend(device: CpuDevice): TeamBackend<CpuMemory> {
   return {
     teams: CPU_TEAMS,
     reports: true,
+    storedInputs: true,
     segment: segmentOf,
     compile: (loop) => (loop.kind === 'team' ? compileTeams(device, loop) : compile(device, loop)),
   };

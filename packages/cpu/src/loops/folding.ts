@@ -47,7 +47,8 @@ export class Folding {
   }
 
   store(cursors: readonly Cursor[], value: Folded, span?: Span): void {
-    const results = this.#routines.call(this.loop.store, value);
+    const extras = this.loop.kind === 'reduce' ? read(operandsWith('carry', cursors), span) : [];
+    const results = this.#routines.call(this.loop.store, [...value, ...extras]);
     operandsWith('output', cursors).forEach((cursor, i) =>
       span ? cursor.store(span, results[i]!) : cursor.storeOne(results[i]!),
     );

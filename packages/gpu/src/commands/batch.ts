@@ -3,7 +3,7 @@ import type { Health } from '../adapter/health.js';
 import type { GpuMemory } from '../memory/buffer.js';
 import { BindGroups } from './bind-groups.js';
 import { Checks } from './checks.js';
-import { workOfCommand, type Command, type Dispatch } from './command.js';
+import { encodeTransfer, workOfCommand, type Command, type Dispatch } from './command.js';
 import { Uniforms } from './uniforms.js';
 
 /** Commands that may be enqueued without the event loop ever learning that one is done. */
@@ -14,6 +14,8 @@ const BACKLOG_MARK = 4096;
  * burst is light, so that an idle GPU starts at once; each further one may weigh double.
  */
 const WEIGHT = { first: 16, most: 256, bytes: 2 ** 23 };
+
+const refusal = (message: string | undefined) => `The GPU refused a submission: ${message?.split('\n')[0]}`;
 
 /**
  * Gathers commands into few submissions. One invalid command cancels its whole submission, and WebGPU tells late
@@ -52,7 +54,7 @@ export class Batch {
   constructor(
     private readonly gpu: GPUDevice,
     private readonly health: Health,
-    private readonly maxWork: number,
+    readonly maxWork: number,
   ) {
     this.#queue = gpu.queue;
     this.#uniforms = new Uniforms(gpu);
@@ -62,12 +64,7 @@ export class Batch {
 
   /** Enqueues a command. What it depends on is appended to `failures`. */
   add(command: Command, failures = this.pendingFailures): void {
-    this.health.check();
-    if (this.#backlog.enqueued - this.#backlog.done >= MAX_BACKLOG) {
-      const reason = `${MAX_BACKLOG} GPU commands are waiting. Let them finish now and then, with await rt.sync().`;
-      throw new OpyardError('LIMIT', reason);
-    }
-    this.#backlog.enqueued++;
+    this.#count(1);
     // A write goes straight to the queue, and would overtake the batch.
     if (command.kind === 'write' && command.memories[0].batch === this.#id) this.flush();
     const work = workOfCommand(command);
@@ -75,17 +72,33 @@ export class Batch {
     this.#admit(command, failures);
     this.#work += work;
     if (command.kind === 'dispatch') this.#dispatch(command, failures);
-    else if (command.kind === 'clear') this.encoder.clearBuffer(command.memories[0].buffer);
-    else if (command.kind === 'write') this.#write(command.memories[0], command.at, command.bytes);
-    else {
-      const [source, target] = command.memories;
-      this.encoder.copyBufferToBuffer(source.buffer, command.from, target.buffer, command.to, command.size);
-    }
+    else if (command.kind === 'write') this.write(command);
+    else encodeTransfer(this.encoder, command);
     if (command.kind !== 'write') for (const memory of command.memories) memory.batch = this.#id;
     if (++this.#weight >= this.#maxWeight && !this.held) {
       this.#maxWeight = Math.min(WEIGHT.most, 2 * this.#maxWeight);
       this.flush();
     }
+  }
+
+  /** The buffer in which dispatches tell of failed checks. */
+  get status(): GPUBuffer {
+    return this.#checks.status;
+  }
+
+  /**
+   * Has `submit` hand the queue `count` valid commands itself, after all that is enqueued. Those with checks use the first
+   * slots, in order. Resolves once they are accepted.
+   */
+  beside(count: number, checked: readonly Dispatch[], submit: () => void): Promise<unknown> {
+    this.#count(count);
+    this.flush();
+    const [, error] = this.health.watch(['validation'], submit);
+    this.validated = error.then((message) => message && this.health.fail(refusal(message)));
+    for (const dispatch of checked) this.pendingFailures.push(this.#checks.add(dispatch));
+    // The next submission reads the slots back, and marks the backlog.
+    if (checked.length > 0 || this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) void this.encoder;
+    return this.validated;
   }
 
   /** The batch's encoder, outside any pass. */
@@ -114,7 +127,7 @@ export class Batch {
       this.#queue.submit([encoder.finish()]);
     });
     this.validated = error.then((message) => {
-      const reason = `The GPU refused a submission: ${message?.split('\n')[0]}`;
+      const reason = refusal(message);
       acceptance?.settle(message ? new OpyardError('KERNEL_FAILED', reason) : undefined);
       // With nothing unchecked to explain it, nothing says which results were lost.
       if (message && !acceptance) this.health.fail(reason);
@@ -150,6 +163,15 @@ export class Batch {
     this.#scheduled = false;
     this.#maxWeight = WEIGHT.first;
   };
+
+  #count(commands: number): void {
+    this.health.check();
+    if (this.#backlog.enqueued - this.#backlog.done >= MAX_BACKLOG) {
+      const reason = `${MAX_BACKLOG} GPU commands are waiting. Let them finish now and then, with await rt.sync().`;
+      throw new OpyardError('LIMIT', reason);
+    }
+    this.#backlog.enqueued += commands;
+  }
 
   async #mark(): Promise<void> {
     const marked = (this.#backlog.marked = this.#backlog.enqueued);
@@ -204,7 +226,8 @@ export class Batch {
     for (const { size } of windows) this.#weight += size / WEIGHT.bytes;
   }
 
-  #write(memory: GpuMemory, at: number, bytes: Uint8Array): void {
+  /** Hands the queue a write. */
+  write({ memories: [memory], at, bytes }: Command & { kind: 'write' }): void {
     const write = () => this.#queue.writeBuffer(memory.buffer, at, bytes as Uint8Array<ArrayBuffer>);
     if (memory.pending?.passed) write();
     else void this.health.watch(['validation'], write);

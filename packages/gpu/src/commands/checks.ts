@@ -13,7 +13,7 @@ import type { Dispatch } from './command.js';
 import type { CheckMessage } from './command.js';
 
 /** How many dispatches with checks fit in one batch. */
-const SLOTS = 256;
+export const SLOTS = 256;
 /** Each has four words: the failed check, a claim on the next two, and the value that the check names. */
 const STATUS_BYTES = 16 * SLOTS;
 /** After the slots come the number of entries and of printed ones, and the entries: a slot, a report's number, and its words. */

@@ -44,6 +44,14 @@ export type Command =
       readonly size: number;
     };
 
+/** Encodes a clear or a copy. */
+export function encodeTransfer(encoder: GPUCommandEncoder, command: Command): void {
+  if (command.kind === 'clear') encoder.clearBuffer(command.memories[0].buffer);
+  if (command.kind !== 'copy') return;
+  const [source, target] = command.memories;
+  encoder.copyBufferToBuffer(source.buffer, command.from, target.buffer, command.to, command.size);
+}
+
 /** The work of a command, as a budget counts it. */
 export function workOfCommand(command: Command): number {
   if (command.kind === 'dispatch') return command.work;

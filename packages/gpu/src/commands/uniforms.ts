@@ -5,17 +5,18 @@ const BYTES = 2 ** 20;
 /** One buffer with the uniforms of recent dispatches. Words that are there already are not uploaded again. */
 export class Uniforms {
   readonly buffer: GPUBuffer;
-  readonly #words = new Uint32Array(BYTES / 4);
+  readonly #words: Uint32Array<ArrayBuffer>;
   readonly #offsets = new Map<Uint32Array, number>();
   #uploaded = 0;
   #end = 0;
 
-  constructor(gpu: GPUDevice) {
-    this.buffer = gpu.createBuffer({ size: BYTES, usage: USAGE.uniform | USAGE.copyTo });
+  constructor(gpu: GPUDevice, size = BYTES) {
+    this.#words = new Uint32Array(size / 4);
+    this.buffer = gpu.createBuffer({ size, usage: USAGE.uniform | USAGE.copyTo });
   }
 
   hasRoom(bytes: number): boolean {
-    return 4 * this.#end + bytes <= BYTES;
+    return 4 * this.#end + bytes <= this.#words.byteLength;
   }
 
   /** Starts over. No command that is still to be submitted may use the buffer. */

@@ -120,6 +120,7 @@ export function loopBackend(device: GpuDevice): TeamBackend<Allocation> {
     teams: { threads: device.groupSize, lanes: false, shuffle: device.subgroupSize, sharedBytes: workgroupBytes - 16 },
     hardwareMath: true,
     reports: true,
+    storedInputs: true,
     segment: (loop) => segmentOf(loop, capacity),
     compile: (loop) => (loop.kind === 'team' ? compileTeams(loop) : compileLoop(loop)),
   };

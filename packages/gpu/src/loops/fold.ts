@@ -2,7 +2,7 @@
 // workgroup memory. A combiner need not have an identity, so a lane with no elements takes no part.
 import type { FoldLoop } from '@opyard/core';
 import { functionOf, structOf } from '../wgsl/routine.js';
-import { listed, times } from '../wgsl/text.js';
+import { times } from '../wgsl/text.js';
 import type { Plan } from './plan.js';
 import {
   eachPoint,
@@ -57,6 +57,12 @@ function foldChunk(plan: Plan<FoldLoop>, after = (_row: number, _column: number)
     })}`;
 }
 
+/** The cells of the `carry` operands at one of a thread's points. */
+function carriesAt({ loop }: Plan<FoldLoop>, column: number): string[] {
+  const last = loop.shape.length - 1;
+  return indicesOf(loop, 'carry').map((i) => `load${i}(at[${i}] + ${column}u * uniforms.stride${i}_${last})`);
+}
+
 function reduce(plan: Plan<FoldLoop>): string {
   const { wide, deep } = plan.variant;
   const each = (line: (column: number) => string) => times(wide, line);
@@ -95,7 +101,7 @@ function reduce(plan: Plan<FoldLoop>): string {
         }
       }
       if (lane == 0u && count > 0u) {
-        ${each((c) => `let ${resultsAt(0, c)} = store(total${c});`)}
+        ${each((c) => `let ${resultsAt(0, c)} = store(${[`total${c}`, ...carriesAt(plan, c)].join(', ')});`)}
         ${storeResults({ ...plan, variant: { ...plan.variant, deep: 1 } }, outputs)}
       }
     }`;
@@ -108,12 +114,6 @@ function scan(plan: Plan<FoldLoop>): string {
   const each = (line: (column: number) => string) => times(wide, line);
   const block = chunkOf(plan);
   const carries = indicesOf(loop, 'carry');
-  const last = loop.shape.length - 1;
-  const carryAt = (c: number) =>
-    listed(
-      carries.length,
-      (k) => `load${carries[k]}(at[${carries[k]}] + ${c}u * uniforms.stride${carries[k]}_${last})`,
-    );
   const result = (row: number, c: number) => {
     const own = loop.identity ? row - 1 : row;
     return `{
@@ -126,7 +126,7 @@ function scan(plan: Plan<FoldLoop>): string {
     ${prologue(plan)}
       var carried = start > 0u;
       ${each((c) => `var carry${c}: Accumulator;`)}
-      ${carries.length ? `if (carried && count > 0u) {\n${each((c) => `carry${c} = Accumulator(${carryAt(c)});`)}\n}` : ''}
+      ${carries.length ? `if (carried && count > 0u) {\n${each((c) => `carry${c} = Accumulator(${carriesAt(plan, c).join(', ')});`)}\n}` : ''}
       let advance = uniforms.lanes * ${deep}u;
       for (var done = 0u; done < uniforms.segment; done += advance) {
         let first = done + lane * ${deep}u;
@@ -171,7 +171,7 @@ export function foldShader(plan: Plan<FoldLoop>): string {
   const { kind, accumulator, load, combine, store } = plan.loop;
   return `${structOf('Accumulator', accumulator)}
     ${functionOf('load', load, 'Accumulator')}
-    ${functionOf('combine', combine, 'Accumulator', ['earlier', 'later'])}
-    ${functionOf('store', store, 'Results', ['total'])}
+    ${functionOf('combine', combine, 'Accumulator', ['earlier', 'later'], accumulator.length)}
+    ${functionOf('store', store, 'Results', ['total'], accumulator.length)}
     ${kind === 'reduce' ? reduce(plan) : scan(plan)}`;
 }

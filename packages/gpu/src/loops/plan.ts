@@ -52,6 +52,8 @@ const PLAIN = { points: 4096, cost: 160 };
 const ENOUGH_THREADS = 2 ** 18;
 /** Threads across one row of points: a warp. */
 const ACROSS = 32;
+/** A reduction that is bound by its launches, and the workgroups that keep a large GPU's memory busy. */
+const SMALL = { elements: 2 ** 23, workgroups: 96 };
 /** Rows shorter than this take less than a sector of memory. */
 const SHORT_ROW = 8;
 /** Elements that a thread folds in turn: enough to outweigh the tree that follows, few enough to keep sums accurate. */
@@ -145,7 +147,11 @@ function arrangementOf(given: FoldLoop, capacity: Capacity) {
   const wide = packed ? width : widens && width % 4 === 0 && inputs.some((x) => isDense(x, last, 4)) ? 4 : 1;
   const deep = plain ? 1 : down || loop.kind === 'scan' ? 4 : widthFor(inputs);
   const threads = Math.min(capacity.threads, floorPower(capacity.workgroupBytes / bytes / wide));
-  const columns = across ? Math.min(ACROSS, threads, width / wide) : 1;
+  const items = sizeOf(loop.shape) / wide;
+  // A small reduction is quicker in one launch of narrow workgroups, down to a sector of memory, than in two.
+  const small = loop.kind === 'reduce' && sizeOf(loop.shape) * loop.length <= SMALL.elements;
+  const narrow = small ? Math.max(SHORT_ROW / wide, floorPower(items / SMALL.workgroups)) : ACROSS;
+  const columns = across ? Math.min(ACROSS, narrow, threads, width / wide) : 1;
   return {
     loop,
     across,
@@ -155,7 +161,7 @@ function arrangementOf(given: FoldLoop, capacity: Capacity) {
     bytes,
     inputs,
     lanes: floorPower(threads / columns),
-    items: sizeOf(loop.shape) / wide,
+    items,
   };
 }
 

@@ -139,17 +139,19 @@ export function blockOf(block: Block, team?: TeamText): string {
 /** WGSL allows a function this many. A routine with more inputs takes them as one struct, `Inputs`. */
 export const MAX_PARAMETERS = 255;
 
-/** A routine that returns the struct `result`. With `accumulators`, its inputs are the fields of those arguments. */
-export function functionOf(name: string, routine: Routine, result: string, accumulators?: readonly string[]): string {
+/** A routine that returns the struct `result`. With `accumulators`, its first inputs are the `cells` fields of each. */
+export function functionOf(name: string, routine: Routine, result: string, accumulators?: readonly string[], cells = 0): string {
   const { inputs, body, outputs } = routine;
   const crowded = !accumulators && inputs.length > MAX_PARAMETERS;
-  const structs = crowded ? ['inputs'] : accumulators;
-  const fields = inputs.length / (structs?.length ?? 1);
-  const parameters =
-    structs?.map((each) => `${each}: ${crowded ? 'Inputs' : 'Accumulator'}`) ??
-    inputs.map((x) => `${termOf(x)}: ${typeOf(x.type)}`);
-  const unpacked =
-    structs && inputs.map((x, i) => `let ${termOf(x)} = ${structs[Math.floor(i / fields)]}.cell${i % fields};`);
+  const [structs, fields] = crowded ? [['inputs'], inputs.length] : [accumulators ?? [], cells];
+  const packed = structs.length * fields;
+  const parameters = [
+    ...structs.map((each) => `${each}: ${crowded ? 'Inputs' : 'Accumulator'}`),
+    ...inputs.slice(packed).map((x) => `${termOf(x)}: ${typeOf(x.type)}`),
+  ];
+  const unpacked = inputs
+    .slice(0, packed)
+    .map((x, i) => `let ${termOf(x)} = ${structs[Math.floor(i / fields)]}.cell${i % fields};`);
   return `${
     crowded
       ? structOf(
@@ -159,7 +161,7 @@ export function functionOf(name: string, routine: Routine, result: string, accum
       : ''
   }
   fn ${name}(${parameters.join(', ')}) -> ${result} {
-    ${unpacked?.join('\n') ?? ''}
+    ${unpacked.join('\n')}
     ${blockOf(body)}
     return ${result}(${outputs.map(termOf).join(', ')});
   }`;

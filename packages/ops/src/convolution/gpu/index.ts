@@ -1,6 +1,6 @@
 import { kernel, resultType, sizeOf, type AnyFunction, type BufferArgs, type Kernel } from '@opyard/core';
 import { fitsBindings, type GpuTraits } from '@opyard/gpu';
-import { computeIn, runInParts } from '../../products/gpu/product.js';
+import { computeIn, isAllFloat32, runInParts } from '../../products/gpu/product.js';
 import { geometryOf, type Geometry } from '../geometry.js';
 import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { backward, forward, type Correlation } from './correlation.js';
@@ -33,6 +33,7 @@ function convolutionKernel(
   return kernel(fn, 'gpu', {
     name: 'wgsl',
     handles: { wholeOutput: true },
+    ...(fn === Conv && { takesEpilogue: isAllFloat32 }),
     accepts(inputs, config, { outputs, gpu }) {
       const [first, second] = inputs as unknown as BufferArgs['all'];
       if (!['float16', 'float32'].includes(resultType(first!, second!))) return 'it computes in float32';
@@ -47,11 +48,11 @@ function convolutionKernel(
       if (!planned) return;
       computeIn('float32', inputs, outputs, context, (first, second, result) => {
         const [a, b] = images === 0 ? [second, first] : [first, second];
-        runInParts(context, planned.parts, result, (c) => {
+        runInParts(context, planned.parts, result, (multiply) => {
           for (const { packing, ...launch } of planned.steps) {
             const weights = packing ? context.empty([packing.size], 'float32') : a;
             if (packing) dispatch({ ...packing.launch, buffers: { a, c: weights } });
-            dispatch({ ...launch, buffers: { a: weights, b, c } });
+            multiply(launch, weights, b);
           }
         });
       });

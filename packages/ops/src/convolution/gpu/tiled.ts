@@ -1,12 +1,12 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
 import { perThread, threadLaunch, type GpuTraits, type Launch } from '@opyard/gpu';
 import { STRIDED_RESULT, stridedFactor } from '../../products/gpu/matmul.js';
-import { planProduct } from '../../products/gpu/product.js';
+import { planProduct, type ProductLaunch } from '../../products/gpu/product.js';
 import type { Factor } from '../../products/gpu/shader.js';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';
 
 /** One dispatch of a call. With `packing`, that launch first writes `size` rearranged weights for it to read. */
-export type Step = Launch & { readonly packing?: { readonly launch: Launch; readonly size: number } };
+export type Step = ProductLaunch & { readonly packing?: { readonly launch: Launch; readonly size: number } };
 
 /** The steps of one call, and how many parts their sums come in. */
 export interface Planned {

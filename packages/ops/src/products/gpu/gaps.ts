@@ -21,7 +21,7 @@ export function resumWithoutGaps(
       : 'a_at(a_line(row, batch), a_term(first, within & ~3u))[within & 3u]';
   return /* wgsl */ `
     let total = ${sums.replaceAll(',', ' +')};
-    if (!${isNaN('total.x + total.y + total.z + total.w')}) { return; }
+    if ${isNaN('total.x + total.y + total.z + total.w')} {
     for (var result = 0u; result < ${threadRows * threadColumns}u; result++) {
       let i = result / ${threadColumns}u;
       let j = result % ${threadColumns}u;
@@ -41,5 +41,6 @@ export function resumWithoutGaps(
       }
       // Stopped early, by a true NaN or by an adapter that bounds its loops, the result stays NaN.
       if (k == end) { c[address] = sum; }
+    }
     }`;
 }

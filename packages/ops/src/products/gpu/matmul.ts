@@ -1,9 +1,9 @@
 import { BufferArg, Layout, kernel, resultType, simplify, sizeOf } from '@opyard/core';
 import type { ConfigOutput, DType, Tensor } from '@opyard/core';
-import { fitsBindings, type GpuTraits, type Launch } from '@opyard/gpu';
+import { fitsBindings, type GpuTraits } from '@opyard/gpu';
 import { MatMul, asMatrices } from '../matmul.js';
 import { multiplyOnUnits } from './matrix-units.js';
-import { computeIn, planProduct, reachOf, runInParts, type Context } from './product.js';
+import { computeIn, isAllFloat32, planProduct, reachOf, runInParts, type Context, type ProductLaunch } from './product.js';
 import type { Factor, Product } from './shader.js';
 
 /** A smaller product is bound by memory and would leave most of a tile empty: the portable reduction is the faster. */
@@ -61,7 +61,7 @@ export const STRIDED_RESULT = `
     return uniforms.c_offset + batch * uniforms.c_batch + index * uniforms.c_column;
   }`;
 
-function plan(a: Layout, b: Layout, y: Layout, add: boolean, gpu: GpuTraits): { parts: number; launch: Launch } {
+function plan(a: Layout, b: Layout, y: Layout, add: boolean, gpu: GpuTraits): { parts: number; launch: ProductLaunch } {
   const [m, n, k] = [y.shape.at(-2)!, y.shape.at(-1)!, a.shape.at(-1)!];
   const { parts, launch } = planProduct({ batches: sizeOf(y.shape.slice(0, -2)), m, n, k }, gpu);
   const element = y.dtype === 'float32' ? 'f32' : 'u32';
@@ -85,7 +85,7 @@ interface Memo {
 }
 
 function run(context: Context, { parts, launch }: ReturnType<typeof plan>, a: Tensor, b: Tensor, y: BufferArg): void {
-  runInParts(context, parts, y, (c) => context.dispatch({ ...launch, buffers: { a, b, c }, strided: true }));
+  runInParts(context, parts, y, (multiplyBy) => multiplyBy(launch, a, b, true));
 }
 
 function multiply(context: Context, memo: Memo, given: readonly [Tensor, Tensor], y: BufferArg): void {
@@ -117,6 +117,7 @@ export const tiledMatMul = kernel(MatMul, 'gpu', {
     const suits = suitsTiles(inputs, config);
     return suits === true ? fitsBindings(gpu, ...inputs.map(reachOf), 4 * sizeOf(outputs[0]!.shape)) : suits;
   },
+  takesEpilogue: isAllFloat32,
   plan: (): Memo => ({}),
   calc(inputs, outputs, context) {
     if (inputs.all.every(({ dtype }) => dtype === 'float16')) {

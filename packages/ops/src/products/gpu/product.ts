@@ -1,12 +1,13 @@
 // Plans and runs the tiled product, for MatMul and the convolutions.
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
-import type { BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
-import { fitsBindings, indented, wordUniforms, type GpuTraits, type Launch } from '@opyard/gpu';
+import type { BufferArgs, ContextTypes, DType, KernelContext, Layout, Tensor } from '@opyard/core';
+import { epilogueCode, fitsBindings, indented, wordUniforms, type EpilogueCode, type GpuTraits, type Launch } from '@opyard/gpu';
+import { finishOf } from './epilogue.js';
 import { productShader, type Product } from './shader.js';
 import { chooseTiling, type Sizes } from './tiling.js';
 
 /** What a product needs of its kernel's context. */
-export type Context = Pick<KernelContext<object>, 'call' | 'calc' | 'empty' | 'config'> & ContextTypes['gpu'];
+export type Context = Pick<KernelContext<object>, 'call' | 'calc' | 'empty' | 'config' | 'epilogue'> & ContextTypes['gpu'];
 
 /** The bytes of a binding that reaches all of an argument from the start of its buffer, at 4 or more an element. */
 export function reachOf({ layout }: BufferArg): number {
@@ -38,6 +39,9 @@ const INTEGER_WORK = 3;
 
 const shaders = new BoundedCache<string, string>(256);
 
+/** A launch that writes `c`. With `finished`, it can be had with an epilogue, whose tensors are `e0`, `e1` and so on. */
+export type ProductLaunch = Launch & { readonly finished?: (code: EpilogueCode, output: Layout) => Launch };
+
 /** How many parts a product's sums are cut into, and its launch once it is known where their results go. */
 export function planProduct(sizes: Sizes, gpu: GpuTraits) {
   const { tiling, terms } = chooseTiling(sizes, gpu);
@@ -47,28 +51,55 @@ export function planProduct(sizes: Sizes, gpu: GpuTraits) {
   const work = (count * tiling.rows * tiling.columns * (terms + 2 * tiling.depth)) / tiling.speed;
   const counts = { ...sizes, terms, parts, tiles_down: down, tiles_across: across };
 
-  function launch(product: Product, uniforms: Readonly<Record<string, number>>): Launch {
+  function launch(product: Product, uniforms: Readonly<Record<string, number>>): ProductLaunch {
     const type = (name: 'a' | 'b' | 'c') => (product[name].vector ? `vec4<${product.element}>` : product.element);
     return {
       wgsl: shaders.get(JSON.stringify([product, tiling]), () => indented(productShader(product, tiling))),
       types: { a: type('a'), b: type('b'), c: type('c') },
-      readOnly: ['a', 'b'],
+      readOnly: ['a', 'b', ...(product.finish?.axes.map((_, k) => `e${k}`) ?? [])],
       uniforms: wordUniforms({ ...counts, ...uniforms }),
       workgroups: { count, work: product.element === 'f32' ? work : INTEGER_WORK * work },
+      finished(code, output) {
+        const added = finishOf(code, output, uniforms['c_row']!);
+        return launch({ ...product, finish: added.finish }, { ...uniforms, ...added.uniforms });
+      },
     };
   }
   return { parts, depth: tiling.depth, launch };
 }
 
-/** Runs launches that write `output`, or, with several parts, a stack of partial results that is then summed into it. */
-export function runInParts(
-  context: Context,
-  parts: number,
-  output: BufferArg,
-  run: (c: Tensor | BufferArg) => void,
-): void {
-  if (parts === 1) return run(output);
-  const partials = context.empty([parts, ...output.shape], output.dtype);
-  run(partials);
-  context.calc('Sum', [partials], [output], { axis: 0, dtype: output.dtype });
+/** For the `takesEpilogue` of a kernel that ends in {@link runInParts}. */
+export const isAllFloat32 = (inputs: BufferArgs, outputs: BufferArgs): boolean =>
+  outputs.at(0).size > 0 && [...inputs.all, ...outputs.all].every(({ dtype }) => dtype === 'float32');
+
+/** Dispatches a launch on its factors. */
+type Multiply = (launch: ProductLaunch, a: Tensor, b: Tensor, strided?: boolean) => void;
+
+/**
+ * Runs launches that write `output`, or, with several parts, a stack of partial results that is then summed into it.
+ * With an epilogue there is one launch, and the last step applies it.
+ */
+export function runInParts(context: Context, parts: number, output: BufferArg, run: (multiply: Multiply) => void): void {
+  const { epilogue } = context;
+  const c = parts === 1 ? output : context.empty([parts, ...output.shape], output.dtype);
+  const given = epilogue?.inputs ?? [];
+  let finished = !epilogue;
+  run((launch, a, b, strided = false) => {
+    const fits = epilogue && parts === 1 && launch.finished && fitsBindings(context.gpu, ...given.map(reachOf)) === true;
+    const code = fits && epilogueCode(epilogue, output);
+    if (!code) return context.dispatch({ ...launch, buffers: { a, b, c }, strided });
+    // An operand is bound from the start of its storage, and `a` and `b` as the launch expects.
+    const whole = code.tensors.map((tensor, k) => [`e${k}`, tensor] as const);
+    context.dispatch({
+      ...launch.finished(code, output.layout),
+      buffers: { a, b, c, ...Object.fromEntries(whole) },
+      strided: strided || whole.map(([name]) => name),
+    });
+    finished = true;
+  });
+  if (parts === 1) return finished ? undefined : context.calc('Map', [output, ...given], [output], epilogue!.config);
+  if (!epilogue) return context.calc('Sum', [c], [output], { axis: 0, dtype: output.dtype });
+  const { code: store, ...settings } = epilogue.config;
+  const sum = { code: '(a, b) => a + b', axis: 0, commutative: true, store, stored: given.length };
+  context.calc('Reduce', [c, ...given], [output], { ...settings, ...sum });
 }

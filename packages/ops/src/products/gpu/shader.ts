@@ -1,6 +1,7 @@
 // The tiled product c = a b, over operands that say for themselves where their elements are. MatMul gives it strided
 // matrices, and Conv the patches of its images, which are never written out.
 import { listed, times } from '@opyard/gpu';
+import { finishResults, type Finish } from './epilogue.js';
 import { resumWithoutGaps } from './gaps.js';
 import { threadsOf, type Tiling } from './tiling.js';
 
@@ -33,6 +34,7 @@ export interface Product {
   readonly a: Factor;
   readonly b: Factor;
   readonly c: Result;
+  readonly finish?: Finish;
 }
 
 /** The statements that move one factor's tile: before the loop, from memory to registers, and from those to `<name>_tile`. */
@@ -84,12 +86,17 @@ function tileMoves(name: 'a' | 'b', { element, ...product }: Product, tiling: Ti
   return { before, setUp, fetch, stash };
 }
 
+/** The number of a thread's column `j`. */
+function columnOf(j: number, { columns, threadColumns }: Tiling, spread: boolean): string {
+  const quad = `(x + ${((j >> 2) * columns) / threadColumns}u)`;
+  return `left + ${spread ? `${quad} + ${((j & 3) * columns) / 4}u` : `${quad} * 4u + ${j & 3}u`}`;
+}
+
 function storeResults({ c }: Product, tiling: Tiling, spread: boolean): string {
-  const [down, across] = [tiling.rows / tiling.threadRows, tiling.columns / tiling.threadColumns];
+  const down = tiling.rows / tiling.threadRows;
   const lanes = c.vector ? 1 : 4;
   const storeColumn = (j: number, lane: number) => `{
-    let quad = x + ${j * across}u;
-    let column = left + ${spread ? `quad + ${(lane * tiling.columns) / 4}u` : `quad * 4u + ${lane}u`};
+    let column = ${columnOf(4 * j + lane, tiling, spread)};
     if (column < uniforms.n) {
       let address = c_column(column, batch) + part * uniforms.c_part;
       ${times(tiling.threadRows, (i) => {
@@ -104,7 +111,7 @@ function storeResults({ c }: Product, tiling: Tiling, spread: boolean): string {
 
 /** The shader. While a tile is multiplied out of workgroup memory, the next is on its way to the registers. */
 export function productShader(product: Product, tiling: Tiling): string {
-  const { element, a, b, c } = product;
+  const { element, a, b, c, finish } = product;
   const { rows, columns, depth, threadRows, threadColumns } = tiling;
   const [down, across] = [rows / threadRows, columns / threadColumns];
   // With no vector to keep whole, a thread's four columns lie apart, so that neighbouring threads touch neighbours.
@@ -121,7 +128,7 @@ export function productShader(product: Product, tiling: Tiling): string {
     ${times(threadColumns / 4, (j) => `let b${j} = b_tile[${k * (columns / 4 + 1) + j * across}u + x];`)}
     ${eachSum(multiplyAdd)}
   }`;
-  return `${[a.wgsl, b.wgsl, c.wgsl, ...moves.map(({ before }) => before)].join('\n')}
+  return `${[a.wgsl, b.wgsl, c.wgsl, finish?.wgsl ?? '', ...moves.map(({ before }) => before)].join('\n')}
     @compute @workgroup_size(${down * across})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
       let group = group_number(id);
@@ -153,5 +160,6 @@ export function productShader(product: Product, tiling: Tiling): string {
       }
       ${storeResults(product, tiling, spread)}
       ${b.exists ? resumWithoutGaps(product, tiling) : ''}
+      ${finish ? finishResults(finish, tiling, c.vector, (j) => columnOf(j, tiling, spread)) : ''}
     }`;
 }
