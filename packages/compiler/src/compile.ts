@@ -93,7 +93,13 @@ export function elementwiseCode(
 
 /** Checks the code of a Reduce or a Scan. */
 export function foldCode(request: FoldRequest, call?: () => CallShape): Compiled<FoldTree, FoldProgram> {
-  const details = ['fold', keyOfCode(request.load), keyOfCode(request.store), kindsOf(request.identity), request.stored];
+  const details = [
+    'fold',
+    keyOfCode(request.load),
+    keyOfCode(request.store),
+    kindsOf(request.identity),
+    request.stored,
+  ];
   return compiled(request, details, call, (premises) => new Compiled(checkFold(request, premises), lowerFold));
 }
 

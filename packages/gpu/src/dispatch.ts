@@ -182,7 +182,13 @@ export function dispatch(device: GpuDevice, inputs: BufferArgs, options: Dispatc
     if (options.overwrites?.includes(name) && tensor.whole) tensor.storage.blank = false;
     const element = types?.[name] ?? ELEMENTS[tensor.dtype] ?? 'u32';
     const writes = !readOnly?.includes(name) && !isInput(given, tensor, inputs);
-    const window = windowOf(device, name, tensor, element, typeof strided === 'object' ? strided.includes(name) : strided);
+    const window = windowOf(
+      device,
+      name,
+      tensor,
+      element,
+      typeof strided === 'object' ? strided.includes(name) : strided,
+    );
     return { name, element, writes, memory: window.memory, window };
   });
   bound.forEach((one, i) => {

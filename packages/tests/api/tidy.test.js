@@ -6,11 +6,17 @@ for (const device of DEVICES) {
   const of = (data) => rt.tensor(data, { device });
 
   test.serial(`tidy frees all but what comes back, be that a view or a copy, on ${device}`, async (t) => {
-    for (const data of [[[1, 2]], [[1, 3], [2, 4]]]) {
+    for (const data of [
+      [[1, 2]],
+      [
+        [1, 3],
+        [2, 4],
+      ],
+    ]) {
       const before = live();
       const y = rt.tidy(() => rt.tidy(() => of(data).add(0).add(0).transpose().reshape([-1])));
       t.is(live(), before + 1);
-      t.deepEqual(await y.toArray(), data.flat().sort());
+      t.deepEqual(await y.toArray(), data.flat().sort((a, b) => a - b));
       y.dispose();
       t.is(live(), before);
     }
@@ -46,21 +52,24 @@ for (const device of DEVICES) {
   });
 
   for (const fuse of [false, true]) {
-    test.serial(`tidy works in a recording, and a scope's error fails it, with fuse ${fuse} on ${device}`, async (t) => {
-      const [x, before] = [of([1, 2]), live()];
-      const recording = rt.record(() => rt.tidy(() => x.add(1).multiply(2).slice(1)), { fuse });
-      x.write([3, 4]);
-      recording.replay();
-      t.is(await recording.result.toArray(), 10);
-      recording.dispose();
-      const failing = (s) => s.call('Add', [x.add(1), of([1, 2, 3])]);
-      t.throws(() => rt.record(() => void rt.scope(failing), { fuse }), { code: 'SHAPE_MISMATCH' });
-      const late = rt.record(() => void rt.scope(async (s) => failing(s)), { fuse });
-      await rt.sync();
-      t.throws(() => late.replay(), { code: 'SHAPE_MISMATCH' });
-      late.dispose();
-      t.is(live(), before);
-    });
+    test.serial(
+      `tidy works in a recording, and a scope's error fails it, with fuse ${fuse} on ${device}`,
+      async (t) => {
+        const [x, before] = [of([1, 2]), live()];
+        const recording = rt.record(() => rt.tidy(() => x.add(1).multiply(2).slice(1)), { fuse });
+        x.write([3, 4]);
+        recording.replay();
+        t.is(await recording.result.toArray(), 10);
+        recording.dispose();
+        const failing = (s) => s.call('Add', [x.add(1), of([1, 2, 3])]);
+        t.throws(() => rt.record(() => void rt.scope(failing), { fuse }), { code: 'SHAPE_MISMATCH' });
+        const late = rt.record(() => void rt.scope(async (s) => failing(s)), { fuse });
+        await rt.sync();
+        t.throws(() => late.replay(), { code: 'SHAPE_MISMATCH' });
+        late.dispose();
+        t.is(live(), before);
+      },
+    );
   }
 
   test.serial(`memory lists live tensors with their makers on ${device}`, (t) => {

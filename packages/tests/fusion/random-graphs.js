@@ -30,7 +30,8 @@ export function program(rt, seed, folds, outside) {
   const call = (...args) => rt.call(...args)[0];
   const all = outside.slice(0, 3).reverse();
   const recent = () => all.at(-1 - Math.floor(random() ** 3 * all.length));
-  const broadcasts = (x, shape) => x.shape.length <= shape.length && x.shape.every((n, i) => n === 1 || n === shape.at(i - x.shape.length));
+  const broadcasts = (x, shape) =>
+    x.shape.length <= shape.length && x.shape.every((n, i) => n === 1 || n === shape.at(i - x.shape.length));
 
   function viewOf(x) {
     const axis = below(x.shape.length);
@@ -69,7 +70,11 @@ export function program(rt, seed, folds, outside) {
       all.push(second);
       return first;
     },
-    (x) => call('Generate', [x], { shape: x.shape, code: `(x, at) => x.at(at) + ${x.shape.length > 0 ? 'x.at(at.with(0, at[0] - 1))' : 1}` }),
+    (x) =>
+      call('Generate', [x], {
+        shape: x.shape,
+        code: `(x, at) => x.at(at) + ${x.shape.length > 0 ? 'x.at(at.with(0, at[0] - 1))' : 1}`,
+      }),
     (x) => (rt.calc('Add', [x, same(x)], [x]), x),
     (x) => (rt.calc('Negative', [same(x).broadcastTo(x.shape)], [x], {}, { mode: pick(['add', 'assign']) }), x),
     (x) => (x.shape.length > 0 && rt.calc('Abs', [x.slice([null, null, -1])], [x]), x),
@@ -79,7 +84,11 @@ export function program(rt, seed, folds, outside) {
     return call(pick(['Sum', 'Max']), [x], config);
   };
   const product = (x) => (x.shape.at(-1) === outside[3].shape[0] ? call('MatMul', [x, outside[3]]) : x);
-  const centred = (x) => call('Subtract', [x, call(pick(['Min', 'Sum']), [x], { axis: x.shape.length > 0 ? -1 : undefined, keepDims: true })]);
+  const centred = (x) =>
+    call('Subtract', [
+      x,
+      call(pick(['Min', 'Sum']), [x], { axis: x.shape.length > 0 ? -1 : undefined, keepDims: true }),
+    ]);
   if (folds) moves.push(folding, folding, folding, product, product, centred, centred);
 
   for (let i = 3 + below(8); i > 0; i--) all.push(pick(moves)(viewOf(recent())));

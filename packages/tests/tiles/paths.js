@@ -38,8 +38,8 @@ const FEW = 256;
 
 const SHARED = {
   'teams share long rows through folds that depend on each other': rowwise({
-    x: [[2, 70_003], { reach: 40 }],
-    common: [[[70_003]]],
+    x: [[2, 530_003], { reach: 8 }],
+    common: [[[530_003]]],
     signature: '(n),(n)->(n),(),()',
     code: '(x, w) => { const d = x - x.min(), top = (d * w).argMax(); return [d * w + d.sum() % 7, top, x.at(top)]; }',
     row(x, w) {
@@ -52,7 +52,7 @@ const SHARED = {
     phases: 4,
   }),
   'teams share the top-k of a long row, with ties and a NaN': rowwise({
-    x: [[3, 66_001], { reach: 9000, valueAt: (i) => (i === 66_000 || i === 90_000 ? NaN : undefined) }],
+    x: [[2, 530_001], { reach: 9000, valueAt: (i) => (i === 530_000 || i === 590_000 ? NaN : undefined) }],
     signature: '(n)->(k),(k)',
     sizes: { k: 13 },
     code: '(x) => x.topK(k)',
@@ -61,7 +61,7 @@ const SHARED = {
     phases: 2,
   }),
   'teams share an ordered fold, and a sum down the long axis of a matrix of int64': rowwise({
-    x: [[1, 65_540, 3], { dtype: 'int64', valueAt: (i, random) => (random() < 0.001 ? i : -1) }],
+    x: [[1, 175_004, 3], { dtype: 'int64', valueAt: (i, random) => (random() < 0.001 ? i : -1) }],
     signature: '(n,m)->(m),(m)',
     code: `(x) => [x.reduce(${LAST_POSITIVE}, { axis: 0 }), x.sum({ axis: 0 }) * 2n ** 20n]`,
     row(x) {

@@ -34,7 +34,9 @@ export interface Piece {
  * `load`, `combine` and `store` are the parts of a Reduce, and `fold` is all of one, along the rows of a Vectorize.
  */
 export type Member = { readonly args: readonly Link[] } & (
-  { readonly kind: 'add' } | { readonly kind: 'read' } | { readonly kind: 'map' | 'load' | 'combine' | 'store' | 'fold'; readonly piece: Piece }
+  | { readonly kind: 'add' }
+  | { readonly kind: 'read' }
+  | { readonly kind: 'map' | 'load' | 'combine' | 'store' | 'fold'; readonly piece: Piece }
 );
 
 /** Members in the order of their running, and what the code returns. */

@@ -110,7 +110,11 @@ export function lowerElementwise(
 }
 
 /** The IR of a Reduce or a Scan. */
-export function lowerFold({ lambdas, origins, stored, dtypes }: FoldTree, guards: Guards, unit = new Unit()): FoldProgram {
+export function lowerFold(
+  { lambdas, origins, stored, dtypes }: FoldTree,
+  guards: Guards,
+  unit = new Unit(),
+): FoldProgram {
   const [lowering, b] = [new Lowering(unit, guards), unit.builder];
   const fields = lambdas.load.outputs.map(({ type }) => lowering.dtypeOf(type));
   const cellFor = (dtype: DType) => (dtype === 'bool' ? 'uint32' : (machineOf(dtype) as Cell & Register['type']));

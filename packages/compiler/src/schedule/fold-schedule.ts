@@ -20,8 +20,7 @@ export function scheduleReduce(
   const folded = axes.toSorted((a, b) => a - b);
   const kept = [...shape.keys()].filter((axis) => !folded.includes(axis));
   if (call.outputs[0]!.layout.size === 0) return { program, loops: [], scratch: [] };
-  if (shape.includes(0))
-    return scheduleMap(call, { ...program, routine: storedIdentity(program) }, 'empty');
+  if (shape.includes(0)) return scheduleMap(call, { ...program, routine: storedIdentity(program) }, 'empty');
 
   const pick = (values: Shape, picked: readonly number[]) => picked.map((axis) => values[axis]!);
   const flat = rowMajorStrides(pick(shape, folded));
@@ -47,7 +46,11 @@ function storedIdentity({ identity, store }: FoldProgram): FedRoutine {
   const handOver = identity!.outputs.map(
     (cell, i) => ({ op: 'compute', to: store.inputs[i]!, opcode: 'copy', args: [cell] }) as const,
   );
-  return { ...store, inputs: store.inputs.slice(handOver.length), body: [...identity!.body, ...handOver, ...store.body] };
+  return {
+    ...store,
+    inputs: store.inputs.slice(handOver.length),
+    body: [...identity!.body, ...handOver, ...store.body],
+  };
 }
 
 /** The levels of a Scan along `axis`. */

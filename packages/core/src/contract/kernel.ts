@@ -25,7 +25,11 @@ export interface Handles {
 
 /** A Map that a fused recording has a kernel apply to its result. Its code gets an element of that, then of each input. */
 export interface Epilogue {
-  readonly config: { readonly code: Code; readonly constants: Readonly<Record<string, Scalar>>; readonly math?: 'exact' | 'fast' | undefined };
+  readonly config: {
+    readonly code: Code;
+    readonly constants: Readonly<Record<string, Scalar>>;
+    readonly math?: 'exact' | 'fast' | undefined;
+  };
   /** Scalars, and tensors of the output's shape and dtype. */
   readonly inputs: readonly BufferArg[];
 }

@@ -120,7 +120,11 @@ function generateCall(formula: Formula, constants: Constants): Call {
 function reduceCall(formula: Formula, constants: Constants): Call {
   const fold = nodesOf(valuesOf(formula)).find(({ kind }) => kind === 'fold') as Node & { config: Config };
   const piece = constants.pieceOf(fold.config);
-  const [load, combine, store] = [new ChainWriter(constants), new ChainWriter(constants), new ChainWriter(constants, 1)];
+  const [load, combine, store] = [
+    new ChainWriter(constants),
+    new ChainWriter(constants),
+    new ChainWriter(constants, 1),
+  ];
   const args = fold.args.map((arg) => load.link(arg));
   store.add({ kind: 'store', piece, args: [{ input: 0 }] }, fold);
   const config = {

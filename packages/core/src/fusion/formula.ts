@@ -79,7 +79,8 @@ export function replaced(values: readonly Value[], replace: (leaf: Tensor) => Va
 
 function nodeOf(launch: Launch, shape: Shape): Node | undefined {
   const { fn, kernel, config } = launch.call.launch!;
-  if (launch.outputs.at(0).mode === 'assign' && kernel.takesEpilogue?.(launch.inputs, launch.outputs)) return { kind: 'kernel', launch, args: [] };
+  if (launch.outputs.at(0).mode === 'assign' && kernel.takesEpilogue?.(launch.inputs, launch.outputs))
+    return { kind: 'kernel', launch, args: [] };
   if (fn === Generate) return { kind: 'generate', launch, args: [] };
   if (fn !== MapFunction && (fn !== Reduce || (config as Config).stored)) return undefined;
   const args = launch.inputs.all.map(({ value }) => (value instanceof Tensor ? value.broadcastTo(shape) : value));

@@ -42,7 +42,11 @@ function merged(steps: readonly Step[], isPrivate: (storage: Storage) => boolean
 }
 
 /** Drops what nothing reads, sets aside what never changes, and merges the rest. */
-export function fuse(sketched: readonly Step[], isPrivate: (storage: Storage) => boolean, dispatcher: Dispatcher): Fused {
+export function fuse(
+  sketched: readonly Step[],
+  isPrivate: (storage: Storage) => boolean,
+  dispatcher: Dispatcher,
+): Fused {
   const needed = withoutDead(sketched, isPrivate).map((step) => ({
     ...step,
     formula: step.launch && formulaOf(step.launch),

@@ -47,7 +47,8 @@ export function appended(first: Formula, second: Formula): Formula | undefined {
   );
   if (!values) return undefined;
   const kept = first.outputs.filter(
-    (a) => !outputs.some(({ tensor }) => tensor.sharesStorage(a.tensor) && sameElements(tensor.layout, a.tensor.layout)),
+    (a) =>
+      !outputs.some(({ tensor }) => tensor.sharesStorage(a.tensor) && sameElements(tensor.layout, a.tensor.layout)),
   );
   const added = outputs.map(({ tensor }, i) => ({ tensor, value: values[i]! }));
   return { shape: first.shape, axes, ...settings, outputs: [...kept, ...added] };

@@ -34,7 +34,9 @@ export function sketched(executor: Executor, recorder: Recorder, scope: Scope, w
     setFreed(true);
   }
   const { once, constants, steps } = fused;
-  const lastUse = new Map([...constantUses, ...uses].flatMap((used) => Array.from(used, (each) => [each, used] as const)));
+  const lastUse = new Map(
+    [...constantUses, ...uses].flatMap((used) => Array.from(used, (each) => [each, used] as const)),
+  );
 
   const waiting = new Set(made);
   function provide(storage: Storage): void {

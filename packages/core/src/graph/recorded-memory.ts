@@ -27,7 +27,11 @@ export class RecordedMemory {
 
   /** A new storage, with no memory until it is lent or kept. */
   storage(bytes: number): Storage {
-    return new Storage(this.place, { memory: undefined, bytes, blank: true, layout: undefined, maker: undefined }, this);
+    return new Storage(
+      this.place,
+      { memory: undefined, bytes, blank: true, layout: undefined, maker: undefined },
+      this,
+    );
   }
 
   /** Gives a storage memory. It reuses that of a disposed one, so a recording holds little more than its peak. */

@@ -25,7 +25,10 @@ export class Recorder implements Observer {
   readonly #buffers = new WeakMap<Storage, number>();
   #bufferCount = 0;
 
-  constructor(private readonly executor: Executor, fused: boolean) {
+  constructor(
+    private readonly executor: Executor,
+    fused: boolean,
+  ) {
     for (const place of executor.dispatcher.attached.values()) this.devices.set(place, new DeviceRecord(place, fused));
   }
 

@@ -85,7 +85,8 @@ export class Recording<Result> implements Disposable {
 
   /** Runs the recorded calls and writes again. On a GPU it only enqueues them. */
   replay(): void {
-    if (this.#running) throw new OpyardError('BAD_ARGUMENT', 'This recording is being replayed. Await replayAsync first.');
+    if (this.#running)
+      throw new OpyardError('BAD_ARGUMENT', 'This recording is being replayed. Await replayAsync first.');
     this.#checkReady();
     for (const record of this.#active) Array.from(record.replay(this.#executor, this.#root));
   }

@@ -63,7 +63,12 @@ export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implemen
 
   /** Takes charge of some of the device's memory. Unless it is `blank`, its content stays. */
   hold(memory: unknown, bytes: number, blank: boolean): Storage {
-    const storage = new Storage(this, { memory, bytes, blank, layout: undefined, maker: undefined }, this, this.#young.length);
+    const storage = new Storage(
+      this,
+      { memory, bytes, blank, layout: undefined, maker: undefined },
+      this,
+      this.#young.length,
+    );
     this.#young.push(storage);
     this.#timer ??= setTimeout(() => this.#watch());
     this.use.tensors++;
@@ -85,7 +90,10 @@ export class AttachedDevice<Device extends DeviceMemory = DeviceMemory> implemen
   /** The device's handle, with the content that it should have. */
   settle(allocation: Allocation): unknown {
     if (this.sealed)
-      throw new OpyardError('BAD_ARGUMENT', "A fused recording's function cannot reach a tensor's memory. Only a kernel can.");
+      throw new OpyardError(
+        'BAD_ARGUMENT',
+        "A fused recording's function cannot reach a tensor's memory. Only a kernel can.",
+      );
     if (allocation.blank) {
       this.device.clear(allocation.memory);
       allocation.blank = false;

@@ -1,4 +1,12 @@
-import { Layout, OpyardError, broadcast, broadcastShapes, elementwiseCode, foldCode, normalizeAxes } from '@opyard/compiler';
+import {
+  Layout,
+  OpyardError,
+  broadcast,
+  broadcastShapes,
+  elementwiseCode,
+  foldCode,
+  normalizeAxes,
+} from '@opyard/compiler';
 import { normalizeAxis, reducedShape, sizeOf } from '@opyard/compiler';
 import type { CallShape, DType, InputType, Shape, TensorSpec } from '@opyard/compiler';
 import { defineFunction } from '../contract/function.js';
@@ -125,7 +133,10 @@ export const Reduce = defineFunction({
   infer(xs, config) {
     const { stored = 0 } = config;
     if (stored > 0 && (stored >= xs.length || !config.store))
-      throw new OpyardError('BAD_CONFIG', `With 'stored: ${stored}', the call needs a 'store' and over ${stored} inputs.`);
+      throw new OpyardError(
+        'BAD_CONFIG',
+        `With 'stored: ${stored}', the call needs a 'store' and over ${stored} inputs.`,
+      );
     const shape = shapeOf(loadedOf(xs, config));
     const axes = normalizeAxes(config.axis, shape.length);
     if (config.identity === undefined && axes.some((axis) => shape[axis] === 0)) {

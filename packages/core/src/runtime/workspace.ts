@@ -2,7 +2,15 @@ import { OpyardError, blame, bytesOfArray, checkShape, describeValue, formatSpec
 import { sizeOf, type Layout, type Scalar, type Shape } from '@opyard/compiler';
 import { BufferArgs, type Arguments } from '../contract/buffer-args.js';
 import type { Untyped } from '../contract/code-types.js';
-import type { CalcOptions, CallConfig, CallOptions, CallTarget, ConfigFor, InputsFor, OutputsFor } from '../contract/call-types.js';
+import type {
+  CalcOptions,
+  CallConfig,
+  CallOptions,
+  CallTarget,
+  ConfigFor,
+  InputsFor,
+  OutputsFor,
+} from '../contract/call-types.js';
 import type { Device } from '../contract/device.js';
 import type { AnyFunction } from '../contract/function.js';
 import type { Dispatcher } from '../dispatch/dispatcher.js';
@@ -108,7 +116,8 @@ export class Workspace {
     const tensors = Array<Tensor>(layouts.length);
     let made = 0;
     try {
-      for (; made < layouts.length; made++) tensors[made] = this.#allocate(Tensor, place, layouts[made]!, resolution.fn.name);
+      for (; made < layouts.length; made++)
+        tensors[made] = this.#allocate(Tensor, place, layouts[made]!, resolution.fn.name);
       this.executor.run(resolution, args, BufferArgs.from(tensors), this);
     } catch (error) {
       for (const tensor of tensors.slice(0, made)) tensor.dispose();

@@ -16,7 +16,7 @@ export interface Home extends TensorMaker {
   /** The runtime itself. */
   readonly root: Home;
   /** Set while `rt.record` runs. */
-  readonly recorder: 
+  readonly recorder:
     | {
         wrote(tensor: Tensor, bytes: Uint8Array): void;
         /** While this is set, writes go to it, and are made later. */

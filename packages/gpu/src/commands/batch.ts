@@ -97,7 +97,7 @@ export class Batch {
     this.validated = error.then((message) => message && this.health.fail(refusal(message)));
     for (const dispatch of checked) this.pendingFailures.push(this.#checks.add(dispatch));
     // The next submission reads the slots back, and marks the backlog.
-    if (checked.length > 0 || this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) void this.encoder;
+    if (checked.length > 0 || this.#backlog.enqueued - this.#backlog.marked >= BACKLOG_MARK) this.#begin();
     return this.validated;
   }
 
@@ -105,9 +105,7 @@ export class Batch {
   get encoder(): GPUCommandEncoder {
     this.#pass?.end();
     this.#pass = this.#pipeline = this.#group = undefined;
-    if (!this.#scheduled) queueMicrotask(this.#endBurst);
-    this.#scheduled = true;
-    return (this.#encoder ??= this.gpu.createCommandEncoder());
+    return this.#begin();
   }
 
   /** Destroys a buffer as soon as no command that is still to be submitted uses it. */
@@ -163,6 +161,12 @@ export class Batch {
     this.#scheduled = false;
     this.#maxWeight = WEIGHT.first;
   };
+
+  #begin(): GPUCommandEncoder {
+    if (!this.#scheduled) queueMicrotask(this.#endBurst);
+    this.#scheduled = true;
+    return (this.#encoder ??= this.gpu.createCommandEncoder());
+  }
 
   #count(commands: number): void {
     this.health.check();

@@ -73,7 +73,8 @@ export class Replay {
     const { batch, commands } = this;
     if (commands.length < FEWEST || this.#checked.length > SLOTS || batch.held) return false;
     // Only the batch can tell whose fault a refused submission is.
-    if (!this.#memories.every(isSound) || !this.#shaders.every(({ pending }) => !pending || pending.passed)) return false;
+    if (!this.#memories.every(isSound) || !this.#shaders.every(({ pending }) => !pending || pending.passed))
+      return false;
     const accepted = batch.beside(commands.length, this.#checked, () => {
       this.#uniforms ??= this.#bind();
       this.#eachPart((part, encode) => {

@@ -140,7 +140,13 @@ export function blockOf(block: Block, team?: TeamText): string {
 export const MAX_PARAMETERS = 255;
 
 /** A routine that returns the struct `result`. With `accumulators`, its first inputs are the `cells` fields of each. */
-export function functionOf(name: string, routine: Routine, result: string, accumulators?: readonly string[], cells = 0): string {
+export function functionOf(
+  name: string,
+  routine: Routine,
+  result: string,
+  accumulators?: readonly string[],
+  cells = 0,
+): string {
   const { inputs, body, outputs } = routine;
   const crowded = !accumulators && inputs.length > MAX_PARAMETERS;
   const [structs, fields] = crowded ? [['inputs'], inputs.length] : [accumulators ?? [], cells];

@@ -121,9 +121,10 @@ function multiplyInTiles({ lines, values, dense, y }: RowProduct, { calc }: Cont
   const { shape, dtype } = y;
   const wide = workingDType(dtype);
   const code = `(indptr, indices, values, dense${lines.order ? ', order' : ''}, [line, column]) => {
-    const from = indptr.at(line), to = from + min(indptr.at(line + 1) - from, longest);
+    const from = indptr.at(line), count = min(indptr.at(line + 1) - from, longest);
     let sum = zeros([B], '${wide}');
-    for (let p = from; p < to; p++) {
+    for (let k = 0; k < count; k++) {
+      const p = from + k;
       sum += ${wide}(values.at(${lines.order ? 'order.at(p)' : 'p'})) * dense.tile([indices.at(p), column], [B]);
     }
     return sum;

@@ -39,7 +39,9 @@ export function finishResults(
   const placeOf = (k: number, j: number) => {
     const along = axes[k]!;
     if (along === 'same') return `address${j}`;
-    const terms = along.map((axis) => `address${j} / uniforms.unit${axis} % uniforms.length${axis} * uniforms.e${k}_stride${axis}`);
+    const terms = along.map(
+      (axis) => `address${j} / uniforms.unit${axis} % uniforms.length${axis} * uniforms.e${k}_stride${axis}`,
+    );
     return terms.join(' + ') || '0u';
   };
   /** What is the same along a row is read, and worked on, only once. */

@@ -3,7 +3,15 @@ import type { ConfigOutput, DType, Tensor } from '@opyard/core';
 import { fitsBindings, type GpuTraits } from '@opyard/gpu';
 import { MatMul, asMatrices } from '../matmul.js';
 import { multiplyOnUnits } from './matrix-units.js';
-import { computeIn, isAllFloat32, planProduct, reachOf, runInParts, type Context, type ProductLaunch } from './product.js';
+import {
+  computeIn,
+  isAllFloat32,
+  planProduct,
+  reachOf,
+  runInParts,
+  type Context,
+  type ProductLaunch,
+} from './product.js';
 import type { Factor, Product } from './shader.js';
 
 /** A smaller product is bound by memory and would leave most of a tile empty: the portable reduction is the faster. */

@@ -1,13 +1,22 @@
 // Plans and runs the tiled product, for MatMul and the convolutions.
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
 import type { BufferArgs, ContextTypes, DType, KernelContext, Layout, Tensor } from '@opyard/core';
-import { epilogueCode, fitsBindings, indented, wordUniforms, type EpilogueCode, type GpuTraits, type Launch } from '@opyard/gpu';
+import {
+  epilogueCode,
+  fitsBindings,
+  indented,
+  wordUniforms,
+  type EpilogueCode,
+  type GpuTraits,
+  type Launch,
+} from '@opyard/gpu';
 import { finishOf } from './epilogue.js';
 import { productShader, type Product } from './shader.js';
 import { chooseTiling, type Sizes } from './tiling.js';
 
 /** What a product needs of its kernel's context. */
-export type Context = Pick<KernelContext<object>, 'call' | 'calc' | 'empty' | 'config' | 'epilogue'> & ContextTypes['gpu'];
+export type Context = Pick<KernelContext<object>, 'call' | 'calc' | 'empty' | 'config' | 'epilogue'> &
+  ContextTypes['gpu'];
 
 /** The bytes of a binding that reaches all of an argument from the start of its buffer, at 4 or more an element. */
 export function reachOf({ layout }: BufferArg): number {
@@ -79,13 +88,19 @@ type Multiply = (launch: ProductLaunch, a: Tensor, b: Tensor, strided?: boolean)
  * Runs launches that write `output`, or, with several parts, a stack of partial results that is then summed into it.
  * With an epilogue there is one launch, and the last step applies it.
  */
-export function runInParts(context: Context, parts: number, output: BufferArg, run: (multiply: Multiply) => void): void {
+export function runInParts(
+  context: Context,
+  parts: number,
+  output: BufferArg,
+  run: (multiply: Multiply) => void,
+): void {
   const { epilogue } = context;
   const c = parts === 1 ? output : context.empty([parts, ...output.shape], output.dtype);
   const given = epilogue?.inputs ?? [];
   let finished = !epilogue;
   run((launch, a, b, strided = false) => {
-    const fits = epilogue && parts === 1 && launch.finished && fitsBindings(context.gpu, ...given.map(reachOf)) === true;
+    const fits =
+      epilogue && parts === 1 && launch.finished && fitsBindings(context.gpu, ...given.map(reachOf)) === true;
     const code = fits && epilogueCode(epilogue, output);
     if (!code) return context.dispatch({ ...launch, buffers: { a, b, c }, strided });
     // An operand is bound from the start of its storage, and `a` and `b` as the launch expects.
