@@ -16,7 +16,10 @@ for (const device of DEVICES) {
       const before = live();
       const y = rt.tidy(() => rt.tidy(() => of(data).add(0).add(0).transpose().reshape([-1])));
       t.is(live(), before + 1);
-      t.deepEqual(await y.toArray(), data.flat().sort((a, b) => a - b));
+      t.deepEqual(
+        await y.toArray(),
+        data.flat().sort((a, b) => a - b),
+      );
       y.dispose();
       t.is(live(), before);
     }

@@ -77,7 +77,10 @@ test.serial('a sparse product counts the entries of long lines on gpu', async (t
       scope.call('MatMul', [matrix, scope.zeros([each, 4096], { device: 'gpu' })]);
     });
     // 2^33 terms of three loads each. On short lines, a strip of results shares two of those.
-    t.true(submissions.length >= (each === 500 ? 4 : 12) && submissions.length <= 100, `${each}: ${submissions.length}`);
+    t.true(
+      submissions.length >= (each === 500 ? 4 : 12) && submissions.length <= 100,
+      `${each}: ${submissions.length}`,
+    );
   }
 });
 

@@ -32,7 +32,12 @@ export function epilogueCode({ config, inputs }: Epilogue, output: BufferArg): E
   const words: Record<string, number> = { zero: 0 };
   parameters.forEach((parameter, i) => {
     const bits = new Uint32Array(2);
-    writeParameter(bits, 0, parameter.type, parameter.evaluate({ inputs: args, constants: config.constants, identity: undefined }));
+    writeParameter(
+      bits,
+      0,
+      parameter.type,
+      parameter.evaluate({ inputs: args, constants: config.constants, identity: undefined }),
+    );
     [words[`parameter${i}`], words[`parameter${i}_high`]] = bits as unknown as [number, number];
   });
   return { wgsl: linked(wgsl), tensors: read.map((index) => args[index]!.tensor), words };

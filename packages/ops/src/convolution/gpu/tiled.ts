@@ -15,7 +15,7 @@ export interface Planned {
 }
 
 /** From this many positions on, it pays to rearrange the weights first. */
-const PACK_FROM = 8192;
+const PACK_FROM = 1024;
 
 const tapAt = (index: string) => `split(${index}, uniforms.taps_down, uniforms.taps_across)`;
 /** With the channel as the fastest part of a term, a whole step has one tap, and tests the image's edges only once. */

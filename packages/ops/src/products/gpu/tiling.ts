@@ -30,10 +30,12 @@ const TILINGS: readonly Tiling[] = [
 ];
 
 /** The compute units of a large GPU, and the threads that each needs to hide its latencies. */
-const UNITS = 128;
+const UNITS = 132;
 const THREADS_PER_UNIT = 256;
 /** A sum is cut into parts of at least, and at most, this many terms. The most keeps long sums accurate. */
 const PART = { least: 128, most: 2 ** 14 };
+/** The numbers of parts that are tried. Small ones matter most, for how evenly the workgroups fill the units. */
+const CUTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 64, 128, 256, 512];
 /** Summing the parts costs a dispatch and a trip through memory: about this many multiply-adds of one unit. */
 const PARTS_COST = { fixed: 6e5, perResult: 0.4 };
 
@@ -48,7 +50,7 @@ export function chooseTiling({ batches, m, n, k }: Sizes, { limits }: GpuTraits)
     const tiles = batches * Math.ceil(m / rows) * Math.ceil(n / columns);
     const room = Math.floor(limits.maxStorageBufferBindingSize / (4 * batches * m * n));
     const fewest = Math.max(1, Math.min(room, Math.ceil(k / PART.most)));
-    return Array.from({ length: 10 }, (_, power) => fewest * 2 ** power)
+    return CUTS.map((cut) => fewest * cut)
       .filter((parts) => parts === fewest || (parts <= room && k / parts >= PART.least))
       .map((parts) => {
         const terms = depth * Math.max(1, Math.ceil(k / parts / depth));
