@@ -75,6 +75,14 @@ for (const device of DEVICES) {
     );
   }
 
+  test.serial(`a recording keeps its tensors inside tidy on ${device}`, async (t) => {
+    let recording;
+    const x = of([1]);
+    rt.tidy(() => void (recording = rt.record(() => x.add(1))));
+    t.deepEqual(await recording.result.toArray(), [2]);
+    recording.dispose();
+  });
+
   test.serial(`memory lists live tensors with their makers on ${device}`, (t) => {
     const x = rt.zeros([50, 20], { device });
     const y = x.cast('float64');

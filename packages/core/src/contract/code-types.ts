@@ -54,8 +54,9 @@ type ArgsOf<Name, Inputs, Signature, Loaded> = Name extends Fold
     ? RowsOf<Signature>
     : Name extends 'Generate' | 'Tiles'
       ? WholesOf<Inputs>
-      : ElementsOf<Name>;
-type ElementsOf<Name> = Name extends Primitive ? number[] : Untyped[];
+      : Elements;
+/** An element may meet a number or a bigint, and no other type of TypeScript's allows both. */
+type Elements = Untyped[];
 type NamesOf<Name, Given, Signature> = Name extends 'Vectorize' ? Given & LengthsIn<Signature> : Given;
 
 /** The keys of a primitive's config that name values for its code. */
@@ -71,7 +72,7 @@ export type NamingKeys<Name, Constants, Sizes, Signature> = { constants?: Consta
 export type CodeKeys<Name, Inputs, Given, Signature, Loaded> = Pick<
   {
     signature: Signature;
-    load?: CodeOf<Given, ElementsOf<Name>, Loaded> | undefined;
+    load?: CodeOf<Given, Elements, Loaded> | undefined;
     code: CodeOf<NamesOf<Name, Given, Signature>, ArgsOf<Name, Inputs, Signature, Loaded>>;
     store?: CodeOf<Given, [Loaded]> | undefined;
   },

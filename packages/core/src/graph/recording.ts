@@ -61,7 +61,9 @@ export class Recording<Result> implements Disposable {
     const records = (this.#records = [...recorder.devices.values()]);
     let result!: Result;
     const once = () => (result = synchronous(work, recorder));
-    executor.observer = recorder;
+    // What is made belongs to the recording, even inside `rt.tidy`.
+    const { tidying } = executor;
+    [executor.observer, executor.tidying] = [recorder, undefined];
     try {
       const launch = fuse ? sketched(executor, recorder, root, once) : once;
       // A lazy zeroing that was captured would wipe, on each replay, whatever had been written there since.
@@ -75,7 +77,7 @@ export class Recording<Result> implements Disposable {
       this.dispose();
       throw error;
     } finally {
-      executor.observer = outer;
+      [executor.observer, executor.tidying] = [outer, tidying];
     }
     this.result = result;
     this.nodes = recorder.nodes;

@@ -25,6 +25,7 @@ rt.call('Map', [x, x], {
 });
 // @ts-expect-error A misspelt key.
 rt.call('Map', [x], { code: '(x) => x', constant: {} });
+rt.call('Map', [x], { code: (element) => element * 2n });
 // @ts-expect-error A constant is a scalar.
 rt.call('Map', [x], { code: '(x) => x', constants: { a: 'one' } });
 // @ts-expect-error Only primitives take constants.
