@@ -6,8 +6,9 @@ export default {
     headers: {
       'Cross-Origin-Opener-Policy': 'same-origin',
       'Cross-Origin-Embedder-Policy': 'require-corp',
+      // Chromium sets style attributes of its own when highlighted code is typed over.
       'Content-Security-Policy':
-        "default-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:",
+        "default-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; style-src-attr 'unsafe-inline'",
     },
   },
 };

@@ -34,13 +34,14 @@ export class CodeEditor {
       basicSetup,
       javascript(),
       lintGutter(),
+      EditorView.lineWrapping,
       theme,
       syntaxHighlighting(colours),
       Prec.high(keymap.of([indentWithTab, { key: 'Mod-Enter', run: () => (run(), true) }])),
       EditorView.contentAttributes.of({ 'aria-label': 'Kernel code' }),
       EditorView.updateListener.of(({ docChanged }) => docChanged && changed()),
     ];
-    // In a shadow root CodeMirror adopts its styles, so the page's policy need not allow inline ones.
+    // In a shadow root CodeMirror adopts its styles, so the page's policy need not allow inline style sheets.
     const root = host.attachShadow({ mode: 'open' });
     this.#view = new EditorView({ root, parent: root });
   }

@@ -54,6 +54,7 @@ export class OperatorEditor {
 
   /** Lets a shared operator run. */
   release(): void {
+    if (!this.#held) return;
     this.#held = false;
     this.#keep();
   }

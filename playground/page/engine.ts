@@ -1,7 +1,9 @@
 import type { Progress, Question, Request, Task } from '../messages.js';
 
-/** A new task waits this long for the one before it, which is cheaper than a new worker that must compile all again. */
-const PATIENCE_MILLISECONDS = 1500;
+/** A new worker must compile all again, so an unwanted task may run for this long in all before it is ended by force. */
+const PATIENCE_MILLISECONDS = 4000;
+/** An older one still gets this long, in case it is only being timed. */
+const GRACE_MILLISECONDS = 300;
 
 const startWorker = () => new Worker(new URL('../worker/main.ts', import.meta.url), { type: 'module' });
 const messageOf = (event: ErrorEvent) => event.message || 'The worker that computes could not be loaded.';
@@ -23,6 +25,7 @@ export function ask<Answer>(question: Question): Promise<Answer> {
 export class Engine {
   #worker: Worker | undefined;
   #state: 'idle' | 'starting' | 'running' = 'idle';
+  #startedAt = 0;
   #wanted = false;
   #next: Task | undefined;
   #deadline: ReturnType<typeof setTimeout> | undefined;
@@ -49,7 +52,8 @@ export class Engine {
   }
 
   #setDeadline(): void {
-    this.#deadline ??= setTimeout(() => this.#replaceWorker(), PATIENCE_MILLISECONDS);
+    const left = Math.max(GRACE_MILLISECONDS, this.#startedAt + PATIENCE_MILLISECONDS - performance.now());
+    this.#deadline ??= setTimeout(() => this.#replaceWorker(), left);
   }
 
   #replaceWorker(): void {
@@ -85,7 +89,7 @@ export class Engine {
   #receive(progress: Progress): void {
     const heard = this.#wanted || ['started', 'input', 'unreadable'].includes(progress.kind);
     if (progress.kind === 'started') {
-      this.#state = 'running';
+      [this.#state, this.#startedAt] = ['running', performance.now()];
       if (!this.#wanted) this.#setDeadline();
     }
     if (progress.kind === 'done') this.#advance();

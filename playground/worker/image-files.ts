@@ -70,8 +70,8 @@ function asLevels(scope: Workspace, stack: Tensor, { bits, palette, whiteIsZero 
   const levels = scope.call('Map', [stack, white], { code: '(x, white) => float32(x) / white' })[0];
   if (!whiteIsZero) return levels;
   notes.push('White is zero in the file, so its values are inverted.');
-  const code = '(x, top, [k, i, j, c]) => c === 0 ? top - x.at(k, i, j, c) : x.at(k, i, j, c)';
-  return scope.call('Generate', [levels, 1], { code, shape: levels.shape })[0];
+  const code = '(x, [k, i, j, c]) => c === 0 ? 1 - x.at(k, i, j, c) : x.at(k, i, j, c)';
+  return scope.call('Generate', [levels], { code, shape: levels.shape })[0];
 }
 
 /** A file as float32 `[height, width, 1 to 4 channels]`, with a note for each thing that was done to its values. */

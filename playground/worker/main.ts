@@ -9,7 +9,11 @@ import { TaskRunner } from './tasks.js';
 let runner: Promise<TaskRunner> | undefined;
 let hurried = false;
 
-const tell = (progress: Progress) => postMessage(progress);
+/** Values are moved to the page, which would otherwise stand still while it copies them. */
+function tell(progress: Progress): void {
+  const results = progress.kind === 'ran' ? progress.results : progress.kind === 'input' ? [progress.result] : [];
+  postMessage(progress, { transfer: results.map(({ values }) => values.buffer) });
+}
 
 async function answer(question: Question): Promise<unknown> {
   const rt = await createRuntime({ devices: ['cpu'], threads: 1 });

@@ -117,7 +117,9 @@ export class TaskRunner {
     const results = await Promise.all(outputs.map(resultOf));
     for (const output of outputs) output.dispose();
     const { kernel } = rt.explain(job.name, inputs, job.config, { device });
+    // What is told is given away, and the comparison is still to come.
+    const values = results.map((each) => each.values.slice());
     this.tell({ kind: 'ran', panel, results, kernel });
-    return { wgsl, ran: { panel, first, call, values: results.map(({ values }) => values) } };
+    return { wgsl, ran: { panel, first, call, values } };
   }
 }

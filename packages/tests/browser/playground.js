@@ -5,28 +5,44 @@ import { build, preview } from 'vite';
 import { ROOT } from '../support/cli.js';
 import { launch, visit } from './chromium.js';
 
-/** Builds and serves the playground. `open` visits it with empty storage, and `close` ends it all. */
+/** Builds and serves the playground. `open` visits it with empty storage, `resume` reuses a page, and `close` ends it all. */
 export async function servePlayground() {
   const outDir = mkdtempSync(join(tmpdir(), 'opyard-'));
   const config = { root: join(ROOT, 'playground'), logLevel: 'error', build: { outDir }, preview: { port: 0 } };
   await build(config);
   const [server, browser] = [await preview(config), await launch()];
+  async function load(owner, webgpu) {
+    const { page, faults } = await visit(owner, browser, 'about:blank');
+    if (!webgpu) await page.route('**/assets/main-*.js', withoutWebGpu);
+    await page.goto(server.resolvedUrls.local[0]);
+    return { page, faults, ...actionsOn(page) };
+  }
+  let shared;
   return {
-    async open(t, { hash = '', webgpu = false } = {}) {
-      const { page, faults } = await visit(t, browser, 'about:blank');
-      if (!webgpu) await page.route('**/assets/main-*.js', withoutWebGpu);
-      await page.goto(server.resolvedUrls.local[0] + hash);
-      // SCREENSHOTS names a folder for a picture of how each test leaves the page.
-      const { SCREENSHOTS } = process.env;
-      const path = SCREENSHOTS && join(SCREENSHOTS, `${t.title.slice(0, 16)}.png`);
-      if (path) t.teardown(() => page.screenshot({ path, fullPage: true }));
-      return { page, faults, ...actionsOn(page) };
+    open: async (t, { webgpu = false } = {}) => pictured(t, await load(t, webgpu)),
+    /** Starting is the slow part, so tests share a page without WebGPU. Each finds it on an unedited preset. */
+    async resume(t, preset) {
+      // It is closed with the browser.
+      const { page } = (shared ??= await load({ teardown() {} }, false));
+      await page.check('#write-mode');
+      await page.selectOption('#preset', preset);
+      if (await page.isVisible('#reset')) await page.click('#reset');
+      await page.selectOption('#sample', 'Checks');
+      return pictured(t, shared);
     },
     async close() {
       await Promise.all([browser.close(), server.close()]);
       rmSync(outDir, { recursive: true });
     },
   };
+}
+
+/** SCREENSHOTS names a folder for a picture of how each test leaves the page. */
+function pictured(t, playground) {
+  const { SCREENSHOTS } = process.env;
+  const path = SCREENSHOTS && join(SCREENSHOTS, `${t.title.slice(0, 16)}.png`);
+  if (path) t.teardown(() => playground.page.screenshot({ path, fullPage: true }));
+  return playground;
 }
 
 /** A page's init scripts do not reach its workers, so the worker's own script removes WebGPU. */

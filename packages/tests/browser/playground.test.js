@@ -5,7 +5,7 @@ import { encode } from 'fast-png';
 import { ROOT } from '../support/cli.js';
 import { servePlayground, tiffRow } from './playground.js';
 
-const { open, close } = await servePlayground();
+const { open, resume, close } = await servePlayground();
 test.after.always(close);
 
 const FILES = join(ROOT, 'packages/tests/io/files');
@@ -114,9 +114,8 @@ test.serial('a link shares an operator, which waits for Run and replaces nothing
 });
 
 test.serial('endless code leaves the page alive, and Stop or an edit ends it', async (t) => {
-  const { page, text, write } = await open(t);
+  const { page, text, write } = await resume(t, 'Threshold');
   const endless = '(x) => { let y = x; for (let k = 0; k < 1e9; k++) y = sin(y + k); return y; }';
-  await page.selectOption('#preset', 'Threshold');
   await write(endless);
   await page.getByText('Computing: CPU').waitFor();
   t.true(await page.isVisible('#spinner'));
@@ -130,8 +129,7 @@ test.serial('endless code leaves the page alive, and Stop or an edit ends it', a
 });
 
 test.serial('numbers keep their digits and their form, and a long result can be read and saved', async (t) => {
-  const { page, text, write, upload } = await open(t);
-  await page.selectOption('#preset', 'Threshold');
+  const { page, text, write, upload } = await resume(t, 'Threshold');
   await upload('table.csv', '12346.5,0.1\n-3,10001.5');
   await write('(x) => x');
   t.is(await text('#cpu .values'), '[[12346.5,     0.1],\n [     -3, 10001.5]]');
@@ -160,8 +158,7 @@ test.serial('numbers keep their digits and their form, and a long result can be 
 });
 
 test.serial('pictures share one scale, and show NaN, colour, alpha and what a TIFF means', async (t) => {
-  const { page, text, write, upload, pixels } = await open(t);
-  await page.selectOption('#preset', 'Threshold');
+  const { page, text, write, upload, pixels } = await resume(t, 'Threshold');
   await upload('levels.csv', '0,1,NaN');
   await write('(x) => x * 0.2');
   t.deepEqual(await pixels('#input'), [grey(0), grey(255), MAGENTA]);
@@ -188,7 +185,7 @@ test.serial('pictures share one scale, and show NaN, colour, alpha and what a TI
 });
 
 test.serial('an error marks its place and leads to the fix', async (t) => {
-  const { page, text, write } = await open(t);
+  const { page, text, write } = await resume(t, 'Edges');
   await write('(x, [i, j, c]) => {\n  const y = x.at(i, j, c);\n  return sqr(y); // <img src=x>\n}');
   t.regex(await text('#error'), /^Generate.*'sqr'.*<img src=x>/s);
   t.is(await page.textContent('#code .cm-lintRange-error'), 'sqr');
@@ -196,8 +193,8 @@ test.serial('an error marks its place and leads to the fix', async (t) => {
   t.regex(await text('#error'), /set "Run as" to Map\./);
   await write('(x, [i, j]) => x.at(j, i)');
   t.regex(await text('#error'), /set "Pixels" to Grey/);
-  await page.selectOption('#preset', 'Threshold');
-  await write('(x, [i, j]) => x.at(j, i)');
+  await page.selectOption('#primitive', 'Map');
+  await page.selectOption('#layout', 'grey');
   t.regex(await text('#error'), /set "Run as" to Generate\./);
   for (const helper of ['function twice(v) { return 2 * v; }', '// Twice.\nconst twice = (v) => 2 * v']) {
     await write(`${helper}\n(x) => twice(x)`);
@@ -208,8 +205,7 @@ test.serial('an error marks its place and leads to the fix', async (t) => {
 });
 
 test.serial('picked and dropped files become the image, a bad one is named, and a phone has room', async (t) => {
-  const { page, text } = await open(t);
-  await page.selectOption('#preset', 'Threshold');
+  const { page, text } = await resume(t, 'Threshold');
   await page.setInputFiles('#file', join(FILES, 'objects.npy'));
   t.regex(await text('#image-error'), /objects.npy.*pickled/);
   t.regex(await text('#cpu'), /bool\[512,512\]/);
@@ -237,13 +233,15 @@ test.serial('picked and dropped files become the image, a bad one is named, and 
   const boxOf = (selector) => page.locator(selector).boundingBox();
   const [name, time] = [await boxOf('#input figcaption'), await boxOf('#cpu figcaption')];
   t.true(name.x + name.width <= time.x);
+  const desktop = page.viewportSize();
+  t.teardown(() => page.setViewportSize(desktop));
   await page.setViewportSize({ width: 390, height: 800 });
   t.true((await boxOf('#cpu canvas')).width > 340);
   t.is(await page.evaluate(() => document.documentElement.scrollWidth), 390);
 });
 
 test.serial('with no WebGPU it says so and shows WGSL, and every form runs as it is filled in', async (t) => {
-  const { page, faults, text } = await open(t);
+  const { page, faults, text } = await resume(t, 'Edges');
   t.regex(await text('#gpu'), /not run.*no WebGPU/s);
   t.regex(await text('#wgsl'), /@compute/);
   await page.setInputFiles('#file', join(FILES, 'plain.uint8.5x11.tif'));
