@@ -76,7 +76,7 @@ for (const device of DEVICES) {
     },
     ['Exp+Subtract+Multiply'],
   );
-  fuses('a costly map is not repeated for a large broadcast', [[64], [512, 64]], (x, y) => call('Exp', [x]).add(y), [
+  fuses('a costly map is not repeated for a large broadcast', [[64], [2048, 64]], (x, y) => call('Exp', [x]).add(y), [
     'Exp',
     'Add',
   ]);

@@ -6,7 +6,10 @@ import { isHead, leavesOf, nodesOf, replaced, valuesOf, type Formula, type Value
 import { backTo, repeats, sameElements, through, type Move } from './views.js';
 
 /** Below this many elements a launch costs more than computing some of them again. */
-const FEW = 2 ** 14;
+const FEW = { cpu: 2 ** 10, other: 2 ** 16 };
+
+/** Whether a formula is for the CPU, where arithmetic costs more than a launch or a pass over a cache. */
+export const isOnCpu = ({ outputs }: Formula): boolean => outputs[0]!.tensor.device === 'cpu';
 
 const moved = (move: Move) => (tensor: Tensor) => {
   const layout = move(tensor.layout);
@@ -72,6 +75,6 @@ export function inlined(first: Formula, second: Formula): Formula | undefined {
     }
     return copies.get(key)?.[first.outputs.indexOf(output)];
   });
-  if (!values || computed > Math.max(FEW, 2 * sizeOf(first.shape))) return undefined;
+  if (!values || computed > Math.max(isOnCpu(first) ? FEW.cpu : FEW.other, sizeOf(first.shape))) return undefined;
   return { ...second, ...settings, outputs: second.outputs.map(({ tensor }, i) => ({ tensor, value: values[i]! })) };
 }

@@ -2,7 +2,7 @@
 import type { Storage } from '../memory/storage.js';
 import { formOf, readsOf, type Form } from './forms.js';
 import { isHead, nodesOf, valuesOf, type Formula } from './formula.js';
-import { appended, inlined } from './join.js';
+import { appended, inlined, isOnCpu } from './join.js';
 import { commute, stepsBy, touches, type Step } from './step.js';
 
 /** How many steps back a producer is looked for, which keeps the pass linear in a long recording. */
@@ -47,6 +47,8 @@ export function merge(steps: readonly Step[], { isPrivate, allows }: Bounds): St
       return { formula, members, calls, reads: readsOf(formula), writes: outputs.map(({ tensor }) => tensor) };
     };
     const vanishes = first.writes.every(({ storage }) => isSpent(storage));
+    // Rows that are both folded and stored are computed twice.
+    if (!vanishes && !first.formula!.axes && second.formula!.axes && isOnCpu(first.formula!)) return undefined;
     return (
       stepFor(appended(first.formula!, second.formula!)) ??
       (vanishes ? stepFor(inlined(first.formula!, second.formula!)) : undefined)
