@@ -7,8 +7,14 @@ const release = folders('package', 'browser', 'released');
 // These repeat other tests, on devices with the least that WebGPU promises.
 const portability = folders('portability');
 
+// These take minutes: every built-in through checkFunction, and the soak tests and fuzzers.
+const thorough = [...files('authors/built-ins*'), ...folders('load')];
+// A second release of Node has these through the conformance cases.
+const compiled = folders('tiles', 'gradients', 'fusion', 'models');
+
 const SUITES = {
-  default: except([...release, ...portability]),
+  default: except([...release, ...portability, ...thorough]),
+  thorough,
   // What depends most on the adapter, for a second one: all of it would take SwiftShader nine minutes.
   adapter: [
     ...folders('conformance', 'properties', 'sparse'),
@@ -16,7 +22,12 @@ const SUITES = {
     ...files('api/kernels', 'arrays/order', 'images/histograms', 'images/labels', 'numerics/accuracy'),
   ],
   // For a second release of Node: less what tests the tools, or computes on both devices in one test.
-  cpu: except([...release, ...portability, ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface')]),
+  cpu: except([
+    ...release,
+    ...portability,
+    ...compiled,
+    ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface'),
+  ]),
   portability,
   release,
 };

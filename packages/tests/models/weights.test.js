@@ -3,7 +3,7 @@ import { agree } from '../support/agree.js';
 import { rt } from '../support/runtime.js';
 
 // More than one slab of the weights, and more rows than a thin product has.
-const [m, k, n] = [9, 512, 600];
+const [m, k, n] = [64, 512, 600];
 const whole = (length, span) => Array.from({ length }, (_, i) => ((i * i + 7 * (i >> 5)) % span) - (span >> 1));
 const [x, w] = [whole(m * k, 255), whole(n * k, 15).map((value, i) => (i % 32 ? value : 7))];
 const product = Array.from({ length: m * n }, (_, at) =>

@@ -7,6 +7,8 @@ import { linesOf, multiplyInSlabs, prefersSlabs } from './slabs.js';
 
 /** With fewer rows or columns than this, most of a block would be padding. */
 const FEWEST_LINES = 4;
+/** Below this, blocks leave a GPU idle, and its own kernel is the quicker even with a float32 copy to make. */
+const FEWEST_HALF_LINES = 64;
 
 /** The block of results for a product of this shape: large ones reuse more of what they read, if there are enough of them. */
 export function blockFor(shape: Shape): [number, number] {
@@ -40,6 +42,8 @@ const mixed = kernel(MatMul, 'any', {
     if (Math.min(a.shape.length, b.shape.length) < 2 || Math.min(...y!.shape.slice(-2)) < (inSlabs ? 2 : FEWEST_LINES))
       return 'the result is too thin for blocks';
     if (inSlabs) return true;
+    if (y!.dtype === resultType(a, b) && Math.min(...y!.shape.slice(-2)) < FEWEST_HALF_LINES)
+      return 'there are too few blocks';
     if (bytesOf(sumDType(a, b, y!.dtype)) !== 4) return 'it sums in 32 bits';
     if (y!.shape.length > 4) return 'it takes at most two batch axes';
     return needs(Tiles, offer);

@@ -27,7 +27,7 @@ export const QuantizedMatMul = defineFunction({
 });
 
 /** Up to this many rows, each result is a sum of its own. More share the unpacked weights in blocks; in slabs, two do. */
-const FEW_ROWS = 4;
+const FEW_ROWS = 24;
 
 type Context = KernelContext<Quantized>;
 

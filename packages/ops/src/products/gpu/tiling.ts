@@ -34,6 +34,8 @@ const UNITS = 132;
 const THREADS_PER_UNIT = 256;
 /** A sum is cut into parts of at least, and at most, this many terms. The most keeps long sums accurate. */
 const PART = { least: 128, most: 2 ** 14 };
+/** This many tiles fill the units evenly enough that parts would not repay their memory. */
+const ENOUGH_TILES = 4 * UNITS;
 /** The numbers of parts that are tried. Small ones matter most, for how evenly the workgroups fill the units. */
 const CUTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 64, 128, 256, 512];
 /** Summing the parts costs a dispatch and a trip through memory: about this many multiply-adds of one unit. */
@@ -51,7 +53,7 @@ export function chooseTiling({ batches, m, n, k }: Sizes, { limits }: GpuTraits)
     const room = Math.floor(limits.maxStorageBufferBindingSize / (4 * batches * m * n));
     const fewest = Math.max(1, Math.min(room, Math.ceil(k / PART.most)));
     return CUTS.map((cut) => fewest * cut)
-      .filter((parts) => parts === fewest || (parts <= room && k / parts >= PART.least))
+      .filter((parts) => parts === fewest || (tiles < ENOUGH_TILES && parts <= room && k / parts >= PART.least))
       .map((parts) => {
         const terms = depth * Math.max(1, Math.ceil(k / parts / depth));
         const perUnit = Math.max(Math.ceil((tiles * parts) / UNITS), THREADS_PER_UNIT / threadsOf(tiling));
