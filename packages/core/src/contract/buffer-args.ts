@@ -192,10 +192,10 @@ export class BufferArgs implements Iterable<BufferArg | null> {
 }
 
 /** The same arguments as views of their own, since the caller may dispose the tensors that it gave. */
-export function ownViews({ args }: BufferArgs): BufferArgs {
+export function ownViews(given: BufferArgs): BufferArgs {
   const keep = ({ value, sparse, mode }: BufferArg) =>
     new BufferArg(sparse ? sparse.withValues(sparse.values) : value instanceof Tensor ? value.slice() : value, mode);
-  return BufferArgs.from(args.map((arg) => arg && keep(arg)));
+  return BufferArgs.from(given.args.map((arg) => arg && keep(arg)));
 }
 
 /** One argument for each name. Only an optional one may be null. */
