@@ -10,7 +10,7 @@ const x = rt.tensor([1, 2]);
 
 // `this` has the library and the call's constants, in whichever order they are written.
 rt.call('Map', [x, x], {
-  code(a, b) {
+  code(a: number, b: number) {
     const { exp, max, isNaN, beta, upper } = this;
     typeOf([a, b, exp(a), max(a, 0, b), beta] as const).is<readonly [number, number, number, number, number]>(true);
     typeOf([upper, isNaN(a)] as const).is<readonly [boolean, boolean]>(true);
