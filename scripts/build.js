@@ -6,9 +6,11 @@ import { build } from 'esbuild';
 import { specifier } from './specifier.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const entries = Object.values(manifest.exports).flatMap((entry) =>
-  entry.node ? entry.node.replace(/^\.\/dist\/node\/(.*)\.js$/, 'src/$1.ts') : [],
-);
+/** The source of each entry point that is exported under a condition. Some are for Node alone. */
+const entriesFor = (condition) =>
+  Object.values(manifest.exports).flatMap((entry) =>
+    entry[condition] ? entry.node.replace(/^\.\/dist\/node\/(.*)\.js$/, 'src/$1.ts') : [],
+  );
 
 const COMMON = { bundle: true, format: 'esm', target: 'es2023', logLevel: 'warning', loader: { '.wasm': 'binary' } };
 
@@ -60,15 +62,23 @@ async function forNode() {
   const { metafile } = await build({
     ...COMMON,
     metafile: true,
-    entryPoints: [...entries, 'src/cli.ts'],
+    entryPoints: [...entriesFor('node'), 'src/cli.ts'],
     platform: 'node',
     outdir: 'dist/node',
     outbase: 'src',
     splitting: true,
     chunkNames: 'chunks/[hash]',
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
-    // native or CommonJS.
-    external: ['inversify', '#ml-matrix', 'webgpu', 'commander'],
+    // native, CommonJS, optional or large.
+    external: [
+      'inversify',
+      '#ml-matrix',
+      'webgpu',
+      'commander',
+      'protobufjs',
+      'zarrita',
+      ...Object.keys(manifest.peerDependencies),
+    ],
     plugins: [requireMlMatrix, fewChunks],
     logOverride: { 'ignored-bare-import': 'silent' },
   });
@@ -86,7 +96,8 @@ async function forBrowsers() {
   rmSync('dist/browser', { recursive: true, force: true });
   const options = { ...COMMON, platform: 'browser', outdir: 'dist/browser', outbase: '.' };
   const external = Object.keys(manifest.dependencies);
-  const { metafile } = await build({ ...options, entryPoints: entries, external, metafile: true, write: false });
+  const entryPoints = entriesFor('default');
+  const { metafile } = await build({ ...options, entryPoints, external, metafile: true, write: false });
   const keepApart = ({ kind, path, importer }) => {
     // Each bundler has its own way to a wasm file, so its bytes go into the module that imports it.
     if (kind === 'entry-point' || path.endsWith('.wasm')) return undefined;
