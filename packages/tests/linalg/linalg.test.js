@@ -235,7 +235,8 @@ test("Solve, Inverse, Det and Cholesky give NumPy's values for complex matrices"
   const singular = complex([2, 2], [1, 2, 3, -1, 5, 0, 1, -7], 'complex64');
   t.throws(() => rt.call('Inverse', [singular]), { message: /singular/ });
   t.is(rt.call('Solve', [rt.tensor(identity(2)), singular])[0].dtype, 'complex64');
-  for (const name of ['Qr', 'Svd', 'Eigh']) t.throws(() => rt.call(name, [a]), { code: 'DTYPE_MISMATCH' });
+  for (const name of ['Qr', 'Svd', 'Eigh'])
+    t.throws(() => rt.call(name, [a]), { code: 'NO_KERNEL', message: /opyard\/native/ });
 });
 
 test('shapes that do not fit are refused', (t) => {

@@ -1,2 +1,2 @@
-export { Cholesky, Eigh, Qr, Svd } from './decompositions.js';
-export { Det, Inverse, Solve } from './systems.js';
+export { Cholesky, Eigh, Lu, Qr, Svd } from './decompositions.js';
+export { Det, Inverse, Lstsq, Solve, SolveTriangular } from './systems.js';

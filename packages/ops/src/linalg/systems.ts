@@ -1,8 +1,14 @@
-import { OpyardError, broadcastShapes, defineFunction, formatSpec, type TensorSpec } from '@opyard/core';
+import { defineFunction, z, type TensorSpec } from '@opyard/core';
 import type { FunctionGroup } from '../function-group.js';
-import { MATRICES, resultDType, squaresOf, twoByTwo } from './matrices.js';
+import { MATRICES, matricesOf, realResultDType, resultDType, squaresOf, systemsOf, twoByTwo } from './matrices.js';
 
 const example = twoByTwo(1, 2, 3, 4);
+
+function solutions([a, b]: [TensorSpec, TensorSpec]): TensorSpec[] {
+  const { size } = squaresOf(a);
+  const { batch, sides } = systemsOf(a, b);
+  return [{ shape: [...batch, size, ...sides], dtype: resultDType(a, b) }];
+}
 
 /** Solves linear systems. */
 export const Solve = defineFunction({
@@ -11,16 +17,67 @@ export const Solve = defineFunction({
   inputs: ['a', 'b'],
   outputs: ['x'],
   dtypes: MATRICES,
-  infer([a, b]): TensorSpec[] {
-    const { batch, size } = squaresOf(a);
-    const system = b.shape.slice(-2);
-    if (system[0] !== size) {
-      const reason = `With ${formatSpec(a)}, 'b' must be [${size}] or [..., ${size}, k], not ${formatSpec(b)}.`;
-      throw new OpyardError('SHAPE_MISMATCH', reason);
-    }
-    return [{ shape: [...broadcastShapes(batch, b.shape.slice(0, -2)), ...system], dtype: resultDType(a, b) }];
-  },
+  infer: solutions,
   examples: [{ inputs: [example, [5, 11]], outputs: [[1, 2]] }],
+});
+
+/** Solves triangular systems. */
+export const SolveTriangular = defineFunction({
+  name: 'SolveTriangular',
+  doc: "The x of a @ x = b, from one triangle of a, as SciPy's solve_triangular. b is as in Solve. A zero on the diagonal is an error.",
+  shadowable: true,
+  inputs: ['a', 'b'],
+  outputs: ['x'],
+  dtypes: MATRICES,
+  config: z.object({
+    lower: z.boolean().default(false).describe('Reads the lower triangle of a, and not the upper.'),
+    trans: z
+      .enum(['N', 'T', 'C'])
+      .default('N')
+      .describe("Solves with a itself ('N'), its transpose ('T') or its conjugate transpose ('C')."),
+    unitDiagonal: z.boolean().default(false).describe('Takes the diagonal of a to be ones, and does not read it.'),
+  }),
+  infer: solutions,
+  examples: [
+    { inputs: [example, [5, 8]], outputs: [[1, 2]] },
+    { inputs: [example, [7, 8]], config: { lower: true, trans: 'T' }, outputs: [[1, 2]] },
+  ],
+});
+
+/** Solves linear systems in the sense of least squares. */
+export const Lstsq = defineFunction({
+  name: 'Lstsq',
+  doc: "The shortest x that brings a @ x nearest to b, as NumPy's lstsq, with the rank and the singular values s of a. b is as in Solve. residuals has the sum of squares of each column of b - a @ x if a has more rows than columns, and is otherwise empty.",
+  shadowable: true,
+  inputs: ['a', 'b'],
+  outputs: ['x', 'residuals', 'rank', 's'],
+  dtypes: MATRICES,
+  config: z.object({
+    rcond: z
+      .number()
+      .nonnegative()
+      .optional()
+      .describe(
+        "Singular values up to this part of the greatest count as zero. By default it is float64's epsilon times the longer side of a.",
+      ),
+  }),
+  infer([a, b]): TensorSpec[] {
+    const { rows, columns } = matricesOf(a);
+    const { batch, sides } = systemsOf(a, b);
+    const real = realResultDType(a, b);
+    return [
+      { shape: [...batch, columns, ...sides], dtype: resultDType(a, b) },
+      { shape: [...batch, rows > columns ? (sides[0] ?? 1) : 0], dtype: real },
+      { shape: batch, dtype: 'int32' },
+      { shape: [...batch, Math.min(rows, columns)], dtype: real },
+    ];
+  },
+  examples: [
+    {
+      inputs: [{ shape: [3, 2], data: [3, 0, 4, 0, 0, 2] }, [7, 1, 4]],
+      outputs: [[1, 2], [25], { data: 2, dtype: 'int32' }, [5, 2]],
+    },
+  ],
 });
 
 /** The inverse of a matrix. */
@@ -49,4 +106,7 @@ export const Det = defineFunction({
 });
 
 /** The Functions that rest on elimination. */
-export const systems = { functions: { Solve, Inverse, Det }, kernels: [] } satisfies FunctionGroup;
+export const systems = {
+  functions: { Solve, SolveTriangular, Lstsq, Inverse, Det },
+  kernels: [],
+} satisfies FunctionGroup;

@@ -4,10 +4,17 @@ import { BufferArg, OpyardError, broadcastShapes, kernel, kindOf, sizeOf } from 
 import type { AnyFunction, ConfigOutput, Kernel } from '@opyard/core';
 import type { AbstractMatrix } from 'ml-matrix';
 import { ColumnMatrix } from './column-matrix.js';
+import { magnitude } from './scaling.js';
 import { Cast } from '../../elementwise/functions.js';
 
 /** Why a matrix has no result. It completes the sentence "The matrix ...". */
 export class Unsuitable extends Error {}
+
+/** `a`, which is refused if it is not finite. */
+export function finite(a: ColumnMatrix): ColumnMatrix {
+  if (!Number.isFinite(magnitude(a.cells))) throw new Unsuitable('holds NaN or an infinity');
+  return a;
+}
 
 function realMatrix(rows: number, columns: number, values: Float64Array, start: number): ColumnMatrix {
   const matrix = new ColumnMatrix(rows, columns);
@@ -49,11 +56,13 @@ function store(result: Result, complex: boolean, target: Float64Array, start: nu
 export function overBatch<Fn extends AnyFunction>(
   fn: Fn,
   compute: (matrices: [ColumnMatrix, ColumnMatrix], config: ConfigOutput<Fn['config']>, complex: boolean) => Result[],
+  accepts?: Kernel['accepts'],
 ): Kernel {
   return kernel(fn as AnyFunction, 'cpu', {
     // Programs pin kernels by name, so Svd and Eigh go by it too, though their iterations are not ml-matrix's.
     name: 'ml-matrix',
     priority: -1,
+    accepts,
     handles: { wholeOutput: true },
     calc(inputs, outputs, { config, call }) {
       if (outputs.all.every(({ size }) => size === 0)) return;

@@ -1,10 +1,10 @@
+import { kindOf, type Kernel } from '@opyard/core';
 import { Cholesky, Eigh, Qr, Svd } from '../functions.js';
 import { CholeskyDecomposition, type Matrix } from 'ml-matrix';
-import { Unsuitable, overBatch } from './batches.js';
+import { Unsuitable, finite, overBatch } from './batches.js';
 import type { ColumnMatrix } from './column-matrix.js';
 import { eigh } from './eigh.js';
 import { qr } from './qr.js';
-import { magnitude } from './scaling.js';
 import { svd } from './svd.js';
 
 /** The symmetric matrix that has one triangle of `a`. */
@@ -14,16 +14,15 @@ function mirrored(a: ColumnMatrix, upper: boolean): ColumnMatrix {
   return symmetric;
 }
 
-function finite(a: ColumnMatrix): ColumnMatrix {
-  if (!Number.isFinite(magnitude(a.cells))) throw new Unsuitable('holds NaN or an infinity');
-  return a;
-}
-
 function cholesky(a: ColumnMatrix): Matrix {
   const factored = new CholeskyDecomposition(a);
   if (!factored.isPositiveDefinite()) throw new Unsuitable('is not positive definite');
   return factored.lowerTriangularMatrix;
 }
+
+const realOnly: Kernel['accepts'] = ([a]) =>
+  kindOf(a!.dtype) !== 'complex' ||
+  "it takes only real matrices. For complex ones, load the plug-in nativeKernels from 'opyard/native'";
 
 /** The kernels of Cholesky, Qr, Svd and Eigh. */
 export const decompositionKernels = [
@@ -33,7 +32,7 @@ export const decompositionKernels = [
     const lower = cholesky(finite(mirrored(a, upper)));
     return [upper ? lower.transpose() : lower];
   }),
-  overBatch(Qr, ([a], { mode }) => qr(finite(a), mode === 'complete' ? a.rows : Math.min(a.rows, a.columns))),
-  overBatch(Svd, ([a], { fullMatrices }) => svd(finite(a), fullMatrices)),
-  overBatch(Eigh, ([a], { upper }) => eigh(finite(mirrored(a, upper)))),
+  overBatch(Qr, ([a], { mode }) => qr(finite(a), mode === 'complete' ? a.rows : Math.min(a.rows, a.columns)), realOnly),
+  overBatch(Svd, ([a], { fullMatrices }) => svd(finite(a), fullMatrices), realOnly),
+  overBatch(Eigh, ([a], { upper }) => eigh(finite(mirrored(a, upper))), realOnly),
 ];
