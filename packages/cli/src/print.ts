@@ -1,4 +1,4 @@
-import { decodeArray, encodeArray, formatSpec, partsOf, realOf, rowMajorStrides } from '@opyard/core';
+import { decodeArray, encodeArray, formatSpec, isHalf, partsOf, realOf, rowMajorStrides } from '@opyard/core';
 import type { DType, Tensor } from '@opyard/core';
 import { jsonNumber } from '@opyard/io';
 
@@ -12,7 +12,7 @@ function spell(value: number | bigint, dtype: DType): string {
   if (dtype === 'bool') return String(value !== 0);
   if (Object.is(value, -0)) return '-0';
   const real = realOf(dtype);
-  if (typeof value === 'bigint' || (real !== 'float16' && real !== 'float32')) return String(value);
+  if (typeof value === 'bigint' || (!isHalf(real) && real !== 'float32')) return String(value);
   const shorter = Float64Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
   const rounded = decodeArray(encodeArray(shorter, real), real);
   return String(shorter.find((_, i) => rounded[i] === value) ?? value);

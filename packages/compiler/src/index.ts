@@ -9,6 +9,7 @@ export {
   dtypeWith,
   dtypesOfKind,
   isDType,
+  isHalf,
   isInexact,
   isInteger,
   kindOf,

@@ -2,7 +2,7 @@
 export { OpyardError, type ErrorCode } from '@opyard/compiler';
 
 export { inexactOf, promote, resultType, type NumberType, type WeakType } from '@opyard/compiler';
-export { DTYPES, bytesOf, dtypesOfKind, isDType, isInexact, isInteger } from '@opyard/compiler';
+export { DTYPES, bytesOf, dtypesOfKind, isDType, isHalf, isInexact, isInteger } from '@opyard/compiler';
 export { kindOf, partsOf, rangeOf, realOf } from '@opyard/compiler';
 export type { DType, DTypeKind, Scalar, TypedArray } from '@opyard/compiler';
 

@@ -2,7 +2,7 @@ import { OpyardError, Tensor, type Workspace } from '@opyard/core';
 import type { StoredArray } from './format.js';
 
 /** Where values would be converted on their way in or out, the bits are moved under these dtypes. */
-const CARRIERS = { float16: 'uint16', bool: 'uint8' } as const;
+const CARRIERS = { float16: 'uint16', bfloat16: 'uint16', bool: 'uint8' } as const;
 
 function bitsOf(tensor: Tensor): Tensor {
   const dtype = CARRIERS[tensor.dtype as keyof typeof CARRIERS];

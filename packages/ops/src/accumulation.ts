@@ -1,5 +1,5 @@
 // The dtypes that sums, products and means are computed in.
-import { isInexact, kindOf, type DType } from '@opyard/core';
+import { isHalf, isInexact, kindOf, type DType } from '@opyard/core';
 
 /** The dtype that NumPy sums and multiplies a dtype in. */
 export function totalDType(dtype: DType): DType {
@@ -11,14 +11,14 @@ export function meanDType(dtype: DType): DType {
   return isInexact(dtype) ? dtype : 'float64';
 }
 
-/** The dtype that results of a dtype are computed in: float16 is too coarse to accumulate in. */
+/** The dtype that results of a dtype are computed in: half precision is too coarse to accumulate in. */
 export function workingDType(dtype: DType): DType {
-  return dtype === 'float16' ? 'float32' : dtype;
+  return isHalf(dtype) ? 'float32' : dtype;
 }
 
-/** Kernel source that converts an element to `dtype` for accumulating. float16 accumulates in float32. */
+/** Kernel source that converts an element to `dtype` for accumulating. Half precision accumulates in float32. */
 export function loadAs(dtype: DType): string {
-  return dtype === 'float16' ? '(x) => float32(float16(x))' : `(x) => ${dtype}(x)`;
+  return isHalf(dtype) ? `(x) => float32(${dtype}(x))` : `(x) => ${dtype}(x)`;
 }
 
 /** The config of a Reduce that adds. NumPy starts from +0, so a sum of negative zeros is +0. */

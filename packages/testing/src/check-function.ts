@@ -1,7 +1,10 @@
 import {
+  DTYPES,
   OpyardError,
+  checkDType,
   messageOf,
   suggestion,
+  type DType,
   type CallTarget,
   type Example,
   type Runtime,
@@ -27,9 +30,11 @@ export interface CheckOptions<Config = object> {
   readonly devices?: readonly string[] | undefined;
   /** Those on which the Function's gradients are checked; the same unless told. */
   readonly gradientDevices?: readonly string[] | undefined;
+  /** The dtypes that the examples are also tried in, where the declaration takes them; all but bfloat16 unless told. */
+  readonly dtypes?: readonly DType[] | undefined;
   /** Examples to try beside the declaration's. */
   readonly examples?: readonly Example[] | undefined;
-  /** How far floats may differ, relative to their size. By default 1e-2, 5e-5 and 1e-11 for 16, 32 and 64 bits. */
+  /** How far floats may differ, relative to their size. By default 1e-2, 5e-5 and 1e-11 for 16, 32 and 64 bits, and 8e-2 for bfloat16. */
   readonly tolerance?: number | undefined;
   /** Picks other shapes and values. One seed always gives the same cases. */
   readonly seed?: number | undefined;
@@ -38,7 +43,10 @@ export interface CheckOptions<Config = object> {
 type Declared<Target> = Target extends keyof KnownFunctions ? KnownFunctions[Target] : Target;
 type ConfigOf<Target> = Declared<Target> extends infer Fn extends AnyFunction ? ConfigOutput<Fn['config']> : object;
 
-const OPTION_KEYS = ['effort', 'devices', 'gradientDevices', 'examples', 'tolerance', 'seed', 'reference'];
+/** A kernel that is older than bfloat16 may take it for float16, and must go on passing. */
+const NUMPY_DTYPES = DTYPES.filter((dtype) => dtype !== 'bfloat16');
+
+const OPTION_KEYS = ['effort', 'devices', 'gradientDevices', 'dtypes', 'examples', 'tolerance', 'seed', 'reference'];
 
 /**
  * Tries every kernel of a Function on every device: on its examples, and on variants of them in other shapes, dtypes,
@@ -52,6 +60,7 @@ export async function checkFunction<Target extends CallTarget>(
 ): Promise<CheckReport> {
   const { effort = 'normal', examples = [], tolerance, seed = 0, reference } = checkOptions(rt, options);
   const devices = options.devices ?? rt.devices.map(({ type }) => type);
+  const dtypes = options.dtypes?.map(checkDType) ?? NUMPY_DTYPES;
   using subject = new Subject(rt, target, [...new Set(devices)]);
   const findings = new Findings(subject);
   const examination = new Examination(
@@ -68,7 +77,7 @@ export async function checkFunction<Target extends CallTarget>(
   const tried = new Set<string>();
   for (const [i, example] of cases.entries()) {
     await examination.tryRound(example, i === 0 ? agenda.first : agenda.later);
-    for (const dtype of examination.otherDTypes(example)) {
+    for (const dtype of examination.otherDTypes(example, dtypes)) {
       if (!agenda.everyPair && (tried.has(dtype) || tried.size >= agenda.dtypes)) continue;
       tried.add(dtype);
       await examination.tryRound(example, agenda.retyped, dtype);
@@ -77,7 +86,7 @@ export async function checkFunction<Target extends CallTarget>(
   const others = examination.otherConfigs(cases);
   const chosen = others.slice(0, agenda.configs);
   for (const other of chosen) await examination.tryRound(other, agenda.reconfigured);
-  if (cases.length > 0) await examination.reachIdleKernels([...cases, ...others]);
+  if (cases.length > 0) await examination.reachIdleKernels([...cases, ...others], dtypes);
   await examination.tryGradients(
     gradientsOf(subject.fn),
     gradientCases(cases, chosen, agenda),

@@ -2,7 +2,7 @@ import { isInexact, realOf, type DType } from '@opyard/core';
 import { formatIndex, formatNumber, numbersOf, type Values } from './values.js';
 
 /** How far kernels may differ, relative to the size of the values. Each leaves room for another order of summing. */
-const TOLERANCES: Partial<Record<DType, number>> = { float16: 1e-2, float32: 5e-5, float64: 1e-11 };
+const TOLERANCES: Partial<Record<DType, number>> = { bfloat16: 8e-2, float16: 1e-2, float32: 5e-5, float64: 1e-11 };
 
 /** The square root of the largest number: a product that ends beyond it may have overflowed on its way. */
 const HUGE: Partial<Record<DType, number>> = { float32: 2 ** 64, float64: 2 ** 512 };

@@ -1,4 +1,4 @@
-import { DTYPES, bytesOf, type DType, type Kernel, wiringOf } from '@opyard/core';
+import { bytesOf, type DType, type Kernel, wiringOf } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
 import { findBlanks, hasZero } from './blanks.js';
 import { typicalSize } from './comparison.js';
@@ -61,12 +61,12 @@ export class Examination {
   }
 
   /** The other dtypes that the declaration allows for an example: in a random order, but the wide ones last. */
-  otherDTypes(example: Case): DType[] {
+  otherDTypes(example: Case, dtypes: readonly DType[]): DType[] {
     const own = leadingDType(example);
     const taken = (dtype: DType) => measure(this.subject, this.#variant(example, dtype)) !== undefined;
     const others = shuffled(
       this.#random,
-      DTYPES.filter((dtype) => own && dtype !== own && taken(dtype)),
+      dtypes.filter((dtype) => own && dtype !== own && taken(dtype)),
     );
     // A GPU computes in 64 bits in software, which takes far longer to compile. Integers often give float64.
     const isWide = (dtype: DType) => {
@@ -95,13 +95,13 @@ export class Examination {
   }
 
   /** Looks for a case for each kernel that has declined all so far. */
-  async reachIdleKernels(examples: readonly Case[]): Promise<void> {
+  async reachIdleKernels(examples: readonly Case[], dtypes: readonly DType[]): Promise<void> {
     const { subject } = this;
     const idle = (runner: Runner) => !subject.runs.has(runner) && !this.findings.has(runner);
     const searches = [
       ...SEARCHED_KINDS.flatMap((kind) => examples.map((example) => ({ example, kind, dtype: undefined }))),
       ...examples.flatMap((example) =>
-        this.otherDTypes(example).map((dtype) => ({ example, kind: 'medium' as const, dtype })),
+        this.otherDTypes(example, dtypes).map((dtype) => ({ example, kind: 'medium' as const, dtype })),
       ),
     ];
     for (const { example, kind, dtype } of searches.slice(0, MOST_SEARCHES)) {

@@ -54,7 +54,7 @@ export async function judgeGradient(
       else if (!result || !sameShape(result.shape, input.shape)) {
         report(`gives ${result ? formatSpec(result) : 'nothing'} as ${name}, the gradient of a ${formatSpec(input)}`);
       } else {
-        const slack = input.dtype === 'float16' ? 5e-2 : tolerance;
+        const slack = input.dtype === 'bfloat16' ? 0.4 : input.dtype === 'float16' ? 5e-2 : tolerance;
         const wrong = slopes.find(
           ({ position, value, doubt }) =>
             !(Math.abs(Number(result.data[position]) - value) <= slack * (Math.abs(value) + scale) + doubt),

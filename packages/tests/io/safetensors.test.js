@@ -10,7 +10,10 @@ import { FILES, bytesOf, contentOf, expected } from './pattern.js';
 /** What make-safetensors.py put in plain.safetensors. */
 const PLAIN = {
   ...Object.fromEntries(
-    DTYPES.filter((dtype) => dtype !== 'complex128').map((dtype) => [dtype, expected(dtype, [2, 3])]),
+    DTYPES.filter((dtype) => !['complex128', 'bfloat16'].includes(dtype)).map((dtype) => [
+      dtype,
+      expected(dtype, [2, 3]),
+    ]),
   ),
   scalar: expected('float16', []),
   empty: expected('float32', [0, 4]),
@@ -39,9 +42,11 @@ test("tensors are written byte for byte as Python's safetensors writes them", as
   t.deepEqual(Buffer.from(bytes), bytesOf('plain.safetensors'));
 });
 
-test('BF16 loads as float32 with the same values', async (t) => {
+test('BF16 loads as bfloat16, and is written back byte for byte', async (t) => {
   const { w } = await fromBytes(rt, bytesOf('bf16.safetensors'), 'safetensors');
   t.deepEqual(await w.read(), Float32Array.of(1.5, -3.140625, 2 ** 100, -Infinity, 2 ** -133));
+  t.is(w.dtype, 'bfloat16');
+  t.deepEqual(Buffer.from(await toBytes('safetensors', { w })), bytesOf('bf16.safetensors'));
 });
 
 test('a saved view is outlined, and loads by a name that holds a colon', async (t) => {

@@ -1,5 +1,5 @@
 import { isWeak, promoteAll, storedType, typeOfScalar, type NumberType } from '../dtype/promotion.js';
-import type { Scalar } from '../dtype/table.js';
+import { isHalf, type Scalar } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { libraryName } from '../library/index.js';
 import { MACHINE_OPERATIONS } from '../lower/machine-operations.js';
@@ -43,7 +43,7 @@ function typesOf(name: string, args: readonly Numeric[]): { domain: NumberType; 
 /** An operation on the device, in the promotion of its operands' types. */
 export function applyPlainly(checker: Checker, name: string, args: readonly Numeric[], overflow?: Overflow): Computed {
   const { domain, result } = typesOf(name, args);
-  const dtype = domain === 'float16' ? 'float32' : storedType(domain);
+  const dtype = isHalf(domain) ? 'float32' : storedType(domain);
   const family = familyOf(dtype);
   if (!MACHINE_OPERATIONS.get(name)?.[family] && !libraryName(name, dtype)) {
     throw new OpyardError('DTYPE_MISMATCH', `'${name}' is not defined for ${typeName(domain)}.${hintFor(family)}`);

@@ -1,5 +1,5 @@
 import { isWeak } from '../dtype/promotion.js';
-import { isInexact } from '../dtype/table.js';
+import { isHalf, isInexact } from '../dtype/table.js';
 import { OpyardError } from '../errors.js';
 import { derived, type Known } from '../tree/known.js';
 import { apply, applyPlainly, onHost, type SpecialCase } from './apply.js';
@@ -7,10 +7,10 @@ import type { Checker } from './checker.js';
 import { convert } from './conversion.js';
 import { literalOf, type Numeric } from './values.js';
 
-/** Small whole powers are products. Rounding those of float16 twice would cost too much of its precision. */
+/** Small whole powers are products. Rounding those in half precision twice would cost too much of its precision. */
 function product(checker: Checker, x: Numeric, count: unknown): Numeric | undefined {
   if (x.kind === 'known' || x.type === 'bool') return undefined;
-  if (count !== 2 && (x.type === 'float16' || (count !== 3 && count !== 4))) return undefined;
+  if (count !== 2 && (isHalf(x.type) || (count !== 3 && count !== 4))) return undefined;
   const square = apply(checker, 'multiply', x, x);
   return count === 2 ? square : apply(checker, 'multiply', square, count === 3 ? x : square);
 }

@@ -1,6 +1,6 @@
 // The values that a gradient passes through, and the sums of what comes back to each.
 import { isWeak, type NumberType } from '../dtype/promotion.js';
-import { isInexact } from '../dtype/table.js';
+import { isHalf, isInexact } from '../dtype/table.js';
 import { apply } from '../check/apply.js';
 import type { Checker } from '../check/checker.js';
 import { convert } from '../check/conversion.js';
@@ -36,7 +36,7 @@ export interface Node {
 export const isSmooth = (type: NumberType): boolean => !isWeak(type) && isInexact(type);
 
 /** Gradients of half precision are computed in float32. */
-export const workingType = (type: NumberType): NumberType => (type === 'float16' ? 'float32' : type);
+export const workingType = (type: NumberType): NumberType => (isHalf(type) ? 'float32' : type);
 
 /** Checks a piece of the compiler's own kernel code. Its steps count as being at the place of the cursor. */
 export function written(checker: Checker, code: string, ...args: Value[]): Numeric {

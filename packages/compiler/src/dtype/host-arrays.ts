@@ -1,10 +1,11 @@
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
+import { toBfloat16 } from './bfloat16.js';
 import { castScalar } from './scalars.js';
-import { dtypesOfKind, isInteger, storageArrayOf, type DType, type Scalar, type TypedArray } from './table.js';
+import { dtypesOfKind, isHalf, isInteger, storageArrayOf, type DType, type Scalar, type TypedArray } from './table.js';
 
 const BY_ARRAY_NAME = new Map<string, DType>([
   ...dtypesOfKind('int', 'uint', 'float')
-    .toReversed()
+    .filter((dtype) => dtype !== 'bfloat16')
     .map((dtype) => [arrayName(dtype), dtype] as const),
   ['Uint8ClampedArray', 'uint8'],
 ]);
@@ -33,6 +34,8 @@ export function encodeValues(
   if (dtype === 'float16') {
     const view = new DataView(stored.buffer);
     for (let i = 0; i < values.length; i++) setFloat16(view, 2 * i, Number(values[i]), true);
+  } else if (dtype === 'bfloat16') {
+    for (let i = 0; i < values.length; i++) stored[i] = toBfloat16(castScalar(values[i]!, 'float32') as number);
   } else {
     const cells = stored as { [index: number]: Scalar };
     for (let i = 0; i < values.length; i++) cells[i] = convert(values[i]!, dtype);
@@ -44,7 +47,7 @@ export function encodeValues(
 export function encodeArray(data: TypedArray, dtype: DType): TypedArray {
   const from = dtypeOfArray(data)!;
   const Stored = storageArrayOf(dtype);
-  if (dtype === 'bool' || dtype === 'float16') return from === dtype ? data : encodeValues(data, dtype, castScalar);
+  if (dtype === 'bool' || isHalf(dtype)) return from === dtype ? data : encodeValues(data, dtype, castScalar);
   if (arrayName(from) === Stored.name) return data;
   // Typed arrays wrap integers and round floats as Cast does, but they do not saturate or mix with bigints.
   const holdsBigints = (type: DType) => type.endsWith('int64');
@@ -64,8 +67,10 @@ function tabulateHalves(): Float32Array {
   return new Float32Array(2 ** 16).map((_, bits) => getFloat16(view, 2 * bits, true));
 }
 
-/** Stored data as `read` returns it: float16 as Float32Array, all else as it is. */
+/** Stored data as `read` returns it: half precision as Float32Array, all else as it is. */
 export function decodeArray(stored: TypedArray, dtype: DType): TypedArray {
+  if (dtype === 'bfloat16')
+    return new Float32Array(new Uint32Array(stored as Uint16Array).map((bits) => bits << 16).buffer);
   if (dtype !== 'float16') return stored;
   const table = (halves ??= tabulateHalves());
   const values = new Float32Array(stored.length);

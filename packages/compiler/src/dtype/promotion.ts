@@ -1,4 +1,4 @@
-import { bytesOf, dtypeWith, isInexact, kindOf, realOf, type DType, type Scalar } from './table.js';
+import { bytesOf, dtypeWith, isHalf, isInexact, kindOf, realOf, type DType, type Scalar } from './table.js';
 
 /** The type of a plain JavaScript number, which gives way to the dtype that it meets, as a Python number does. */
 export type WeakType = 'weakInt' | 'weakFloat';
@@ -38,8 +38,11 @@ function promoteWeak(strong: DType, weak: WeakType): DType {
 
 function promoteStrong(a: DType, b: DType): DType {
   if (a === 'bool' || b === 'bool') return a === 'bool' ? b : a;
+  if (isHalf(a) && isHalf(b)) return 'float32';
   if (kindOf(a) === kindOf(b)) return bytesOf(a) > bytesOf(b) ? a : b;
   if (isInexact(a) || isInexact(b)) {
+    const [own, other] = isInexact(a) ? [a, b] : [b, a];
+    if (bytesOf(other) === 1) return own;
     const part = Math.max(bytesOf(realOf(inexactOf(a))), bytesOf(realOf(inexactOf(b))));
     const complex = kindOf(a) === 'complex' || kindOf(b) === 'complex';
     return (complex ? dtypeWith('complex', 2 * part) : dtypeWith('float', part))!;

@@ -1,5 +1,6 @@
 import { f16round } from '@petamoriken/float16';
 import { OpyardError } from '../errors.js';
+import { fromBfloat16, toBfloat16 } from './bfloat16.js';
 import { bytesOf, isInteger, kindOf, rangeOf, realOf, type DType, type Scalar } from './table.js';
 
 /** True for a number, a bigint or a boolean. */
@@ -45,6 +46,7 @@ export function fitScalar(value: Scalar, dtype: DType): Scalar {
 function roundTo(dtype: DType, value: Scalar): number {
   if (dtype === 'float64') return Number(value);
   if (dtype === 'float16') return f16round(Number(value));
+  if (dtype === 'bfloat16') return fromBfloat16(toBfloat16(roundTo('float32', value)));
   if (typeof value !== 'bigint' || Number.isSafeInteger(Number(value))) return Math.fround(Number(value));
   // Going through a double would round twice. Keeping the dropped bits as one sticky bit makes the first step exact.
   return Math.fround(Number(value & 0x7ffn ? (value & ~0x7ffn) | 0x800n : value));

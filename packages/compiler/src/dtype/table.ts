@@ -15,6 +15,8 @@ const TABLE = {
   float64: { kind: 'float', bytes: 8, array: Float64Array },
   complex64: { kind: 'complex', bytes: 8, array: Float32Array },
   complex128: { kind: 'complex', bytes: 16, array: Float64Array },
+  // Last, so that a search for a float of two bytes finds float16.
+  bfloat16: { kind: 'float', bytes: 2, array: Uint16Array },
 } as const;
 
 /** The type of a tensor's elements, named as in NumPy. */
@@ -45,7 +47,7 @@ export interface TypedArrayClass {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** All 14 dtypes. */
+/** NumPy's 14 dtypes, and bfloat16. */
 export const DTYPES = Object.keys(TABLE) as readonly DType[];
 
 /** The family of a dtype. */
@@ -56,12 +58,14 @@ export const bytesOf = (dtype: DType): number => TABLE[dtype].bytes;
 export const isInteger = (dtype: DType): boolean => kindOf(dtype) === 'int' || kindOf(dtype) === 'uint';
 /** True for floats and complex numbers. */
 export const isInexact = (dtype: DType): boolean => kindOf(dtype) === 'float' || kindOf(dtype) === 'complex';
+/** True for float16 and bfloat16. They are stored as bits, and computed and read as float32. */
+export const isHalf = (dtype: string): dtype is 'float16' | 'bfloat16' => dtype === 'float16' || dtype === 'bfloat16';
 /** How many numbers make one element: 2 for complex, else 1. */
 export const partsOf = (dtype: DType): number => (kindOf(dtype) === 'complex' ? 2 : 1);
 /** The dtype of a complex dtype's parts; any other dtype itself. */
 export const realOf = (dtype: DType): DType =>
   dtype === 'complex64' ? 'float32' : dtype === 'complex128' ? 'float64' : dtype;
-/** The typed array with a dtype's bytes: the raw bits for float16, interleaved parts for complex. */
+/** The typed array with a dtype's bytes: the raw bits for half precision, interleaved parts for complex. */
 export const storageArrayOf = (dtype: DType): TypedArrayClass => TABLE[dtype].array;
 
 /** The dtypes of the given families. */

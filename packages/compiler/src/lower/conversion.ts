@@ -30,6 +30,7 @@ function convertPart(b: Builder, term: Term, from: DType, to: DType): Term {
   const machine = machineOf(to);
   if (from === to || from === 'bool') return b.convert(term, machine);
   if (to === 'float16') return narrow(b, from === 'float64' ? roundToOdd(b, term) : b.convert(term, machine), to);
+  if (to === 'bfloat16') return narrow(b, b.convert(term, machine), to);
   // Narrow unsigned values are valid int32 ones, and processors convert those fastest.
   const source = term.type === 'uint32' && bytesOf(from) < 4 && !isInteger(to) ? b.bitcast(term, 'int32') : term;
   const converted = b.convert(source, machine);

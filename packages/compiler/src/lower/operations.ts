@@ -1,6 +1,6 @@
 // One operation of the typed tree, in the IR: by the machine's own statements, or by a function of the library.
 import { libraryLambda } from '../check/library.js';
-import { kindOf, type DType } from '../dtype/table.js';
+import { isHalf, kindOf, type DType } from '../dtype/table.js';
 import { constant } from '../ir/builder.js';
 import { libraryName } from '../library/index.js';
 import { widthsOf, type Guards } from '../ranges/guards.js';
@@ -51,18 +51,18 @@ function rearranged(
     case 'toBits':
       return [b.bitcast(encode(b, first!, domain), machineOf(result))];
     case 'fromBits':
-      return [result === 'float16' ? decode(b, first!, result) : b.bitcast(first!, machineOf(result))];
+      return [isHalf(result) ? decode(b, first!, result) : b.bitcast(first!, machineOf(result))];
     default:
       return undefined;
   }
 }
 
-/** An operation on numbers of the dtype `domain`. float16 is computed as float32 and rounded. */
+/** An operation on numbers of the dtype `domain`. Half precision is computed as float32 and rounded. */
 export function lowerOperation(unit: Unit, name: string, domain: DType, result: DType, args: readonly Parts[]): Parts {
   const moved = rearranged(unit, name, domain, result, args);
   if (moved) return moved;
-  const working = domain === 'float16' ? 'float32' : domain;
-  const gives = result === 'float16' ? 'float32' : result;
+  const working = isHalf(domain) ? 'float32' : domain;
+  const gives = isHalf(result) ? 'float32' : result;
   const emit = MACHINE_OPERATIONS.get(name)?.[familyOf(working)];
   const parts = emit
     ? [emit(unit.builder, working, args[0]![0]!, args.at(-1)![0]!)]

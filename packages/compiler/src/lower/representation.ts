@@ -1,16 +1,16 @@
 // How each dtype is held: in cells in memory, and in machine values while it is computed with.
-import { bytesOf, isInteger, kindOf, realOf, type DType } from '../dtype/table.js';
+import { bytesOf, isHalf, isInteger, kindOf, realOf, type DType } from '../dtype/table.js';
 import { constant, type Builder } from '../ir/builder.js';
 import { machineOfCell, type Cell, type Machine, type Term } from '../ir/ir.js';
 
 /** The cell that stores a dtype, or each part of a complex one. */
 export function cellOf(dtype: DType): Cell {
-  return dtype === 'bool' ? 'uint8' : dtype === 'float16' ? 'uint16' : (realOf(dtype) as Cell);
+  return dtype === 'bool' ? 'uint8' : isHalf(dtype) ? 'uint16' : (realOf(dtype) as Cell);
 }
 
-/** The machine type of a dtype's values. A float16 is a float32 that has been rounded to half precision. */
+/** The machine type of a dtype's values. A value in half precision is a float32 that has been rounded. */
 export function machineOf(dtype: DType): Machine {
-  return dtype === 'bool' ? 'bool' : dtype === 'float16' ? 'float32' : machineOfCell(cellOf(dtype));
+  return dtype === 'bool' ? 'bool' : isHalf(dtype) ? 'float32' : machineOfCell(cellOf(dtype));
 }
 
 /** The cell that a decoded value came from, so that merely moving it keeps its bits and costs nothing. */
@@ -18,22 +18,22 @@ const origins = new WeakMap<Term, Term>();
 
 /** The value of a loaded cell. */
 export function decode(b: Builder, cell: Term, dtype: DType): Term {
-  if (dtype !== 'float16') return b.convert(cell, machineOf(dtype));
-  const value = fromHalf(b, cell);
+  if (!isHalf(dtype)) return b.convert(cell, machineOf(dtype));
+  const value = HALVES[dtype].from(b, cell);
   origins.set(value, cell);
   return value;
 }
 
 /** The cell that stores a value. */
 export function encode(b: Builder, value: Term, dtype: DType): Term {
-  return dtype === 'float16'
-    ? (origins.get(value) ?? toHalf(b, value))
+  return isHalf(dtype)
+    ? (origins.get(value) ?? HALVES[dtype].to(b, value))
     : b.convert(value, machineOfCell(cellOf(dtype)));
 }
 
 /** Brings a result computed in the machine type back into the dtype's range or precision. */
 export function narrow(b: Builder, value: Term, dtype: DType): Term {
-  if (dtype === 'float16') return decode(b, toHalf(b, value), dtype);
+  if (isHalf(dtype)) return decode(b, HALVES[dtype].to(b, value), dtype);
   const spare = 32 - 8 * bytesOf(dtype);
   if (!isInteger(dtype) || spare <= 0) return value;
   return kindOf(dtype) === 'uint' ? b.op('and', value, -1 >>> spare) : b.op('shr', b.op('shl', value, spare), spare);
@@ -42,7 +42,7 @@ export function narrow(b: Builder, value: Term, dtype: DType): Term {
 /** The difference between the exponent biases of float32 and float16, in place. */
 const REBIAS = (127 - 15) << 23;
 
-function fromHalf(b: Builder, half: Term): Term {
+function fromFloat16(b: Builder, half: Term): Term {
   const magnitude = b.op('and', half, 0x7fff);
   const shifted = b.op('shl', magnitude, 13);
   const subnormal = b.bitcast(b.op('mul', b.convert(b.bitcast(magnitude, 'int32'), 'float32'), 2 ** -24), 'uint32');
@@ -55,7 +55,7 @@ function fromHalf(b: Builder, half: Term): Term {
   return b.bitcast(b.op('or', bits, b.op('shl', b.op('and', half, 0x8000), 16)), 'float32');
 }
 
-function toHalf(b: Builder, value: Term): Term {
+function toFloat16(b: Builder, value: Term): Term {
   const bits = b.bitcast(value, 'uint32');
   const magnitude = b.op('and', bits, 0x7fffffff);
   const odd = b.op('and', b.op('shr', magnitude, 13), 1);
@@ -66,6 +66,18 @@ function toHalf(b: Builder, value: Term): Term {
   const half = b.select(b.compare('le', magnitude, 0x7f800000), number, constant('uint32', 0x7e00));
   return b.op('or', half, b.op('and', b.op('shr', bits, 16), 0x8000));
 }
+
+function toBfloat16(b: Builder, value: Term): Term {
+  const bits = b.bitcast(value, 'uint32');
+  const odd = b.op('and', b.op('shr', bits, 16), 1);
+  const number = b.op('shr', b.op('add', b.op('add', bits, 0x7fff), odd), 16);
+  return b.select(b.compare('le', b.op('and', bits, 0x7fffffff), 0x7f800000), number, constant('uint32', 0x7fc0));
+}
+
+const HALVES = {
+  float16: { from: fromFloat16, to: toFloat16 },
+  bfloat16: { from: (b: Builder, cell: Term) => b.bitcast(b.op('shl', cell, 16), 'float32'), to: toBfloat16 },
+};
 
 /** A float64 as a float32 whose last bit records any inexactness, so that rounding it again is rounding once. */
 export function roundToOdd(b: Builder, value: Term): Term {

@@ -1,6 +1,6 @@
 // Interval arithmetic: the least and the greatest value that an operation can give.
 import { isWeak, type NumberType } from '../dtype/promotion.js';
-import { bytesOf, isInteger, rangeOf } from '../dtype/table.js';
+import { bytesOf, isHalf, isInteger, rangeOf } from '../dtype/table.js';
 
 /** All that a number can be. With `data`, a bound is only that of a dtype, and real values are probably far within. */
 export interface Interval {
@@ -108,7 +108,7 @@ export function inType(interval: Interval, type: NumberType): Interval {
   const all = intervalOf(type);
   if (type === 'bool') return all;
   if (all !== ANY) return contains(all, interval) ? interval : all;
-  if (type.startsWith('complex') || type === 'float16') return ANY;
+  if (type.startsWith('complex') || isHalf(type)) return ANY;
   const slack = (end: number) => (Math.fround(end) === end && Math.abs(end) < 2 ** 24 ? 0 : Math.abs(end) * 2 ** -20);
   return between(interval.low - slack(interval.low), interval.high + slack(interval.high), interval.data);
 }

@@ -14,13 +14,14 @@ export interface Operation {
   readonly host?: (x: number, y: number) => number | boolean;
   /** For known whole arguments, exactly. */
   readonly exact?: (x: bigint, y: bigint) => Scalar;
-  /** The result is always representable in the domain, so float16 needs no rounding. */
+  /** The result is always representable in the domain, so half precision needs no rounding. */
   readonly lossless?: boolean;
 }
 
 /** NumPy takes the narrowest float that holds each operand: float16 for int8 and uint8, though they promote to int16. */
 function inexact(type: NumberType, operands: readonly NumberType[]): NumberType {
   if (isWeak(type)) return 'weakFloat';
+  if (type === 'bfloat16') return type;
   return promoteAll(operands.map((operand) => inexactOf(isWeak(operand) ? type : operand)));
 }
 

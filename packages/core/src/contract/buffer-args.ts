@@ -94,7 +94,7 @@ export class BufferArg implements TensorSpec {
     return device.matrix(tensor) as MatrixTypes[Type];
   }
 
-  /** The elements as a typed array over the same memory: float16 as raw bits, complex interleaved. */
+  /** The elements as a typed array over the same memory: half precision as raw bits, complex interleaved. */
   array(type: string): TypedArray;
   /** The same, typed for the dtype that the argument is known to have. Any other is `DTYPE_MISMATCH`. */
   array<Known extends DType>(type: string, dtype: Known): StoredArray<Known>;

@@ -1,4 +1,4 @@
-import { Layout, bytesOf, sameShape, type Shape } from '@opyard/compiler';
+import { Layout, bytesOf, isHalf, sameShape, type Shape } from '@opyard/compiler';
 import { BufferArg, type Argument } from '../contract/buffer-args.js';
 import type { AnyFunction } from '../contract/function.js';
 import type { KernelContext } from '../contract/kernel.js';
@@ -91,7 +91,7 @@ export class Adjoints {
 
   #summed(gradient: Tensor, axis: number[]): Tensor {
     const { dtype } = gradient;
-    const load = dtype === 'float16' ? '(x) => float32(x)' : undefined;
+    const load = isHalf(dtype) ? '(x) => float32(x)' : undefined;
     return this.context.call(Reduce, [gradient], {
       load,
       code: '(a, b) => a + b',

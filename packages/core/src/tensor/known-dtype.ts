@@ -12,6 +12,7 @@ interface Arrays {
   uint32: Uint32Array;
   uint64: BigUint64Array;
   float16: Float32Array;
+  bfloat16: Float32Array;
   float32: Float32Array;
   float64: Float64Array;
   complex64: Float32Array;
@@ -21,7 +22,7 @@ interface Arrays {
 /** What `read` gives for a dtype. */
 export type ArrayOf<Known extends DType> = Arrays[Known];
 /** The array over a dtype's own bytes. */
-export type StoredArray<Known extends DType> = Known extends 'float16' ? Uint16Array : Arrays[Known];
+export type StoredArray<Known extends DType> = Known extends 'float16' | 'bfloat16' ? Uint16Array : Arrays[Known];
 
 /** Refuses a tensor of another dtype. */
 export function expectDType(tensor: TensorSpec, dtype: DType): void {

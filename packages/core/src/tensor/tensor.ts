@@ -94,7 +94,7 @@ export class Tensor implements TensorSpec, Disposable {
     return this.#storage === other.#storage;
   }
 
-  /** The elements in row-major order: bool as Uint8Array, float16 as Float32Array, complex interleaved. */
+  /** The elements in row-major order: bool as Uint8Array, half precision as Float32Array, complex interleaved. */
   read(): Promise<TypedArray>;
   /** The same, typed for the dtype that the tensor is known to have. Any other is `DTYPE_MISMATCH`. */
   read<Known extends DType>(dtype: Known): Promise<ArrayOf<Known>>;

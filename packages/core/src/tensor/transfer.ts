@@ -1,4 +1,4 @@
-import { OpyardError, bytesOf, bytesOfArray, decodeArray, describeValue, dtypeOfArray } from '@opyard/compiler';
+import { OpyardError, bytesOf, bytesOfArray, decodeArray, describeValue, dtypeOfArray, isHalf } from '@opyard/compiler';
 import { encodeArray, formatSpec, partsOf, sameShape, storageArrayOf } from '@opyard/compiler';
 import type { DType, TypedArray } from '@opyard/compiler';
 import type { PendingFailure } from '../memory/pending-failure.js';
@@ -100,7 +100,7 @@ export async function read(tensor: Tensor, into?: TypedArray | DType): Promise<T
   if (!wanted) throw new OpyardError('BAD_ARGUMENT', `read fills a typed array, not ${describeValue(into)}.`);
   checkNotTransferred(into);
   checkCount(tensor, into.length);
-  const same = dtype === 'float16' ? wanted === dtype : into instanceof storageArrayOf(dtype);
+  const same = isHalf(dtype) ? wanted === dtype : into instanceof storageArrayOf(dtype);
   const sound = tensor.storage.pending?.passed ?? true;
   if (same && sound) return readStored(tensor, into);
   // A read that may yet fail goes through a copy too, so that a failure leaves `into` as it was.

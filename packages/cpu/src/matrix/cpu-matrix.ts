@@ -1,4 +1,4 @@
-import { OpyardError, castScalar, formatSpec, isInteger, kindOf, storageArrayOf } from '@opyard/core';
+import { OpyardError, castScalar, formatSpec, isHalf, isInteger, kindOf, storageArrayOf } from '@opyard/core';
 import { decodeArray, encodeArray, type Tensor, type TypedArray } from '@opyard/core';
 import { AbstractMatrix } from 'ml-matrix';
 
@@ -42,12 +42,13 @@ export class CpuMatrix extends Base {
 
   override get(row: number, column: number): number {
     const cell = this.#cells[this.#index(row, column)] as number;
-    return this.tensor.dtype === 'float16' ? (decodeArray(Uint16Array.of(cell), 'float16')[0] as number) : cell;
+    const { dtype } = this.tensor;
+    return isHalf(dtype) ? (decodeArray(Uint16Array.of(cell), dtype)[0] as number) : cell;
   }
 
   override set(row: number, column: number, value: number): this {
     const { dtype } = this.tensor;
-    if (dtype === 'float16') value = encodeArray(Float64Array.of(value), dtype)[0] as number;
+    if (isHalf(dtype)) value = encodeArray(Float64Array.of(value), dtype)[0] as number;
     else if (dtype === 'bool' || isInteger(dtype)) value = Number(castScalar(value, dtype));
     this.#cells[this.#index(row, column)] = value;
     return this;

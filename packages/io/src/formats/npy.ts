@@ -7,7 +7,8 @@ const MAGIC = Uint8Array.of(0x93, ...new TextEncoder().encode('NUMPY'));
 /** NumPy pads the header so that the data starts at a multiple of this. */
 const ALIGNMENT = 64;
 
-const codeOf = (dtype: DType) => `${kindOf(dtype)[0]}${bytesOf(dtype)}`;
+/** NumPy saves ml_dtypes' bfloat16 as two bytes of no type. */
+const codeOf = (dtype: DType) => `${dtype === 'bfloat16' ? 'V' : kindOf(dtype)[0]}${bytesOf(dtype)}`;
 
 const UNREADABLE: Readonly<Record<string, string>> = {
   O: 'pickled Python objects, which are never loaded',

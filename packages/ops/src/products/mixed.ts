@@ -1,5 +1,5 @@
 // MatMul of inputs that are narrower than its sums. They are widened a piece at a time, so neither is copied whole.
-import { BufferArg, bytesOf, kernel, resultType, sizeOf, type Kernel, type Shape } from '@opyard/core';
+import { BufferArg, bytesOf, isHalf, kernel, resultType, sizeOf, type Kernel, type Shape } from '@opyard/core';
 import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
 import { Tiles } from '../primitives/functions.js';
 import { MatMul, asMatrices, sumDType } from './matmul.js';
@@ -34,10 +34,9 @@ const mixed = kernel(MatMul, 'any', {
   handles: { ...HANDLES_ALL, overlap: false },
   accepts([a, b], _, offer) {
     const [[y], inSlabs] = [offer.outputs, prefersSlabs(offer.device)];
-    const isHalfBySingle =
-      a.dtype !== b.dtype && [a, b].every(({ dtype }) => dtype === 'float16' || dtype === 'float32');
+    const isHalfBySingle = a.dtype !== b.dtype && [a, b].every(({ dtype }) => isHalf(dtype) || dtype === 'float32');
     if (!isHalfBySingle && y!.dtype === resultType(a, b))
-      return 'it is for float16 by float32, or another dtype of result';
+      return 'it is for half precision by another float, or another dtype of result';
     if (a.size === 0 || b.size === 0) return 'there is nothing to multiply';
     if (Math.min(a.shape.length, b.shape.length) < 2 || Math.min(...y!.shape.slice(-2)) < (inSlabs ? 2 : FEWEST_LINES))
       return 'the result is too thin for blocks';

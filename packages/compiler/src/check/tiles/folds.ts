@@ -1,6 +1,6 @@
 // Sums, extremes and products of tiles. Their dtypes are those of a Tensor's.
 import { isWeak, promote, type NumberType } from '../../dtype/promotion.js';
-import { isInexact, kindOf } from '../../dtype/table.js';
+import { isHalf, isInexact, kindOf } from '../../dtype/table.js';
 import { suggestion } from '../../errors.js';
 import { normalizeAxes } from '../../shape/shapes.js';
 import { literal } from '../../tree/known.js';
@@ -93,7 +93,7 @@ export function by(checker: Checker, name: string): Combiner {
 }
 
 /** Half precision is accumulated in float32. */
-const workingType = (type: NumberType) => (type === 'float16' ? 'float32' : type);
+const workingType = (type: NumberType) => (isHalf(type) ? 'float32' : type);
 
 /** The type of a sum, as in NumPy, and the tile in the type that it is accumulated in. */
 export function summed(

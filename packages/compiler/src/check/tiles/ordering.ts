@@ -1,6 +1,6 @@
 // The methods of a tile that depend on the order of its elements, or find it.
 import { isWeak, storedType } from '../../dtype/promotion.js';
-import { isInexact, kindOf } from '../../dtype/table.js';
+import { isHalf, isInexact, kindOf } from '../../dtype/table.js';
 import { libraryName } from '../../library/index.js';
 import { literal, type Known } from '../../tree/known.js';
 import { shapeText } from '../../tree/print.js';
@@ -17,7 +17,7 @@ import { elementOf, type Method } from './methods.js';
 /** Unsigned keys that rise with a number or a tile. The first counts most. */
 function keysOf(checker: Checker, value: Computed): Computed[] {
   const { type } = value;
-  const dtype = type === 'float16' ? 'float32' : type === 'weakInt' ? 'int64' : storedType(type);
+  const dtype = isHalf(type) ? 'float32' : type === 'weakInt' ? 'int64' : storedType(type);
   const name = libraryName('sortKeys', dtype)!;
   return itemsOf(checker.inline(checker, libraryFunction(name), [convert(checker, value, dtype)], name)) as Computed[];
 }

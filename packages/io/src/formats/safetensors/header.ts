@@ -13,6 +13,7 @@ export const DTYPE_OF = new Map<string, DType>([
   ['F32', 'float32'],
   ['U32', 'uint32'],
   ['I32', 'int32'],
+  ['BF16', 'bfloat16'],
   ['F16', 'float16'],
   ['U16', 'uint16'],
   ['I16', 'int16'],
@@ -66,7 +67,7 @@ function entryOf(name: string, given: unknown, origin: number): Entry {
   const [start, end] = offsets as [number, number];
   if (end < start) throw badFile(`The array ${quoted(name)} ends before it starts.`);
   // A dtype that cannot be loaded is refused only when it is asked for.
-  const dtype = code === 'BF16' ? 'float16' : DTYPE_OF.get(code);
+  const dtype = DTYPE_OF.get(code);
   if (dtype && sizeOf(shape) * bytesOf(dtype) !== end - start) {
     const spec = formatSpec({ dtype, shape: shape.slice(0, 17) }).replace(dtype, code);
     throw badFile(`The array ${quoted(name)} is ${spec}, but has ${end - start} bytes.`);

@@ -11,25 +11,17 @@ const DTYPES = [...DTYPE_OF.values()];
 function chosen(entries: ReadonlyMap<string, Entry>, only: string | undefined) {
   return namesToRead([...entries.keys()], only).map((name) => {
     const entry = entries.get(name)!;
-    const dtype = entry.code === 'BF16' ? 'float32' : DTYPE_OF.get(entry.code);
+    const dtype = DTYPE_OF.get(entry.code);
     if (dtype) return { name, dtype, ...entry };
-    const known = [...CODES, 'BF16'].join(', ');
+    const known = CODES.join(', ');
     throw badFile(`The array ${quoted(name)} has the dtype ${quoted(entry.code)}. Those that load are ${known}.`);
   });
 }
 
-/** A bfloat16 is the upper half of a float32. */
-function widened(halves: Uint16Array): Float32Array {
-  const words = new Uint32Array(halves.length);
-  for (let i = 0; i < words.length; i++) words[i] = halves[i]! << 16;
-  return new Float32Array(words.buffer);
-}
-
-function arrayOf(source: Source, { code, shape, start, end }: Entry, dtype: DType): StoredArray {
+function arrayOf(source: Source, { shape, start, end }: Entry, dtype: DType): StoredArray {
   const bytes = source.read(start, end - start);
   if (bytes.length < end - start) throw badFile('It was cut short while it was read.');
-  const data = elementsOf(bytes, code === 'BF16' ? 'uint16' : dtype, true);
-  return { dtype, shape, data: code === 'BF16' ? widened(data as Uint16Array) : data };
+  return { dtype, shape, data: elementsOf(bytes, dtype, true) };
 }
 
 /** Hugging Face's safetensors. */

@@ -1,4 +1,4 @@
-import { OpyardError, bytesOf, bytesOfArray, formatSpec, kindOf } from '@opyard/core';
+import { OpyardError, bytesOf, bytesOfArray, decodeArray, formatSpec, kindOf } from '@opyard/core';
 import { concatenate, viewOf } from '../../bytes.js';
 import type { StoredArray } from '../../format.js';
 import type { SaveOptions } from '../../options.js';
@@ -8,7 +8,11 @@ import { SAMPLE_FORMATS, writeDirectory, type Tags } from './directory.js';
 
 /** A little-endian file with one strip a page, and the shape in its description as tifffile notes it. */
 export function writeTiff(image: StoredArray, { compression = 'none' }: SaveOptions): Uint8Array {
-  const { dtype, shape, data } = visible(image);
+  // TIFF has no bfloat16, and float32 holds all of its values.
+  const { dtype, shape, data } =
+    image.dtype === 'bfloat16'
+      ? ({ ...image, dtype: 'float32', data: decodeArray(image.data, 'bfloat16') } as const)
+      : visible(image);
   if (shape.length < 2 || data.length === 0) {
     throw new OpyardError('SHAPE_MISMATCH', `A TIFF needs two axes and a pixel, not ${formatSpec(image)}. Use .npy.`);
   }

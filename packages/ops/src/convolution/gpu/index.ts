@@ -36,7 +36,7 @@ function convolutionKernel(
     ...(fn === Conv && { takesEpilogue: isAllFloat32 }),
     accepts(inputs, config, { outputs, gpu }) {
       const [first, second] = inputs as unknown as BufferArgs['all'];
-      if (!['float16', 'float32'].includes(resultType(first!, second!))) return 'it computes in float32';
+      if (!['float16', 'bfloat16', 'float32'].includes(resultType(first!, second!))) return 'it computes in float32';
       if (first!.size === 0 || second!.size === 0) return 'there is nothing to multiply';
       const [down, across] = (config as { strides: [number, number] }).strides;
       if (down * across > MAX_PHASES) return 'the strides are too long';

@@ -1,6 +1,6 @@
 // An axis filter copies a tile of rows, with its border, into the thread's scratch. There every tap is a fixed distance
 // away, whatever the axis, and rows that lay a power of two apart no longer compete for the same cache sets.
-import { bytesOf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
+import { bytesOf, isHalf, kindOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { SCRATCH_BYTES, add, addressOf, floatOf, less, load, min, mul, multiplyAdd, op, prepare } from '@opyard/cpu';
 import { select, sub } from '@opyard/cpu';
 import type { Expr, FunctionBuilder } from '@opyard/cpu';
@@ -152,7 +152,7 @@ function tilingOf({ axis, radius }: AxisFilter, shape: Shape, dtype: DType, inPl
 export const separableFilters = separableKernels('cpu', {
   name: 'wasm-passes',
   accepts(axisFilters, { shape, dtype }) {
-    if (dtype === 'float16' || dtype.endsWith('int64')) return `wasm has no vector minimum of ${dtype}`;
+    if (isHalf(dtype) || dtype.endsWith('int64')) return `wasm has no vector minimum of ${dtype}`;
     return (
       axisFilters.every((axisFilter, i) => tilingOf(axisFilter, shape, dtype, i > 0)) ||
       'an axis or a window is too long'

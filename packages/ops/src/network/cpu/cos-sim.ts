@@ -1,4 +1,4 @@
-import { BufferArg, kernel } from '@opyard/core';
+import { BufferArg, isHalf, kernel } from '@opyard/core';
 import { Copy } from '../../elementwise/functions.js';
 import { Reduce } from '../../primitives/functions.js';
 import { COSINE, CosSim, products } from '../cos-sim.js';
@@ -10,7 +10,7 @@ const SAFE = 'min(xx, yy) > 1e-18 && max(xx, yy) < 1e18';
 export const cosSimKernel = kernel(CosSim, 'cpu', {
   name: 'one-pass',
   handles: { wholeOutput: true, strided: true },
-  accepts: (inputs) => inputs.every(({ dtype }) => dtype !== 'float16') || 'it needs float32 or float64',
+  accepts: (inputs) => inputs.every(({ dtype }) => !isHalf(dtype)) || 'it needs float32 or float64',
   plan(_, outputs, { config }) {
     const { dtype } = outputs.at(0);
     const load = `(x, y) => ({ xy: ${dtype}(x) * y, xx: square(${dtype}(x)), yy: square(${dtype}(y)) })`;

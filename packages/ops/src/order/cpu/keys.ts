@@ -5,7 +5,12 @@ import { add, less, load, mul, op, select, sub, v128 } from '@opyard/cpu';
 import type { Arg, Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
 
 /** A float is NaN when its bits, without the sign, are greater than these. */
-const INFINITY_BITS = { float16: 0x7c00n, float32: 0x7f80_0000n, float64: 0x7ff0_0000_0000_0000n } as const;
+const INFINITY_BITS = {
+  float16: 0x7c00n,
+  bfloat16: 0x7f80n,
+  float32: 0x7f80_0000n,
+  float64: 0x7ff0_0000_0000_0000n,
+} as const;
 
 const ELEMENT = {
   1: ['i32.load8_u', 'i32.store8'],

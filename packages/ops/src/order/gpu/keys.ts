@@ -1,6 +1,6 @@
 // Sorting compares keys, not elements: unsigned integers of one or two words whose order is NumPy's order of the
 // elements. Both zeros have one key and so have all NaNs, which is what keeps a sort stable. Elements move as bits.
-import { bytesOf, kindOf, type DType } from '@opyard/core';
+import { bytesOf, isHalf, kindOf, type DType } from '@opyard/core';
 
 /** How the shaders see a dtype. */
 export interface Keys {
@@ -49,8 +49,8 @@ fn keyOf(bits: vec2u) -> vec2u {
 export function keysOf(dtype: DType): Keys {
   const [kind, bytes] = [kindOf(dtype), bytesOf(dtype)];
   const float = kind === 'float';
-  // As float32, a float16 has nothing in its lowest byte.
-  const shifts = dtype === 'float16' ? [8, 16, 24] : Array.from({ length: bytes }, (_, byte) => 8 * byte);
+  // As float32, half precision has nothing in its lowest byte.
+  const shifts = isHalf(dtype) ? [8, 16, 24] : Array.from({ length: bytes }, (_, byte) => 8 * byte);
   const bias = kind === 'int' ? 2 ** (8 * Math.min(4, bytes) - 1) : 0;
   if (bytes === 8) return { dtype, type: 'vec2u', wgsl: float ? FLOAT64 : INTEGER64, bias, shifts };
   const widened = bytes === 4 ? dtype : float ? 'float32' : 'int32';

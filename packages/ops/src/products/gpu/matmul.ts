@@ -20,6 +20,7 @@ const FEWEST = { lines: 4, results: 100 };
 /** The dtype that the tiled product computes each result dtype in. Integers wrap, so 32 bits serve the narrower too. */
 const COMPUTED_IN: Partial<Record<DType, DType>> = {
   float16: 'float32',
+  bfloat16: 'float32',
   float32: 'float32',
   int8: 'int32',
   int16: 'int32',

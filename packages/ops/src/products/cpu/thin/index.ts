@@ -37,7 +37,7 @@ const floats = kernel(MatMul, 'cpu', {
   priority: 1,
   handles: { strided: true, wholeOutput: true },
   accepts(inputs, config, { outputs }) {
-    if (![...inputs, ...outputs].every(({ dtype }) => isStored(dtype))) return 'it is for float32 and float16';
+    if (![...inputs, ...outputs].every(({ dtype }) => isStored(dtype))) return 'it is for floats of up to 32 bits';
     const form = formOf(inputs, config);
     if (!form) return `it needs at most ${MAX_ROWS} rows or columns, times one large matrix with dense lines`;
     const isPlainVector =
@@ -65,7 +65,8 @@ const codes = kernel(QuantizedMatMul, 'cpu', {
   name: 'wasm-thin',
   handles: { wholeOutput: true },
   accepts([x, , scales, zeros], { bits, block }) {
-    if (![x, scales, zeros ?? x].every(({ dtype }) => isStored(dtype))) return 'it is for float32 and float16';
+    if (!isStored(x.dtype) || ![scales, zeros ?? scales].every(({ dtype }) => ['float32', 'float16'].includes(dtype)))
+      return 'it is for floats of up to 32 bits, with float32 or float16 scales';
     if (x.size === 0 || scales.size === 0) return 'there is nothing to multiply';
     const bytes = (block * bits) / 8;
     if (bytes < VECTOR || !Number.isInteger(Math.log2(bytes)) || scales.shape[1]! > MAX_BLOCKS)

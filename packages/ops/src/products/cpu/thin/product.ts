@@ -1,5 +1,5 @@
 // A thin product has a few rows of x and many weights. Memory limits it, so the weights are read once, where they lie.
-import type { KernelContext, Tensor } from '@opyard/core';
+import { isHalf, type KernelContext, type Tensor } from '@opyard/core';
 import { copyInto } from '../../../movement/parts.js';
 import type { Stored } from './weights.js';
 
@@ -19,7 +19,7 @@ export interface Floats {
 }
 
 /** Whether the kernels read a dtype. */
-export const isStored = (dtype: string): dtype is Stored => dtype === 'float32' || dtype === 'float16';
+export const isStored = (dtype: string): dtype is Stored => dtype === 'float32' || isHalf(dtype);
 
 const isPlain = (x: Tensor) => x.dtype === 'float32' && x.layout.contiguous;
 

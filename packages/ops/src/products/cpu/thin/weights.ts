@@ -1,9 +1,9 @@
-// Reads lines of float32 or float16 weights as vectors of float32.
+// Reads lines of float32, float16 or bfloat16 weights as vectors of float32.
 import { add, inLocals, less, load, op, shuffle, sub, v128 } from '@opyard/cpu';
 import type { Arg, Expr, FunctionBuilder, Local } from '@opyard/cpu';
 
 /** The dtypes of weights. */
-export type Stored = 'float32' | 'float16';
+export type Stored = 'float32' | 'float16' | 'bfloat16';
 
 /** The bytes of a vector. */
 export const VECTOR = 16;
@@ -28,10 +28,15 @@ function fromNormalHalves(fn: FunctionBuilder, halves: Expr): Expr[] {
     op('i16x8.shl', halves, 13),
     op('v128.or', op('i16x8.shr_s', halves, 3), shorts(fn, 0x7000)),
   ]);
+  return joined(low!, high!);
+}
+
+/** Two vectors of words, from their eight lower and eight upper halves. */
+function joined(low: Expr, high: Expr): Expr[] {
   return [0, 4].map((first) =>
     shuffle(
-      low!,
-      high!,
+      low,
+      high,
       upTo(4).flatMap((i) => [first + i, first + i + 8]),
     ),
   );
@@ -80,7 +85,8 @@ export function eachStep(fn: FunctionBuilder, stretch: Stretch, use: (weights: L
       ),
     );
   function advance(cells: Local[][], widen: (halves: Expr) => Expr[]): void {
-    use(stored === 'float32' ? cells : cells.map((line) => inLocals(fn, line.flatMap(widen))));
+    const convert = stored === 'bfloat16' ? (halves: Expr) => joined(words(fn, 0), halves) : widen;
+    use(stored === 'float32' ? cells : cells.map((line) => inLocals(fn, line.flatMap(convert))));
     fn.increment(at, step);
   }
 
