@@ -9,6 +9,9 @@ import { loadSuite, rowOf } from './harness/suites.js';
 import { supervise } from './harness/supervisor.js';
 import { tableOf, textOf } from './harness/table.js';
 
+/** A rest before each contender's call of each job would make the other suites take many minutes. */
+const RESTED_SUITES = ['core', 'models'];
+
 const options = readOptions(process.argv.slice(2));
 const machine = await describeMachine(options.devices);
 const devices = options.devices ?? (machine.gpu && !machine.software ? ['cpu', 'gpu'] : ['cpu']);
@@ -22,7 +25,10 @@ if (!devices.includes('gpu') && machine.software) console.log('The adapter is so
 for (const device of devices) {
   const scale = options.scale ?? (device === 'gpu' && machine.software ? 'smoke' : device);
   const seconds = options.seconds ?? (scale === 'smoke' ? 0 : device === 'gpu' ? 1.5 : 0.7);
-  for (const suite of options.suites) await runSuite({ suite, device, scale, seconds, threads: options.threads });
+  for (const suite of options.suites) {
+    const rest = options.rest ?? (device === 'gpu' && scale === 'gpu' && RESTED_SUITES.includes(suite) ? 3 : 0);
+    await runSuite({ suite, device, scale, seconds, rest, threads: options.threads });
+  }
 }
 if (record.tables.length === 0) console.error('No job matches. --list prints them, and --suite says where to look.');
 const failed = record.tables.some(({ rows }) => rows.some(({ results }) => results.opyard?.error));

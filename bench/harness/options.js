@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { CONTENDERS } from './contenders.js';
-import { SUITES } from './suites.js';
+import { SUITES, matcherOf } from './suites.js';
 
 const USAGE = `pnpm bench [flags]
 
@@ -11,6 +11,7 @@ const USAGE = `pnpm bench [flags]
   --scale S        the sizes meant for a cpu or a gpu, or tiny ones: smoke (default: the device's)
   --threads N      for opyard and each peer that can be told (default: every core)
   --seconds S      how long each job is sampled (default: 0.7 on the CPU, 1.5 on the GPU)
+  --rest SECONDS   also time one call after so long with no work (default: 3 for core and models on a real GPU, else 0)
   --limit SECONDS  for one contender's calls of a job, without start-up and data (default: 40 on the CPU, 15 on the GPU)
   --json FILE      also write the results there
   --list           print the jobs and run nothing`;
@@ -26,7 +27,7 @@ export function readOptions(args) {
 }
 
 function parse(args) {
-  const texts = ['suite', 'job', 'device', 'peers', 'scale', 'threads', 'seconds', 'limit', 'json'];
+  const texts = ['suite', 'job', 'device', 'peers', 'scale', 'threads', 'seconds', 'rest', 'limit', 'json'];
   const flags = Object.fromEntries(texts.map((name) => [name, { type: 'string' }]));
   const { values } = parseArgs({ args, options: { ...flags, list: { type: 'boolean' }, help: { type: 'boolean' } } });
   if (values.help) {
@@ -46,17 +47,17 @@ function parse(args) {
   };
   const suites = choose('suite', [...SUITES, 'all']) ?? ['core'];
   const peers = choose('peers', [...Object.keys(CONTENDERS), 'all', 'none']) ?? ['all'];
-  const patterns = (values.job ?? '*').split(',').map((glob) => glob.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'));
   return {
     suites: suites.includes('all') ? SUITES : suites,
     devices: choose('device', ['cpu', 'gpu']),
     scale: choose('scale', ['cpu', 'gpu', 'smoke'])?.[0],
     threads: amount('threads', /^[1-9]\d*$/, 'a whole number'),
     seconds: amount('seconds'),
+    rest: amount('rest'),
     limit: amount('limit'),
     json: values.json,
     list: values.list,
-    wantsJob: (name) => new RegExp(`^(${patterns.join('|')})$`).test(name),
+    wantsJob: matcherOf(values.job ?? '*'),
     wantsContender: (name) => name === 'opyard' || peers.includes('all') || peers.includes(name),
   };
 }

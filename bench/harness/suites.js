@@ -8,6 +8,12 @@ export const SUITES = readdirSync(FOLDER)
   .map((file) => file.slice(0, -3))
   .sort((a, b) => (b === 'core') - (a === 'core') || a.localeCompare(b));
 
+/** Tells whether a name is in a list such as 'matmul,sum-*', where * matches anything. */
+export function matcherOf(globs) {
+  const patterns = globs.split(',').map((glob) => glob.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'));
+  return (name) => new RegExp(`^(${patterns.join('|')})$`).test(name);
+}
+
 /** A suite's title, and its jobs for one device and scale. */
 export async function loadSuite({ suite, device, scale }) {
   const { title, jobs } = (await import(new URL(`${suite}.js`, FOLDER))).default;

@@ -35,7 +35,7 @@ function start(order, limit) {
     // A worker that cannot be reached has ended, which its messages show.
     worker.send(job, () => {});
     const answer = await setUp();
-    return answer.ready ? next(limit) : answer;
+    return answer.ready ? next(limit + order.rest) : answer;
   }
   return { jobs: order.jobs, greeting: setUp(), run, end: () => next(limit) };
 }

@@ -1,6 +1,7 @@
 import { CONTENDERS } from './contenders.js';
 
-const figure = (value) => String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
+/** A time or a rate, to three digits. */
+export const figure = (value) => String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 
 /** How many times faster opyard is than the fastest contender of a role that has a right answer. */
 export function speedupOf({ results }, role = 'peer') {
@@ -9,7 +10,7 @@ export function speedupOf({ results }, role = 'peer') {
 }
 
 /** opyard's time for a row over its time for the row it is compared with, per byte or per flop where both count those. */
-function slowdownOf(row, rows) {
+export function slowdownOf(row, rows) {
   const base = rows.find(({ job }) => job === row.versus);
   if (!row.results.opyard?.ms || !base?.results.opyard?.ms) return undefined;
   const work = ['bytes', 'flops'].find((unit) => row[unit] && base[unit]);
@@ -41,14 +42,14 @@ function cellOf(result, unit) {
   return result.error ?? (result.ms ? figure(result.ms) : `${figure(result.value)} ${unit}`);
 }
 
-/** A suite's results as cells, the header first and empty columns left out, with a note for each failure. */
-export function tableOf({ rows }) {
+/** A suite's results, or the rows `shown` of them, as cells, the header first and empty columns left out, with a note for each failure. */
+export function tableOf({ rows }, shown = rows) {
   const timesOf = (role) =>
     Object.entries(CONTENDERS)
       .filter(([, contender]) => contender.role === role)
-      .map(([name, { label }]) => [
-        rows.some(({ unit }) => unit) ? label : `${label}, ms`,
-        (row) => cellOf(row.results[name], row.unit),
+      .flatMap(([name, { label }]) => [
+        [shown.every(({ unit }) => unit) ? label : `${label}, ms`, (row) => cellOf(row.results[name], row.unit)],
+        ['after a rest', ({ results }) => (results[name]?.rested ? figure(results[name].rested) : '')],
       ]);
   const ratio = (value, suffix = '') => (value ? `${value.toFixed(2)}x${suffix}` : '');
   const outcome = ({ words, met }) => (met === undefined ? words : `${words}: ${met ? 'met' : 'MISSED'}`);
@@ -62,14 +63,14 @@ export function tableOf({ rows }) {
     ['Time against', (row) => ratio(slowdownOf(row, rows), ` ${row.versus}`)],
     ...timesOf('reference'),
     ['Target', (row) => outcome(verdictOf(row, rows))],
-  ].filter(([, cell]) => rows.some(cell));
-  const notes = rows.flatMap(({ job, results }) =>
+  ].filter(([, cell]) => shown.some(cell));
+  const notes = shown.flatMap(({ job, results }) =>
     Object.entries(results).flatMap(([name, { error, cause }]) =>
       cause ? `${CONTENDERS[name].label}, ${job}: ${error}: ${cause.slice(0, 200)}` : [],
     ),
   );
   return {
-    cells: [columns.map(([title]) => title), ...rows.map((row) => columns.map(([, cell]) => cell(row)))],
+    cells: [columns.map(([title]) => title), ...shown.map((row) => columns.map(([, cell]) => cell(row)))],
     notes,
   };
 }

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 const SAMPLES = 7;
 const SAMPLE_MS = 40;
 const MOST_CALLS = 20;
@@ -18,7 +20,7 @@ export function stopwatch({ run, sync }) {
 
 /**
  * Takes rounds of samples for some `seconds`, and gives the lowest of their medians. That outlasts threads starting,
- * engines optimising, and NVIDIA's driver, which runs a new shader several times slower for a while.
+ * engines optimising, and a GPU's clock rising from idle.
  */
 export async function steadyTime(time, repeat, seconds) {
   const end = performance.now() + 1000 * seconds;
@@ -32,4 +34,10 @@ export async function steadyTime(time, repeat, seconds) {
     lowest = Math.min(lowest, samples.sort((a, b) => a - b)[SAMPLES >> 1]);
   } while (performance.now() < end);
   return lowest;
+}
+
+/** Times one call after some `seconds` with no work, in which a GPU lowers its clock and threads go to sleep. */
+export async function restedTime(time, seconds) {
+  await sleep(1000 * seconds);
+  return time(1);
 }

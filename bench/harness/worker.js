@@ -6,10 +6,10 @@ import { checkerOf } from './check.js';
 import { CONTENDERS } from './contenders.js';
 import { dataOf } from './inputs.js';
 import { loadSuite } from './suites.js';
-import { steadyTime, stopwatch } from './timing.js';
+import { restedTime, steadyTime, stopwatch } from './timing.js';
 
 const order = JSON.parse(process.argv[2]);
-const { device, seconds, threads = availableParallelism() } = order;
+const { device, seconds, rest, threads = availableParallelism() } = order;
 const { key, adapter, module } = CONTENDERS[order.contender];
 const send = promisify(process.send.bind(process));
 
@@ -43,9 +43,9 @@ async function attempt(job) {
       await send({ ready: true });
       const cause = mismatchOf(await task.read());
       if (cause) return { error: 'wrong', cause };
-      return {
-        ms: await steadyTime(task.time ?? stopwatch(task), job.repeat, Math.min(seconds, job.seconds ?? Infinity)),
-      };
+      const time = task.time ?? stopwatch(task);
+      const ms = await steadyTime(time, job.repeat, Math.min(seconds, job.seconds ?? Infinity));
+      return { ms, rested: rest > 0 ? await restedTime(time, rest) : undefined };
     } finally {
       await task.free?.();
     }

@@ -1,6 +1,7 @@
 import { speedupOf } from '../harness/table.js';
 
 const [PANEL, LABELS, FIGURES, ROW, TOP] = [420, 110, 55, 22, 64];
+const ACROSS = 2;
 const [WIN, LOSS, INK] = ['#2a7ab0', '#c8553d', '#24292f'];
 
 const escaped = (words) => words.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
@@ -8,7 +9,7 @@ const text = (x, y, words, attributes = '') =>
   `<text x="${x.toFixed(1)}" y="${y}" ${attributes}>${escaped(words)}</text>`;
 
 /** Bars on a logarithmic axis, from the line where opyard and the best peer are level. */
-function panelOf({ hardware, bars }, position) {
+function panelOf({ hardware, bars }, position, height) {
   const logarithms = [0, ...bars.map(({ speedup }) => Math.log(speedup))];
   const [low, high] = [Math.min(...logarithms), Math.max(...logarithms)];
   const xOf = (ratio) => LABELS + ((Math.log(ratio) - low) / (high - low || 1)) * (PANEL - LABELS - FIGURES);
@@ -24,7 +25,7 @@ function panelOf({ hardware, bars }, position) {
     ];
   });
   return [
-    `<g transform="translate(${position * PANEL})">`,
+    `<g transform="translate(${(position % ACROSS) * PANEL} ${Math.floor(position / ACROSS) * height})">`,
     text(12, TOP - 14, hardware, 'font-weight="bold"'),
     ...rows,
     `<path d="M${level} ${TOP - 4}v${bars.length * ROW}" stroke="${INK}"/>`,
@@ -41,14 +42,15 @@ export function chartOf(sections) {
       bars: barsOf(tables.find(({ suite }) => suite === 'core')?.rows ?? []),
     }))
     .filter(({ bars }) => bars.length > 0);
-  const width = Math.max(1, panels.length) * PANEL;
-  const height = TOP + 8 + ROW * Math.max(0, ...panels.map(({ bars }) => bars.length));
+  const width = ACROSS * PANEL;
+  const panelHeight = 40 + ROW * Math.max(0, ...panels.map(({ bars }) => bars.length));
+  const height = TOP - 32 + panelHeight * Math.ceil(panels.length / ACROSS);
   const style = `font-family="sans-serif" font-size="12" fill="${INK}"`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" role="img" ${style}>`,
     `<rect width="${width}" height="${height}" fill="white"/>`,
     text(12, 24, 'Times faster than the best JavaScript peer (log scale)', 'font-size="15"'),
-    ...panels.flatMap(panelOf),
+    ...panels.flatMap((panel, position) => panelOf(panel, position, panelHeight)),
     '</svg>\n',
   ].join('\n');
 }

@@ -4,7 +4,8 @@ import test from 'ava';
 import { checkerOf, lazily } from '../../../bench/harness/check.js';
 import { SUITES, loadSuite } from '../../../bench/harness/suites.js';
 import { chartOf } from '../../../bench/report/chart.js';
-import { markdownOf, sectionsOf } from '../../../bench/report/sections.js';
+import { withFigures } from '../../../bench/report/files.js';
+import { readResults, sectionsOf } from '../../../bench/report/runs.js';
 import { run } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -22,13 +23,15 @@ test('every core job is checked and timed', async (t) => {
   t.is(rows.filter(({ results }) => results.opyard.ms > 0).length, 11);
 });
 
-test('a peer runs beside opyard, and gives a ratio', async (t) => {
-  const { output, rows } = await resultsOf(t, '--scale', 'smoke', '--peers', 'ml-matrix', '--job', 'sum-*0');
+test('a peer runs beside opyard, and gives a ratio and its time after a rest', async (t) => {
+  const { output, rows } = await resultsOf(t, ...'--scale smoke --peers ml-matrix --job sum-*0 --rest 0.01'.split(' '));
   t.deepEqual(
     rows.map(({ job, results }) => [job, Object.keys(results)]),
     [['sum-axis0', ['opyard', 'ml-matrix']]],
   );
   t.true(output.includes(`${(rows[0].results['ml-matrix'].ms / rows[0].results.opyard.ms).toFixed(2)}x`), output);
+  t.true(Object.values(rows[0].results).every(({ rested }) => rested > 0));
+  t.regex(output, /opyard, ms +after a rest .* ml-matrix, ms +after a rest/);
 });
 
 test('a job that passes the limit is reported, and the next still runs', async (t) => {
@@ -73,31 +76,52 @@ test('the check finds a wrong length, a NaN, a wrong end and a wrong column', (t
   t.regex(checkerOf([2n ** 60n])([2n ** 60n + 1n]), /element 0/);
 });
 
-test('the report takes the latest run, compares with right peers only, and names the losses', (t) => {
-  const record = (date, scale, ms) => ({
+function runOf(date, scale, opyard, node = '20.1.0') {
+  const results = { opyard, tfjs: { ms: 3 }, 'jax-js': { error: 'wrong' }, numpy: { ms: 1 } };
+  const rows = [
+    { job: 'sum', bytes: 8e6, target: { speedup: 2 }, results },
+    { job: 'alone', results: { opyard } },
+  ];
+  return {
     command: 'pnpm bench',
-    machine: { cpu: 'A & B', cores: 2, node: '20', date },
+    machine: { cpu: 'A & B', cores: 2, node, date },
     versions: { opyard: '1' },
-    tables: [
-      {
-        suite: 'core',
-        title: 'Jobs',
-        device: 'cpu',
-        scale,
-        rows: [
-          {
-            job: 'sum',
-            bytes: 8e6,
-            target: { speedup: 2 },
-            results: { opyard: { ms }, tfjs: { ms: 3 }, 'jax-js': { error: 'wrong' }, numpy: { ms: 1 } },
-          },
-        ],
-      },
-    ],
-  });
-  const sections = sectionsOf([record('2002', 'cpu', 4), record('2001', 'cpu', 1), record('2003', 'smoke', 1)]);
-  const page = markdownOf(sections);
-  t.true(page.includes('| sum | 4 | 2 GB/s | 3 | wrong | 0.75x | 1 | 2x faster: MISSED |'), page);
-  t.regex(page, /Slower than a peer: sum \(core\)\.\n\nTargets missed: sum \(core\)\./);
-  t.regex(chartOf(sections), /A &#38; B[^]*0\.75x/);
+    tables: [{ suite: 'core', title: 'Jobs', device: 'cpu', scale, rows }],
+  };
+}
+
+const RUNS = new Map([
+  ['late', runOf('2002', 'cpu', { ms: 4 })],
+  ['early', runOf('2001', 'cpu', { ms: 1, rested: 9 })],
+  ['tiny', runOf('2003', 'smoke', { ms: 1 })],
+]);
+
+test('a line of a page gets its table, with right peers only, and a column for a rest once one was timed', (t) => {
+  const page = withFigures('<!-- results late core s* -->\n\nBetween.\n\n<!-- results early -->\n', RUNS);
+  const [late, early] = page.split('Between.');
+  t.true(late.includes('| sum | 4 | 2 GB/s | 3 | wrong | 0.75x | 1 |\n'), late);
+  t.notRegex(late, /alone|after a rest/);
+  t.regex(early, /opyard, ms \| after a rest[^]*\| alone \| 1 \| 9 \|/);
+  t.is(withFigures(page.replace('| sum | 4 |', '| sum | 5 |'), RUNS), page);
+  t.throws(() => withFigures('<!-- results tiny -->', RUNS), { message: /measured no job/ });
+  t.throws(() => withFigures('<!-- results lat -->', RUNS), { message: /has no lat\.json\. It has late/ });
+});
+
+test('the losses are those of the latest run, and a run with no peer claims no win', (t) => {
+  const alone = runOf('2004', 'cpu', { ms: 1 }, '24.0.0');
+  alone.tables[0].rows.shift();
+  const page = withFigures('<!-- losses -->', new Map([...RUNS, ['alone', alone]]));
+  t.true(page.includes('Node 20 | 1 of 2 | core: sum (0.75x) | core: sum |'), page);
+  t.true(page.includes('Node 24 | 0 of 1 | not measured | none |'), page);
+  t.regex(chartOf(sectionsOf(RUNS)), /A &#38; B[^]*0\.75x/);
+});
+
+test("the README's table takes in the weakest job, though it was not chosen", (t) => {
+  const runs = readResults();
+  const { results } = runs.get('h100-core').tables[0].rows.find(({ job }) => job === 'cumsum');
+  results.tfjs.ms = results.opyard.ms / 100;
+  t.regex(
+    withFigures('<!-- headline peers -->', runs),
+    /\| cumsum \| \*\*0\.01x\*\* \|[^]*weakest is 0\.01x:\n`cumsum`/,
+  );
 });
