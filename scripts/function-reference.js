@@ -16,6 +16,13 @@ A [gradient](gradients.md) with no entry of its own takes its Function's config.
 
 const HANDLES = new Map(Object.entries(handles));
 
+/** The Functions with a GPU kernel. The page's runtime has no GPU, so that it is the same on every machine, and lists none. */
+const ON_GPU = new Set(
+  (await Promise.all(FAMILIES.map((family) => import(`opyard/ops/${family}`))))
+    .flatMap((family) => family.default.plugins.flatMap(({ kernels }) => kernels))
+    .flatMap((kernel) => (kernel.device === 'gpu' ? kernel.function : [])),
+);
+
 const source = (path) => readFileSync(new URL(`../packages/ops/src/${path}`, import.meta.url), 'utf8');
 const literal = (value) =>
   inspect(value, { depth: null, breakLength: Infinity, compact: true, maxArrayLength: null })
@@ -61,8 +68,7 @@ function entryOf({ name, doc, inputs, outputs, dtypes, gradient, config, kernels
   const notes = [
     prose(doc),
     dtypes && `Takes ${dtypes.join(', ')}.`,
-    // This runtime has no GPU, so that the page is the same on every machine.
-    folder !== 'primitives' && kernels.every(({ device }) => device === 'cpu') && 'CPU only.',
+    folder !== 'primitives' && !ON_GPU.has(name) && kernels.every(({ device }) => device === 'cpu') && 'CPU only.',
     gradient && `Gradient: ${derived ? signatureOf(derived) : [gradient].flat().map(linkTo).join(', ')}.`,
   ];
   const signature = signatureOf({ name, inputs, outputs });

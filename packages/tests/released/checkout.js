@@ -1,6 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { projectIn } from '../manual/project.js';
 import { ROOT } from '../support/cli.js';
 
 /** The commit that users have. What was written against it must keep working. */
@@ -13,12 +12,7 @@ export function checkOut(commit, paths, folder) {
       `The released commit ${commit} is not in this checkout. These tests need git and the history: git fetch --unshallow`,
     );
   }
-  const project = join(folder, 'project');
-  mkdirSync(join(project, 'node_modules'), { recursive: true });
-  symlinkSync(ROOT, join(project, 'node_modules/opyard'), 'junction');
-  // Node finds the other packages one folder up.
-  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'), 'junction');
-  writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
+  const project = projectIn(folder);
   const input = execFileSync('git', ['archive', commit, ...paths], { cwd: ROOT, maxBuffer: Infinity });
   execFileSync('tar', ['-xf', '-'], { cwd: project, input });
   return project;

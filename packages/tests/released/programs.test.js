@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
 import { codeBlocks } from '../manual/code-blocks.js';
+import { quiet } from '../manual/printed.js';
+import { runModule } from '../manual/project.js';
 import { OUTPUTS } from '../scenarios/outputs.js';
 import { ROOT, run } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -11,19 +13,21 @@ import { RELEASED, checkOut } from './checkout.js';
 
 const NETWORK = 'packages/tests/network/small-network.json';
 const project = checkOut(RELEASED, ['README.md', 'docs', 'examples', NETWORK], scratchFolder());
+// The manual's code names the examples' files from there.
+process.chdir(project);
 
 const filesIn = (folder) =>
   readdirSync(join(project, folder), { recursive: true }).map((name) => `${folder}/${name.replaceAll('\\', '/')}`);
 
-async function outputOf(t, args, input) {
-  const { status, stdout, stderr } = await run(process.execPath, args, { cwd: project, input });
+async function outputOf(t, args) {
+  const { status, stdout, stderr } = await run(process.execPath, args, { cwd: project });
   t.is(status, 0, stderr);
   return stdout;
 }
 
 test.serial('the released programs import the current build', async (t) => {
-  const resolved = await outputOf(t, ['--input-type=module'], "console.log(import.meta.resolve('opyard'))");
-  t.is(resolved.trim(), pathToFileURL(join(ROOT, 'dist/node/index.js')).href);
+  const { resolved } = await runModule(project, "export const resolved = import.meta.resolve('opyard');");
+  t.is(resolved, pathToFileURL(join(ROOT, 'dist/node/index.js')).href);
 });
 
 test('a checkout that lacks the commit is an error that says so', (t) => {
@@ -35,7 +39,7 @@ const blocks = ['README.md', ...filesIn('docs').filter((name) => name.endsWith('
 );
 if (blocks.length === 0) throw new Error('The released manual has no js blocks.');
 for (const { page, line, code } of blocks) {
-  test.serial(`the released code at ${page}:${line} runs`, (t) => outputOf(t, ['--input-type=module'], code));
+  test.serial(`the released code at ${page}:${line} runs`, (t) => t.notThrowsAsync(runModule(project, quiet(code))));
 }
 
 const PLUGIN_RESULTS = {
