@@ -81,7 +81,7 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
     this.seam = 2 ** Math.floor(Math.log2(this.#largest));
     this.budget = budgetOf(adapterInfoOf(gpu), maxWork);
     const health = (this.#health = new Health(gpu));
-    this.#batch = new Batch(gpu, health, this.budget.work);
+    this.#batch = new Batch(gpu, health, this.budget.work, shared);
     this.verdicts = this.#batch.pendingFailures;
     this.shaders = new ShaderCache(gpu, health);
     this.#stopwatch = new Stopwatch(gpu, health, this.#batch);

@@ -5,6 +5,7 @@ import { BindGroups } from './bind-groups.js';
 import { Checks } from './checks.js';
 import { encodeTransfer, workOfCommand, type Command, type Dispatch } from './command.js';
 import { Uniforms } from './uniforms.js';
+import { WaitingLine } from './waiting-line.js';
 
 /** Commands that may be enqueued without the event loop ever learning that one is done. */
 const MAX_BACKLOG = 500_000;
@@ -33,6 +34,9 @@ export class Batch {
   readonly #checks: Checks;
   readonly #groups: BindGroups;
   readonly #queue: GPUQueue;
+  readonly #line = new WaitingLine((command, failures) => this.#encode(command, failures));
+  /** Whether this burst has compiled a shader. Its first is compiled at once, since a lone call gains nothing by waiting. */
+  #compiled = false;
   #id = 0;
   #encoder: GPUCommandEncoder | undefined;
   #pass: GPUComputePassEncoder | undefined;
@@ -55,6 +59,8 @@ export class Batch {
     private readonly gpu: GPUDevice,
     private readonly health: Health,
     readonly maxWork: number,
+    /** The application's own commands may rely on ours being submitted when the task ends. */
+    private readonly shared: boolean,
   ) {
     this.#queue = gpu.queue;
     this.#uniforms = new Uniforms(gpu);
@@ -65,20 +71,19 @@ export class Batch {
   /** Enqueues a command. What it depends on is appended to `failures`. */
   add(command: Command, failures = this.pendingFailures): void {
     this.#count(1);
-    // A write goes straight to the queue, and would overtake the batch.
-    if (command.kind === 'write' && command.memories[0].batch === this.#id) this.flush();
-    const work = workOfCommand(command);
-    if (this.#work > 0 && this.#work + work > this.maxWork) this.flush();
-    this.#admit(command, failures);
-    this.#work += work;
-    if (command.kind === 'dispatch') this.#dispatch(command, failures);
-    else if (command.kind === 'write') this.write(command);
-    else encodeTransfer(this.encoder, command);
-    if (command.kind !== 'write') for (const memory of command.memories) memory.batch = this.#id;
-    if (++this.#weight >= this.#maxWeight && !this.held) {
-      this.#maxWeight = Math.min(WEIGHT.most, 2 * this.#maxWeight);
-      this.flush();
+    const compiles = command.kind === 'dispatch' && !command.shader.compiled;
+    if (this.waiting || (compiles && this.#compiled)) {
+      const isSeen = this.shared || command.memories.some(({ borrowed, exposed }) => borrowed || exposed);
+      if (!isSeen && !this.held && !this.#line.full) return void failures.push(this.#line.add(command));
+      this.#line.finish();
     }
+    this.#compiled ||= compiles;
+    this.#encode(command, failures);
+  }
+
+  /** Whether commands are waiting for shaders to compile. */
+  get waiting(): boolean {
+    return !this.#line.empty;
   }
 
   /** The buffer in which dispatches tell of failed checks. */
@@ -110,12 +115,28 @@ export class Batch {
 
   /** Destroys a buffer as soon as no command that is still to be submitted uses it. */
   destroy(memory: GpuMemory): void {
+    if (this.waiting) void this.#line.after(() => this.#destroy(memory));
+    else this.#destroy(memory);
+  }
+
+  #destroy(memory: GpuMemory): void {
     this.#destroyed = true;
     if (memory.batch === this.#id) this.#doomed.push(memory);
     else memory.buffer.destroy();
   }
 
+  /** Submits all that has been enqueued, now. */
   flush(): void {
+    this.#line.finish();
+    this.#submit();
+  }
+
+  /** As `flush`, but if shaders are compiling it gives a promise, and does not block. */
+  flushSoon(): Promise<void> | void {
+    return this.waiting ? this.#line.after(() => this.#submit()) : this.#submit();
+  }
+
+  #submit(): void {
     if (!this.#encoder) return;
     const { encoder } = this;
     const acceptance = this.#acceptance;
@@ -140,7 +161,8 @@ export class Batch {
 
   /** Resolves when all that has been enqueued is done, and the memory of destroyed buffers can be had again. */
   async sync(): Promise<void> {
-    this.flush();
+    const flushed = this.flushSoon();
+    if (flushed) await flushed;
     // Dawn lets go of that memory at the first submission after a later one has finished.
     const submissions = this.#destroyed ? 2 : 0;
     this.#destroyed = false;
@@ -157,8 +179,8 @@ export class Batch {
   }
 
   readonly #endBurst = (): void => {
-    this.flush();
-    this.#scheduled = false;
+    this.#submit();
+    this.#scheduled = this.#compiled = false;
     this.#maxWeight = WEIGHT.first;
   };
 
@@ -183,6 +205,23 @@ export class Batch {
     this.#backlog.done = Math.max(marked, this.#backlog.done);
   }
 
+  #encode(command: Command, failures: PendingFailure[]): void {
+    // A write goes straight to the queue, and would overtake the batch.
+    if (command.kind === 'write' && command.memories[0].batch === this.#id) this.#submit();
+    const work = workOfCommand(command);
+    if (this.#work > 0 && this.#work + work > this.maxWork) this.#submit();
+    this.#admit(command, failures);
+    this.#work += work;
+    if (command.kind === 'dispatch') this.#dispatch(command, failures);
+    else if (command.kind === 'write') this.write(command);
+    else encodeTransfer(this.encoder, command);
+    if (command.kind !== 'write') for (const memory of command.memories) memory.batch = this.#id;
+    if (++this.#weight >= this.#maxWeight && !this.held) {
+      this.#maxWeight = Math.min(WEIGHT.most, 2 * this.#maxWeight);
+      this.#submit();
+    }
+  }
+
   /** Starts a new batch if this command cannot join the present one. */
   #admit(command: Command, failures: PendingFailure[]): void {
     const unchecked: (PendingFailure | GpuMemory)[] = [];
@@ -190,7 +229,7 @@ export class Batch {
       const { pipeline, pending, signature } = command.shader;
       if (pipeline && pending && !pending.passed) unchecked.push(pending);
       const full = !this.#uniforms.hasRoom(signature.uniformBytes);
-      if (full || this.#checks.full) this.flush();
+      if (full || this.#checks.full) this.#submit();
       if (full) this.#uniforms.reset();
     }
     for (const memory of command.memories) {
@@ -200,7 +239,7 @@ export class Batch {
     for (const each of unchecked) if (each instanceof PendingFailure) failures.push(each);
     if (command.kind === 'write' || unchecked.length + this.#unchecked.length === 0) return;
     if (unchecked.length !== this.#unchecked.length || unchecked.some((each) => !this.#unchecked.includes(each)))
-      this.flush();
+      this.#submit();
     this.#unchecked = unchecked;
     if (unchecked.length > 0) failures.push(this.#accepted());
   }

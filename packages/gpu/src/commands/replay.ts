@@ -71,7 +71,7 @@ export class Replay {
   /** Submits the commands, unless they had better go through the batch: then it says false. */
   submit(): boolean {
     const { batch, commands } = this;
-    if (commands.length < FEWEST || this.#checked.length > SLOTS || batch.held) return false;
+    if (commands.length < FEWEST || this.#checked.length > SLOTS || batch.held || batch.waiting) return false;
     // Only the batch can tell whose fault a refused submission is.
     if (!this.#memories.every(isSound) || !this.#shaders.every(({ pending }) => !pending || pending.passed))
       return false;

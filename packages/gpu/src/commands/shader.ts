@@ -66,6 +66,7 @@ export class Shader {
   /** Whether it compiles. Set with the pipeline. */
   pending: PendingFailure | undefined;
   #pipeline: GPUComputePipeline | undefined;
+  #compiling: Promise<void> | undefined;
 
   constructor(
     private readonly gpu: GPUDevice,
@@ -86,8 +87,16 @@ export class Shader {
     return (this.#pipeline = pipeline);
   }
 
+  get compiled(): boolean {
+    return this.#pipeline !== undefined;
+  }
+
   /** Makes the pipeline without blocking. */
-  async compile(): Promise<void> {
+  compile(): Promise<void> {
+    return (this.#compiling ??= this.#compile());
+  }
+
+  async #compile(): Promise<void> {
     if (this.#pipeline) return;
     const [module, failure] = this.#module();
     try {

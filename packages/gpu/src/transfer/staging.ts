@@ -106,7 +106,7 @@ export class Staging {
         new Uint8Array(range).set(bytes.subarray(start, end));
       });
       this.batch.add({ kind: 'copy', memories: [staging, memory], from: 0, to: byteOffset + start, size }, []);
-      this.batch.flush();
+      await this.batch.flushSoon();
     }).finally(() => held.forEach((staging) => this.#up.give(staging)));
   }
 
@@ -117,8 +117,9 @@ export class Staging {
     const staging = this.#down.take(Math.max(size, room));
     const failures: PendingFailure[] = [];
     this.batch.add({ kind: 'copy', memories: [memory, staging], from: byteOffset - lead, to: 0, size }, failures);
-    this.batch.flush();
     try {
+      const flushed = this.batch.flushSoon();
+      if (flushed) await flushed;
       const { validated } = this.batch;
       if (failures.length) await succeeded(failures);
       await this.health.outcome(Promise.all([staging.buffer.mapAsync(USAGE.mapRead, 0, size), validated]));
