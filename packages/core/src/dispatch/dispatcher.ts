@@ -14,7 +14,8 @@ import { noKernel, selectKernel, type Request } from './selection.js';
 import { SignatureCache, type Signature } from './signature-cache.js';
 import { planStandIns } from './stand-ins.js';
 
-const OPTION_KEYS = ['kernel', 'device'];
+/** The options of a call. */
+export const OPTION_KEYS = ['kernel', 'device'];
 
 /** Resolves a call to a device, output layouts and a kernel. Only a new signature consults the registry. */
 export class Dispatcher {

@@ -97,13 +97,16 @@ export class Executor {
     }
     if (!this.compileOnly) finishZeroing(results);
     if (device.verdicts && device.verdicts.length > earlier) {
-      pending = PendingFailure.both(
-        pending,
-        attributed(device.verdicts.slice(earlier), describeResolved(call, inputs)),
-      );
+      pending = PendingFailure.both(pending, attributed(device.verdicts.slice(earlier), namer(call, inputs)));
     }
     handOn(pending, results);
   }
+}
+
+// Apart from `#calc`, which would otherwise allocate this closure's variables on every call.
+function namer(call: Resolution, inputs: BufferArgs): () => string {
+  const args = [...inputs.args];
+  return () => describeResolved(call, args);
 }
 
 function refuseAsync(result: Promise<unknown>, name: string): never {

@@ -12,10 +12,10 @@ export function pendingIn(inputs: BufferArgs): PendingFailure | undefined {
   return pending;
 }
 
-/** All of a call's work as one pending failure, which names the call. */
-export function attributed(parts: readonly PendingFailure[], call: string): PendingFailure | undefined {
+/** All of a call's work as one pending failure, which names the call. The name is made only if it fails. */
+export function attributed(parts: readonly PendingFailure[], call: () => string): PendingFailure | undefined {
   const all = parts.reduce<PendingFailure | undefined>((a, b) => PendingFailure.both(a, b), undefined);
-  return all && new PendingFailure(all.failure.then((failure) => failure && blame(failure, call, failure.code)));
+  return all && new PendingFailure(all.failure.then((failure) => failure && blame(failure, call(), failure.code)));
 }
 
 /** Hands a call's pending failure to its outputs. One that is wholly overwritten loses what it had. */

@@ -108,7 +108,7 @@ export class DeviceRecord {
         const call = this.#calls.get(each.command);
         pending = PendingFailure.both(
           pending,
-          attributed([each], call ? `${call}, in a replay` : `replay() on ${type}`),
+          attributed([each], () => (call ? `${call}, in a replay` : `replay() on ${type}`)),
         );
       }
     } catch (error) {

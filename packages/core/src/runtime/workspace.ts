@@ -13,7 +13,7 @@ import type {
 } from '../contract/call-types.js';
 import type { Device } from '../contract/device.js';
 import type { AnyFunction } from '../contract/function.js';
-import type { Dispatcher } from '../dispatch/dispatcher.js';
+import { OPTION_KEYS, type Dispatcher } from '../dispatch/dispatcher.js';
 import type { Executor } from '../dispatch/executor.js';
 import { describeCall } from '../dispatch/resolution.js';
 import type { Scope } from '../dispatch/scope.js';
@@ -155,7 +155,7 @@ export class Workspace {
     const args = BufferArgs.from(inputs);
     let results = BufferArgs.from(outputs);
     if (options !== undefined) {
-      const { mode, ...rest } = checkKeys(options, ['kernel', 'device', 'mode']);
+      const { mode, ...rest } = checkKeys(options, [...OPTION_KEYS, 'mode']);
       if (mode !== undefined) results = results.args.reduce((all, arg) => all.addArg(arg, mode), new BufferArgs());
       options = rest;
     }

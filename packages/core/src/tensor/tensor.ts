@@ -5,6 +5,7 @@ import type { Storage } from '../memory/storage.js';
 import type { Home } from './home.js';
 import { checkNestable, nest, type HostData, type Nested } from './host-data.js';
 import type { ArrayOf } from './known-dtype.js';
+import { viewOf } from './known-views.js';
 import { checkKeys } from './options.js';
 import { copyTo, read, write, writeAsync } from './transfer.js';
 
@@ -21,6 +22,8 @@ export interface ReduceMethod {
   (options?: ReduceOptions & { readonly out?: Tensor }): Tensor;
   <Out extends TypedArray>(options: ReduceOptions & { readonly out: Out }): Promise<Out>;
 }
+
+const inShape = (layout: Layout, shape: Shape) => reshaped(layout, resolveShape(layout, shape));
 
 const VIEW_KEYS = ['dtype', 'shape', 'byteOffset'];
 
@@ -127,28 +130,27 @@ export class Tensor implements TensorSpec, Disposable {
 
   /** The same elements under another shape, where one length may be -1. Copies only if it must. */
   reshape(shape: Shape): Tensor {
-    const resolved = resolveShape(this.layout, shape);
-    const layout = reshaped(this.layout, resolved);
+    const layout = viewOf(inShape, this.layout, shape);
     if (layout) return this.viewAs(layout);
     const { type: device } = this.storage.place;
-    const copy = this.home.zeros(resolved, { dtype: this.dtype, device });
+    const copy = this.home.zeros(resolveShape(this.layout, shape), { dtype: this.dtype, device });
     this.home.copy(this, copy.reshape(this.shape));
     return copy;
   }
   /** A view with its axes in the given order; reversed if none is given. */
   transpose(axes?: readonly number[]): Tensor {
-    return this.viewAs(transposed(this.layout, axes));
+    return this.viewAs(viewOf(transposed, this.layout, axes));
   }
   get T(): Tensor {
     return this.transpose();
   }
   /** A view that repeats the elements to fill `shape`. */
   broadcastTo(shape: Shape): Tensor {
-    return this.viewAs(broadcast(this.layout, shape));
+    return this.viewAs(viewOf(broadcast, this.layout, shape));
   }
   /** A view of a part. Per axis: an index, `[start, stop, step]`, or null for all. */
   slice(...slices: readonly AxisSlice[]): Tensor {
-    return this.viewAs(sliced(this.layout, slices));
+    return this.viewAs(viewOf(sliced, this.layout, slices));
   }
   /** The same bytes as another dtype or shape; never a copy. */
   view(options: ViewOptions = {}): Tensor {

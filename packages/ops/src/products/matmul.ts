@@ -83,6 +83,8 @@ export function asMatrices(
   y: Tensor,
   config: ConfigOutput<typeof MatMul.config>,
 ): [Tensor, Tensor, Tensor] {
+  if (a.shape.length === 2 && b.shape.length === 2)
+    return [config.transposeA ? a.T : a, config.transposeB ? b.T : b, y];
   const oriented = (x: Tensor, swap: boolean) => x.transpose(swapped([...x.shape.keys()], swap));
   const left = a.shape.length > 1 ? oriented(a, config.transposeA) : a.reshape([1, a.size]);
   const right = b.shape.length > 1 ? oriented(b, config.transposeB) : b.reshape([b.size, 1]);
@@ -93,17 +95,13 @@ export function asMatrices(
 
 const matMul = kernel(MatMul, 'any', {
   handles: HANDLES_ALL,
-  calc(inputs, outputs, { config, calc }) {
-    const { dtype, mode, tensor } = outputs.at(0);
-    const [a, b, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, config);
+  plan([a, b], [{ dtype }]) {
     const wide = sumDType(a, b, dtype);
-    calc(Reduce, [a.reshape([...a.shape, 1]), b.reshape(b.shape.toSpliced(-2, 0, 1))], [new BufferArg(y, mode)], {
-      ...summing(dtype),
-      load: `(a, b) => ${wide}(a) * ${wide}(b)`,
-      axis: -2,
-      commutative: true,
-      dtype,
-    });
+    return { ...summing(dtype), load: `(a, b) => ${wide}(a) * ${wide}(b)`, axis: -2, commutative: true, dtype };
+  },
+  calc(inputs, [{ mode, tensor }], { config, plan, calc }) {
+    const [a, b, y] = asMatrices(inputs.at(0).tensor, inputs.at(1).tensor, tensor, config);
+    calc(Reduce, [a.reshape([...a.shape, 1]), b.reshape(b.shape.toSpliced(-2, 0, 1))], [new BufferArg(y, mode)], plan);
   },
 });
 

@@ -1,5 +1,13 @@
-import { BufferArg, bytesOf, kernel, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
-import { fitsBindings, perThread, threadLaunch } from '@opyard/gpu';
+import {
+  BoundedCache,
+  BufferArg,
+  bytesOf,
+  kernel,
+  type ContextTypes,
+  type KernelContext,
+  type Tensor,
+} from '@opyard/core';
+import { fitsBindings, perThread, threadLaunch, type Launch } from '@opyard/gpu';
 import { Copy } from '../../elementwise/functions.js';
 import { Generate } from '../../primitives/functions.js';
 import { scatteringPaste } from '../moving-paste.js';
@@ -38,6 +46,8 @@ function shaderOf(bytes: number): string {
 
 const SHADERS = new Map([1, 2, 4, 8, 16].map((bytes) => [bytes, shaderOf(bytes)]));
 
+const launches = new BoundedCache<string, Launch>(256);
+
 type Context = Pick<KernelContext, 'call'> & ContextTypes['gpu'];
 
 /** Whether one binding reaches all of a tensor from the start of its storage. */
@@ -59,15 +69,17 @@ function store(y: Tensor, given: Tensor, locate: () => readonly Tensor[], contex
   const updates = isBindable(given, context) && !given.sharesStorage(y) ? given : context.call(Copy, [given])[0];
   if (!isBindable(updates, context)) return false;
   const [[places, numbers], bytes] = [locate(), bytesOf(y.dtype)];
-  const words = { ...wordsOf('to', y), ...wordsOf('src', updates), count: places!.size, inner: y.shape[2]! };
-  context.dispatch({
-    wgsl: SHADERS.get(bytes)!,
-    ...threadLaunch(updates.size * Math.ceil(bytes / 4), PIECE_WORK, words),
-    buffers: { updates, places: places!, numbers: numbers!, y: new BufferArg(y) },
-    types: { updates: 'u32', y: bytes < 4 ? 'atomic<u32>' : 'u32' },
-    readOnly: ['updates', 'places', 'numbers'],
-    strided: true,
+  const launch = launches.get(`${y.layout.key},${updates.layout.key},${places!.size}`, () => {
+    const words = { ...wordsOf('to', y), ...wordsOf('src', updates), count: places!.size, inner: y.shape[2]! };
+    return {
+      wgsl: SHADERS.get(bytes)!,
+      ...threadLaunch(updates.size * Math.ceil(bytes / 4), PIECE_WORK, words),
+      types: { updates: 'u32', y: bytes < 4 ? 'atomic<u32>' : 'u32' },
+      readOnly: ['updates', 'places', 'numbers'],
+      strided: true,
+    };
   });
+  context.dispatch({ ...launch, buffers: { updates, places: places!, numbers: numbers!, y: new BufferArg(y) } });
   return true;
 }
 
