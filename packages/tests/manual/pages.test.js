@@ -46,7 +46,7 @@ const anchorOf = (heading) =>
 const anchorsOf = (path) => Array.from(proseOf(path).matchAll(/^#+ (.*)/gm), ([, heading]) => anchorOf(heading));
 
 test('every link leads to a file, and to a heading of it', (t) => {
-  const broken = pages.flatMap((page) => {
+  const broken = [...pages, ...pagesIn('docs/tutorials')].flatMap((page) => {
     const prose = proseOf(join(ROOT, page)).replace(/`[^`\n]*`/g, '');
     return Array.from(prose.matchAll(/\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]*))?\)/g)).flatMap(([link, file, anchor]) => {
       const path = join(ROOT, file ? join(dirname(page), file) : page);

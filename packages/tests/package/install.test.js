@@ -46,13 +46,15 @@ test.serial('publint finds nothing', async (t) => {
   t.deepEqual(messages, []);
 });
 
-test.serial('it has a licence and credits, and brings no tool of development', (t) => {
+test.serial('it has a licence, credits and the manual, and brings no tool of development', (t) => {
   const installed = join(project, 'node_modules');
   t.deepEqual(readdirSync(join(installed, 'opyard')).sort(), [
     'CREDITS.md',
     'LICENSE',
     'README.md',
     'dist',
+    'docs',
+    'examples',
     'package.json',
   ]);
   const text = readFileSync(join(installed, 'opyard/package.json'), 'utf8');
