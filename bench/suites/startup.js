@@ -2,19 +2,32 @@ import { execFileSync } from 'node:child_process';
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** In a fresh process: from before the import to the result of a first Add. */
-function firstCall(device) {
-  const program = `
-    const start = performance.now();
-    const { createRuntime } = await import('opyard');
-    const rt = await createRuntime({ devices: ['${device}'] });
-    const [y] = rt.call('Add', [rt.tensor([1, 2], { device: '${device}' }), 3]);
-    if (String(await y.read()) !== '4,5') throw new Error('Add is wrong');
-    console.log(performance.now() - start);`;
+/** The median of the number that a program prints last, in a few fresh processes. */
+function inFreshProcesses(count, program) {
   const options = { cwd: new URL('.', import.meta.url), encoding: 'utf8', stdio: 'pipe' };
-  const output = execFileSync(process.execPath, ['--input-type=module', '--eval', program], options);
-  return Number(output.trim().split('\n').at(-1));
+  const run = () => execFileSync(process.execPath, ['--input-type=module', '--eval', program], options);
+  return median(Array.from({ length: count }, () => Number(run().trim().split('\n').at(-1))));
 }
+
+/** From before the import to the result of a first Add, in milliseconds. */
+const firstCall = (device) => `
+  const start = performance.now();
+  const { createRuntime } = await import('opyard');
+  const rt = await createRuntime({ devices: ['${device}'] });
+  const [y] = rt.call('Add', [rt.tensor([1, 2], { device: '${device}' }), 3]);
+  if (String(await y.read()) !== '4,5') throw new Error('Add is wrong');
+  console.log(performance.now() - start);`;
+
+/** Each of the 3,500 small calls after the first, in microseconds: the engine has yet to optimise them. */
+const coldCall = (device) => `
+  const { createRuntime } = await import('opyard');
+  const rt = await createRuntime({ devices: ['${device}'] });
+  const x = rt.zeros([16, 16], { device: '${device}' });
+  if ((await rt.call('Add', [x, 3])[0].read())[255] !== 3) throw new Error('Add is wrong');
+  const start = performance.now();
+  for (let i = 0; i < 3500; i++) rt.call('Add', [x, 3])[0].dispose();
+  await rt.sync();
+  console.log((performance.now() - start) / 3.5);`;
 
 /** The time to the result of kernel code that was never seen, once the compiler itself has run. */
 async function newKernel(scope, device) {
@@ -75,8 +88,9 @@ export default {
         name: 'first-call',
         unit: 'ms',
         target: onCpu(300),
-        measure: () => median(Array.from({ length: 3 }, () => firstCall(device))),
+        measure: () => inFreshProcesses(3, firstCall(device)),
       },
+      { name: 'cold-call', unit: 'us', measure: () => inFreshProcesses(3, coldCall(device)) },
       { name: 'new-kernel', unit: 'ms', target: onCpu(10), measure: (rt) => rt.scope((s) => newKernel(s, device)) },
       counted('200-scalars', 1, 'Multiply', {}, (i) => [[64, 64], i + 0.5]),
       counted('200-shapes-subtract', 20, 'Subtract', {}, (i) => [shapeOf(i), 0.5]),

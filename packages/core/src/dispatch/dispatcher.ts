@@ -112,8 +112,11 @@ export class Dispatcher {
 }
 
 /** The device of the first tensor among some arguments. */
-export function deviceOf(given: BufferArgs): string | undefined {
-  for (const arg of given.args) if (arg?.value instanceof Tensor) return arg.value.device;
+export function deviceOf({ args }: BufferArgs): string | undefined {
+  for (let i = 0; i < args.length; i++) {
+    const value = args[i]?.value;
+    if (value instanceof Tensor) return value.device;
+  }
   return undefined;
 }
 

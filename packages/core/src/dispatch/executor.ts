@@ -1,3 +1,5 @@
+// Every call passes through here. Until the engine optimises it, `for...of` costs more than a small kernel does, so the
+// loops on this path count.
 import { OpyardError, blame } from '@opyard/compiler';
 import type { BufferArg, BufferArgs } from '../contract/buffer-args.js';
 import { PendingFailure } from '../memory/pending-failure.js';

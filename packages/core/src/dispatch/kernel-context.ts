@@ -57,7 +57,8 @@ export class RunContext implements Context {
   prepare(inputs: BufferArgs, outputs: BufferArgs): void {
     const launch = this.#launch;
     const { kernel } = launch;
-    for (const input of inputs.args) if (input?.isScalar) input.executor = this.#executor;
+    const { args } = inputs;
+    for (let i = 0; i < args.length; i++) if (args[i]?.isScalar) args[i]!.executor = this.#executor;
     if (kernel.device !== 'any' && this.device.context) Object.assign(this, this.device.context(inputs));
     if (kernel.plan) this.plan = (launch.planned ??= { plan: kernel.plan(inputs, outputs, this) }).plan;
   }

@@ -5,10 +5,13 @@ import { PendingFailure } from '../memory/pending-failure.js';
 import { Tensor } from '../tensor/tensor.js';
 
 /** What may yet fail of the work that made some inputs. */
-export function pendingIn(inputs: BufferArgs): PendingFailure | undefined {
+export function pendingIn({ args }: BufferArgs): PendingFailure | undefined {
   let pending: PendingFailure | undefined;
-  for (const input of inputs.args)
-    if (input?.value instanceof Tensor) pending = PendingFailure.both(pending, input.value.storage.pending);
+  for (let i = 0; i < args.length; i++) {
+    const value = args[i]?.value;
+    const own = value instanceof Tensor && value.storage.pending;
+    if (own) pending = PendingFailure.both(pending, own);
+  }
   return pending;
 }
 
@@ -20,7 +23,8 @@ export function attributed(parts: readonly PendingFailure[], call: () => string)
 
 /** Hands a call's pending failure to its outputs. One that is wholly overwritten loses what it had. */
 export function handOn(pending: PendingFailure | undefined, outputs: readonly BufferArg[]): void {
-  for (const { tensor, mode } of outputs) {
+  for (let i = 0; i < outputs.length; i++) {
+    const { tensor, mode } = outputs[i]!;
     const { storage } = tensor;
     if (!pending && !storage.pending) continue;
     storage.pending = mode === 'assign' && tensor.whole ? pending : PendingFailure.both(storage.pending, pending);

@@ -52,7 +52,9 @@ export class SignatureCache<Value> {
   ): Signature<Value> {
     if (this.#nodes > MAX_NODES) this.clear();
     let node = this.#step(this.#step(this.#step(this.#root, target), device), kernel);
-    for (const arg of inputs.args) {
+    const { args } = inputs;
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i];
       if (arg?.value instanceof Tensor) node = this.#step(this.#step(node, arg.value.storage.place), keyOf(arg));
       else node = this.#step(this.#step(node, arg?.weak), arg?.dtype);
     }
@@ -67,7 +69,8 @@ export class SignatureCache<Value> {
         node = this.#sharing(this.#sharing(node, arg.value, inputs, 0), arg.value, outputs, inputs.size);
       }
     }
-    return this.#config(this.#step(node, CLOSE), config, 0);
+    node = this.#step(node, CLOSE);
+    return config === undefined ? node : this.#config(node, config, 0);
   }
 
   #sharing(node: Signature<Value>, output: Tensor, { args }: BufferArgs, first: number): Signature<Value> {
@@ -99,7 +102,10 @@ export class SignatureCache<Value> {
   }
 
   #step(node: Signature<Value>, part: unknown): Signature<Value> {
-    if (node.lastPart === part) return node.lastChild!;
+    return node.lastPart === part ? node.lastChild! : this.#branch(node, part);
+  }
+
+  #branch(node: Signature<Value>, part: unknown): Signature<Value> {
     if (node.lastChild) node.children ??= new Map([[node.lastPart, node.lastChild]]);
     let child = node.children?.get(part);
     if (!child) {

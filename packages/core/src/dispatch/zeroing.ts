@@ -10,15 +10,17 @@ type Context = Pick<KernelContext, 'calc' | 'empty'>;
 export function zeroOutput(
   output: BufferArg,
   written: boolean | undefined,
-  inputs: BufferArgs,
+  { args }: BufferArgs,
   context: Context,
 ): boolean {
   const { tensor } = output;
   const { storage } = tensor;
   const { blank } = storage;
   if (output.mode === 'add' || (written && !blank)) return blank;
-  for (const input of inputs.args)
-    if (input?.value instanceof Tensor && input.value.sharesStorage(tensor)) return blank;
+  for (let i = 0; i < args.length; i++) {
+    const value = args[i]?.value;
+    if (value instanceof Tensor && value.sharesStorage(tensor)) return blank;
+  }
   if (tensor.whole) storage.blank = !written;
   else if (!written && !blank)
     context.calc(Copy, [context.empty([], tensor.dtype).broadcastTo(tensor.shape)], [output]);

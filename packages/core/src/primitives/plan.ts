@@ -43,12 +43,12 @@ export class PrimitivePlan {
     const given = inputs.length + results.length;
     const memories = Array<unknown>(given);
     for (let i = 0; i < given; i++) {
-      const arg = i < inputs.length ? inputs[i]! : results[i - inputs.length]!;
-      if (!arg.isScalar) memories[i] = arg.tensor.memory;
+      const { value } = i < inputs.length ? inputs[i]! : results[i - inputs.length]!;
+      if (typeof value === 'object') memories[i] = value.memory;
     }
     try {
-      for (const bytes of scratch) memories.push(device.allocate(bytes));
-      for (const runner of this.#runners) runner(memories, parameters);
+      for (let i = 0; i < scratch.length; i++) memories.push(device.allocate(scratch[i]!));
+      for (let i = 0; i < this.#runners.length; i++) this.#runners[i]!(memories, parameters);
     } finally {
       while (memories.length > given) device.free(memories.pop());
     }

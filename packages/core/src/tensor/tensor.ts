@@ -81,8 +81,10 @@ export class Tensor implements TensorSpec, Disposable {
   }
   /** @internal */
   get storage(): Storage {
-    if (this.disposed) throw new OpyardError('DISPOSED', `This ${formatSpec(this)} tensor has been disposed.`);
-    return this.#storage;
+    const storage = this.#storage;
+    // `disposed`, written out: a call asks this several times.
+    if (!this.#disposed && !storage.freed && storage.place.open) return storage;
+    throw new OpyardError('DISPOSED', `This ${formatSpec(this)} tensor has been disposed.`);
   }
   /** @internal True when writing every element overwrites the entire storage. */
   get whole(): boolean {

@@ -96,7 +96,10 @@ function runnerOf(
   return (memories, values) => {
     // A plain loop: TypedArray.set is slow on shared memory.
     for (let i = 0; i < fixed.length; i++) words[i] = fixed[i]!;
-    for (const { word, slot } of addresses) words[word] = fixed[word]! + memories[slot]!.address;
+    for (let i = 0; i < addresses.length; i++) {
+      const { word, slot } = addresses[i]!;
+      words[word] = fixed[word]! + memories[slot]!.address;
+    }
     for (let i = 0; i < values.length; i++)
       writeParameter(words, STATUS.length + 2 * i, parameters[i]!.type, values[i]!);
     device.run(kernel, tasks, shared);
