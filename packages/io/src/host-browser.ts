@@ -22,3 +22,6 @@ export async function writeFiles(files: readonly Written[]): Promise<void> {
   await Promise.all(files.map(async ([, bytes]) => bytes));
   throw new OpyardError('BAD_ARGUMENT', 'A browser cannot write to a path. Use toBytes.');
 }
+
+/** Zarr's codecs would weigh on every page. */
+export const loadZarr = () => Promise.reject(new OpyardError('BAD_ARGUMENT', 'Zarr is read and written only in Node.'));

@@ -100,3 +100,6 @@ export async function writeFiles(files: readonly Written[]): Promise<void> {
     for (const path of paths) if (latest.get(path) === write) latest.delete(path);
   }
 }
+
+/** Zarr's code, which is loaded when it is first needed. */
+export const loadZarr = () => import('./zarr/index.js');

@@ -11,6 +11,10 @@ import { writeFiles } from './writing.js';
 export { jsonNumber } from './formats/json.js';
 export type { Column, PixelSize } from './outline.js';
 export { systemReason, writeFiles } from './writing.js';
+export { confineTo, createZarr, openDraft, openZarr, type Confined } from './zarr/entry.js';
+export { defaultChunks } from './zarr/grid.js';
+export { isZarr } from './zarr/names.js';
+export type * from './zarr/types.js';
 export type { LoadOptions, Outline, SaveOptions };
 
 /** The tensors of a .npz or .safetensors file, by name. */

@@ -52,14 +52,14 @@ const SCHEMAS = {
 };
 
 /** A copy of the options, since the caller may change its own while a file is on its way. A wrong one is refused. */
-export function parseOptions<Options extends LoadOptions | SaveOptions>(
-  options: Options,
-  of: keyof typeof SCHEMAS,
-): Options {
-  const schema: ReturnType<typeof z.object> = SCHEMAS[of];
+export function checked<Options>(schema: ReturnType<typeof z.object>, options: Options): Options {
   const { data, error } = schema.partial().strict().safeParse(options, { jitless: true });
   const issue = error?.issues[0];
   if (!issue) return data as Options;
   const hint = issue.code === 'unrecognized_keys' ? suggestion(issue.keys[0]!, Object.keys(schema.shape)) : '';
   throw new OpyardError('BAD_ARGUMENT', `${['options', ...issue.path].join('.')}: ${issue.message}.${hint}`);
 }
+
+/** The options of loading or of saving, checked. */
+export const parseOptions = <Options extends LoadOptions | SaveOptions>(options: Options, of: keyof typeof SCHEMAS) =>
+  checked(SCHEMAS[of], options);

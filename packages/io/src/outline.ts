@@ -32,6 +32,10 @@ export interface Outline {
   /** What the option `axes` would give, where that differs. */
   readonly withAxes?: { readonly shape: Shape; readonly axes: string };
   readonly columns?: readonly Column[];
+  /** Of a Zarr array, the shape of a chunk. */
+  readonly chunks?: Shape;
+  /** Of an OME-Zarr image, how many levels its pyramid has. */
+  readonly levels?: number;
 }
 
 /** The part of an outline that gives pixel sizes, without those that are unknown or senseless. */
