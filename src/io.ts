@@ -1,2 +1,3 @@
-export { fromBytes, inspect, load, save, toBytes } from '@opyard/io';
-export type { Column, LoadOptions, Loaded, Outline, PixelSize, SaveOptions, Tensors } from '@opyard/io';
+export { convert, createZarr, fromBytes, inspect, load, openZarr, save, toBytes } from '@opyard/io';
+export type { Column, ConvertOptions, LoadOptions, Loaded, Outline, PixelSize, SaveOptions, Tensors } from '@opyard/io';
+export type { CreateZarrOptions, OpenZarrOptions, ZarrArray, ZarrDraft } from '@opyard/io';

@@ -1,7 +1,7 @@
 // write-file-atomic and atomically take a short write for success, and end the process at a file size limit.
 import { randomUUID } from 'node:crypto';
 import { unlinkSync, type Stats } from 'node:fs';
-import { open, realpath, rename, stat, writeFile } from 'node:fs/promises';
+import { open, realpath, rename, stat, writeFile, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -39,10 +39,13 @@ function discard(draft: string): void {
   for (const signal of SIGNALS) process.off(signal, onSignal);
 }
 
-async function writeDraft(path: string, bytes: Uint8Array, old: Stats | undefined): Promise<void> {
+/** A file's bytes, or what writes them into it. */
+type Content = Uint8Array | ((file: FileHandle) => Promise<void>);
+
+async function writeDraft(path: string, content: Content, old: Stats | undefined): Promise<void> {
   const file = await open(path, 'wx', old?.mode);
   try {
-    await file.writeFile(bytes);
+    await (typeof content === 'function' ? content(file) : file.writeFile(content));
     if (old) {
       // Only root may give a file away, and some file systems have neither owners nor modes.
       await file.chown(old.uid, old.gid).catch(() => {});
@@ -62,18 +65,19 @@ export interface Draft {
 }
 
 /** Writes a file's new content beside it, with its owner and mode, so that one rename can replace it. */
-export async function draftOf(path: string, bytes: Uint8Array): Promise<Draft> {
+export async function draftOf(path: string, content: Content): Promise<Draft> {
   const old = await stat(path).catch(() => undefined);
   if (old && !old.isFile()) {
     // A pipe or a device has no content to keep, and a rename would destroy it. A folder fails here.
-    await writeFile(path, bytes);
+    if (typeof content === 'function') throw new Error('it is not a regular file');
+    await writeFile(path, content);
     return { commit: async () => {}, discard() {} };
   }
   const target = old ? await realpath(path) : path;
   const draft = join(dirname(target), `.opyard-${randomUUID()}`);
   removeAtExit(draft);
   try {
-    await writeDraft(draft, bytes, old);
+    await writeDraft(draft, content, old);
   } catch (error) {
     discard(draft);
     throw error;

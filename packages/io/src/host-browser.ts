@@ -25,3 +25,6 @@ export async function writeFiles(files: readonly Written[]): Promise<void> {
 
 /** Zarr's codecs would weigh on every page. */
 export const loadZarr = () => Promise.reject(new OpyardError('BAD_ARGUMENT', 'Zarr is read and written only in Node.'));
+
+/** A page has no files to stream. */
+export const loadConverter = () => Promise.reject(new OpyardError('BAD_ARGUMENT', 'convert works only in Node.'));

@@ -1,49 +1,28 @@
-import { OpyardError, Tensor, messageOf, type Workspace } from '@opyard/core';
-import { readBytes, withSource } from '#host';
+import { OpyardError, Tensor, type Workspace } from '@opyard/core';
+import { loadConverter, loadZarr, readBytes, withSource } from '#host';
+import { about } from './failures.js';
 import { badFile, isArchive, type Archive, type StoredArray } from './format.js';
 import { formatOf, knownFormat } from './formats/index.js';
-import { parseOptions, type LoadOptions, type SaveOptions } from './options.js';
+import { parseOptions, type ConvertOptions, type LoadOptions, type SaveOptions } from './options.js';
 import type { Outline } from './outline.js';
 import { sourceOf, type Source } from './source.js';
 import { toStored, toTensor } from './tensors.js';
 import { writeFiles } from './writing.js';
+import { isZarr } from './zarr/names.js';
 
 export { jsonNumber } from './formats/json.js';
 export type { Column, PixelSize } from './outline.js';
 export { systemReason, writeFiles } from './writing.js';
 export { confineTo, createZarr, openDraft, openZarr, type Confined } from './zarr/entry.js';
 export { defaultChunks } from './zarr/grid.js';
-export { isZarr } from './zarr/names.js';
+export { isZarr };
 export type * from './zarr/types.js';
-export type { LoadOptions, Outline, SaveOptions };
+export type { ConvertOptions, LoadOptions, Outline, SaveOptions };
 
 /** The tensors of a .npz or .safetensors file, by name. */
 export type Tensors = Record<string, Tensor>;
 /** What a file of this name gives. A name that is only known at run time is taken to give a tensor. */
 export type Loaded<Name> = Name extends `${string}${'npz' | 'NPZ' | 'safetensors' | 'SAFETENSORS'}` ? Tensors : Tensor;
-
-/** A failure as an OpyardError. A parser's own error means a damaged file. */
-function explained(cause: unknown): OpyardError {
-  if (cause instanceof OpyardError) return cause;
-  const message = messageOf(cause);
-  const tooLarge = /allocation failed|Invalid (string|typed array) length|string longer/.test(message);
-  return tooLarge
-    ? new OpyardError('LIMIT', 'It is too large to hold in memory.')
-    : badFile(`It is damaged: ${message}`);
-}
-
-/** Runs `work`, and puts the file's name in front of any failure. */
-async function about<Result>(path: string | URL, work: () => Promise<Result>): Promise<Result> {
-  if (typeof path !== 'string' && !(path instanceof URL)) {
-    throw new OpyardError('BAD_ARGUMENT', 'A file is named by a string or a URL. fromBytes reads bytes.');
-  }
-  try {
-    return await work();
-  } catch (cause) {
-    const { code, reason } = explained(cause);
-    throw new OpyardError(code, reason, { call: String(path), cause });
-  }
-}
 
 const nameOf = (path: string | URL) => (typeof path === 'string' ? path : path.pathname);
 
@@ -93,12 +72,16 @@ async function encode(name: string, content: Tensor | Readonly<Tensors>, given: 
 }
 
 /**
- * Reads a file by its extension: .npy, .npz, .safetensors, .tif, .stk, .png, .jpg, .csv, .tsv, .txt or .json. A .npz or
+ * Reads a file by its extension: .npy, .npz, .safetensors, .tif, .stk, .png, .jpg, .csv, .tsv, .txt, .json or .zarr. A .npz or
  * .safetensors file gives a record of tensors, and `file.npz:name` one of them. In a browser the path is a URL.
  */
 export function load<Path extends string | URL>(rt: Workspace, path: Path, options: LoadOptions = {}) {
   return about(path, async () => {
     const [name, parsed] = [nameOf(path), parseOptions(options, 'load')];
+    if (isZarr(String(path))) {
+      const array = await (await loadZarr()).readZarr(String(path), parsed);
+      return rt.scope((scope) => toTensor(scope, array, parsed.device));
+    }
     const [file, member] = splitMember(name);
     const [location, format] = [typeof path === 'string' ? file : path, knownFormat(file)];
     if (format && isArchive(format) && format.inParts)
@@ -114,6 +97,9 @@ export function load<Path extends string | URL>(rt: Workspace, path: Path, optio
 export function inspect(path: string | URL, options: LoadOptions = {}): Promise<Outline[]> {
   return about(path, async () => {
     const parsed = parseOptions(options, 'load');
+    if (isZarr(String(path))) {
+      return [(await (await loadZarr()).openWithOutline(String(path), { level: parsed.level })).outline];
+    }
     const [file, member] = splitMember(nameOf(path));
     return withSource(typeof path === 'string' ? file : path, (source) => {
       const format = formatOf(file, 'BAD_FILE');
@@ -125,7 +111,17 @@ export function inspect(path: string | URL, options: LoadOptions = {}): Promise<
 
 /** Writes a file by its extension. A failure leaves the old file whole. Of two saves to one path, the later wins. */
 export function save(path: string | URL, content: Tensor | Readonly<Tensors>, options: SaveOptions = {}) {
-  return about(path, () => writeFiles([[path, encode(nameOf(path), content, options)]]));
+  return about(path, async () => {
+    if (!isZarr(String(path))) return writeFiles([[path, encode(nameOf(path), content, options)]]);
+    const parsed = parseOptions(options, 'save');
+    const [array, { writeZarr }] = await Promise.all([toStored(content), loadZarr()]);
+    return writeZarr(String(path), array, parsed);
+  });
+}
+
+/** Copies a file's array into another format. TIFF, .npy and Zarr are streamed, so they may be of any size. Node only. */
+export async function convert(from: string, to: string, options: ConvertOptions = {}): Promise<void> {
+  return (await loadConverter()).convert(from, to, options);
 }
 
 /** As `load`, from a file's bytes. `name` is the file's name, or just its extension. */

@@ -20,16 +20,30 @@ export interface LoadOptions {
   readonly axes?: boolean | undefined;
   /** Loads the part that can be read of a file that says it holds more, such as one plane cut out of a stack. */
   readonly partial?: boolean | undefined;
+  /** OME-Zarr: the level of the pyramid. 0, the default, is the largest. */
+  readonly level?: number | undefined;
 }
 
 /** The options of `save` and `toBytes`. */
 export interface SaveOptions {
-  /** TIFF and .npz: 'none', the default, or 'deflate'; for TIFF also 'lzw'. */
-  readonly compression?: 'none' | 'deflate' | 'lzw' | undefined;
+  /** 'none', the default, or 'deflate'; for TIFF also 'lzw'; for Zarr also 'zstd', 'blosc' or 'gzip'. */
+  readonly compression?: 'none' | 'deflate' | 'lzw' | 'zstd' | 'blosc' | 'gzip' | undefined;
+  /** Zarr: the shape of a chunk; about 4 MiB unless told. */
+  readonly chunks?: readonly number[] | undefined;
+  /** Whether a Zarr array that is there may be replaced; for `convert`, any output. */
+  readonly overwrite?: boolean | undefined;
   /** CSV and TSV: the names of the columns. */
   readonly header?: readonly string[] | undefined;
   /** .safetensors: the file's notes, such as `{ format: 'pt' }`. */
   readonly metadata?: Readonly<Record<string, string>> | undefined;
+}
+
+/** The options of `convert`. */
+export interface ConvertOptions extends Omit<LoadOptions, 'device'>, Omit<SaveOptions, 'metadata'> {
+  /** The most bytes of the array to hold at once; 256 MiB unless told. */
+  readonly memory?: number | undefined;
+  /** Hears how many of the array's bytes are done. */
+  readonly onProgress?: ((progress: { readonly done: number; readonly total: number }) => void) | undefined;
 }
 
 const SCHEMAS = {
@@ -43,9 +57,12 @@ const SCHEMAS = {
     missing: z.enum(['error', 'nan']),
     axes: z.boolean(),
     partial: z.boolean(),
+    level: z.int().nonnegative(),
   }),
   save: z.object({
-    compression: z.enum(['none', 'deflate', 'lzw']),
+    compression: z.enum(['none', 'deflate', 'lzw', 'zstd', 'blosc', 'gzip']),
+    chunks: z.array(z.int().positive()),
+    overwrite: z.boolean(),
     header: z.array(z.string()),
     metadata: z.record(z.string(), z.string()),
   }),
@@ -58,6 +75,12 @@ export function checked<Options>(schema: ReturnType<typeof z.object>, options: O
   if (!issue) return data as Options;
   const hint = issue.code === 'unrecognized_keys' ? suggestion(issue.keys[0]!, Object.keys(schema.shape)) : '';
   throw new OpyardError('BAD_ARGUMENT', `${['options', ...issue.path].join('.')}: ${issue.message}.${hint}`);
+}
+
+/** The options of `convert`, checked. */
+export function parseConvertOptions({ onProgress, ...options }: ConvertOptions): ConvertOptions {
+  const schema = z.object({ ...SCHEMAS.load.shape, ...SCHEMAS.save.shape, memory: z.number().positive() });
+  return { ...checked(schema, options), onProgress };
 }
 
 /** The options of loading or of saving, checked. */

@@ -34,6 +34,9 @@ export const knownFormat = (name: string) => FORMATS.get(extensionOf(name).toLow
 export function formatOf(name: string, code: 'BAD_FILE' | 'BAD_ARGUMENT'): Format | Archive {
   const format = knownFormat(name);
   if (format) return format;
-  const known = Array.from(FORMATS.keys(), (each) => `.${each}`).join(', ');
+  if (extensionOf(name).toLowerCase() === 'zarr') {
+    throw new OpyardError(code, 'A Zarr array is a folder of files, so it has no bytes of its own. Use load or save.');
+  }
+  const known = [...FORMATS.keys(), 'zarr'].map((each) => `.${each}`).join(', ');
   throw new OpyardError(code, `No format is known by ${quoted(extensionOf(name))}. The extensions are ${known}.`);
 }

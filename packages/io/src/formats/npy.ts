@@ -36,7 +36,7 @@ function parseHeader(text: string) {
 const startsAsNpy = (bytes: Uint8Array) => MAGIC.every((byte, i) => bytes[i] === byte);
 
 /** What the header says, and where the data lies. */
-function layoutOf(source: Source) {
+export function layoutOf(source: Source, partial: boolean | undefined) {
   const head = source.read(0, 12);
   if (!startsAsNpy(head)) throw badFile('It does not start as a .npy file does.');
   if (head.length < 12) throw badFile('It is truncated inside its header.');
@@ -51,21 +51,21 @@ function layoutOf(source: Source) {
   if (!(claimed <= held)) {
     throw badFile(`It is truncated: its header claims ${formatSpec(array)}, ${claimed} bytes, but ${held} follow.`);
   }
+  if (!partial && startsAsNpy(source.read(start + claimed, MAGIC.length))) {
+    throw badFile('It holds several arrays in a row. Save them as .npz, or set partial (--partial) for the first.');
+  }
   return { ...array, start, end: start + claimed };
 }
 
 /** NumPy's .npy, versions 1 to 3. */
 export const npy = {
   outline(source) {
-    const { dtype, shape } = layoutOf(source);
+    const { dtype, shape } = layoutOf(source, true);
     return { dtype, shape };
   },
 
   read(bytes, { partial }) {
-    const { littleEndian, start, end, ...array } = layoutOf(sourceOf(bytes));
-    if (startsAsNpy(bytes.subarray(end)) && !partial) {
-      throw badFile('It holds several arrays in a row. Save them as .npz, or set partial (--partial) for the first.');
-    }
+    const { littleEndian, start, end, ...array } = layoutOf(sourceOf(bytes), partial);
     return { ...array, data: elementsOf(bytes.subarray(start, end), array.dtype, littleEndian) };
   },
 

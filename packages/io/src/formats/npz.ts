@@ -26,8 +26,9 @@ function eachArray<Result>(source: Source, only: string | undefined, work: (memb
   });
 }
 
-function writeAll(arrays: ReadonlyMap<string, StoredArray>, { compression }: SaveOptions): Uint8Array {
-  if (compression === 'lzw') throw new OpyardError('BAD_ARGUMENT', "A .npz file's compression is 'none' or 'deflate'.");
+function writeAll(arrays: ReadonlyMap<string, StoredArray>, { compression = 'none' }: SaveOptions): Uint8Array {
+  if (!['none', 'deflate'].includes(compression))
+    throw new OpyardError('BAD_ARGUMENT', "A .npz file's compression is 'none' or 'deflate'.");
   // Past these, fflate lets the count and the offsets wrap.
   const tooLarge = () => new OpyardError('LIMIT', 'A .npz file to write holds at most 65,535 arrays, and under 4 GiB.');
   if (arrays.size > 65535) throw tooLarge();

@@ -3,7 +3,7 @@ import { BoundedCache, OpyardError, bytesOf, formatSpec, sizeOf } from '@opyard/
 import { badFile } from '../format.js';
 import { decoderOf } from './codecs.js';
 import { allocate, copyBox, fillBox, offsetOf, release, spanOf, stridesOf, type Strided } from './copy.js';
-import { about } from './failures.js';
+import { about } from '../failures.js';
 import { chunksIn, partIn, type Box, type Position } from './grid.js';
 import { gateFor, inLanes } from './lanes.js';
 import { checkChunkSize, familyFor, familyOf, metadataOf, type Document } from './metadata.js';
@@ -17,7 +17,8 @@ export const COPIES_IN_A_CODEC = 4;
 /** The last few chunks that were decoded. One that is dropped is freed once those who wait for it have copied it. */
 function chunkCache(capacity: number) {
   type Pending = Promise<Uint8Array | undefined>;
-  const drop = (pending: Pending) => void pending.then((bytes) => bytes && setImmediate(release, bytes)).catch(() => {});
+  const drop = (pending: Pending) =>
+    void pending.then((bytes) => bytes && setImmediate(release, bytes)).catch(() => {});
   let cache = new BoundedCache<string, Pending>(capacity, drop);
   const forget = () => void (cache = new BoundedCache(capacity, drop));
   return (index: Position, decode: () => Pending) => {

@@ -94,7 +94,8 @@ export function decoderOf(codecs: readonly Codec[], shape: Shape, dtype: DType):
       }
       return bytes;
     } catch (cause) {
-      const reason = cause instanceof Error && !(cause instanceof RangeError) ? messageOf(cause) : 'it cannot be decoded';
+      const reason =
+        cause instanceof Error && !(cause instanceof RangeError) ? messageOf(cause) : 'it cannot be decoded';
       throw badFile(`${what} is cut or damaged: ${reason}.`);
     }
   }

@@ -4,7 +4,11 @@ import { viewOf } from '../bytes.js';
 import { runCodec } from './codec-threads.js';
 import type { ZarrCompression } from './types.js';
 
-type Inflate = (bytes: Uint8Array, options: zlib.ZlibOptions, done: (error: Error | null, result: Buffer) => void) => void;
+type Inflate = (
+  bytes: Uint8Array,
+  options: zlib.ZlibOptions,
+  done: (error: Error | null, result: Buffer) => void,
+) => void;
 type Decompress = (bytes: Uint8Array, size: number) => Promise<Uint8Array>;
 
 /** One of Node's own codecs, which run on its pool of threads. With room for all of the result, it takes one turn. */

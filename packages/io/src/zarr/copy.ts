@@ -36,7 +36,8 @@ export function copyBox(from: Strided, to: Strided, shape: Shape, width: number)
   const [source, target] = [from.bytes, to.bytes];
   (function copy(depth: number, read: number, written: number): void {
     const axis = axes[depth];
-    const [count, step, advance] = axis === undefined ? [1, 0, 0] : [shape[axis]!, from.strides[axis]!, to.strides[axis]!];
+    const [count, step, advance] =
+      axis === undefined ? [1, 0, 0] : [shape[axis]!, from.strides[axis]!, to.strides[axis]!];
     const innermost = depth >= axes.length - 1;
     for (let left = count; left > 0; left--, read += step, written += advance) {
       if (!innermost) copy(depth + 1, read, written);

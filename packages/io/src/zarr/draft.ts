@@ -8,7 +8,7 @@ import { COPIES_IN_A_CODEC, arrayOf } from './array.js';
 import { COMPRESSORS } from './compressors.js';
 import { copyBox, release, stridesOf } from './copy.js';
 import { zeroOf } from './elements.js';
-import { about } from './failures.js';
+import { about } from '../failures.js';
 import { chunksIn, defaultChunks, gridOf, partIn, wholeOf, type Position } from './grid.js';
 import { ANY_OBJECT, checkChunkSize, familyFor, familyOf, keyOf, metadataOf } from './metadata.js';
 import { parsed, readDocument, type Naming } from './metadata.js';
@@ -64,7 +64,9 @@ function draftOf(store: WritableStore, mark: Mark): ZarrDraft {
 
   async function checkOwned(): Promise<void> {
     if (JSON.stringify(await markIn(store)) === text) return;
-    throw badFile('It is no longer being written by this job: it was finished or removed, or another job has taken it.');
+    throw badFile(
+      'It is no longer being written by this job: it was finished or removed, or another job has taken it.',
+    );
   }
 
   function keyAt(index: Position): string {
@@ -82,7 +84,12 @@ function draftOf(store: WritableStore, mark: Mark): ZarrDraft {
     if (bytes.length === size && !compressor) return store.put(key, bytes, checkOwned);
     // A chunk at the edge is stored at its full size.
     const whole = new Uint8Array(size);
-    copyBox({ bytes, strides: stridesOf(part, width) }, { bytes: whole, strides: stridesOf(chunks, width) }, part, width);
+    copyBox(
+      { bytes, strides: stridesOf(part, width) },
+      { bytes: whole, strides: stridesOf(chunks, width) },
+      part,
+      width,
+    );
     const stored = compressor ? await compressor.compress(whole) : whole;
     await store.put(key, stored, checkOwned);
     [whole, stored].forEach(release);
@@ -142,7 +149,14 @@ async function familyToReplace(store: WritableStore, overwrite: boolean | undefi
 }
 
 async function create(location: string, options: CreateZarrOptions): Promise<ZarrDraft> {
-  const { shape, dtype, chunks: given, compression = 'none', overwrite, job = randomUUID() } = checked(OPTIONS, options);
+  const {
+    shape,
+    dtype,
+    chunks: given,
+    compression = 'none',
+    overwrite,
+    job = randomUUID(),
+  } = checked(OPTIONS, options);
   if (!shape || !dtype) throw new OpyardError('BAD_ARGUMENT', 'A new array needs a shape and a dtype.');
   if (given && given.length !== shape.length) {
     const reason = `The chunks need a length for each axis of ${formatSpec({ shape, dtype })}, not ${given.length}.`;
@@ -153,7 +167,8 @@ async function create(location: string, options: CreateZarrOptions): Promise<Zar
   const store = writableStoreAt(location);
   const old = await familyToReplace(store, overwrite);
   const { prefixed, separator } = NAMINGS.find((naming) => familyFor(naming, shape) !== old)!;
-  const compressing = compression === 'none' ? [] : [{ name: compression, configuration: COMPRESSORS[compression].configuration }];
+  const compressing =
+    compression === 'none' ? [] : [{ name: compression, configuration: COMPRESSORS[compression].configuration }];
   const metadata = {
     zarr_format: 3,
     node_type: 'array',
@@ -184,7 +199,8 @@ export const openDraft = (location: string, { job }: { readonly job?: string | u
   about(location, async () => {
     const store = writableStoreAt(location);
     const mark = await markIn(store);
-    if (!mark) throw badFile('No unfinished array is there. Does this machine see the same files as the one that began it?');
+    if (!mark)
+      throw badFile('No unfinished array is there. Does this machine see the same files as the one that began it?');
     if (job !== undefined && job !== mark.job) throw badFile('Another job has taken it.');
     return draftOf(store, mark);
   });

@@ -16,7 +16,9 @@ function partOf(value: unknown, dtype: DType): Uint8Array | undefined {
   const isBits = text.length === 2 + 2 * width && /^0x[\da-f]+$/i.test(text);
   if (isInexact(dtype) && !isBits) {
     const number = typeof value === 'number' ? value : Number(text);
-    return Number.isNaN(number) && text !== 'NaN' ? undefined : bytesOfArray(encodeArray(Float64Array.of(number), dtype));
+    return Number.isNaN(number) && text !== 'NaN'
+      ? undefined
+      : bytesOfArray(encodeArray(Float64Array.of(number), dtype));
   }
   if (!isBits && !/^-?\d+$/.test(text)) return undefined;
   const [integer, [least, most]] = [BigInt(text), dtype === 'bool' || isBits ? [0n, 1n] : rangeOf(dtype)];

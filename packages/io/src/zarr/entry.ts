@@ -11,8 +11,10 @@ export const createZarr = async (location: string, options: CreateZarrOptions): 
   (await loadZarr()).createZarr(location, options);
 
 /** Opens an unfinished array, to write more of it or to read what is written. With `job`, it must be that job's. */
-export const openDraft = async (location: string, options?: { readonly job?: string | undefined }): Promise<ZarrDraft> =>
-  (await loadZarr()).openDraft(location, options);
+export const openDraft = async (
+  location: string,
+  options?: { readonly job?: string | undefined },
+): Promise<ZarrDraft> => (await loadZarr()).openDraft(location, options);
 
 /** Runs work that may touch only the arrays under some roots. The `locations` are checked before it starts. */
 export type Confined = <Result>(locations: readonly string[], work: () => Promise<Result>) => Promise<Result>;

@@ -101,7 +101,9 @@ export async function readDocument(store: Store, key: string): Promise<Document 
   const part = await store.get(key);
   if (!part) return undefined;
   const text = new TextDecoder().decode(part.bytes);
-  const exact = text.replace(TOKENS, (token, odd?: string) => (odd && !Number.isSafeInteger(+odd) ? `"${odd}"` : token));
+  const exact = text.replace(TOKENS, (token, odd?: string) =>
+    odd && !Number.isSafeInteger(+odd) ? `"${odd}"` : token,
+  );
   try {
     return { key, text, json: ANY_OBJECT.parse(JSON.parse(exact), { jitless: true }) };
   } catch {

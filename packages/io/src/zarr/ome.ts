@@ -34,5 +34,10 @@ export function levelOf(attributes: unknown, level: number): Level | undefined {
     return [/^[tczyx]$/i.test(name) ? name.toUpperCase() : 'Q', [size, unit ?? undefined]] as const;
   });
   const letters = described.map(([letter]) => letter).join('');
-  return { path, levels: datasets.length, ...(letters && { axes: letters }), ...calibrated(Object.fromEntries(described)) };
+  return {
+    path,
+    levels: datasets.length,
+    ...(letters && { axes: letters }),
+    ...calibrated(Object.fromEntries(described)),
+  };
 }

@@ -2,7 +2,7 @@ import { OpyardError, z } from '@opyard/core';
 import { badFile } from '../format.js';
 import type { Outline } from '../outline.js';
 import { arrayOf } from './array.js';
-import { about } from './failures.js';
+import { about } from '../failures.js';
 import { readDocument, type Document } from './metadata.js';
 import { levelOf } from './ome.js';
 import { storeAt } from './stores/index.js';
@@ -13,7 +13,11 @@ import { checked } from '../options.js';
 /** The file that marks an unfinished array, and holds the metadata that it will have. */
 export const MARK = `${OWN_PREFIX}draft.json`;
 
-const OPTIONS = z.object({ level: z.int().nonnegative(), concurrency: z.int().positive(), cache: z.number().nonnegative() });
+const OPTIONS = z.object({
+  level: z.int().nonnegative(),
+  concurrency: z.int().positive(),
+  cache: z.number().nonnegative(),
+});
 
 /** The metadata of the array or group in a store, in either version. */
 export async function nodeIn(store: Store): Promise<Document | undefined> {

@@ -43,7 +43,8 @@ function sharded(store: Store, { chunks: shard, naming }: Metadata, configuratio
       naming,
       index.map((at, axis) => Math.floor(at / counts[axis]!)),
     );
-  const newCache = () => new BoundedCache<string, Promise<DataView | undefined>>(Math.min(256, Math.ceil(2 ** 22 / length)));
+  const newCache = () =>
+    new BoundedCache<string, Promise<DataView | undefined>>(Math.min(256, Math.ceil(2 ** 22 / length)));
   let tables = newCache();
 
   async function readTable(key: string): Promise<DataView | undefined> {

@@ -146,27 +146,32 @@ export function readDirectories(source: Source): { littleEndian: boolean; direct
   return { littleEndian, directories: [...directories.values()] };
 }
 
-/** A little-endian directory that will lie at `offset`, with its long values after it. */
-export function writeDirectory(directory: Tags, offset: number, last: boolean): Uint8Array {
+/** A little-endian directory, of a BigTIFF if `big`, that will lie at `offset`, with its long values after it. */
+export function writeDirectory(directory: Tags, offset: number, last: boolean, big: boolean): Uint8Array {
+  const [word, countBytes] = big ? [8, 8] : [4, 2];
+  const entryBytes = 4 + 2 * word;
   const fields = [...NAMES].flatMap(([tag, name]) => {
     const values = directory[name];
-    const type = name === 'description' ? 2 : /^(width|height|rows|strip)/.test(name) ? 4 : 3;
+    const long = big && name.startsWith('strip') ? 16 : 4;
+    const type = name === 'description' ? 2 : /^(width|height|rows|strip)/.test(name) ? long : 3;
     return values ? [{ tag, type, values, size: values.length * WIDTHS[type]! }] : [];
   });
-  const spilled = (size: number) => (size > 4 ? size + (size % 2) : 0);
-  let spill = 2 + 12 * fields.length + 4;
+  const spilled = (size: number) => (size > word ? size + (size % 2) : 0);
+  let spill = countBytes + entryBytes * fields.length + word;
   const bytes = new Uint8Array(fields.reduce((sum, { size }) => sum + spilled(size), spill));
-  const view = viewOf(bytes);
-  view.setUint16(0, fields.length, true);
-  view.setUint32(spill - 4, last ? 0 : offset + bytes.length, true);
+  function put(at: number, width: number, value: number): void {
+    for (let i = 0; i < width; i++) bytes[at + i] = Math.floor(value / 256 ** i) % 256;
+  }
+  put(0, countBytes, fields.length);
+  put(spill - word, word, last ? 0 : offset + bytes.length);
   fields.forEach(({ tag, type, values, size }, index) => {
-    const at = 2 + 12 * index;
-    view.setUint16(at, tag, true);
-    view.setUint16(at + 2, type, true);
-    view.setUint32(at + 4, values.length, true);
-    if (size > 4) view.setUint32(at + 8, offset + spill, true);
-    const cells = type === 2 ? new Uint8Array(values) : type === 3 ? new Uint16Array(values) : new Uint32Array(values);
-    bytes.set(new Uint8Array(cells.buffer), size > 4 ? spill : at + 8);
+    const at = countBytes + entryBytes * index;
+    put(at, 2, tag);
+    put(at + 2, 2, type);
+    put(at + 4, word, values.length);
+    if (size > word) put(at + 4 + word, word, offset + spill);
+    const start = size > word ? spill : at + 4 + word;
+    values.forEach((value, i) => put(start + i * WIDTHS[type]!, WIDTHS[type]!, value));
     spill += spilled(size);
   });
   return bytes;

@@ -29,7 +29,7 @@ export const tiff: Format = {
       const stack = new Uint8Array(pages.length * length);
       pages.forEach((page, index) => {
         const into = stack.subarray(index * length, (index + 1) * length);
-        readPage(file, page, littleEndian, expands[codecs.indexOf(page.codec)]!, into);
+        readPage(sourceOf(file), page, littleEndian, expands[codecs.indexOf(page.codec)]!, into);
       });
       return { dtype, shape, data: elementsOf(stack, dtype, true) };
     }

@@ -1,7 +1,8 @@
 import { bytesOf, bytesOfArray, dtypeWith, encodeArray, kindOf, partsOf } from '@opyard/core';
 import { elementsOf, unpackBits } from '../../bytes.js';
 import { badFile } from '../../format.js';
-import type { Expand } from './compression.js';
+import type { Source } from '../../source.js';
+import { RAW, type Expand } from './compression.js';
 import { DIFFERENCES, NO_PREDICTOR, isEmpty, rowBytesOf, type Page } from './page.js';
 
 /** Undoes the differencing of neighbours in each row. Sums wrap, as the differences did. */
@@ -46,7 +47,7 @@ function fillWithNoData({ dtype, noData }: Page, into: Uint8Array): void {
 }
 
 /** Decodes a page into `into`, which holds zeros. */
-export function readPage(file: Uint8Array, page: Page, littleEndian: boolean, expand: Expand, into: Uint8Array): void {
+export function readPage(file: Source, page: Page, littleEndian: boolean, expand: Expand, into: Uint8Array): void {
   const { width, height, depth, blockWidth, blockHeight, blockDepth, samples, jpeg } = page;
   const [pixel, rowBytes] = [samples * bytesOf(page.dtype), rowBytesOf(page)];
 
@@ -55,8 +56,8 @@ export function readPage(file: Uint8Array, page: Page, littleEndian: boolean, ex
     if (start === 0) throw badFile('It is damaged: a strip or tile lies in its header.');
     const keptRows = Math.min(blockHeight, height - top);
     const rows = (slices - 1) * blockHeight + keptRows;
-    const packed = file.subarray(start, start + (page.byteCounts[index] ?? Infinity));
     const size = rows * rowBytes;
+    const packed = file.read(start, Math.min(page.byteCounts[index] ?? Infinity, page.codec === RAW ? size : Infinity));
     const room = Math.max(size, Math.min(blockDepth * blockHeight * rowBytes, packed.length * page.codec.ratio));
     const raw = expand(packed, { size, room, width: blockWidth, samples, jpeg });
     if (raw.length < size) throw badFile(`It is truncated: a strip or tile has ${raw.length} of its ${size} bytes.`);

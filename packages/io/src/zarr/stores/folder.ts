@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, rmdir, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { OpyardError } from '@opyard/core';
-import { systemReason } from '../../writing.js';
+import { systemReason } from '../../files.js';
 import { allocate } from '../copy.js';
 import { inLanes } from '../lanes.js';
 import { checkRoots } from './roots.js';

@@ -27,7 +27,11 @@ function accessTo(bucket: string) {
   if (endpoint && !(/^https?:\/\//.test(endpoint) && URL.canParse(endpoint))) {
     throw badFile('AWS_ENDPOINT_URL must be a URL that starts with http:// or https://.');
   }
-  const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey, AWS_SESSION_TOKEN: sessionToken } = env;
+  const {
+    AWS_ACCESS_KEY_ID: accessKeyId,
+    AWS_SECRET_ACCESS_KEY: secretAccessKey,
+    AWS_SESSION_TOKEN: sessionToken,
+  } = env;
   const keys = accessKeyId && secretAccessKey && { accessKeyId, secretAccessKey, sessionToken };
   const amazon = `s3.${region}.amazonaws.com`;
   // Amazon's certificate does not cover a bucket with a dot in its name.
@@ -62,7 +66,9 @@ export function s3Store(location: string): WritableStore {
     let token = '';
     do {
       const query = { 'list-type': '2', prefix: prefix + under, delimiter, 'continuation-token': token };
-      const pairs = Object.entries(query).flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []));
+      const pairs = Object.entries(query).flatMap(([key, value]) =>
+        value ? `${key}=${encodeURIComponent(value)}` : [],
+      );
       const xml = xmlOf(await send(`${base}/?${pairs.join('&')}`, {}, [200]));
       for (const item of [...elementsIn(xml, 'Contents'), ...elementsIn(xml, 'CommonPrefixes')]) {
         const key = (textIn(item, 'Key') || textIn(item, 'Prefix')).slice(prefix.length);
