@@ -1,31 +1,13 @@
 import test from 'ava';
 import { sizeOf } from 'opyard';
 import { agree } from '../support/agree.js';
+import { attend as expected } from '../support/plain-loops.js';
 import { DEVICES, rt } from '../support/runtime.js';
 
 const noise = (shape, seed) => ({
   shape,
   data: Float32Array.from({ length: sizeOf(shape) }, (_, i) => 2 * Math.sin(seed + i * i)),
 });
-
-/** The formula, a query at a time. `added(head, i, j)` is what the mask adds to a score. */
-function expected(q, k, v, { causal, length = k.shape.at(-2), added = () => 0 }) {
-  const [[heads, n, d], [keyHeads, m], e] = [q.shape.slice(-3), k.shape.slice(-3), v.shape.at(-1)];
-  return Array.from({ length: q.data.length / d }, (_, row) => {
-    const [head, i] = [Math.floor(row / n), row % n];
-    const first = (Math.floor(head / (heads / keyHeads)) * m) % (k.data.length / d);
-    const weights = Array.from({ length: Math.max(0, causal ? i + 1 + length - n : length) }, (__, j) => {
-      let score = 0;
-      for (let c = 0; c < d; c++) score += q.data[row * d + c] * k.data[(first + j) * d + c];
-      return Math.exp(score / Math.sqrt(d) + added(head, i, j));
-    });
-    const total = weights.reduce((a, b) => a + b, 0) || 1;
-    return Array.from(
-      { length: e },
-      (__, c) => weights.reduce((sum, w, j) => sum + w * v.data[(first + j) * e + c], 0) / total,
-    );
-  }).flat();
-}
 
 for (const device of DEVICES) {
   const on = (s, { data, shape }) => s.tensor(data, { shape, device });

@@ -5,6 +5,7 @@ import { biasGradient, biased } from './bias.js';
 import cpu from './cpu/index.js';
 import { Conv, ConvGradBias, ConvGradFilter, ConvGradInput } from './declarations.js';
 import gpu from './gpu/index.js';
+import { convOnUnits } from './gpu/matrix-units.js';
 import { otherRanks } from './other-ranks.js';
 import { kernels } from './portable.js';
 import { transposedConvolution } from './transposed.js';
@@ -27,6 +28,6 @@ export default defineFamily('convolution', {
     { functions: { ConvGradBias }, kernels: [biasGradient] },
     transposedConvolution,
   ],
-  tuned: [cpu.map(plain), gpu.map(plain)],
+  tuned: [cpu.map(plain), [...gpu.map(plain), convOnUnits]],
   needs: [products],
 });

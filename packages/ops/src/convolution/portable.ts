@@ -1,5 +1,5 @@
 // Direct sums, for every dtype and geometry. A tap on the padding is left out: times zero, an infinity would give NaN.
-import { kernel } from '@opyard/core';
+import { kernel, type DType } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { HANDLES_ALL } from '../function-group.js';
 import { SUM, asGenerate } from '../network/lowering.js';
@@ -14,9 +14,8 @@ const PARTIAL_SUMS = 2 ** 18;
 const TAP = `const down = row * strideY + i * dilationY - padTop, across = column * strideX + j * dilationX - padLeft;
   const inside = (down >= 0) & (down < height) & (across >= 0) & (across < width);`;
 
-const conv = asGenerate(Conv, (T, config, inputs) => ({
-  constants: geometryOf(inputs.at(0).shape, inputs.at(1).shape, config),
-  code: `(x, w, [n, m, row, column]) => {
+/** Kernel source for the result at `[n, m, row, column]`, as `total`. Its constants are the geometry. */
+export const directSum = (T: DType): string => `
     const first = floorDivide(m, groupFilters) * groupChannels;
     let total = ${T}(0);
     for (let c = 0; c < groupChannels; c++) {
@@ -29,7 +28,11 @@ const conv = asGenerate(Conv, (T, config, inputs) => ({
         }
       }
       total += sum;
-    }
+    }`;
+
+const conv = asGenerate(Conv, (T, config, inputs) => ({
+  constants: geometryOf(inputs.at(0).shape, inputs.at(1).shape, config),
+  code: `(x, w, [n, m, row, column]) => {${directSum(T)}
     return total;
   }`,
 }));

@@ -33,6 +33,11 @@ function checkMask(mask: TensorSpec, scores: readonly number[]): void {
     throw mismatch(`'mask' is ${formatSpec(mask)}, which does not broadcast to the scores, [${scores.join(',')}].`);
 }
 
+/** Kernel source that declares `count`, the keys that count, from `given` and their number `m`. */
+export const keyCountCode = (isChecked: boolean): string => `
+    ${isChecked ? `check(given >= 0 && int64(given) <= m, "'length' must be from 0 to the number of keys.");` : ''}
+    const count = clip(int32(given), 0, m);`;
+
 const head = (...data: number[]) => ({ data, shape: [1, data.length, 1] });
 const [keys, values] = [head(0, Math.log(3), 9), head(4, 8, 100)];
 

@@ -4,7 +4,7 @@ import type { BufferArgs, ConfigOutput, DType, Device, Tensor } from '@opyard/co
 import { workingDType } from '../accumulation.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Tiles, Vectorize } from '../primitives/functions.js';
-import { Attention, attentionSizes } from './attention.js';
+import { Attention, attentionSizes, keyCountCode } from './attention.js';
 
 /** With fewer queries than this, a block's products would be mostly padding: each query gets teams of its own. */
 const FEWEST_FOR_BLOCKS = 6;
@@ -43,8 +43,8 @@ function blocksCode(inputs: BufferArgs, T: DType, causal: boolean, single: boole
     const n = q.shape[2], m = k.shape[2], shared = truncDivide(h, group);
     const b = ${split ? 'truncDivide(turn, parts)' : 'turn'}, row = { axis: 1, keepDims: true };
     const given = ${length ? (length.isScalar ? 'length' : 'length.at()') : 'm'};
-    ${length ? `check(given >= 0 && int64(given) <= m, "'length' must be from 0 to the number of keys.");` : ''}
-    const count = clip(int32(given), 0, m), end = ${causal ? 'min(i + Q + count - n, count)' : 'count'};
+    ${keyCountCode(length !== undefined)}
+    const end = ${causal ? 'min(i + Q + count - n, count)' : 'count'};
     const query = ${T}(q.tile([b, h, i, 0], [Q, D])) * scale;
     let top = full([Q, 1], ${T === 'float64' ? -Number.MAX_VALUE : -3.4028234663852886e38}, '${T}');
     let total = zeros([Q, 1], '${T}'), y = zeros([Q, E], '${T}');

@@ -1,17 +1,53 @@
 // float16 products on the adapter's matrix units, through WebGPU's experimental subgroup matrices.
 import { BoundedCache, sizeOf, type BufferArg, type Tensor } from '@opyard/core';
-import { indented, times, wordUniforms, type MatrixUnits } from '@opyard/gpu';
+import { indented, times, wordUniforms, type GpuTraits, type MatrixUnits } from '@opyard/gpu';
 import type { Context } from './product.js';
 
-/** A workgroup is `down` x `across` subgroups, each of which holds `rows` x `columns` matrices, `depth` of them deep. */
-const UNITS_TILE = { down: 2, across: 2, rows: 4, columns: 4, depth: 2 };
+/** A workgroup is `down` x `across` subgroups, each of which holds some rows by `columns` matrices, `depth` of them deep. */
+const UNITS_TILE = { down: 2, across: 2, columns: 4, depth: 2 };
 
 /** Matrix units do at least this many multiply-adds in the time of one operation. */
-const UNITS_SPEED = 2;
+export const UNITS_SPEED = 2;
 
-const tileOf = ({ side }: MatrixUnits) => {
-  const { down, across, rows, columns, depth } = UNITS_TILE;
-  return { m: down * rows * side, n: across * columns * side, k: depth * side };
+/** The subgroups of a workgroup, in every shader for the units. */
+export const SUBGROUPS = UNITS_TILE.down * UNITS_TILE.across;
+
+/** What those shaders start with. */
+export const ENABLE_UNITS = `enable f16;
+    enable subgroups;
+    enable chromium_experimental_subgroup_matrix;
+    diagnostic(off, chromium.subgroup_matrix_uniformity);`;
+
+/** The adapter's matrix units, if the user has opted in and a workgroup can hold enough subgroups. */
+export const unitsOf = ({ matrixUnits: units, limits }: GpuTraits): MatrixUnits | undefined =>
+  units && SUBGROUPS * units.lanes <= limits.maxComputeInvocationsPerWorkgroup ? units : undefined;
+
+/** The least multiple of `grain` that holds `length`. */
+export const roundedUp = (length: number, grain: number): number => grain * Math.ceil(length / grain);
+
+/** A product's sizes, padded to whole tiles. A tile has half as many rows where that is all there are. */
+export function tiledSizes({ side }: MatrixUnits, m: number, n: number, k: number) {
+  const { down, across, columns, depth } = UNITS_TILE;
+  const rows = m <= 2 * down * side ? 2 : 4;
+  const tile = { m: down * rows * side, n: across * columns * side, k: depth * side };
+  return { tile, m: roundedUp(m, tile.m), n: roundedUp(n, tile.n), k: roundedUp(k, tile.k) };
+}
+
+type Tile = ReturnType<typeof tiledSizes>['tile'];
+
+/** Where the second factor's elements are. */
+export interface Columns {
+  readonly wgsl: string;
+  /** Statements that run once, where `first_column` is the first of the eight columns that this thread fetches. */
+  readonly setUp: string;
+  /** An expression for those eight halves at one term. */
+  readonly at: (term: string) => string;
+}
+
+const MATRIX: Columns = {
+  wgsl: '',
+  setUp: '',
+  at: (term) => `b[(batch * uniforms.b_batch + ${term} * uniforms.n + first_column) / 8u]`,
 };
 
 /** Moves a tile of `height` rows of `width` halves, eight at a time. Its rows are padded to spread them over the banks. */
@@ -20,8 +56,7 @@ function tileMoves(
   height: number,
   width: number,
   threads: number,
-  origin: (first: string) => string,
-  stride: string,
+  at: (first: string, row: string) => string,
 ) {
   const perRow = width / 8;
   const count = (height * perRow) / threads;
@@ -29,32 +64,27 @@ function tileMoves(
   return {
     declaration: `var<workgroup> ${name}_tile: array<vec4u, ${height * (perRow + 1)}>;`,
     held: times(count, (i) => `var ${name}_held${i}: vec4u;`),
-    fetch: (first: string) =>
-      times(
-        count,
-        (i) => `${name}_held${i} = ${name}[(${origin(first)} + ${row(i)} * ${stride}) / 8u + thread % ${perRow}u];`,
-      ),
+    fetch: (first: string) => times(count, (i) => `${name}_held${i} = ${at(first, row(i))};`),
     stash: times(count, (i) => `${name}_tile[${row(i)} * ${perRow + 1}u + thread % ${perRow}u] = ${name}_held${i};`),
   };
 }
 
-function shaderFor(units: MatrixUnits): string {
-  const { side, lanes } = units;
-  const { down, across, rows, columns, depth } = UNITS_TILE;
-  const { m, n, k } = tileOf(units);
-  const threads = down * across * lanes;
+/** The product c = a b of whole tiles. `a` and `c` are row-major stacks. */
+export function unitsShader({ side, lanes }: MatrixUnits, { m, n, k }: Tile, b: Columns): string {
+  const { down, across, columns, depth } = UNITS_TILE;
+  const [rows, threads] = [m / down / side, SUBGROUPS * lanes];
+  const ofA = (first: string, row: string) =>
+    `a[(batch * uniforms.a_batch + (top + ${row}) * uniforms.k + ${first}) / 8u + thread % ${k / 8}u]`;
   const moves = [
-    tileMoves('a', m, k, threads, (first) => `batch * uniforms.a_batch + top * uniforms.k + ${first}`, 'uniforms.k'),
-    tileMoves('b', k, n, threads, (first) => `batch * uniforms.b_batch + ${first} * uniforms.n + left`, 'uniforms.n'),
+    tileMoves('a', m, k, threads, ofA),
+    tileMoves('b', k, n, threads, (first, row) => b.at(`(${first} + ${row})`)),
   ];
   const load = (name: string, role: string, row: string, column: string, width: number) =>
     `subgroupMatrixLoad<subgroup_matrix_${role}<f16, ${side}, ${side}>, row_major>(&${name}_tile, ${row} * ${width / 8 + 1}u + ${column} / 8u, ${width / 8 + 1}u)`;
   const eachSum = (line: (sum: string, i: number, j: number) => string) =>
     times(rows, (i) => times(columns, (j) => line(`sum${i}_${j}`, i, j)));
-  return `enable f16;
-    enable subgroups;
-    enable chromium_experimental_subgroup_matrix;
-    diagnostic(off, chromium.subgroup_matrix_uniformity);
+  return `${ENABLE_UNITS}
+    ${b.wgsl}
     ${moves.map(({ declaration }) => declaration).join('\n')}
     @compute @workgroup_size(${threads})
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32, @builtin(subgroup_id) subgroup: u32) {
@@ -66,6 +96,8 @@ function shaderFor(units: MatrixUnits): string {
       let left = group % (uniforms.n / ${n}u) * ${n}u;
       let row = subgroup / ${across}u % ${down}u * ${rows * side}u;
       let column = subgroup % ${across}u * ${columns * side}u;
+      let first_column = left + thread % ${n / 8}u * 8u;
+      ${b.setUp}
       ${eachSum((sum) => `var ${sum} = subgroup_matrix_result<f32, ${side}, ${side}>();`)}
       ${moves.map(({ held, fetch }) => `${held}\n${fetch('0u')}`).join('\n')}
       for (var first = 0u; first < uniforms.k; first += ${k}u) {
@@ -92,9 +124,15 @@ const shaders = new BoundedCache<string, string>(16);
 const corner = (x: Tensor, [rows, columns]: readonly number[]) =>
   x.slice(...x.shape.slice(2).map(() => null), [0, rows!], [0, columns!]);
 
-/** A stack as row-major matrices of whole tiles, and the distance between them. One that only repeats stays one matrix. */
-function padded({ empty, calc }: Context, stack: Tensor, rows: number, columns: number): [Tensor, number] {
-  const repeats = stack.strides.slice(0, -2).every((stride) => stride === 0);
+/** A stack as row-major matrices of whole tiles, and the distance between them. One that only repeats stays one matrix, if it may. */
+export function padded(
+  { empty, calc }: Pick<Context, 'empty' | 'calc'>,
+  stack: Tensor,
+  rows: number,
+  columns: number,
+  mayShare = true,
+): [Tensor, number] {
+  const repeats = mayShare && stack.strides.slice(0, -2).every((stride) => stride === 0);
   const x = repeats ? stack.slice(...stack.shape.slice(2).map(() => 0)) : stack;
   const distance = repeats ? 0 : rows * columns;
   if (x.layout.contiguous && x.offset === 0 && x.shape.at(-2) === rows && x.shape.at(-1) === columns)
@@ -110,20 +148,17 @@ function padded({ empty, calc }: Context, stack: Tensor, rows: number, columns: 
  */
 export function multiplyOnUnits(context: Context, left: Tensor, right: Tensor, y: BufferArg): boolean {
   const { gpu, empty, dispatch, calc } = context;
-  const { matrixUnits: units, limits } = gpu;
-  if (!units || UNITS_TILE.down * UNITS_TILE.across * units.lanes > limits.maxComputeInvocationsPerWorkgroup)
-    return false;
-  const tile = tileOf(units);
-  const whole = (length: number | undefined, grain: number) => grain * Math.ceil(length! / grain);
-  const [m, n, k] = [whole(y.shape.at(-2), tile.m), whole(y.shape.at(-1), tile.n), whole(left.shape.at(-1), tile.k)];
+  const units = unitsOf(gpu);
+  if (!units) return false;
+  const { tile, m, n, k } = tiledSizes(units, y.shape.at(-2)!, y.shape.at(-1)!, left.shape.at(-1)!);
   const batch = y.shape.slice(0, -2);
-  if (sizeOf(batch) * Math.max(4 * m * n, 2 * m * k, 2 * k * n) > limits.maxStorageBufferBindingSize) return false;
+  if (sizeOf(batch) * Math.max(4 * m * n, 2 * m * k, 2 * k * n) > gpu.limits.maxStorageBufferBindingSize) return false;
 
   const [[a, a_batch], [b, b_batch]] = [padded(context, left, m, k), padded(context, right, k, n)];
   const c = empty([...batch, m, n], 'float32');
   const workgroups = { count: c.size / tile.m / tile.n, work: (c.size * k) / UNITS_SPEED };
   dispatch({
-    wgsl: shaders.get(JSON.stringify(units), () => indented(shaderFor(units))),
+    wgsl: shaders.get(JSON.stringify([units, tile]), () => indented(unitsShader(units, tile, MATRIX))),
     buffers: { a, b, c },
     types: { a: 'vec4u', b: 'vec4u' },
     readOnly: ['a', 'b'],
