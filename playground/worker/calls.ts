@@ -31,12 +31,13 @@ export const callJob = ({ name, config, inputs }: Call, image: ImageIn): Job => 
   },
 });
 
-/** Linear algebra would take an image too, but says more on its example. It is known by having only CPU kernels. */
+/** A decomposition would take an image too, but says more on its example. It is known by its input `a` and several outputs. */
 function takesImage(rt: Runtime, name: string, config: object): boolean {
   try {
     // The sides are primes, so that a Function which needs them to divide is left with its example.
     rt.infer(name, [{ shape: [251, 509], dtype: 'float32' }], config);
-    return rt.describe(name).kernels.some(({ device }) => device !== 'cpu');
+    const { inputs, outputs } = rt.describe(name);
+    return inputs[0] !== 'a' || outputs.length === 1;
   } catch {
     return false;
   }

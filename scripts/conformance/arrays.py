@@ -2,6 +2,7 @@
 import re
 
 import numpy as np
+import scipy.linalg
 import scipy.special
 
 SAME_NAMES = """Add Subtract Multiply Divide Minimum Maximum Equal NotEqual Less LessEqual Greater GreaterEqual FloorDivide
@@ -12,6 +13,14 @@ Sinh Cosh Tanh Where Clip Copy Outer Dot Transpose Roll""".split()
 
 def axes_of(axis):
     return tuple(axis) if isinstance(axis, list) else axis
+
+
+def lstsq(a, b, *, rcond=None):
+    """NumPy leaves out the residuals of a tall matrix that lacks full rank, but a shape cannot depend on values."""
+    x, residuals, rank, s = np.linalg.lstsq(a, b, rcond)
+    if rank < a.shape[1] < a.shape[0]:
+        residuals = np.atleast_1d((abs(b - a @ x) ** 2).sum(0)).astype(s.dtype)
+    return x, residuals, rank, s
 
 
 def reduction(fold):
@@ -129,4 +138,9 @@ REFERENCES = {
     'Inverse': np.linalg.inv,
     'Det': np.linalg.det,
     'Cholesky': np.linalg.cholesky,
+    'Lu': lambda a, *, pIndices=False: scipy.linalg.lu(a, p_indices=pIndices),
+    'SolveTriangular': lambda a, b, *, unitDiagonal=False, **rest: scipy.linalg.solve_triangular(
+        a, b, unit_diagonal=unitDiagonal, **rest
+    ),
+    'Lstsq': lstsq,
 }

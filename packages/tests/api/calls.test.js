@@ -156,8 +156,8 @@ test('callAnywhere copies to a device with a kernel and back', async (t) => {
     ],
     [2, 9],
   ].map((data) => rt.tensor(data, { device: 'gpu' }));
-  t.throws(() => rt.call('Solve', [a, b]), { code: 'NO_KERNEL', message: /cpu \(ml-matrix\).*callAnywhere/ });
-  const [x] = await rt.callAnywhere('Solve', [a, b]);
+  t.throws(() => rt.call('Lstsq', [a, b]), { code: 'NO_KERNEL', message: /cpu \(ml-matrix\).*callAnywhere/ });
+  const [x] = await rt.callAnywhere('Lstsq', [a, b]);
   t.deepEqual([x.device, await x.toArray()], ['gpu', [1, 2]]);
   const [mixed] = await rt.callAnywhere('Add', [rt.tensor([1, 1]), b]);
   t.deepEqual([mixed.device, await mixed.toArray()], ['cpu', [3, 10]]);

@@ -137,9 +137,9 @@ for (const device of DEVICES) {
   balanced('callAnywhere leaves nothing but its outputs, which belong to its scope', async (t) => {
     const before = rt.memory();
     await rt.scope(async (s) => {
-      const [inverse] = await s.callAnywhere('Inverse', [s.tensor([[4]], { device })]);
-      t.deepEqual(await inverse.toArray(), [[0.25]]);
-      await t.throwsAsync(s.callAnywhere('Inverse', [s.tensor([[0]], { device })]), { name: 'OpyardError' });
+      const [values] = await s.callAnywhere('Eigh', [s.tensor([[4]], { device })]);
+      t.deepEqual(await values.toArray(), [4]);
+      await t.throwsAsync(s.callAnywhere('Eigh', [s.tensor([[NaN]], { device })]), { name: 'OpyardError' });
     });
     t.deepEqual(rt.memory(), before);
   });

@@ -1,10 +1,15 @@
-// These have no portable kernels: those in cpu/ compute them, on ml-matrix's matrices.
 import { defineFamily } from '../define-family.js';
+import products from '../products/index.js';
 import cpu from './cpu/index.js';
 import { decompositions } from './decompositions.js';
+import { elimination } from './elimination/kernels.js';
 import { systems } from './systems.js';
 
 export * from './functions.js';
 
-/** Linear algebra, on the CPU. */
-export default defineFamily('linalg', { portable: [systems, decompositions], tuned: [cpu] });
+/** Linear algebra. */
+export default defineFamily('linalg', {
+  portable: [systems, decompositions, elimination],
+  tuned: [cpu],
+  needs: [products],
+});

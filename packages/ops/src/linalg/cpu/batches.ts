@@ -1,8 +1,10 @@
 // ml-matrix has no complex numbers. A complex matrix becomes its real form, with the block [[a, -b], [b, a]] for each
 // entry a + bi: products, inverses and Cholesky factors of real forms are the real forms of the complex ones.
-import { BufferArg, OpyardError, broadcastShapes, kernel, kindOf, sizeOf } from '@opyard/core';
-import type { AnyFunction, ConfigOutput, Kernel } from '@opyard/core';
+import { BufferArg, OpyardError, kernel, kindOf, sizeOf } from '@opyard/core';
+import type { AnyFunction, ConfigOutput, Kernel, KernelContext } from '@opyard/core';
 import type { AbstractMatrix } from 'ml-matrix';
+import { flattened } from '../elimination/methods.js';
+import { sidesOf } from '../elimination/work.js';
 import { ColumnMatrix } from './column-matrix.js';
 import { magnitude } from './scaling.js';
 import { Cast } from '../../elementwise/functions.js';
@@ -35,10 +37,13 @@ function realForm(rows: number, columns: number, parts: Float64Array, start: num
 }
 
 /** A matrix, or a list of values in an output's own order. */
-type Result = AbstractMatrix | Float64Array | number[];
+export type Result = AbstractMatrix | Float64Array | number[];
+
+/** The inputs' matrices at one place of a batch, as copies in float64. */
+export type Matrices = [a: ColumnMatrix, b: ColumnMatrix];
 
 /** Writes a result in row-major order from `start` on. A real form has both parts of an entry in one column. */
-function store(result: Result, complex: boolean, target: Float64Array, start: number): void {
+export function store(result: Result, complex: boolean, target: Float64Array, start: number): void {
   if (!('rows' in result)) return target.set(result, start);
   const step = complex ? 2 : 1;
   for (let i = 0, at = start; i < result.rows; i += step) {
@@ -49,13 +54,37 @@ function store(result: Result, complex: boolean, target: Float64Array, start: nu
   }
 }
 
+/** Gives a function that has `visit` look at one place of the batch, and names the matrix if that finds it unsuitable. */
+export function visitorOf(
+  { batch, systems }: ReturnType<typeof flattened>,
+  complex: boolean,
+  call: KernelContext['call'],
+): (index: number, visit: (matrices: Matrices) => void) => void {
+  const sources = systems.map((matrices) => {
+    const [count, rows, columns] = sidesOf(matrices);
+    const [wide] = call(Cast, [matrices], { dtype: complex ? 'complex128' : 'float64' });
+    const values = new BufferArg(wide).array('cpu') as Float64Array;
+    const each = values.length / count;
+    return (index: number) => (complex ? realForm : realMatrix)(rows, columns, values, index * each);
+  });
+  return (index, visit) => {
+    try {
+      visit(sources.map((source) => source(index)) as Matrices);
+    } catch (error) {
+      if (!(error instanceof Unsuitable)) throw error;
+      const which = batch.length ? `Matrix ${index} of the batch` : 'The matrix';
+      throw new OpyardError('BAD_ARGUMENT', `${which} ${error.message}.`);
+    }
+  };
+}
+
 /**
  * A kernel that computes, in float64, one matrix or list for each output from each matrix of a batch.
- * A vector input counts as a column. Nothing is written until the whole batch has succeeded.
+ * Nothing is written until the whole batch has succeeded.
  */
 export function overBatch<Fn extends AnyFunction>(
   fn: Fn,
-  compute: (matrices: [ColumnMatrix, ColumnMatrix], config: ConfigOutput<Fn['config']>, complex: boolean) => Result[],
+  compute: (matrices: Matrices, config: ConfigOutput<Fn['config']>, complex: boolean) => Result[],
   accepts?: Kernel['accepts'],
 ): Kernel {
   return kernel(fn as AnyFunction, 'cpu', {
@@ -67,31 +96,16 @@ export function overBatch<Fn extends AnyFunction>(
     calc(inputs, outputs, { config, call }) {
       if (outputs.all.every(({ size }) => size === 0)) return;
       const complex = kindOf(outputs.at(0).dtype) === 'complex';
-      const batch = broadcastShapes(...inputs.all.map(({ shape }) => shape.slice(0, -2)));
-      const count = sizeOf(batch);
-      const sources = inputs.all.map(({ tensor }) => {
-        const [rows = 1, columns = 1] = tensor.shape.slice(-2);
-        const matrices = tensor.shape.length === 1 ? tensor.reshape([rows, 1]) : tensor;
-        const spread = matrices.broadcastTo([...batch, rows, columns]);
-        const [wide] = call(Cast, [spread], { dtype: complex ? 'complex128' : 'float64' });
-        const values = new BufferArg(wide).array('cpu') as Float64Array;
-        const each = values.length / count;
-        return (index: number) => (complex ? realForm : realMatrix)(rows, columns, values, index * each);
-      });
-
+      const flat = flattened(inputs);
+      const [count, visit] = [sizeOf(flat.batch), visitorOf(flat, complex, call)];
       const targets = outputs.all.map((output) => output.array('cpu') as Float64Array);
       const results = targets.map(({ length }) => new Float64Array(length));
       for (let index = 0; index < count; index++) {
-        try {
-          const matrices = sources.map((source) => source(index)) as [ColumnMatrix, ColumnMatrix];
+        visit(index, (matrices) =>
           compute(matrices, config as never, complex).forEach((result, i) => {
             store(result, complex, results[i]!, index * (results[i]!.length / count));
-          });
-        } catch (error) {
-          if (!(error instanceof Unsuitable)) throw error;
-          const which = batch.length ? `Matrix ${index} of the batch` : 'The matrix';
-          throw new OpyardError('BAD_ARGUMENT', `${which} ${error.message}.`);
-        }
+          }),
+        );
       }
       targets.forEach((target, i) => target.set(results[i]!));
     },

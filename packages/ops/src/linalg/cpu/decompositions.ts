@@ -14,6 +14,13 @@ function mirrored(a: ColumnMatrix, upper: boolean): ColumnMatrix {
   return symmetric;
 }
 
+/** The Hermitian matrix that Cholesky reads, which is refused if it is not finite. */
+export function choleskyInput(a: ColumnMatrix, upper: boolean, complex: boolean): ColumnMatrix {
+  // As in NumPy, the imaginary parts of the diagonal are not read.
+  if (complex) for (let i = 0; i < a.rows; i += 2) a.set(i, i + 1, 0).set(i + 1, i, 0);
+  return finite(mirrored(a, upper));
+}
+
 function cholesky(a: ColumnMatrix): Matrix {
   const factored = new CholeskyDecomposition(a);
   if (!factored.isPositiveDefinite()) throw new Unsuitable('is not positive definite');
@@ -27,9 +34,7 @@ const realOnly: Kernel['accepts'] = ([a]) =>
 /** The kernels of Cholesky, Qr, Svd and Eigh. */
 export const decompositionKernels = [
   overBatch(Cholesky, ([a], { upper }, complex) => {
-    // As in NumPy, the imaginary parts of the diagonal are not read.
-    if (complex) for (let i = 0; i < a.rows; i += 2) a.set(i, i + 1, 0).set(i + 1, i, 0);
-    const lower = cholesky(finite(mirrored(a, upper)));
+    const lower = cholesky(choleskyInput(a, upper, complex));
     return [upper ? lower.transpose() : lower];
   }),
   overBatch(Qr, ([a], { mode }) => qr(finite(a), mode === 'complete' ? a.rows : Math.min(a.rows, a.columns)), realOnly),

@@ -55,11 +55,15 @@ function dividesDeterminant(prime: number, a: ColumnMatrix): boolean {
   return false;
 }
 
+/** Whether the rows of a finite, square matrix are linearly dependent. */
+export const hasDependentRows = (a: ColumnMatrix): boolean =>
+  dividesDeterminant(GREATEST_PRIME, a) && witnessesFor(a).every((prime) => dividesDeterminant(prime, a));
+
 /** Whether the rows of `a` are linearly dependent, or so nearly that its factors `lu` have a pivot of zero. */
 export function isSingular(a: ColumnMatrix, lu: LuDecomposition): boolean {
   if (lu.isSingular()) return true;
   const greatest = magnitude(a.cells);
   const isSuspect = (pivot: number) => Math.abs(pivot) <= SUSPECT * greatest;
   if (!Number.isFinite(greatest) || !lu.upperTriangularMatrix.diag().some(isSuspect)) return false;
-  return dividesDeterminant(GREATEST_PRIME, a) && witnessesFor(a).every((prime) => dividesDeterminant(prime, a));
+  return hasDependentRows(a);
 }

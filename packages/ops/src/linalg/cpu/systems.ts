@@ -1,6 +1,8 @@
+import type { AnyFunction } from '@opyard/core';
 import { LuDecomposition, type AbstractMatrix, type Matrix } from 'ml-matrix';
 import { Det, Inverse, Solve } from '../functions.js';
-import { Unsuitable, overBatch } from './batches.js';
+import { SINGULAR } from '../elimination/methods.js';
+import { Unsuitable, overBatch, type Matrices, type Result } from './batches.js';
 import { identity, type ColumnMatrix } from './column-matrix.js';
 import { complexDeterminant, determinant } from './determinants.js';
 import { magnitude, scale } from './scaling.js';
@@ -21,17 +23,23 @@ function awayFromEnds({ cells }: ColumnMatrix): number {
 function solve(a: ColumnMatrix, b: ColumnMatrix): Matrix {
   scale(b.cells, -awayFromEnds(a));
   const lu = new LuDecomposition(a);
-  if (isSingular(a, lu)) throw new Unsuitable('is singular: its rows are linearly dependent');
+  if (isSingular(a, lu)) throw new Unsuitable(SINGULAR.fault);
   // It reads any matrix, though its declaration asks for a Matrix.
   return lu.solve(b as AbstractMatrix as Matrix);
 }
 
-/** The kernels of Solve, Inverse and Det. */
-export const systemKernels = [
-  overBatch(Solve, ([a, b]) => [solve(a, b)]),
-  overBatch(Inverse, ([a]) => [solve(a, identity(a.rows))]),
-  overBatch(Det, ([a], _, complex) => {
-    const exponent = awayFromEnds(a) * a.rows;
-    return [complex ? complexDeterminant(a, exponent / 2) : determinant(a, exponent)];
-  }),
-];
+/** Solve, Inverse and Det of one matrix, which hold to the ends of float64's range. */
+export const SYSTEMS = new Map<AnyFunction, (matrices: Matrices, config: object, complex: boolean) => Result[]>([
+  [Solve, ([a, b]) => [solve(a, b)]],
+  [Inverse, ([a]) => [solve(a, identity(a.rows))]],
+  [
+    Det,
+    ([a], _, complex) => {
+      const exponent = awayFromEnds(a) * a.rows;
+      return [complex ? complexDeterminant(a, exponent / 2) : determinant(a, exponent)];
+    },
+  ],
+]);
+
+/** Their kernels. */
+export const systemKernels = [...SYSTEMS].map(([fn, compute]) => overBatch(fn, compute as never));

@@ -1,0 +1,59 @@
+// The portable kernels. They never read a verdict on the host: the pass that writes the outputs checks it.
+import { kernel, type BufferArgs, type DType, type Kernel, type KernelContext } from '@opyard/core';
+import { HANDLES_ALL, needs, type FunctionGroup } from '../../function-group.js';
+import { Generate, Map, Tiles } from '../../primitives/functions.js';
+import { testExactly } from './exact-test.js';
+import { METHODS, flattened, type Method } from './methods.js';
+import { VERDICT } from './verdicts.js';
+import type { Work } from './work.js';
+
+function workIn({ call, calc, empty }: KernelContext<object>, dtype: DType): Work {
+  return {
+    call,
+    calc,
+    empty,
+    dtype,
+    // A launch costs a GPU more than a block's arithmetic does, so its blocks are wide.
+    blocks: { panel: 32, triangle: 64, square: 64 },
+    // Other dtypes take several instructions for each operation, and their shaders are slow to compile.
+    unrolled: dtype === 'float32' ? 8 : 4,
+    // One team does the whole test of a matrix, and must not keep the GPU for long.
+    testable: 256,
+  };
+}
+
+function run(
+  { compute, fault, needsRegular }: Method,
+  inputs: BufferArgs,
+  outputs: BufferArgs,
+  context: KernelContext<object>,
+): void {
+  if (outputs.all.every(({ size }) => size === 0)) return;
+  const { dtype } = outputs.all.at(-1)!;
+  const work = workIn(context, dtype);
+  const { batch, systems } = flattened(inputs);
+  const outcome = compute(work, systems, context.config as never, dtype);
+  const verdicts = needsRegular ? testExactly(work, systems[0], outcome.verdicts) : outcome.verdicts;
+
+  const isBatch = batch.length > 0;
+  const numbers = fault && isBatch ? work.call(Generate, [], { shape: verdicts.shape, code: '([z]) => z' }) : [];
+  const message = isBatch ? `'Matrix {} of the batch ${fault}.', number` : `'The matrix ${fault}.'`;
+  const code = `(x, verdict${isBatch ? ', number' : ''}) => { check(!(verdict & ${VERDICT.failed}), ${message}); return x; }`;
+  outputs.all.forEach((output, i) => {
+    const result = outcome.results[i]!.reshape(output.shape);
+    if (!fault) return work.calc(Map, [result], [output], { code: '(x) => x' });
+    const shape = output.shape.map((_, axis) => batch[axis] ?? 1);
+    work.calc(Map, [result, ...[verdicts, ...numbers].map((each) => each.reshape(shape))], [output], { code });
+  });
+}
+
+const kernels = METHODS.map((method): Kernel =>
+  kernel(method.fn, 'any', {
+    handles: HANDLES_ALL,
+    accepts: (_, __, offer) => needs(Tiles, offer),
+    calc: (inputs, outputs, context) => run(method, inputs, outputs, context as KernelContext<object>),
+  }),
+);
+
+/** Blocked elimination on any device that has tiles. */
+export const elimination = { functions: {}, kernels } satisfies FunctionGroup;

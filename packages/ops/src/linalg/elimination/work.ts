@@ -1,0 +1,47 @@
+// What the steps of an elimination share. Their matrices always have one batch axis: [count, rows, columns].
+import { kindOf, realOf, type DType, type KernelContext, type Tensor } from '@opyard/core';
+
+/** The widths at which recursion stops, and kernel code takes over from MatMul. */
+export interface Blocks {
+  /** The columns that one run of LU's code factors. */
+  readonly panel: number;
+  /** The rows that one run of substitution solves. */
+  readonly triangle: number;
+  /** The side of the blocks on Cholesky's diagonal. */
+  readonly square: number;
+}
+
+/** One call's elimination. */
+export interface Work extends Pick<KernelContext, 'call' | 'calc' | 'empty'> {
+  /** What it computes in. */
+  readonly dtype: DType;
+  readonly blocks: Blocks;
+  /** The largest matrices of `dtype` whose code is written out, with every entry in a register. */
+  readonly unrolled: number;
+  /** The largest matrices that can be tested for singularity with no rounding. */
+  readonly testable: number;
+}
+
+export const isSingle = (dtype: DType): boolean => realOf(dtype) === 'float32';
+
+/** Kernel code that defines `size`, by which LAPACK chooses pivots. */
+export const sizeIn = (dtype: DType): string =>
+  `const size = (x) => ${kindOf(dtype) === 'complex' ? 'abs(real(x)) + abs(imag(x))' : 'abs(x)'};`;
+
+/** The length of a tile that holds `length` elements. Each is another program, so there are few: the powers of 4. */
+export const capacityFor = (length: number): number => 4 ** Math.max(1, Math.ceil(Math.log2(length) / 2));
+
+/** Where to cut `length` in two: about the middle, and after whole blocks. */
+export const middleOf = (length: number, block: number): number => block * Math.ceil(length / block / 2);
+
+/** The shape of a batch of matrices. */
+export const sidesOf = (x: Tensor) => x.shape as readonly [count: number, rows: number, columns: number];
+
+type Range = readonly [start: number, stop?: number];
+
+/** A view of some rows and columns of each matrix. */
+export const part = (x: Tensor, [top, bottom]: Range, [left, right]: Range = [0]): Tensor =>
+  x.slice(null, [top, bottom ?? null], [left, right ?? null]);
+
+/** A view of each matrix's transpose. */
+export const transposed = (x: Tensor): Tensor => x.transpose([0, 2, 1]);
