@@ -43,6 +43,7 @@ export {
 export { compileElementwise, compileFold, elementwiseCode, foldCode, type Compiled } from './compile.js';
 export { TileCode, tileCode, type CheckedTiles } from './compile-tiles.js';
 export type { TileRequest } from './check/tiles/programs.js';
+export type { ValueType } from './check/values.js';
 export { MAX_TILE_RANK } from './check/tiles/making.js';
 export { varyingRegisters } from './passes/uniformity.js';
 export { scheduleBlocks, scheduleRows, type TeamSchedule } from './schedule/team-schedule.js';

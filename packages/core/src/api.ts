@@ -21,6 +21,7 @@ export { SparseMatrix, type SparseLines } from './sparse/sparse-matrix.js';
 export type { Code } from '@opyard/compiler';
 export type { CodeContext } from './contract/code-types.js';
 export type { Index, InputTensor, Tile } from './contract/library-types.js';
+export type { Chunking, LazyCall } from './contract/chunking.js';
 export { defineFunction } from './contract/function.js';
 export type { AnyFunction, Example, FunctionDeclaration, FunctionDefinition, NoConfig } from './contract/function.js';
 export { kernel, type Epilogue, type Handles, type Kernel, type KernelContext, type Offer } from './contract/kernel.js';

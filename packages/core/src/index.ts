@@ -3,12 +3,15 @@ export * from './device-api.js';
 
 // Plumbing that the workspace's packages share. It gives no access that a plug-in lacks, and users never see it.
 export { BoundedCache, reshaped } from '@opyard/compiler';
-export { parseConfig } from './contract/config.js';
+export { ELEMENTWISE, type FoldChunking, type HaloChunking } from './contract/chunking.js';
+export { holdsCallback, isRecord, parseConfig } from './contract/config.js';
+export { signatureOf } from './primitives/signature.js';
+export type { ValueType } from '@opyard/compiler';
 export type { Capture } from './contract/device.js';
 export { checkDType, describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';
 
-export { Generate, Map, Reduce, Scan, elementwiseOf, shapeOf } from './primitives/declarations.js';
+export { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, shapeOf } from './primitives/declarations.js';
 export { Copy } from './primitives/copy.js';
 export { primitiveKernels } from './primitives/device-kernels.js';
 export { teamKernels } from './primitives/team-kernels.js';

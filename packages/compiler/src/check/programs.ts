@@ -113,6 +113,7 @@ export function checkFold(request: FoldRequest, premises: Premises): FoldTree {
     const lambdas = { load, combine, store, ...empty };
     return {
       kind: 'fold',
+      accumulator: type,
       lambdas,
       dtypes: dtypesOf(store.outputs),
       stored: late.origins,

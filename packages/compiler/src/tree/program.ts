@@ -1,4 +1,5 @@
 // The typed trees of the primitives. They depend on types only: shapes and scalars come with each call.
+import type { ValueType } from '../check/values.js';
 import type { WeakType } from '../dtype/promotion.js';
 import type { DType } from '../dtype/table.js';
 import type { CallValues, Known } from './known.js';
@@ -41,6 +42,7 @@ export interface ElementwiseTree extends Tree {
 /** The code of a Reduce or a Scan. What `load` gives is the accumulator; `combine` takes an earlier and a later one. */
 export interface FoldTree extends Tree {
   readonly kind: 'fold';
+  readonly accumulator: ValueType;
   /** Those of the inputs that `store` has after the accumulator. */
   readonly stored: readonly Origin[];
   readonly lambdas: {

@@ -1,6 +1,7 @@
 import { OpyardError, describeValue, type DType, type Scalar, type Shape, type TensorSpec } from '@opyard/compiler';
 import type { SparseOptions } from '../sparse/create.js';
 import type { HostData } from '../tensor/host-data.js';
+import type { Chunking } from './chunking.js';
 import { derivedFrom } from './gradients.js';
 import { z, type ConfigInput, type ConfigOutput, type ConfigSchema } from './schema.js';
 
@@ -50,6 +51,8 @@ export interface FunctionDeclaration<Schema extends ConfigSchema, Inputs extends
   readonly examples?: readonly Example<ConfigInput<Schema>>[];
   /** The Function, or Functions, that give this one's gradients. Their arguments match by name. With 'auto', `<Name>Grad` is derived from the portable kernel. */
   readonly gradient?: string | readonly string[];
+  /** How it is computed a chunk at a time, on arrays larger than memory. */
+  readonly chunking?: Chunking<PerName<Inputs, TensorSpec>, ConfigOutput<Schema>>;
   /** Another Function of this name may be loaded, and then has the name. This one is still reached by its handle. */
   readonly shadowable?: boolean;
 }
@@ -69,7 +72,8 @@ export interface FunctionDefinition<
 }
 
 /** Any Function, whatever its config and arguments. */
-export interface AnyFunction extends Omit<FunctionDefinition, 'infer' | 'examples'> {
+export interface AnyFunction extends Omit<FunctionDefinition, 'infer' | 'examples' | 'chunking'> {
+  readonly chunking?: Chunking<never, never>;
   infer(inputs: never, config: never): readonly TensorSpec[];
   readonly examples?: readonly Example<unknown>[];
 }

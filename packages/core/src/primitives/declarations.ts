@@ -9,6 +9,7 @@ import {
 } from '@opyard/compiler';
 import { normalizeAxis, reducedShape, sizeOf } from '@opyard/compiler';
 import type { CallShape, DType, InputType, Shape, TensorSpec } from '@opyard/compiler';
+import { ELEMENTWISE } from '../contract/chunking.js';
 import { defineFunction } from '../contract/function.js';
 import { z, type ConfigOutput } from '../contract/schema.js';
 
@@ -99,6 +100,7 @@ export const Map = defineFunction({
   outputs: ['...ys'],
   config: z.object(shared),
   infer: (xs, config): TensorSpec[] => specsOf(elementwiseOf(xs, config), shapeOf(xs)),
+  chunking: ELEMENTWISE,
   examples: [{ inputs: [[1, 2], [5, 10], 0.5], config: { code: '(x, y, t) => x + (y - x) * t' }, outputs: [[3, 6]] }],
 });
 

@@ -1,4 +1,4 @@
-import { Copy, defineFunction, kernel, z } from '@opyard/core';
+import { Copy, ELEMENTWISE, defineFunction, kernel, z } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
 
@@ -12,6 +12,7 @@ export const Cast = defineFunction({
   outputs: ['y'],
   config: z.object({ dtype: z.dtype().describe("The result's dtype.") }),
   infer: ([{ shape }], { dtype }) => [{ shape, dtype }],
+  chunking: ELEMENTWISE,
   gradient: 'auto',
   examples: [
     { inputs: [[1.5, -2, 300]], config: { dtype: 'uint8' }, outputs: [{ data: [1, 0, 255], dtype: 'uint8' }] },

@@ -1,4 +1,4 @@
-import { OpyardError, defineFunction, kernel } from '@opyard/core';
+import { ELEMENTWISE, OpyardError, defineFunction, kernel } from '@opyard/core';
 import type { Example, FunctionDefinition, Kernel, TensorSpec } from '@opyard/core';
 import { HANDLES_ALL } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
@@ -34,7 +34,7 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
   for (const [name, { code, example, ...declared }] of Object.entries<Row>(rows)) {
     const config = { code };
     const infer = (specs: unknown) => inferMap(specs as TensorSpec[], config);
-    const fn = defineFunction({ name, ...shared, ...declared, inputs, outputs: ['y'], infer, examples: [example] });
+    const fn = defineFunction({ name, ...shared, ...declared, inputs, outputs: ['y'], infer, chunking: ELEMENTWISE, examples: [example] });
     functions[name as Name] = fn;
     kernels.push(
       kernel(fn as FunctionDefinition, 'any', {

@@ -2,7 +2,7 @@
 import { defineFunction, kernel, z } from '@opyard/core';
 import { Map } from '../primitives/functions.js';
 import { REAL_DTYPES, averagedDType, border, extents, perAxis } from './image.js';
-import { GaussianBlur, MaximumFilter, MinimumFilter, Sobel, overBox } from './separable.js';
+import { GaussianBlur, MaximumFilter, MinimumFilter, Sobel, gaussianRadius, overBox } from './separable.js';
 import { inFloat64, isWideInteger } from './wide-integers.js';
 
 /** One Gaussian blur minus another. */
@@ -21,6 +21,13 @@ export const DifferenceOfGaussians = defineFunction({
     perAxis('sigma1', sigma1, x);
     perAxis('sigma2', sigma2, x);
     return [{ shape: x.shape, dtype: averagedDType(x.dtype) }];
+  },
+  chunking: {
+    halo({ sigma1, sigma2 }, [x]) {
+      const others = perAxis('sigma2', sigma2, x);
+      return perAxis('sigma1', sigma1, x).map((sigma, axis) => gaussianRadius(Math.max(sigma, others[axis]!)));
+    },
+    temporaries: 5,
   },
   gradient: 'auto',
   examples: [
@@ -44,6 +51,7 @@ export const TopHat = defineFunction({
     perAxis('radius', radius, x);
     return [{ shape: x.shape, dtype: x.dtype }];
   },
+  chunking: { halo: ({ radius }, [x]) => perAxis('radius', radius, x).map((each) => 2 * each), temporaries: 3 },
   examples: [{ inputs: [[[2, 2, 9, 3, 3]]], config: { radius: 1 }, outputs: [[[0, 0, 6, 0, 0]]] }],
 });
 

@@ -1,8 +1,8 @@
-import { kernel, type DType, type Kernel, type KernelContext, type Offer, type Tensor } from '@opyard/core';
+import { kernel, type AnyFunction, type DType, type Kernel, type KernelContext, type Offer, type Tensor } from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { needs } from '../function-group.js';
 import { Accumulate } from '../primitives/functions.js';
-import { Histogram, binsOf, edgesOf, extremesOf, tally } from './histogram.js';
+import { Histogram, binsOf, edgesOf, extremesOf, onTensors, tally } from './histogram.js';
 import { OtsuThreshold, otsu } from './otsu.js';
 
 /** How a device counts. */
@@ -20,7 +20,7 @@ export function countingKernels(type: string, { name, accepts, count }: Counter)
       name,
       accepts: ([x], _, offer) => accepts(x.dtype, offer),
       calc(inputs, outputs, context) {
-        const { config, call } = context;
+        const [{ config }, call] = [context, onTensors(context.call)];
         const x = inputs.at(0).tensor;
         if (x.size === 0) return;
         const edges = edgesOf(x.dtype, config.bins, config.range ?? extremesOf(x, call), call);
@@ -31,12 +31,15 @@ export function countingKernels(type: string, { name, accepts, count }: Counter)
       name,
       handles: { wholeOutput: true },
       accepts: ([x], _, offer) => accepts(x.dtype, offer),
-      calc: (inputs, outputs, context) =>
-        otsu(inputs.at(0).tensor, outputs.at(0).tensor, context, (values, edges) => {
+      calc(inputs, outputs, context) {
+        const x = inputs.at(0).tensor;
+        const [fn, args, config] = otsu(x, onTensors(context.call), (edges) => {
           const counts = context.empty([edges.size - 1], 'int64');
-          count(values, edges, counts, context);
+          count(x, edges, counts, context);
           return counts;
-        }),
+        });
+        context.calc(fn as AnyFunction, args, [outputs.at(0).tensor.reshape([])], config);
+      },
     }),
   ];
 }
@@ -46,5 +49,5 @@ export const portableCounting = countingKernels('any', {
   name: 'tiles',
   accepts: (_, offer) => needs(Accumulate, offer),
   count: (x, edges, counts, { call, calc }) =>
-    calc(Cast, [tally([binsOf(x, edges, call)], counts.size, '(bin) => bin', call)], [counts], { dtype: 'int64' }),
+    calc(Cast, [tally([binsOf(x, edges, call)], counts.size, '(bin) => bin', onTensors(call))], [counts], { dtype: 'int64' }),
 });

@@ -1,6 +1,6 @@
 // Histogram, as NumPy computes it: edges first, then the bin between which edges each value lies.
-import { OpyardError, bytesOf, defineFunction, kindOf, z } from '@opyard/core';
-import type { DType, KernelContext, Tensor } from '@opyard/core';
+import { OpyardError, bytesOf, defineFunction, kindOf, sizeOf, z } from '@opyard/core';
+import type { DType, KernelContext, LazyCall, Tensor, TensorSpec } from '@opyard/core';
 import { Accumulate, Generate, Reduce } from '../primitives/functions.js';
 import { REAL_DTYPES } from './image.js';
 
@@ -27,6 +27,11 @@ export const Histogram = defineFunction({
     }
     return [{ shape: [bins], dtype: 'int64' }];
   },
+  chunking: {
+    calls: ([x], { bins, range }, call): TensorSpec[] => [
+      countBetween(x, edgesOf(x.dtype, bins, range ?? extremesOf(x, call), call), call),
+    ],
+  },
   examples: [
     { inputs: [[0, 1, 1, 4, 9]], config: { bins: 3 }, outputs: [[3, 1, 1]] },
     { inputs: [[0, 1, 1, 4, 9]], config: { bins: 2, range: [1, 4] }, outputs: [[2, 1]] },
@@ -35,8 +40,14 @@ export const Histogram = defineFunction({
 
 type Call = KernelContext['call'];
 
+/** Calls a Function on tensors, or on arrays that are computed a chunk at a time. */
+export type CallOn<Array> = (fn: Parameters<LazyCall>[0], inputs: readonly (Array | number)[], config: object) => Array[];
+
+/** A kernel's `call`, for code that serves both. */
+export const onTensors = (call: Call) => call as CallOn<Tensor>;
+
 /** The least and the greatest element of a non-empty tensor, in one read. */
-export function extremesOf(x: Tensor, call: Call): Tensor[] {
+export function extremesOf<Array>(x: Array, call: CallOn<Array>): Array[] {
   return call(Reduce, [x], {
     commutative: true,
     load: '(x) => ({ low: x, high: x })',
@@ -52,7 +63,7 @@ export const comparedAs = (dtype: DType): DType => (dtype === 'float32' || bytes
  * The `bins + 1` edges between two scalar tensors or two numbers, rounded as `numpy.linspace` rounds them: at each step
  * if the limits are a float image's own, and otherwise once. For integers, each is the first integer of its bin.
  */
-export function edgesOf(dtype: DType, bins: number, limits: readonly (Tensor | number)[], call: Call): Tensor {
+export function edgesOf<Array>(dtype: DType, bins: number, limits: readonly (Array | number)[], call: CallOn<Array>): Array {
   const [float, given] = [kindOf(dtype) === 'float', typeof limits[0] === 'number'];
   const limit = (name: string) => `float64(${given ? name : `${name}.at()`})`;
   const kernel = /* js */ `
@@ -67,11 +78,9 @@ export function edgesOf(dtype: DType, bins: number, limits: readonly (Tensor | n
   return call(Generate, limits, { shape: [bins + 1], constants: { bins }, code: { kernel } })[0]!;
 }
 
-/** The bin of each element, as a flat int32 tensor; -1 outside the edges. */
-export function binsOf(x: Tensor, edges: Tensor, call: Call): Tensor {
-  // Dividing nearly always gives the bin, but the edges decide.
-  const code = /* js */ `(values, edges, [i]) => {
-    const value = ${edges.dtype}(values.at(i));
+/** Kernel code for the bin of a value; -1 outside the edges. Dividing nearly always gives it, but the edges decide. */
+const binBetween = (edges: TensorSpec) => /* js */ `(element, edges) => {
+    const value = ${edges.dtype}(element);
     const bins = edges.shape[0] - 1;
     const [low, high] = [edges.at(0), edges.at(bins)];
     if (!(value >= low && value <= high)) return int32(-1);
@@ -84,11 +93,22 @@ export function binsOf(x: Tensor, edges: Tensor, call: Call): Tensor {
     }
     return bin;
   }`;
+
+/** The bin of each element, as a flat int32 tensor; -1 outside the edges. */
+export function binsOf(x: Tensor, edges: Tensor, call: Call): Tensor {
+  const code = `(values, edges, [i]) => (${binBetween(edges)})(values.at(i), edges)`;
   return call(Generate, [x.reshape([x.size]), edges], { shape: [x.size], code })[0]!;
 }
 
-/** How often the kernel code `binOf` gives each bin. A tensor has fewer than 2^32 elements, so uint32 holds that. */
-export function tally(inputs: [Tensor, ...Tensor[]], bins: number, binOf: string, call: Call): Tensor {
+/** How many elements of an array of any size lie between each two edges. */
+export function countBetween(x: TensorSpec, edges: TensorSpec, call: LazyCall): TensorSpec {
+  const code = `(x, edges) => ({ at: (${binBetween(edges)})(x, edges), value: 1 })`;
+  return call(Accumulate, [x, edges], { shape: [edges.shape[0]! - 1], dtype: 'int64', tables: 1, code })[0];
+}
+
+/** How often the kernel code `binOf` gives each bin. */
+export function tally<Array extends TensorSpec>(inputs: Array[], bins: number, binOf: string, call: CallOn<Array>): Array {
+  const dtype = sizeOf(inputs[0]!.shape) < 2 ** 32 ? 'uint32' : 'int64';
   const code = `(...values) => ({ at: (${binOf})(...values), value: 1 })`;
-  return call(Accumulate, inputs, { shape: [bins], dtype: 'uint32', code })[0];
+  return call(Accumulate, inputs, { shape: [bins], dtype, code })[0]!;
 }

@@ -3,7 +3,7 @@ import { Generate, Map } from '../primitives/functions.js';
 import { PIXEL, REAL_DTYPES, asVolume, offsetsIn, perAxis, type Volume } from './image.js';
 import { keysOf } from './keys.js';
 import { medianNetwork } from './selection-network.js';
-import { overBox } from './separable.js';
+import { BOX_HALO, overBox } from './separable.js';
 
 /** The largest window that is held in registers and put through a network. */
 export const MAX_NETWORK = 49;
@@ -30,6 +30,7 @@ export const MedianFilter = defineFunction({
     }
     return [{ shape: x.shape, dtype: x.dtype }];
   },
+  chunking: BOX_HALO,
   examples: [
     { inputs: [[[3, 1, 9, 6]]], config: { radius: 1 }, outputs: [[[3, 3, 6, 6]]] },
     { inputs: [[[3, 1, 9, 6]]], config: { radius: [8, 1], border: 'reflect' }, outputs: [[[3, 3, 6, 6]]] },

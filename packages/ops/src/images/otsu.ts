@@ -1,7 +1,7 @@
 import { OpyardError, bytesOf, defineFunction, kindOf, sizeOf } from '@opyard/core';
-import type { KernelContext, Tensor } from '@opyard/core';
+import type { TensorSpec } from '@opyard/core';
 import { Generate, Map, Reduce, Scan } from '../primitives/functions.js';
-import { edgesOf, extremesOf, tally } from './histogram.js';
+import { countBetween, edgesOf, extremesOf, tally, type CallOn } from './histogram.js';
 import { REAL_DTYPES } from './image.js';
 
 const FLOAT_BINS = 256;
@@ -19,11 +19,14 @@ export const OtsuThreshold = defineFunction({
     if (sizeOf(x.shape) === 0) throw new OpyardError('BAD_ARGUMENT', 'An empty image has no threshold.');
     return [{ shape: [], dtype: x.dtype }];
   },
+  chunking: {
+    calls: ([x], _, call): TensorSpec[] => call(...otsu(x, call, (edges) => countBetween(x, edges, call))),
+  },
   examples: [{ inputs: [{ data: [1, 2, 3, 50, 52], dtype: 'uint8' }], outputs: [{ data: 3, dtype: 'uint8' }] }],
 });
 
 /** The first bin after which a split gives the greatest variance between the two classes. */
-function bestSplit(counts: Tensor, call: KernelContext['call']): Tensor {
+function bestSplit<Array extends TensorSpec>(counts: Array, call: CallOn<Array>): Array {
   // The sums are exact, so a run of empty bins ties exactly.
   const sums = call(Scan, [counts], {
     axis: 0,
@@ -48,22 +51,21 @@ function bestSplit(counts: Tensor, call: KernelContext['call']): Tensor {
   })[0]!;
 }
 
-/** Computes the threshold as scikit-image does. `count` gives the histogram of floats between `edges`. */
-export function otsu(
-  x: Tensor,
-  threshold: Tensor,
-  { call, calc }: KernelContext<object, unknown>,
-  count: (values: Tensor, edges: Tensor) => Tensor,
-): void {
-  const [low, high] = extremesOf(x, call) as [Tensor, Tensor];
+/** The last call of those that give the threshold as scikit-image does. `count` gives the histogram of floats. */
+export function otsu<Array extends TensorSpec>(
+  x: Array,
+  call: CallOn<Array>,
+  count: (edges: Array) => Array,
+): [fn: typeof Map | typeof Generate, inputs: Array[], config: object] {
+  const [low, high] = extremesOf(x, call) as [Array, Array];
   if (kindOf(x.dtype) === 'float') {
     const edges = edgesOf(x.dtype, FLOAT_BINS, [low, high], call);
-    const bin = bestSplit(count(x, edges), call);
+    const bin = bestSplit(count(edges), call);
     const code = /* js */ `(edges, bin, low, high, index) => {
       const centre = edges.at(bin.at()) / 2 + edges.at(bin.at() + 1) / 2;
       return low.at() === high.at() ? low.at() : ${x.dtype}(centre);
     }`;
-    return calc(Generate, [edges, bin, low, high], [threshold.reshape([])], { shape: [], code });
+    return [Generate, [edges, bin, low, high], { shape: [], code }];
   }
   const bins = Math.min(MAX_INTEGER_BINS, 256 ** bytesOf(x.dtype));
   const wide = bytesOf(x.dtype) === 8 ? 'uint64' : 'uint32';
@@ -73,5 +75,5 @@ export function otsu(
     return int32(offset);
   }`;
   const code = `(low, bin) => ${x.dtype}(${wide}(low) + ${wide}(bin))`;
-  calc(Map, [low, bestSplit(tally([x, low], bins, binOf, call), call)], [threshold], { code });
+  return [Map, [low, bestSplit(tally([x, low], bins, binOf, call), call)], { code }];
 }

@@ -1,5 +1,5 @@
 import { bytesOf, defineFunction, isInexact, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
-import type { AnyFunction, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
+import type { AnyFunction, Chunking, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
 import type { KernelContext, Tensor, TensorSpec, TraitTypes } from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';
@@ -49,6 +49,7 @@ interface Filter<Schema extends ConfigSchema> {
   readonly doc: string;
   readonly config: Schema;
   readonly gradient?: 'auto';
+  readonly chunking: Chunking<[TensorSpec], ConfigOutput<Schema>>;
   readonly dtype: (of: DType) => DType;
   /** It also validates the config. */
   readonly axisFilters: (x: TensorSpec, config: ConfigOutput<Schema>) => AxisFilter[];
@@ -75,6 +76,9 @@ function defineFilter<Schema extends ConfigSchema>({ dtype, axisFilters, ...decl
 /** The config of a filter over a box. */
 export const overBox = z.object({ radius: extents('int', 'The box is 2 * radius + 1 pixels long'), border });
 
+/** The chunking of a filter over a box. */
+export const BOX_HALO = { halo: ({ radius }: ConfigOutput<typeof overBox>) => radius };
+
 /** Blurs an image with a Gaussian. */
 export const GaussianBlur = defineFilter({
   name: 'GaussianBlur',
@@ -82,6 +86,7 @@ export const GaussianBlur = defineFilter({
   config: z.object({ sigma: extents('number', 'The standard deviation, in pixels'), border }),
   dtype: averagedDType,
   axisFilters: (x, { sigma, border }) => weighted(x, border, perAxis('sigma', sigma, x).map(gaussian)),
+  chunking: { halo: ({ sigma }, [x]) => perAxis('sigma', sigma, x).map(gaussianRadius) },
   gradient: 'auto',
   examples: [
     { inputs: [[[0, 0, 100, 0]]], config: { sigma: 0.5 }, outputs: [[[0.02638651, 10.645077, 78.657074, 10.645077]]] },
@@ -95,6 +100,7 @@ export const MeanFilter = defineFilter({
   config: overBox,
   dtype: averagedDType,
   axisFilters: (x, { radius, border }) => weighted(x, border, boxes(perAxis('radius', radius, x), x.dtype)),
+  chunking: BOX_HALO,
   gradient: 'auto',
   examples: [{ inputs: [[[3, 0, 9, 6]]], config: { radius: [0, 1], border: 'constant' }, outputs: [[[1, 4, 5, 5]]] }],
 });
@@ -113,6 +119,7 @@ export const MinimumFilter = defineFilter({
   config: overBox,
   dtype: (dtype) => dtype,
   axisFilters: extremes('min'),
+  chunking: BOX_HALO,
   examples: [{ inputs: [[[3, 1, 9, 6]]], config: { radius: 1 }, outputs: [[[1, 1, 1, 6]]] }],
 });
 
@@ -123,6 +130,7 @@ export const MaximumFilter = defineFilter({
   config: overBox,
   dtype: (dtype) => dtype,
   axisFilters: extremes('max'),
+  chunking: BOX_HALO,
   examples: [{ inputs: [[[3, 1, 9, 6]]], config: { radius: 2, border: 'reflect' }, outputs: [[[9, 9, 9, 9]]] }],
 });
 
@@ -139,6 +147,7 @@ export const Sobel = defineFilter({
     // Differences come first, while they are exact.
     return [axisFilters[along]!, ...axisFilters.toSpliced(along, 1)];
   },
+  chunking: { halo: () => 1, temporaries: 5 },
   gradient: 'auto',
   examples: [
     { inputs: [[[3, 1, 9, 6]]], config: { axis: 1 }, outputs: [[[-8, 24, 20, -12]]] },

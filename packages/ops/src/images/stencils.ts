@@ -20,6 +20,7 @@ export const Convolve = defineFunction({
     }
     return [{ shape: x.shape, dtype: averagedDType(x.dtype) }];
   },
+  chunking: { halo: (_, [, weights]) => weights.shape.map((length) => length >> 1), whole: ['weights'], temporaries: 3 },
   gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]], [[1, 0, -1]]], outputs: [[[-2, 6, 5, -3]]] }],
 });
@@ -33,6 +34,7 @@ export const Laplace = defineFunction({
   dtypes: REAL_DTYPES,
   config: z.object({ border }),
   infer: ([x]) => [{ shape: imageShape(x), dtype: averagedDType(x.dtype) }],
+  chunking: { halo: () => 1 },
   gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]]], outputs: [[[-2, 10, -11, 3]]] }],
 });

@@ -1,4 +1,4 @@
-import { defineFunction } from '@opyard/core';
+import { ELEMENTWISE, defineFunction } from '@opyard/core';
 import type { FunctionGroup } from '../function-group.js';
 import { FLOATS, REALS, alike } from './arguments.js';
 import { asMap } from './lowering.js';
@@ -12,6 +12,7 @@ export const Relu = defineFunction({
   dtypes: REALS,
   infer: ([x]) => [alike({ x })],
   gradient: 'ReluGrad',
+  chunking: ELEMENTWISE,
   examples: [{ inputs: [[-1.5, 0.5, 2]], outputs: [[0, 0.5, 2]] }],
 });
 
@@ -23,6 +24,7 @@ export const ReluGrad = defineFunction({
   outputs: ['dx'],
   dtypes: REALS,
   infer: ([dy, x]) => [alike({ x, dy })],
+  chunking: ELEMENTWISE,
   examples: [
     {
       inputs: [
@@ -43,6 +45,7 @@ export const Sigmoid = defineFunction({
   dtypes: FLOATS,
   infer: ([x]) => [alike({ x })],
   gradient: 'SigmoidGrad',
+  chunking: ELEMENTWISE,
   examples: [{ inputs: [[-1, 0, 2]], outputs: [[0.26894142, 0.5, 0.88079708]] }],
 });
 
@@ -54,6 +57,7 @@ export const SigmoidGrad = defineFunction({
   outputs: ['dx'],
   dtypes: FLOATS,
   infer: ([dy, y]) => [alike({ y, dy })],
+  chunking: ELEMENTWISE,
   examples: [
     {
       inputs: [

@@ -1,5 +1,5 @@
 // The activations that scale x by a smooth step of x.
-import { defineFunction, z } from '@opyard/core';
+import { ELEMENTWISE, defineFunction, z } from '@opyard/core';
 import type { FunctionGroup } from '../function-group.js';
 import { FLOATS, alike } from './arguments.js';
 import { asMap } from './lowering.js';
@@ -17,6 +17,7 @@ export const Gelu = defineFunction({
   }),
   infer: ([x]) => [alike({ x })],
   gradient: 'auto',
+  chunking: ELEMENTWISE,
   examples: [
     { inputs: [[-1, 0, 2]], outputs: [[-0.15865525, 0, 1.95449974]] },
     { inputs: [[-1, 0, 2]], config: { approximate: 'tanh' }, outputs: [[-0.15880801, 0, 1.95459769]] },
@@ -33,6 +34,7 @@ export const Silu = defineFunction({
   dtypes: FLOATS,
   infer: ([x]) => [alike({ x })],
   gradient: 'auto',
+  chunking: ELEMENTWISE,
   examples: [{ inputs: [[-1, 0, 2]], outputs: [[-0.26894142, 0, 1.76159416]] }],
 });
 

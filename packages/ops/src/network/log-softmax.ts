@@ -3,6 +3,7 @@ import { workingDType } from '../accumulation.js';
 import { axisLast } from '../axis-last.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Vectorize } from '../primitives/functions.js';
+import { wholeAxis } from '../whole-axis.js';
 import { FLOATS, alike } from './arguments.js';
 
 /** The logarithm of Softmax. */
@@ -19,6 +20,7 @@ export const LogSoftmax = defineFunction({
     return [alike({ x })];
   },
   gradient: 'auto',
+  chunking: wholeAxis(3),
   examples: [{ inputs: [[1, 2, 3]], outputs: [[-2.40760596, -1.40760596, -0.40760596]] }],
 });
 

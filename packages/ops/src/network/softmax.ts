@@ -2,6 +2,7 @@ import { defineFunction, kernel, normalizeAxis, z, type DType, type TensorSpec }
 import { workingDType } from '../accumulation.js';
 import { HANDLES_ALL, needs, type FunctionGroup } from '../function-group.js';
 import { Map, Reduce, Vectorize } from '../primitives/functions.js';
+import { wholeAxis } from '../whole-axis.js';
 import { FLOATS, alike } from './arguments.js';
 import { SUM } from './lowering.js';
 
@@ -22,6 +23,7 @@ export const Softmax = defineFunction({
   config: alongAxis,
   infer: ([x], { axis }) => along(axis, alike({ x })),
   gradient: 'SoftmaxGrad',
+  chunking: wholeAxis(3),
   examples: [{ inputs: [[1, 2, 3]], outputs: [[0.09003057, 0.24472847, 0.66524096]] }],
 });
 
@@ -34,6 +36,7 @@ export const SoftmaxGrad = defineFunction({
   dtypes: FLOATS,
   config: alongAxis,
   infer: ([dy, y], { axis }) => along(axis, alike({ y, dy })),
+  chunking: wholeAxis(3),
   examples: [
     {
       inputs: [

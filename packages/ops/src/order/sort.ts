@@ -1,6 +1,7 @@
 import { BufferArg, OpyardError, defineFunction, kernel, kindOf, normalizeAxis, z } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { wholeAxis } from '../whole-axis.js';
 import { mergeSortInto } from './merge-sort.js';
 
 const alongAxis = z.object({ axis: z.int().default(-1).describe('The axis to sort along.') });
@@ -21,6 +22,7 @@ export const Sort = defineFunction({
   config: alongAxis,
   infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: x.dtype }],
   gradient: 'auto',
+  chunking: wholeAxis(8),
   examples: [
     { inputs: [[3, 1, 2, 1]], outputs: [[1, 1, 2, 3]] },
     {
@@ -39,6 +41,7 @@ export const ArgSort = defineFunction({
   outputs: ['indices'],
   config: alongAxis,
   infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: 'int64' }],
+  chunking: wholeAxis(8),
   examples: [{ inputs: [[3, 1, 2, 1]], outputs: [{ data: [1, 3, 2, 0], dtype: 'int64' }] }],
 });
 

@@ -57,6 +57,7 @@ export function defineReduction<Schema extends ConfigSchema>({
     inputs: ['x'],
     outputs: ['y'],
     infer: ([x], config) => [lower(x, config).output],
+    chunking: { calls: ([x], config, call) => call(Reduce, [x], lower(x, config).config) },
   });
   const portable = kernel(fn as FunctionDefinition, 'any', {
     handles: HANDLES_ALL,

@@ -7,8 +7,8 @@ const position = (name: 'ArgMin' | 'ArgMax', which: string, beats: '<' | '>', ex
     doc: `The flat position of the ${which} element over axes: the first of equals, and a NaN wins.`,
     config: overAxes,
     dtype: () => 'int64',
-    reduce: () => ({
-      load: '(x, index) => ({ best: x, index: int32(index) })',
+    reduce: (_, __, { count }) => ({
+      load: `(x, index) => ({ best: x, index: ${count > 2 ** 31 ? 'int64' : 'int32'}(index) })`,
       code: `(a, b) => {
         const earlier = b.index < a.index;
         const wins = isNaN(a.best) ? isNaN(b.best) & earlier

@@ -1,4 +1,5 @@
 import { defineFunction, kernel, kindOf, normalizeAxes, realOf, reducedShape, sizeOf, z } from '@opyard/core';
+import type { ConfigOutput, TensorSpec } from '@opyard/core';
 import { ROOT, meanDType, workingDType } from '../accumulation.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Reduce } from '../primitives/functions.js';
@@ -14,22 +15,7 @@ const withDdof = overAxes.extend({
  * added, which the sum of the distances reveals. The size of the mean then has no effect on the error.
  */
 function spread(name: 'Var' | 'Std', what: string, finish: string, expected: number) {
-  const fn = defineFunction({
-    name,
-    doc: `The ${what} over axes. It is accurate around any mean. Integers give float64.`,
-    inputs: ['x'],
-    outputs: ['y'],
-    config: withDdof,
-    infer: ([{ shape, dtype }], { axis, keepDims }) => [
-      { shape: reducedShape(shape, normalizeAxes(axis, shape.length), keepDims), dtype: realOf(meanDType(dtype)) },
-    ],
-    gradient: 'auto',
-    examples: [{ inputs: [[50_000, 50_004]], outputs: [expected] }],
-  });
-  const portable = kernel(fn, 'any', {
-    handles: HANDLES_ALL,
-    plan(inputs, outputs, { config: { axis, keepDims, ddof } }) {
-      const { shape, dtype } = inputs.at(0);
+  function passesOf({ shape, dtype }: TensorSpec, { axis, keepDims, ddof }: ConfigOutput<typeof withDdof>) {
       const working = workingDType(meanDType(dtype));
       const count = sizeOf(normalizeAxes(axis, shape.length).map((each) => shape[each]!));
       const times = (a: string, b: string) => (kindOf(dtype) === 'complex' ? `real(${a} * conj(${b}))` : `${a} * ${b}`);
@@ -38,7 +24,7 @@ function spread(name: 'Var' | 'Std', what: string, finish: string, expected: num
         distances: {
           axis,
           keepDims,
-          dtype: outputs.at(0).dtype,
+          dtype: realOf(meanDType(dtype)),
           commutative: true,
           constants: { count: Math.max(1, count), divisor: Math.max(0, count - ddof) },
           identity: { sum: 0, squares: 0 },
@@ -50,7 +36,28 @@ function spread(name: 'Var' | 'Std', what: string, finish: string, expected: num
           }`,
         },
       };
+  }
+  const fn = defineFunction({
+    name,
+    doc: `The ${what} over axes. It is accurate around any mean. Integers give float64.`,
+    inputs: ['x'],
+    outputs: ['y'],
+    config: withDdof,
+    infer: ([{ shape, dtype }], { axis, keepDims }) => [
+      { shape: reducedShape(shape, normalizeAxes(axis, shape.length), keepDims), dtype: realOf(meanDType(dtype)) },
+    ],
+    chunking: {
+      calls([x], config, call) {
+        const { mean, distances } = passesOf(x, config);
+        return call(Reduce, [x, ...call(Mean, [x], mean)], distances);
+      },
     },
+    gradient: 'auto',
+    examples: [{ inputs: [[50_000, 50_004]], outputs: [expected] }],
+  });
+  const portable = kernel(fn, 'any', {
+    handles: HANDLES_ALL,
+    plan: (inputs, _, { config }) => passesOf(inputs.at(0), config),
     calc(inputs, outputs, { plan, call, calc }) {
       const x = inputs.at(0).tensor;
       calc(Reduce, [x, ...call(Mean, [x], plan.mean)], outputs, plan.distances);

@@ -1,5 +1,5 @@
 import { defineFunction, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
-import type { ConfigOutput, DType, Example, Scalar } from '@opyard/core';
+import type { ConfigOutput, DType, Example, Scalar, TensorSpec } from '@opyard/core';
 import { loadAs, totalDType } from '../accumulation.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Scan } from '../primitives/functions.js';
@@ -28,6 +28,11 @@ interface Running<Schema> {
 
 function defineRunning<Schema extends typeof alongAxis | typeof withDType>(running: Running<Schema>) {
   const { name, doc, config, code, example } = running;
+  function scanOf(x: TensorSpec, given: object) {
+    const { axis, dtype = running.dtype(x.dtype) } = given as ConfigOutput<typeof withDType>;
+    const fold = { load: loadAs(dtype), code, identity: running.identity(dtype), commutative: true };
+    return { ...given, ...fold, axis: x.shape.length === 1 ? 0 : axis, dtype };
+  }
   const fn = defineFunction({
     name,
     doc,
@@ -39,16 +44,13 @@ function defineRunning<Schema extends typeof alongAxis | typeof withDType>(runni
       if (axis !== undefined) normalizeAxis(axis, x.shape.length);
       return [{ shape: axis === undefined ? [sizeOf(x.shape)] : x.shape, dtype }];
     },
+    chunking: { calls: ([x], given, call) => call(Scan, [x], scanOf(x, given)) },
     gradient: 'auto',
     examples: [example],
   });
   const portable = kernel(name, 'any', {
     handles: HANDLES_ALL,
-    plan(inputs, outputs, { config: given }) {
-      const { dtype } = outputs.at(0);
-      const axis = inputs.at(0).shape.length === 1 ? 0 : given.axis;
-      return { ...given, axis, dtype, load: loadAs(dtype), code, identity: running.identity(dtype), commutative: true };
-    },
+    plan: (inputs, _, { config: given }) => scanOf(inputs.at(0), given),
     calc: (inputs, outputs, { plan, calc }) => calc(Scan, [inputs.at(0).tensor], outputs, plan),
   });
   return [fn, portable] as const;
