@@ -1,1 +1,10 @@
-export {};
+// What `opyard/chunked` exports.
+export { ChunkedArray, type SaveOptions } from './chunked-array.js';
+export type { Progress } from './progress.js';
+export { chunked } from './session.js';
+export type { Chunked, ChunkedInput, ChunkedOptions, ComputeOptions, PlannedStage } from './session.js';
+
+// For a runner of one's own.
+export { runTask, type TaskOptions } from './tasks/run-task.js';
+export type { Runner } from './tasks/runner.js';
+export { TASK_FORMAT, locationsOf, parseTask, type Task } from './tasks/task.js';

@@ -5,10 +5,12 @@ export * from './device-api.js';
 export { BoundedCache, reshaped } from '@opyard/compiler';
 export { ELEMENTWISE, type FoldChunking, type HaloChunking } from './contract/chunking.js';
 export { holdsCallback, isRecord, parseConfig } from './contract/config.js';
+export type { ConfigFor } from './contract/call-types.js';
+export type { PerName } from './contract/function.js';
 export { signatureOf } from './primitives/signature.js';
 export type { ValueType } from '@opyard/compiler';
 export type { Capture } from './contract/device.js';
-export { checkDType, describeValue, messageOf, suggestion } from '@opyard/compiler';
+export { blame, checkDType, describeValue, messageOf, suggestion } from '@opyard/compiler';
 export { Runtime } from './runtime/runtime.js';
 
 export { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, shapeOf } from './primitives/declarations.js';

@@ -36,9 +36,7 @@ export interface CallsChunking<Inputs, Config> {
 
 /** The `chunking` of a declaration. */
 export type Chunking<Inputs = readonly (TensorSpec | undefined)[], Config = object> =
-  | HaloChunking<Inputs, Config>
-  | FoldChunking<Inputs, Config>
-  | CallsChunking<Inputs, Config>;
+  HaloChunking<Inputs, Config> | FoldChunking<Inputs, Config> | CallsChunking<Inputs, Config>;
 
 /** The chunking of a Function whose kernel is one Map. */
 export const ELEMENTWISE = { halo: () => 0, temporaries: 0 };

@@ -34,7 +34,16 @@ export function defineElementwise<const Inputs extends readonly string[], Name e
   for (const [name, { code, example, ...declared }] of Object.entries<Row>(rows)) {
     const config = { code };
     const infer = (specs: unknown) => inferMap(specs as TensorSpec[], config);
-    const fn = defineFunction({ name, ...shared, ...declared, inputs, outputs: ['y'], infer, chunking: ELEMENTWISE, examples: [example] });
+    const fn = defineFunction({
+      name,
+      ...shared,
+      ...declared,
+      inputs,
+      outputs: ['y'],
+      infer,
+      chunking: ELEMENTWISE,
+      examples: [example],
+    });
     functions[name as Name] = fn;
     kernels.push(
       kernel(fn as FunctionDefinition, 'any', {

@@ -1,4 +1,12 @@
-import { kernel, type AnyFunction, type DType, type Kernel, type KernelContext, type Offer, type Tensor } from '@opyard/core';
+import {
+  kernel,
+  type AnyFunction,
+  type DType,
+  type Kernel,
+  type KernelContext,
+  type Offer,
+  type Tensor,
+} from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { needs } from '../function-group.js';
 import { Accumulate } from '../primitives/functions.js';
@@ -49,5 +57,7 @@ export const portableCounting = countingKernels('any', {
   name: 'tiles',
   accepts: (_, offer) => needs(Accumulate, offer),
   count: (x, edges, counts, { call, calc }) =>
-    calc(Cast, [tally([binsOf(x, edges, call)], counts.size, '(bin) => bin', onTensors(call))], [counts], { dtype: 'int64' }),
+    calc(Cast, [tally([binsOf(x, edges, call)], counts.size, '(bin) => bin', onTensors(call))], [counts], {
+      dtype: 'int64',
+    }),
 });

@@ -41,7 +41,11 @@ export const Histogram = defineFunction({
 type Call = KernelContext['call'];
 
 /** Calls a Function on tensors, or on arrays that are computed a chunk at a time. */
-export type CallOn<Array> = (fn: Parameters<LazyCall>[0], inputs: readonly (Array | number)[], config: object) => Array[];
+export type CallOn<Array> = (
+  fn: Parameters<LazyCall>[0],
+  inputs: readonly (Array | number)[],
+  config: object,
+) => Array[];
 
 /** A kernel's `call`, for code that serves both. */
 export const onTensors = (call: Call) => call as CallOn<Tensor>;
@@ -63,7 +67,12 @@ export const comparedAs = (dtype: DType): DType => (dtype === 'float32' || bytes
  * The `bins + 1` edges between two scalar tensors or two numbers, rounded as `numpy.linspace` rounds them: at each step
  * if the limits are a float image's own, and otherwise once. For integers, each is the first integer of its bin.
  */
-export function edgesOf<Array>(dtype: DType, bins: number, limits: readonly (Array | number)[], call: CallOn<Array>): Array {
+export function edgesOf<Array>(
+  dtype: DType,
+  bins: number,
+  limits: readonly (Array | number)[],
+  call: CallOn<Array>,
+): Array {
   const [float, given] = [kindOf(dtype) === 'float', typeof limits[0] === 'number'];
   const limit = (name: string) => `float64(${given ? name : `${name}.at()`})`;
   const kernel = /* js */ `
@@ -107,7 +116,12 @@ export function countBetween(x: TensorSpec, edges: TensorSpec, call: LazyCall): 
 }
 
 /** How often the kernel code `binOf` gives each bin. */
-export function tally<Array extends TensorSpec>(inputs: Array[], bins: number, binOf: string, call: CallOn<Array>): Array {
+export function tally<Array extends TensorSpec>(
+  inputs: Array[],
+  bins: number,
+  binOf: string,
+  call: CallOn<Array>,
+): Array {
   const dtype = sizeOf(inputs[0]!.shape) < 2 ** 32 ? 'uint32' : 'int64';
   const code = `(...values) => ({ at: (${binOf})(...values), value: 1 })`;
   return call(Accumulate, inputs, { shape: [bins], dtype, code })[0]!;

@@ -1,5 +1,14 @@
 import { bytesOf, defineFunction, isInexact, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
-import type { AnyFunction, Chunking, ConfigInput, ConfigOutput, ConfigSchema, DType, Example, Kernel } from '@opyard/core';
+import type {
+  AnyFunction,
+  Chunking,
+  ConfigInput,
+  ConfigOutput,
+  ConfigSchema,
+  DType,
+  Example,
+  Kernel,
+} from '@opyard/core';
 import type { KernelContext, Tensor, TensorSpec, TraitTypes } from '@opyard/core';
 import { Cast } from '../elementwise/functions.js';
 import { REAL_DTYPES, asVolume, averagedDType, border, extents, imageShape, inDType, perAxis } from './image.js';

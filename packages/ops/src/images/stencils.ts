@@ -20,7 +20,11 @@ export const Convolve = defineFunction({
     }
     return [{ shape: x.shape, dtype: averagedDType(x.dtype) }];
   },
-  chunking: { halo: (_, [, weights]) => weights.shape.map((length) => length >> 1), whole: ['weights'], temporaries: 3 },
+  chunking: {
+    halo: (_, [, weights]) => weights.shape.map((length) => length >> 1),
+    whole: ['weights'],
+    temporaries: 3,
+  },
   gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]], [[1, 0, -1]]], outputs: [[[-2, 6, 5, -3]]] }],
 });

@@ -16,26 +16,26 @@ const withDdof = overAxes.extend({
  */
 function spread(name: 'Var' | 'Std', what: string, finish: string, expected: number) {
   function passesOf({ shape, dtype }: TensorSpec, { axis, keepDims, ddof }: ConfigOutput<typeof withDdof>) {
-      const working = workingDType(meanDType(dtype));
-      const count = sizeOf(normalizeAxes(axis, shape.length).map((each) => shape[each]!));
-      const times = (a: string, b: string) => (kindOf(dtype) === 'complex' ? `real(${a} * conj(${b}))` : `${a} * ${b}`);
-      return {
-        mean: { axis, keepDims: true, dtype: working },
-        distances: {
-          axis,
-          keepDims,
-          dtype: realOf(meanDType(dtype)),
-          commutative: true,
-          constants: { count: Math.max(1, count), divisor: Math.max(0, count - ddof) },
-          identity: { sum: 0, squares: 0 },
-          load: `(x, mean) => { const d = ${working}(x) - mean; return { sum: d, squares: ${times('d', 'd')} }; }`,
-          code: '(a, b) => ({ sum: a.sum + b.sum, squares: a.squares + b.squares })',
-          store: `({ sum, squares }) => {
+    const working = workingDType(meanDType(dtype));
+    const count = sizeOf(normalizeAxes(axis, shape.length).map((each) => shape[each]!));
+    const times = (a: string, b: string) => (kindOf(dtype) === 'complex' ? `real(${a} * conj(${b}))` : `${a} * ${b}`);
+    return {
+      mean: { axis, keepDims: true, dtype: working },
+      distances: {
+        axis,
+        keepDims,
+        dtype: realOf(meanDType(dtype)),
+        commutative: true,
+        constants: { count: Math.max(1, count), divisor: Math.max(0, count - ddof) },
+        identity: { sum: 0, squares: 0 },
+        load: `(x, mean) => { const d = ${working}(x) - mean; return { sum: d, squares: ${times('d', 'd')} }; }`,
+        code: '(a, b) => ({ sum: a.sum + b.sum, squares: a.squares + b.squares })',
+        store: `({ sum, squares }) => {
             const corrected = isFinite(squares) ? max(squares - ${times('(sum / count)', 'sum')}, 0) : squares;
             return ${finish}(corrected / divisor);
           }`,
-        },
-      };
+      },
+    };
   }
   const fn = defineFunction({
     name,

@@ -1,0 +1,95 @@
+// A job: makes the arrays that a plan writes, runs it, and finishes its outputs.
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Runtime } from '@opyard/core';
+import { createZarr, openZarr, type ZarrDraft } from '@opyard/io';
+import type { ChunkedArray, Origin, SaveOptions } from './chunked-array.js';
+import { hashOf, identityOf } from './identity.js';
+import type { Stored } from './plan/graph.js';
+import { functionsOf, type Plan } from './plan/plan.js';
+import type { Progress } from './progress.js';
+import { runStages } from './stages.js';
+import { inProcess, type Runner } from './tasks/runner.js';
+
+/** A session's options, with the defaults filled in. */
+export interface Settings {
+  readonly memory: number;
+  readonly device: string;
+  readonly scratch?: string | undefined;
+  readonly version?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** What a job gives: each array, and where it is saved, if it is. */
+export interface Request extends SaveOptions {
+  readonly arrays: readonly ChunkedArray[];
+  readonly out: readonly (string | null | undefined)[];
+}
+
+/** Where a job's tasks are done. */
+async function openRunner(rt: Runtime, { device, memory }: Settings): Promise<Runner> {
+  return inProcess(rt, device, memory);
+}
+
+const inside = (folder: string, name: string) => `${folder.replace(/\/+$/, '')}/${name}`;
+
+/** The folder for what stages hand on. It lasts until the job is done, unless it is temporary. */
+async function scratchOf({ scratch }: Settings, firstOutput: ZarrDraft | undefined) {
+  const folder = scratch ?? (firstOutput && inside(firstOutput.location, '.opyard-scratch'));
+  if (folder !== undefined) return { folder, [Symbol.asyncDispose]: async () => {} };
+  const temporary = await mkdtemp(join(tmpdir(), 'opyard-'));
+  return { folder: temporary, [Symbol.asyncDispose]: () => rm(temporary, { recursive: true, force: true }) };
+}
+
+/** Runs a plan, and gives where each of its results then is. */
+export async function runJob(rt: Runtime, plan: Plan, request: Request, settings: Settings): Promise<Origin[]> {
+  const { arrays, out, overwrite, compression } = request;
+  const { scratch, version, signal, onProgress } = settings;
+  signal?.throwIfAborted();
+  const runner = await openRunner(rt, settings);
+  await using _ = { [Symbol.asyncDispose]: () => runner.close() };
+  const canResume = scratch !== undefined || out.some(Boolean);
+  const identity = canResume ? await identityOf(rt, arrays, version) : randomUUID();
+
+  // An output's values do not depend on the plan, so its chunks are kept whatever the memory or the runner.
+  const drafts = new Map<Stored, ZarrDraft>();
+  for (const [i, result] of plan.results.entries()) {
+    const { shape, dtype, chunks } = result;
+    const job = hashOf([identity, i, chunks, compression]);
+    if (out[i]) drafts.set(result, await createZarr(out[i], { shape, dtype, chunks, overwrite, compression, job }));
+  }
+  const outputs = [...drafts.values()];
+  await using place = await scratchOf(settings, outputs[0]);
+  let job = identity;
+  for (const stage of plan.stages) {
+    for (const [i, array] of stage.outputs.entries()) {
+      const { shape, dtype, chunks } = array;
+      job = hashOf([job, functionsOf(stage), stage.kind === 'pass' && stage.block, i, shape, dtype, chunks]);
+      if (!plan.used.has(array) || drafts.has(array)) continue;
+      drafts.set(array, await createZarr(inside(place.folder, `${job}.zarr`), { shape, dtype, chunks, job }));
+    }
+  }
+
+  await runStages(plan, { rt, runner, draftOf: (array) => drafts.get(array)!, signal, onProgress });
+
+  const origins: Origin[] = [];
+  for (const [i, result] of plan.results.entries()) {
+    if (out[i]) continue;
+    const array = result.source
+      ? await openZarr(result.source.location, { level: result.source.level })
+      : drafts.get(result)!;
+    const bytes = await array.read(
+      result.shape.map(() => 0),
+      result.shape,
+    );
+    origins[i] = { kind: 'memory', bytes: Promise.resolve(bytes) };
+  }
+  for (const draft of outputs) await draft.finish();
+  if (scratch !== undefined) for (const draft of drafts.values()) if (!outputs.includes(draft)) await draft.remove();
+  for (const [i, location] of out.entries())
+    if (location) origins[i] = { kind: 'zarr', array: await openZarr(location, { concurrency: 1 }), level: undefined };
+  return origins;
+}

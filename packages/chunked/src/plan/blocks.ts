@@ -1,0 +1,77 @@
+// Chooses the block that each task of a stage does.
+import { sizeOf, type Shape } from '@opyard/core';
+import { gridOf } from '../boxes.js';
+import { TASKS_AT_ONCE } from '../tasks/runner.js';
+import type { Blocking, Step } from './graph.js';
+import { footprintOf } from './uses.js';
+
+/** A task that goes through this many bytes takes far longer than it does to start. */
+const WORTH_A_TASK = 2 ** 25;
+/** Beyond that, a block is doubled only if it spares this much of the work, as it does with a wide halo. */
+const WORTH_DOUBLING = 0.85;
+/** A unit is halved at most this often: each halving reads the same chunks twice as often. */
+const MOST_HALVINGS = 6;
+const MOST_UNITS = 1024;
+
+/** What a stage asks of its blocks. */
+export interface Wishes {
+  /** The natural piece. A block is a whole number of these, unless one is too large for the memory. */
+  readonly grain: Shape;
+  /** The grain may not be cut. */
+  readonly fixed?: boolean;
+  /** The part of the memory to aim for, where later stages are fused to blocks of this size. */
+  readonly share?: number;
+  /** Whether a block may have this shape. */
+  readonly allows?: (block: Shape) => boolean;
+}
+
+/** The bounds of a job. */
+export interface Bounds extends Pick<Blocking, 'copies'> {
+  readonly memory: number;
+  /** Blocks do not grow so far that a stage has fewer tasks than this. */
+  readonly tasks: number;
+}
+
+/** The memory that some tasks at once take. */
+export function memoryOf(step: Step, blocking: Blocking, tasks = 1): number {
+  const { held, working } = footprintOf(step, blocking);
+  return tasks * held + working;
+}
+
+function best(candidates: readonly Shape[], measure: (block: Shape) => number): Shape | undefined {
+  // Of equals the last axis wins, along which memory is contiguous.
+  return candidates.toReversed().toSorted((a, b) => measure(a) - measure(b))[0];
+}
+
+/** The best block within the bounds, or if there is none the smallest. */
+export function blockingOf(step: Step, wishes: Wishes, bounds: Bounds): Blocking {
+  const { grain, fixed = false, share = 1, allows = () => true } = wishes;
+  const [room, { copies }] = [bounds.memory * share, bounds];
+  const alone = (block: Shape) => memoryOf(step, { block, unit: block, copies });
+  let unit: Shape = grain.map((length, axis) => Math.max(1, Math.min(length, step.shape[axis]!)));
+  for (let halvings = 0; !fixed && halvings < MOST_HALVINGS && alone(unit) > room; halvings++) {
+    const halves = unit.flatMap((length, axis) => (length > 1 ? [unit.with(axis, Math.ceil(length / 2))] : []));
+    // Chunks are cut across their first axes first, which leaves their rows whole.
+    const smaller = best(halves.filter(allows).reverse(), alone);
+    if (!smaller || alone(smaller) >= alone(unit)) break;
+    unit = smaller;
+  }
+
+  const tasksOf = (block: Shape) => sizeOf(gridOf(step.shape, block));
+  const costOf = (block: Shape) => footprintOf(step, { block, unit, copies }).cost;
+  const rateOf = (block: Shape) => costOf(block) / sizeOf(block);
+  const isPossible = (block: Shape) =>
+    allows(block) &&
+    tasksOf(block) >= bounds.tasks &&
+    sizeOf(gridOf(block, unit)) <= MOST_UNITS &&
+    memoryOf(step, { block, unit, copies }, Math.min(TASKS_AT_ONCE, tasksOf(block))) <= room;
+  for (let block = unit; ;) {
+    const doubles = step.shape.flatMap((length, axis) =>
+      block[axis]! < length ? [block.with(axis, Math.min(length, 2 * block[axis]!))] : [],
+    );
+    const larger = best(doubles.filter(isPossible), rateOf);
+    if (!larger || (costOf(block) >= WORTH_A_TASK && rateOf(larger) > WORTH_DOUBLING * rateOf(block)))
+      return { block, unit, copies };
+    block = larger;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Runtime } from '@opyard/core';
+import { runTask } from './run-task.js';
+import { OpenArrays } from './store.js';
+import type { Task } from './task.js';
+
+/** Where a job's tasks are done. */
+export interface Runner {
+  /**
+   * Does some tasks of one stage, in any order, and tells `onDone` the index of each. It rejects with the first
+   * failure, or with the signal's reason.
+   */
+  run(tasks: readonly Task[], onDone: (index: number) => void, signal?: AbortSignal): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** One task reads while another computes and a third writes. */
+export const TASKS_AT_ONCE = 3;
+
+/** Does tasks in this process, as many at once as `memory` allows. */
+export function inProcess(rt: Runtime, device: string, memory: number): Runner {
+  async function run(tasks: readonly Task[], onDone: (index: number) => void, signal?: AbortSignal): Promise<void> {
+    const { held, working } = tasks[0]!.bytes;
+    // Computing does not wait, so only one task at a time has its working memory.
+    const lanes = Math.max(1, Math.min(TASKS_AT_ONCE, Math.floor((memory - working) / held)));
+    const arrays = new OpenArrays();
+    let next = 0;
+    const failures: unknown[] = [];
+    async function lane(): Promise<void> {
+      while (next < tasks.length && failures.length === 0) {
+        signal?.throwIfAborted();
+        const index = next++;
+        await runTask(rt, tasks[index]!, { device, arrays });
+        onDone(index);
+      }
+    }
+    await Promise.all(Array.from({ length: lanes }, () => lane().catch((error: unknown) => failures.push(error))));
+    if (failures.length > 0) throw failures[0];
+  }
+  return { run, close: async () => {} };
+}
