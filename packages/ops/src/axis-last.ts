@@ -1,6 +1,6 @@
 import { BufferArg, normalizeAxis } from '@opyard/core';
 
-/** An argument with one of its axes moved to the end, where a Vectorize works along it. */
+/** An argument with one of its axes moved to the end, where a Vectorize or a sort works along it. */
 export function axisLast(arg: BufferArg, given: number): BufferArg {
   const axes = [...arg.shape.keys()];
   const axis = normalizeAxis(given, axes.length);

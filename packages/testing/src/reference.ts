@@ -5,7 +5,6 @@ import {
   sizeOf,
   type DType,
   type TensorSpec,
-  OpyardError,
   decodeArray,
   encodeArray,
   formatSpec,
@@ -15,6 +14,7 @@ import {
 } from '@opyard/core';
 import type { Findings } from './findings.js';
 import type { Subject } from './subject.js';
+import { hasCode } from './trial.js';
 import { formatCase, isValues, valuesOf, type Case, type Input, type Sparse, type Values } from './values.js';
 
 /** An input as a reference gets it. `data` is flat and row-major, with complex parts interleaved. */
@@ -100,7 +100,7 @@ export function oracleOf(subject: Subject, findings: Findings, reference: Refere
       const result = await reference(inputs as never, parseConfig(subject.fn.config, call.config) as never);
       return outputsOf(subject, result, subject.outputsOf(call)!);
     } catch (error) {
-      if (error instanceof OpyardError && ['OUT_OF_RANGE', 'BAD_ARGUMENT'].includes(error.code)) return undefined;
+      if (hasCode(error, 'OUT_OF_RANGE', 'BAD_ARGUMENT')) return undefined;
       if (!reported)
         findings.fault(`Its reference fails for ${formatCase(subject.fn.name, call)}. ${messageOf(error)}`);
       reported = true;

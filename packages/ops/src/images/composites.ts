@@ -1,5 +1,6 @@
 // Filters that are a little arithmetic on the results of others.
 import { defineFunction, kernel, z } from '@opyard/core';
+import { HANDLES_ALL_BUT_OVERLAP } from '../function-group.js';
 import { Map } from '../primitives/functions.js';
 import { REAL_DTYPES, averagedDType, border, extents, perAxis } from './image.js';
 import { GaussianBlur, MaximumFilter, MinimumFilter, Sobel, gaussianRadius, overBox } from './separable.js';
@@ -55,12 +56,10 @@ export const TopHat = defineFunction({
   examples: [{ inputs: [[[2, 2, 9, 3, 3]]], config: { radius: 1 }, outputs: [[[0, 0, 6, 0, 0]]] }],
 });
 
-const handles = { strided: true, add: true, wholeOutput: true };
-
 /** The kernels of this file's Functions, and of Sobel's magnitude. */
 export const compositeKernels = [
   kernel(DifferenceOfGaussians, 'any', {
-    handles,
+    handles: HANDLES_ALL_BUT_OVERLAP,
     calc(inputs, outputs, context) {
       if (isWideInteger(inputs.at(0).dtype)) return inFloat64(DifferenceOfGaussians, inputs, outputs, context);
       const {
@@ -73,7 +72,7 @@ export const compositeKernels = [
     },
   }),
   kernel(TopHat, 'any', {
-    handles,
+    handles: HANDLES_ALL_BUT_OVERLAP,
     calc(inputs, outputs, { config, call, calc }) {
       const x = inputs.at(0).tensor;
       const [opened] = call(MaximumFilter, call(MinimumFilter, [x], config), config);
@@ -82,7 +81,7 @@ export const compositeKernels = [
   }),
   kernel(Sobel, 'any', {
     name: 'magnitude',
-    handles,
+    handles: HANDLES_ALL_BUT_OVERLAP,
     accepts: (_, { axis }) => axis === undefined || 'takes no axis',
     calc(inputs, outputs, { config, call, calc }) {
       const x = inputs.at(0).tensor;

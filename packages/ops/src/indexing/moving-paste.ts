@@ -9,7 +9,7 @@ import {
   type Shape,
   type Tensor,
 } from '@opyard/core';
-import type { FunctionGroup } from '../function-group.js';
+import { IN_PLACE, type FunctionGroup } from '../function-group.js';
 import { Paste, pasteAnew } from '../movement/crop.js';
 import { cornerCode } from '../movement/moving-corner.js';
 import { Generate, Map } from '../primitives/functions.js';
@@ -56,7 +56,7 @@ export const scatteringPaste = <Context extends Pick<KernelContext, 'call'>>(
 ): Kernel =>
   kernel(Paste, device, {
     name: store ? 'stored' : 'scattered',
-    handles: { strided: true, overlap: 'elementwise', wholeOutput: true },
+    handles: IN_PLACE,
     accepts: (inputs) => inputs[2] !== undefined || 'it is for a corner in a tensor',
     plan: (inputs) => planOf(inputs.at(0).shape, inputs.at(1).shape),
     calc(inputs, outputs, context) {

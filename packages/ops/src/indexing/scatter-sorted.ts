@@ -1,9 +1,9 @@
 // Scatter on the primitives. The updates are sorted by position, and each output element gathers its own: no atomics,
 // and one order of summation.
 import { BufferArg, kernel } from '@opyard/core';
-import type { BufferArgs, ConfigOutput, Handles, KernelContext, Tensor } from '@opyard/core';
+import type { BufferArgs, ConfigOutput, KernelContext, Tensor } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import type { FunctionGroup } from '../function-group.js';
+import { IN_PLACE, type FunctionGroup } from '../function-group.js';
 import { copyInto } from '../movement/parts.js';
 import { SEARCH } from '../order/search.js';
 import { ArgSort } from '../order/sort.js';
@@ -102,9 +102,6 @@ export interface Scatterer<Own> {
   /** Assigns updates to the rows of `y` and touches no others, which no primitive can. False if it cannot either. */
   readonly put?: (y: Tensor, sorted: Sorted, context: Own) => boolean;
 }
-
-/** For kernels of Scatter, which must be given `x` itself as `y` to work in place. */
-export const IN_PLACE: Handles = { wholeOutput: true, strided: true, overlap: 'elementwise' };
 
 /** The `calc` of a kernel that handles {@link IN_PLACE}. */
 export function scatterSorted<Own extends Context>(

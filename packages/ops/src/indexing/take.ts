@@ -5,12 +5,13 @@ import {
   kernel,
   normalizeAxis,
   z,
+  type BufferArgs,
   type KernelContext,
   type Tensor,
 } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
-import { around, positionsOf, selectedShape } from './indices.js';
+import { around, positionsOf, selectedShape, type PositionsOf } from './indices.js';
 
 /** The slices at given indices along an axis. */
 export const Take = defineFunction({
@@ -55,12 +56,20 @@ export function gather(x: Tensor, positions: Tensor, y: BufferArg, given: number
   along(rowsOf(x, length), positions.reshape([positions.size]), merged, 1);
 }
 
+/** The `calc` of a kernel of Take that finds its positions by `locate`. */
+export function takeAt<Context extends KernelContext<{ axis: number }>>(
+  inputs: BufferArgs,
+  outputs: BufferArgs,
+  context: Context,
+  locate: PositionsOf<Context>,
+): void {
+  const [x, { axis }] = [inputs.at(0).tensor, context.config];
+  gather(x, locate(context, inputs.at(1), around(x.shape, axis)[1], 'int32'), outputs.at(0), axis, context.calc);
+}
+
 const take = kernel(Take, 'any', {
   handles: HANDLES_ALL,
-  calc(inputs, outputs, context) {
-    const [x, { axis }] = [inputs.at(0).tensor, context.config];
-    gather(x, positionsOf(context, inputs.at(1), around(x.shape, axis)[1], 'int32'), outputs.at(0), axis, context.calc);
-  },
+  calc: (inputs, outputs, context) => takeAt(inputs, outputs, context, positionsOf),
 });
 
 export const taking = { functions: { Take }, kernels: [take] } satisfies FunctionGroup;

@@ -1,6 +1,6 @@
 import { OpyardError, defineFunction, formatSpec, kernel, normalizeAxis, resultType, sameShape, z } from '@opyard/core';
-import type { FunctionGroup } from '../function-group.js';
-import { HANDLES_FOR_PARTS, copyInto, partOf } from './parts.js';
+import { HANDLES_ALL_BUT_OVERLAP, type FunctionGroup } from '../function-group.js';
+import { copyInto, partOf } from './parts.js';
 
 /** The inputs joined along an axis. */
 export const Concat = defineFunction({
@@ -26,7 +26,7 @@ export const Concat = defineFunction({
 
 // A copy for each input, so that no limit on a dispatch's bindings limits their number.
 const concat = kernel(Concat, 'any', {
-  handles: HANDLES_FOR_PARTS,
+  handles: HANDLES_ALL_BUT_OVERLAP,
   calc(inputs, outputs, { config, calc }) {
     const y = outputs.at(0);
     const axis = normalizeAxis(config.axis, y.shape.length);

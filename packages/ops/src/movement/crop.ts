@@ -1,7 +1,7 @@
 import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { AxisSlice, BufferArgs, KernelContext, Shape, TensorSpec } from '@opyard/core';
 import { Copy } from '../elementwise/copy.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { HANDLES_ALL, IN_PLACE, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 import { checkCorner, cornerCode, movedIndex } from './moving-corner.js';
 import { Pad, checkPerAxis } from './pad.js';
@@ -113,7 +113,7 @@ const cropGrad = kernel(CropGrad, 'any', {
 
 const paste = kernel(Paste, 'any', {
   accepts: isFixed,
-  handles: { strided: true, overlap: 'elementwise', wholeOutput: true },
+  handles: IN_PLACE,
   plan: (inputs, _, { config }) => windowOf(inputs.at(0), config.corner!, inputs.at(1).shape),
   calc(inputs, outputs, { plan, calc }) {
     const [x, patch, y] = [inputs.at(0).tensor, inputs.at(1), outputs.at(0).tensor];

@@ -3,10 +3,10 @@ import type { AxisSlice, Shape, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { Full } from '../creation/full.js';
 import { Copy } from '../elementwise/copy.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { HANDLES_ALL, HANDLES_ALL_BUT_OVERLAP, type FunctionGroup } from '../function-group.js';
 import { Generate } from '../primitives/functions.js';
 import { SOURCES, foldingCode, mode } from './pad-modes.js';
-import { HANDLES_FOR_PARTS, copyInto, partOf } from './parts.js';
+import { copyInto, partOf } from './parts.js';
 
 type Pads = readonly (readonly [number, number])[];
 
@@ -91,7 +91,7 @@ function repeating(how: keyof typeof SOURCES, slices: readonly AxisSlice[], shap
 }
 
 const pad = kernel(Pad, 'any', {
-  handles: HANDLES_FOR_PARTS,
+  handles: HANDLES_ALL_BUT_OVERLAP,
   plan(_, outputs, { config }) {
     const { shape } = outputs.at(0);
     const interior = interiorOf(shape, config.pads);

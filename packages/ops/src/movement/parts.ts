@@ -1,10 +1,7 @@
 // What Functions that write their result a part at a time have in common.
 import { BufferArg, OpyardError, kindOf, resultType } from '@opyard/core';
-import type { AxisSlice, DTypeKind, Handles, KernelContext, Tensor, TensorSpec } from '@opyard/core';
+import type { AxisSlice, DTypeKind, KernelContext, Tensor, TensorSpec } from '@opyard/core';
 import { Map } from '../primitives/functions.js';
-
-/** For a kernel that writes each element of its output once, but in several calls: no input may overlap it. */
-export const HANDLES_FOR_PARTS: Handles = { strided: true, add: true, wholeOutput: true };
 
 /** A part of an output, with its mode. */
 export const partOf = ({ tensor, mode }: BufferArg, slices: readonly AxisSlice[]): BufferArg =>

@@ -1,7 +1,7 @@
 import { BufferArg, OpyardError, defineFunction, kernel, normalizeAxis, sizeOf, z } from '@opyard/core';
 import type { AxisSlice, ConfigOutput, Shape } from '@opyard/core';
-import type { FunctionGroup } from '../function-group.js';
-import { HANDLES_FOR_PARTS, copyInto, partOf } from './parts.js';
+import { HANDLES_ALL_BUT_OVERLAP, type FunctionGroup } from '../function-group.js';
+import { copyInto, partOf } from './parts.js';
 
 const rolls = z.object({
   shift: z.axes().describe('How many places elements move toward the end: one number, or one for each axis given.'),
@@ -41,7 +41,7 @@ export const Roll = defineFunction({
 });
 
 const roll = kernel(Roll, 'any', {
-  handles: HANDLES_FOR_PARTS,
+  handles: HANDLES_ALL_BUT_OVERLAP,
   // Each axis that moves cuts every block in two, which change places.
   plan(inputs, _, { config }) {
     const { shape, shifts } = shiftsOf(inputs.at(0).shape, config);

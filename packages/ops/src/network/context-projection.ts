@@ -1,10 +1,10 @@
 import { BufferArg, OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
 import type { ConfigOutput, TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { HANDLES_ALL, HANDLES_ALL_BUT_OVERLAP, type FunctionGroup } from '../function-group.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { REALS, promoted, twoAxes } from './arguments.js';
-import { HANDLES_ALL_BUT_OVERLAP, SUM } from './lowering.js';
+import { SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';
 
 const LONGEST = 2 ** 24;

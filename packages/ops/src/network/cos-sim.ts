@@ -1,9 +1,9 @@
 import { defineFunction, kernel, z, type DType, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { HANDLES_ALL, HANDLES_ALL_BUT_OVERLAP, type FunctionGroup } from '../function-group.js';
 import { Map, Reduce } from '../primitives/functions.js';
 import { FLOATS, expectShape, promoted, twoAxes } from './arguments.js';
-import { HANDLES_ALL_BUT_OVERLAP, SUM } from './lowering.js';
+import { SUM } from './lowering.js';
 
 const scaling = z.object({ scale: z.number().default(1).describe('Multiplies each cosine.') });
 

@@ -1,12 +1,9 @@
 // What the layers' portable kernels have in common.
 import { kernel } from '@opyard/core';
-import type { AnyFunction, BufferArgs, ConfigInput, ConfigOutput, DType, Handles, Kernel } from '@opyard/core';
+import type { AnyFunction, BufferArgs, ConfigInput, ConfigOutput, DType, Kernel } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
 import { HANDLES_ALL } from '../function-group.js';
 import { Generate, Map } from '../primitives/functions.js';
-
-/** For a kernel that writes its outputs in several calls: a later one must still find the inputs as they were. */
-export const HANDLES_ALL_BUT_OVERLAP: Handles = { ...HANDLES_ALL, overlap: false };
 
 /** The config of a Reduce that adds up. */
 export const SUM = { code: '(a, b) => a + b', identity: 0, commutative: true };

@@ -1,9 +1,9 @@
 import { defineFunction, kernel, type TensorSpec } from '@opyard/core';
 import { workingDType } from '../accumulation.js';
-import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { HANDLES_ALL, HANDLES_ALL_BUT_OVERLAP, type FunctionGroup } from '../function-group.js';
 import { Generate, Reduce } from '../primitives/functions.js';
 import { REALS, expectShape, promoted, twoAxes } from './arguments.js';
-import { HANDLES_ALL_BUT_OVERLAP, SUM } from './lowering.js';
+import { SUM } from './lowering.js';
 import { EXAMPLE_BATCH, checkOffsets, locate } from './sequences.js';
 
 /** The filter's gradient is summed over this many rows at a time. */

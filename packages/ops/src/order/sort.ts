@@ -1,5 +1,6 @@
-import { BufferArg, OpyardError, defineFunction, kernel, kindOf, normalizeAxis, z } from '@opyard/core';
+import { OpyardError, defineFunction, kernel, kindOf, normalizeAxis, z } from '@opyard/core';
 import type { TensorSpec } from '@opyard/core';
+import { axisLast } from '../axis-last.js';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
 import { wholeAxis } from '../whole-axis.js';
 import { mergeSortInto } from './merge-sort.js';
@@ -53,12 +54,8 @@ const kernels = [Sort, ArgSort].flatMap((fn) => [
     handles: HANDLES_ALL,
     accepts: ([{ shape }], { axis }) =>
       normalizeAxis(axis, shape.length) < shape.length - 1 || 'it is for axes before the last',
-    calc(inputs, outputs, { config, calc }) {
-      const [x, y] = [inputs.at(0), outputs.at(0)];
-      const axis = normalizeAxis(config.axis, x.shape.length);
-      const order = [...[...x.shape.keys()].toSpliced(axis, 1), axis];
-      calc(fn, [x.tensor.transpose(order)], [new BufferArg(y.tensor.transpose(order), y.mode)]);
-    },
+    calc: (inputs, outputs, { config: { axis }, calc }) =>
+      calc(fn, [axisLast(inputs.at(0), axis)], [axisLast(outputs.at(0), axis)]),
   }),
   kernel(fn, 'any', {
     handles: HANDLES_ALL,

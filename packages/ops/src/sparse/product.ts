@@ -21,6 +21,10 @@ export interface RowProduct {
 export const oneIsSparse = ([a, b]: readonly BufferArg[]): true | string =>
   !a?.sparse !== !b?.sparse || 'it needs one sparse factor and one dense';
 
+/** The lines of the sparse factor that each make one row of a {@link RowProduct}. */
+export const linesOf = (a: BufferArg, b: BufferArg, { transposeA, transposeB }: Context['config']): SparseLines =>
+  a.sparse ? a.sparse.lines(transposeA ? 1 : 0) : b.sparse!.lines(transposeB ? 0 : 1);
+
 /**
  * Does any MatMul with one sparse factor as a {@link RowProduct} of contiguous tensors of the output's dtype.
  * Neighbouring elements then take the same entries, which is worth the copies that another layout needs.
@@ -34,13 +38,12 @@ export function byRows(
   const { transposeA, transposeB } = context.config;
   const [a, b, { tensor, dtype, mode }] = [inputs.at(0), inputs.at(1), outputs.at(0)];
   const [matrix, other, swapped] = a.sparse ? [a.sparse, b.tensor, transposeB] : [b.sparse!, a.tensor, transposeA];
-  const byRow = a.sparse ? !transposeA : transposeB;
   const [y, dense] = [leading(tensor, !a.sparse), leading(other, !a.sparse !== swapped)];
   const width = sizeOf(y.shape.slice(1));
   const asRows = (x: Tensor) => x.reshape([x.shape[0]!, width]);
   const sums = y.layout.contiguous ? y : context.empty(y.shape, dtype);
   multiply({
-    lines: matrix.lines(byRow ? 0 : 1),
+    lines: linesOf(a, b, context.config),
     values: packed(matrix.values, dtype, context),
     dense: asRows(packed(dense, dtype, context)),
     y: new BufferArg(asRows(sums), sums === y ? mode : 'assign'),
@@ -139,10 +142,10 @@ export const sparseProductInTiles = kernel(MatMul, 'any', {
   name: 'sparse-tiles',
   priority: -2,
   handles: { ...HANDLES_ALL, sparse: true },
-  accepts(inputs, { transposeA, transposeB }, offer) {
+  accepts(inputs, config, offer) {
     if (oneIsSparse(inputs) !== true) return oneIsSparse(inputs);
     const [a, b] = inputs;
-    const { longest, indptr } = (a.sparse ?? b.sparse!).lines((a.sparse ? !transposeA : transposeB) ? 0 : 1);
+    const { longest, indptr } = linesOf(a, b, config);
     if (sizeOf(offer.outputs[0]!.shape) < STRIP * (indptr.size - 1)) return `it needs ${STRIP} results for each line`;
     return longest <= 4 * BLOCK ? needs(Tiles, offer) : 'a line has too many entries';
   },

@@ -1,6 +1,7 @@
 // Felzenszwalb and Huttenlocher's method: squared distances are separable, so each axis takes one pass.
-import { OpyardError, defineFunction, formatSpec, kernel, z } from '@opyard/core';
+import { defineFunction, kernel, z } from '@opyard/core';
 import { HANDLES_ALL, type FunctionGroup } from '../function-group.js';
+import { checkPerAxis } from '../movement/pad.js';
 import { Map, Vectorize } from '../primitives/functions.js';
 
 const spacing = z.number().positive();
@@ -19,11 +20,7 @@ export const DistanceTransform = defineFunction({
       .describe('The distance between neighbours, or one for each axis.'),
   }),
   infer([mask], { sampling }) {
-    if (typeof sampling !== 'number' && sampling.length !== mask.shape.length)
-      throw new OpyardError(
-        'BAD_CONFIG',
-        `'sampling' needs an entry for each axis of ${formatSpec(mask)}, not ${sampling.length}.`,
-      );
+    if (typeof sampling !== 'number') checkPerAxis('sampling', sampling, mask);
     return [{ shape: mask.shape, dtype: 'float32' }];
   },
   examples: [

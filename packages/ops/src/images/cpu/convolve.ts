@@ -3,7 +3,7 @@ import { add, floatOf, load, mul, multiplyAdd, op, type Expr, type FunctionBuild
 import { asVolume, inDType, offsetsIn, type Border, type Volume } from '../image.js';
 import { Convolve, Laplace } from '../functions.js';
 import { inFloat64, isWideInteger } from '../wide-integers.js';
-import { arrayOf } from './arrays.js';
+import { arrayOf } from '../../cpu-tensors.js';
 import { eachTap, runStencil } from './padding.js';
 import { UNROLL, VECTOR } from './vectors.js';
 

@@ -1,9 +1,9 @@
-import { kernel, type Tensor } from '@opyard/core';
-import { addressOf, prepare, type CpuDevice, type Launch } from '@opyard/cpu';
+import { kernel } from '@opyard/core';
+import type { CpuDevice } from '@opyard/cpu';
+import { arrayOf, launchOn } from '../../cpu-tensors.js';
 import { asVolume, inDType } from '../image.js';
 import { Label } from '../functions.js';
 import { earlierRows } from '../label.js';
-import { arrayOf } from './arrays.js';
 import { countRuns, joinRuns, listRuns, paintRuns } from './runs.js';
 
 /** Seams are joined by one thread, so a slab is several times as thick as its seam. */
@@ -33,27 +33,19 @@ export const labelKernel = kernel(Label, 'cpu', {
     const seamRows = depth > 1 ? height + 1 : 1;
     const slabRows = Math.max(SEAMS_PER_SLAB * seamRows, Math.ceil(rows / (SLABS_PER_THREAD * cpu.threads)));
     const words = { width, height, rows, seamRows, slabRows, slabs: Math.ceil(rows / slabRows) };
-    function run<Variant>(
-      tasks: number,
-      tensors: Record<string, Tensor>,
-      emit: Launch<Variant>['emit'],
-      variant?: Variant,
-    ): void {
-      const launch = { emit, variant, addresses: Object.keys(tensors), words, tasks, work: mask.size };
-      prepare(cpu, launch)(...Object.values(tensors).map(addressOf));
-    }
+    const byRows = { words, tasks: rows, work: mask.size };
 
     const firsts = empty([rows + 1], 'int32');
-    run(rows, { mask, firsts }, countRuns);
+    launchOn(cpu, { mask, firsts }, { ...byRows, emit: countRuns });
     const totals = arrayOf(firsts);
     for (let row = 0; row < rows; row++) totals[row + 1]! += totals[row]!;
 
     const runs = { firsts, edges: empty([totals[rows]!, 2], 'int32'), parents: empty([totals[rows]!], 'int32') };
     const neighbours = earlierRows(volume, config.connectivity);
-    run(rows, { mask, ...runs }, listRuns);
-    run(words.slabs, runs, joinRuns, { neighbours, seams: false });
-    run(1, runs, joinRuns, { neighbours, seams: true });
+    launchOn(cpu, { mask, ...runs }, { ...byRows, emit: listRuns });
+    launchOn(cpu, runs, { ...byRows, tasks: words.slabs, emit: joinRuns, variant: { neighbours, seams: false } });
+    launchOn(cpu, runs, { ...byRows, tasks: 1, emit: joinRuns, variant: { neighbours, seams: true } });
     arrayOf(outputs.at(1).tensor)[0] = numberRuns(arrayOf(runs.parents));
-    run(rows, { ...runs, labels: outputs.at(0).tensor }, paintRuns);
+    launchOn(cpu, { ...runs, labels: outputs.at(0).tensor }, { ...byRows, emit: paintRuns });
   },
 });

@@ -1,7 +1,8 @@
 // Stencils run on a copy of the image with its border around it, where every tap is one load at a fixed distance.
 import { bytesOf, type KernelContext, type Tensor } from '@opyard/core';
-import { add, addressOf, load, mul, op, prepare, select } from '@opyard/cpu';
+import { add, load, mul, op, select } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
+import { launchOn } from '../../cpu-tensors.js';
 import { asVolume, type Border, type Volume } from '../image.js';
 import { VECTOR, writeRun } from './vectors.js';
 
@@ -120,14 +121,7 @@ export function runStencil<Code extends StencilCode<Code>>(
   const tensors = { image, padded, results, zs: zs!, ys: ys!, xs: xs!, taps: taps!, weights: weights ?? taps! };
   const words = { height, width, paddedHeight, paddedWidth, margin: radii[2]!, tapBytes: 4 * offsets.length };
   const run = (tasks: number, work: number, emit: typeof emitStencil<Code>) =>
-    prepare(context.device, {
-      addresses: Object.keys(tensors),
-      words,
-      tasks,
-      work,
-      emit,
-      variant: { size, code },
-    })(...Object.values(tensors).map(addressOf));
+    launchOn(context.device, tensors, { words, tasks, work, emit, variant: { size, code } });
   run(paddedDepth * paddedHeight, padded.size, emitPadding);
   run(depth * height, image.size * offsets.length * cost, emitStencil);
 }

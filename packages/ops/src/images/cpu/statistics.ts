@@ -4,7 +4,7 @@ import { namingStrays } from '../../strays.js';
 import { asVolume, inDType, type Volume } from '../image.js';
 import { LabelStatistics } from '../functions.js';
 import { STRAY_LABEL, labelsAsInt32, labelsUpTo } from '../statistics.js';
-import { arrayOf } from './arrays.js';
+import { arrayOf } from '../../cpu-tensors.js';
 
 /** The columns of the table of totals. The coordinates' sums are last. */
 const [AREA, SUM, MIN, MAX, PLACE, COLUMNS] = [0, 1, 2, 3, 4, 7];

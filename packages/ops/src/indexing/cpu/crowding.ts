@@ -1,7 +1,8 @@
 // A float sum drifts when thousands of terms are added to it one by one. So where many updates have one position, all
 // but the first are added in blocks, each into a spare row; the spare rows are then updates in their turn.
-import { BufferArg, type KernelContext, type Tensor } from '@opyard/core';
-import { add, addressOf, atLeast, less, load, mul, op, prepare, type FunctionBuilder } from '@opyard/cpu';
+import type { KernelContext, Tensor } from '@opyard/core';
+import { add, atLeast, less, load, mul, op, type FunctionBuilder } from '@opyard/cpu';
+import { arrayOf, launchOn } from '../../cpu-tensors.js';
 import { BLOCK } from '../scatter-sorted.js';
 
 /** Where the updates of a crowded Scatter go. */
@@ -58,10 +59,12 @@ export function spillOf(
   const entries = 2 ** Math.ceil(Math.log2(Math.min(length, count)));
   const result = empty([1], 'int32');
   const run = (emit: typeof emitSpill, given: Record<string, Tensor>) => {
-    const tensors = { positions, result, ...given };
-    const launch = { emit, addresses: Object.keys(tensors), words: { count, mask: entries - 1 } };
-    prepare(device, { ...launch, tasks: 1, work: count })(...Object.values(tensors).map(addressOf));
-    return (new BufferArg(result).array('cpu') as Int32Array)[0]!;
+    launchOn(
+      device,
+      { positions, result, ...given },
+      { emit, words: { count, mask: entries - 1 }, tasks: 1, work: count },
+    );
+    return arrayOf(result)[0]!;
   };
   if (!run(emitCensus, { table: empty([entries], 'uint8') })) return undefined;
   const [rows, owners] = [empty([count], 'int32'), empty([Math.floor(count / BLOCK)], 'int32')];

@@ -1,6 +1,7 @@
-import { BufferArg, kernel } from '@opyard/core';
+import { kernel } from '@opyard/core';
 import { add, addressOf, less, load, mul, op, prepare, sub, v128 } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Local } from '@opyard/cpu';
+import { arrayOf } from '../../cpu-tensors.js';
 import { NonZero, takesFlags } from '../counted.js';
 
 /** The flags of one task. */
@@ -67,7 +68,7 @@ export const nonZero = kernel(NonZero, 'cpu', {
     const table = empty([plan.tasks], 'int32');
     const addresses = [inputs.at(0).tensor, table, outputs.at(0).tensor].map(addressOf);
     plan.count(...addresses);
-    const places = new BufferArg(table).array('cpu') as Int32Array;
+    const places = arrayOf(table);
     let total = 0;
     places.forEach((count, task) => {
       places[task] = total;

@@ -1,10 +1,11 @@
-import { BufferArg, Layout, bytesOf, isInexact, kernel, kindOf, realOf, reshaped } from '@opyard/core';
+import { Layout, bytesOf, isInexact, kernel, kindOf, realOf, reshaped } from '@opyard/core';
 import type { ConfigOutput, DType, KernelContext, Tensor } from '@opyard/core';
 import { add, addressOf, isInstruction, load, mul, op, prepare, select, sub } from '@opyard/cpu';
 import type { CpuDevice, Expr, FunctionBuilder, Instruction } from '@opyard/cpu';
+import { arrayOf } from '../../cpu-tensors.js';
 import { Copy } from '../../elementwise/functions.js';
+import { IN_PLACE } from '../../function-group.js';
 import { around, positionsOf } from '../indices.js';
-import { IN_PLACE } from '../scatter-sorted.js';
 import { Scatter, updatesOf } from '../scatter.js';
 import { spillOf } from './crowding.js';
 import { ROW_WORK, moveRow, rowBytesOf, rowKindOf, type RowKind } from './rows.js';
@@ -97,7 +98,7 @@ function planUpdates(device: CpuDevice, { shape, strides, dtype }: Layout, given
     if (!spill) return (positions.size === given ? usual : launch(positions.size))(...addresses);
     const spares = context.empty([outer, spill.owners.size, inner], dtype);
     // Only -0 leaves every number as it is when it is added.
-    (new BufferArg(spares).array('cpu') as Float64Array).fill(-0);
+    arrayOf<Float64Array>(spares).fill(-0);
     launch(positions.size, spill.owners.size)(...addresses, addressOf(spill.rows), addressOf(spares));
     apply(spares, spill.owners, y, context);
   };

@@ -9,9 +9,10 @@ import {
 } from '@opyard/core';
 import { fitsBindings, perThread, threadLaunch, type Launch } from '@opyard/gpu';
 import { Copy } from '../../elementwise/functions.js';
+import { IN_PLACE } from '../../function-group.js';
 import { Generate } from '../../primitives/functions.js';
 import { scatteringPaste } from '../moving-paste.js';
-import { IN_PLACE, scatterSorted, type Sorted } from '../scatter-sorted.js';
+import { scatterSorted, type Sorted } from '../scatter-sorted.js';
 import { Scatter } from '../scatter.js';
 import { positionsOf } from './positions.js';
 

@@ -1,4 +1,5 @@
-import { BufferArg, isHalf, kernel } from '@opyard/core';
+import { isHalf, kernel } from '@opyard/core';
+import { arrayOf } from '../../cpu-tensors.js';
 import { Copy } from '../../elementwise/functions.js';
 import { Reduce } from '../../primitives/functions.js';
 import { COSINE, CosSim, products } from '../cos-sim.js';
@@ -18,7 +19,7 @@ export const cosSimKernel = kernel(CosSim, 'cpu', {
   },
   calc(inputs, outputs, { plan, config, call, calc }) {
     const [cosines] = call(Reduce, inputs, plan);
-    const safe = !(new BufferArg(cosines!).array('cpu') as Float64Array).includes(NaN);
+    const safe = !arrayOf<Float64Array>(cosines!).includes(NaN);
     calc(Copy, safe ? [cosines!] : call(CosSim, inputs, config, { kernel: 'portable' }), outputs);
   },
 });

@@ -1,11 +1,10 @@
 // The walk over pooling windows. The lanes are four planes, so they share every bound and step, whatever the geometry.
 // Where four windows side by side are alike and close, the lanes are those instead, and whole vectors are loaded.
 import type { ArgMode } from '@opyard/core';
-import { add, atLeast, less, load, min, mul, op, select, shuffle, splat, sub } from '@opyard/cpu';
+import { EACH_LANE, LANES, add, atLeast, less, load, min, mul, op, select, shuffle, splat, sub } from '@opyard/cpu';
 import type { Expr, FunctionBuilder, Launch, Local } from '@opyard/cpu';
 import { isPadded, type Windows } from '../windows.js';
 
-const LANES = [0, 1, 2, 3];
 const BYTES = 4;
 /** A window's rows are unrolled up to this width, if no padding shortens them. */
 const UNROLLED = 8;
@@ -32,7 +31,8 @@ class Planes {
   }
 
   store({ offset, shift }: Cell, values: Local): void {
-    for (const lane of LANES) this.fn.store('v128.store32_lane', add(this.starts[lane]!, offset), values, shift, lane);
+    for (const lane of EACH_LANE)
+      this.fn.store('v128.store32_lane', add(this.starts[lane]!, offset), values, shift, lane);
   }
 }
 
@@ -114,7 +114,7 @@ function emitWalk<Name extends string>(
     // Past the last plane the lanes repeat it. All lanes load before any stores, so they only store the same values again.
     const numbers = laneStride
       ? [task]
-      : LANES.map((lane) => fn.let(min(add(mul(task, LANES.length), lane), word('lastPlane'))));
+      : EACH_LANE.map((lane) => fn.let(min(add(mul(task, LANES), lane), word('lastPlane'))));
     const planes = {} as Record<Name, Planes>;
     for (const [name, size] of Object.entries<string>(pooling.arguments)) {
       const starts = numbers.map((plane) => fn.let(add(word(name), mul(plane, word(size)))));
@@ -126,9 +126,9 @@ function emitWalk<Name extends string>(
       const [top, bottom] = clipped(row, 'strideY', 'padTop', 'windowHeight', 'height');
       const [firstLine, endLine] = [top, bottom].map((y) => fn.let(mul(y, word('width')))) as [Local, Local];
       const firstResult = fn.let(mul(row, word('outWidth')));
-      fn.for(0, word('outWidth'), laneStride ? LANES.length : 1, (next) => {
+      fn.for(0, word('outWidth'), laneStride ? LANES : 1, (next) => {
         // The last four windows of a row may include some of the four before.
-        const column = laneStride ? fn.let(min(next, sub(word('outWidth'), LANES.length))) : next;
+        const column = laneStride ? fn.let(min(next, sub(word('outWidth'), LANES))) : next;
         const [left, right] = clipped(column, 'strideX', 'padLeft', 'windowWidth', 'width');
         const pixels = mul(sub(bottom, top), op('i32.shr_u', sub(right, left), Math.log2(BYTES)));
         pooling.emit(fn, planes, {
@@ -158,7 +158,7 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
   const planes = at.batch * at.channels;
   const padded = isPadded(at);
   const columns = padded || at.windowWidth > UNROLLED ? 0 : at.windowWidth;
-  const laneStride = !padded && !pooling.sums && at.strideX <= 2 && outWidth >= LANES.length ? at.strideX : 0;
+  const laneStride = !padded && !pooling.sums && at.strideX <= 2 && outWidth >= LANES ? at.strideX : 0;
   return {
     addresses: Object.keys(pooling.arguments),
     words: {
@@ -177,7 +177,7 @@ export function launchOf<Name extends string>(pooling: Pooling<Name>, at: Window
       assigns: Number(mode === 'assign'),
       lastPlane: planes - 1,
     },
-    tasks: laneStride ? planes : Math.ceil(planes / LANES.length),
+    tasks: laneStride ? planes : Math.ceil(planes / LANES),
     work: 8 * planes * outHeight * outWidth * windowHeight * at.windowWidth,
     emit: emitWalk,
     variant: { pooling, padded, columns, laneStride },

@@ -3,7 +3,7 @@ import { kernel, resultType, sizeOf, type SparseLines, type Tensor } from '@opya
 import { BYTE_WORK, fitsBindings, wordUniforms, type DispatchOptions } from '@opyard/gpu';
 import { Copy } from '../../elementwise/functions.js';
 import { MatMul } from '../../products/functions.js';
-import { byRows, oneIsSparse, type RowProduct } from '../product.js';
+import { byRows, linesOf, oneIsSparse, type RowProduct } from '../product.js';
 
 const GROUP = 128;
 /** The most terms that one thread adds in a row. A longer sum is left to the portable kernel, which adds in blocks. */
@@ -67,7 +67,7 @@ export const sparseProduct = kernel(MatMul, 'gpu', {
     if (dense.size !== length) return 'it needs a dense factor of one row or column';
     if (resultType(a, b) !== 'float32') return 'it needs a float32 result';
     const matrix = a.sparse ?? b.sparse!;
-    const [lines, results] = [matrix.lines((a.sparse ? !transposeA : transposeB) ? 0 : 1), sizeOf(outputs[0]!.shape)];
+    const [lines, results] = [linesOf(a, b, { transposeA, transposeB }), sizeOf(outputs[0]!.shape)];
     if (lines.longest > teamOf(lines, results) * MAX_TERMS) return 'a line has too many entries';
     const layouts = [lines.indptr, lines.order ?? lines.indices, matrix.values, dense].map(({ layout }) => layout);
     if (results === 0 || layouts.some(({ size }) => size === 0)) return 'there is nothing to multiply';
