@@ -1,9 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const SAMPLES = 7;
 const SAMPLE_MS = 40;
 const MOST_CALLS = 20;
 const SLOW_MS = 400;
+
+/** The middle one of some figures. */
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Gives a function that times `count` calls, and the wait for the device to finish them, in ms a call. */
 export function stopwatch({ run, sync }) {
@@ -31,7 +35,7 @@ export async function steadyTime(time, repeat, seconds) {
     const count = repeat ?? Math.max(1, Math.min(MOST_CALLS, Math.floor(SAMPLE_MS / Math.min(once, lowest))));
     const samples = [];
     while (samples.length < SAMPLES) samples.push(await time(count));
-    lowest = Math.min(lowest, samples.sort((a, b) => a - b)[SAMPLES >> 1]);
+    lowest = Math.min(lowest, median(samples));
   } while (performance.now() < end);
   return lowest;
 }
@@ -40,4 +44,10 @@ export async function steadyTime(time, repeat, seconds) {
 export async function restedTime(time, seconds) {
   await sleep(1000 * seconds);
   return time(1);
+}
+
+/** The figure that a new Node process, run in `bench/`, prints last. An adapter may print warnings before it. */
+export function figureFrom(...args) {
+  const options = { cwd: new URL('..', import.meta.url), encoding: 'utf8', stdio: 'pipe' };
+  return Number(execFileSync(process.execPath, args, options).trim().split('\n').at(-1));
 }

@@ -11,6 +11,7 @@ import product from '../../examples/plugins/tiled-product.js';
 import topK from '../../examples/plugins/top-k.js';
 import { lazily } from '../harness/check.js';
 import { dataOf, input, sizeOf } from '../harness/inputs.js';
+import { median } from '../harness/timing.js';
 import { alone, matMul } from './arrays.js';
 
 const loaded = new WeakSet();
@@ -341,5 +342,5 @@ export async function attentionCompileTime(rt) {
       times.push(performance.now() - start);
     });
   }
-  return times.sort((a, b) => a - b)[3];
+  return median(times);
 }

@@ -1,9 +1,10 @@
 // The models as plain loops in float64, with no part of opyard.
+import { sizeOf } from '../harness/inputs.js';
 import { CHANCE, tokensOf, weightsBy } from './sizes.js';
 
 const weightsOf = (pool) =>
   weightsBy((shape, start, scale, mean) =>
-    new Float32Array(shape.reduce((a, b) => a * b)).map((_, i) => pool[(start + i) % pool.length] * scale + mean),
+    new Float32Array(sizeOf(shape)).map((_, i) => pool[(start + i) % pool.length] * scale + mean),
   );
 
 const total = (values) => values.reduce((a, b) => a + b, 0);

@@ -1,5 +1,5 @@
 // The models' sizes and weights, which opyard, PyTorch and the plain loops all take from here.
-import { input } from '../harness/inputs.js';
+import { input, sizeOf } from '../harness/inputs.js';
 
 /** `prompt` is also the context of the one token. `likeliest` is the k of its sampling. */
 export const SIZES = {
@@ -28,7 +28,7 @@ export function weightsBy(make) {
   let used = 0;
   return (shape, spread, mean = 0) => {
     const start = used % POOL.shape[0];
-    used += shape.reduce((a, b) => a * b);
+    used += sizeOf(shape);
     return make(shape, start, spread * Math.sqrt(3), mean);
   };
 }

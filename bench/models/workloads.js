@@ -1,5 +1,6 @@
 // What is timed. A workload has a `step` that gives what is read back first, and a `feed` that uploads its input.
 import { decoder } from '../../examples/decoder/model.js';
+import { sizeOf } from '../harness/inputs.js';
 import { resnet } from './resnet.js';
 import { CHANCE, checkedOf, tokensOf, weightsBy } from './sizes.js';
 
@@ -8,7 +9,7 @@ const STRETCH = '(pool, [i]) => pool.at((start + i) % pool.size) * scale + mean'
 /** Makes weights on the pool's device, and lists them in `owned`. */
 const weightsOf = (rt, pool, owned) =>
   weightsBy((shape, start, scale, mean) => {
-    const size = shape.reduce((a, b) => a * b);
+    const size = sizeOf(shape);
     owned.push(rt.call('Generate', [pool], { shape: [size], constants: { start, scale, mean }, code: STRETCH })[0]);
     return owned.at(-1).reshape(shape);
   });

@@ -1,6 +1,5 @@
 // Whole models, as an integrator would write them: one call for each operation. ../models has them.
-import { execFileSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import { figureFrom } from '../harness/timing.js';
 import { TOLERANCE, expectedOf } from '../models/expected.js';
 import { CHANCE, POOL, SIZES } from '../models/sizes.js';
 import { WORKLOADS, take } from '../models/workloads.js';
@@ -35,12 +34,6 @@ const pyTorch = (name, sizes, isGraph) => ({
   after: 'b(result)',
 });
 
-function firstRun(...args) {
-  const program = fileURLToPath(new URL('../models/first-run.js', import.meta.url));
-  const output = execFileSync(process.execPath, [program, ...args], { encoding: 'utf8', stdio: 'pipe' });
-  return Number(output.trim().split('\n').at(-1));
-}
-
 export default {
   title: 'GPT-2 small and ResNet-18: called, replayed, fused, and the first run',
   jobs({ device, scale }) {
@@ -59,7 +52,12 @@ export default {
         torch: pyTorch(name, SIZES[size], mode !== 'called'),
         torchCpu: mode === 'called' && pyTorch(name, SIZES[size], false),
       })),
-      { name: `${name}-first`, size: labels[i], unit: 'ms', measure: () => firstRun(name, device, size) },
+      {
+        name: `${name}-first`,
+        size: labels[i],
+        unit: 'ms',
+        measure: () => figureFrom('models/first-run.js', name, device, size),
+      },
     ]);
     return jobs.map((job) => ({ ...job, target: device === 'gpu' ? TARGETS[job.name] : undefined }));
   },

@@ -1,13 +1,8 @@
-import { execFileSync } from 'node:child_process';
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+import { figureFrom, median } from '../harness/timing.js';
 
 /** The median of the number that a program prints last, in a few fresh processes. */
-function inFreshProcesses(count, program) {
-  const options = { cwd: new URL('.', import.meta.url), encoding: 'utf8', stdio: 'pipe' };
-  const run = () => execFileSync(process.execPath, ['--input-type=module', '--eval', program], options);
-  return median(Array.from({ length: count }, () => Number(run().trim().split('\n').at(-1))));
-}
+const inFreshProcesses = (count, program) =>
+  median(Array.from({ length: count }, () => figureFrom('--input-type=module', '--eval', program)));
 
 /** From before the import to the result of a first Add, in milliseconds. */
 const firstCall = (device) => `
