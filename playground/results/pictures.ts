@@ -1,7 +1,7 @@
+import { sizeOf } from 'opyard';
 import { isComplex, levelsOf } from '../levels.js';
 import type { Range, Result } from '../messages.js';
 import { element } from '../page/dom.js';
-import { sizeOf } from './numbers.js';
 
 /** A larger picture is drawn from some of its pixels, so that drawing never holds up the page. */
 const LONGEST_SIDE = 1024;

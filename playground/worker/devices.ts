@@ -1,6 +1,5 @@
 import { createRuntime, type Runtime } from 'opyard';
-import { reacquireGpu } from 'opyard/gpu';
-import { standInDevice } from '../../packages/gpu/src/adapter/stand-in.js';
+import { reacquireGpu, standInDevice } from 'opyard/gpu';
 
 /** A runtime that always has a 'gpu'. If `noGpu` gives a reason, that one only writes shaders and runs none. */
 export interface Devices {

@@ -14,6 +14,7 @@ export type { DispatchOptions, Uniform } from './dispatch.js';
 export { fitsBindings, wordUniforms, type Launch } from './launch.js';
 
 // Writing its WGSL, and reading it.
+export { standInDevice } from './adapter/stand-in.js';
 export { wgslOf } from './interchange.js';
 export { epilogueCode, type EpilogueCode } from './wgsl/epilogue.js';
 export { GROUP, perThread, threadLaunch } from './wgsl/per-thread.js';

@@ -5,7 +5,6 @@ export * from './api.js';
 export { gpuDevicePlugin, gpuPrimitives } from './plugin.js';
 
 // For `opyard explain`.
-export { standInDevice } from './adapter/stand-in.js';
 export { dispatchesOf } from './interchange.js';
 
 // Leads a user's compiler to what this device adds to a kernel's context.

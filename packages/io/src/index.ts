@@ -11,6 +11,7 @@ import { writeFiles } from './writing.js';
 import { isZarr } from './zarr/names.js';
 
 export { jsonNumber } from './formats/json.js';
+export { listValues, type ListingOptions } from './listing.js';
 export type { Column, PixelSize } from './outline.js';
 export { systemReason, writeFiles } from './writing.js';
 export { confineTo, createZarr, openDraft, openZarr, type Confined } from './zarr/entry.js';
