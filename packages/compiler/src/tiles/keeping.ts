@@ -31,6 +31,9 @@ export function settled(team: Team, local: Local, tile: Tile, uses: Uses | undef
     lessons.shared.add(local);
     return held(team, local, tile);
   }
+  // Lanes test an input's edges at each load, and a small copy stays in the nearest cache.
+  if (traits.lanes && uses.inLoop && !tile.memory && tile.cost > 0 && bytes <= SMALL_BYTES)
+    return held(team, local, tile);
   if (tile.cost <= CHEAP) return tile;
   const pays = isNear || (uses.repeatedly && bytes <= WORTHWHILE_BYTES) || tile.cost >= PRODUCT_COST;
   return isUnrolled(spreadFor(team, tile)) || (pays && (isNear || !team.isSplit)) ? held(team, local, tile) : tile;
