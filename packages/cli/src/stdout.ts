@@ -5,7 +5,8 @@ import { systemReason } from '@opyard/io';
 export function guardStdout(): void {
   const { stdout } = process;
   // Node gives a file one write and ignores a short one, so a full disk would cut the output in silence.
-  if (fstatSync(stdout.fd).isFile()) {
+  // Without `bigint`, a pipe's status stays in a buffer that makes Node's next import stop following symbolic links.
+  if (fstatSync(stdout.fd, { bigint: true }).isFile()) {
     stdout._write = (chunk: Uint8Array, _encoding, done) => {
       try {
         writeFileSync(stdout.fd, chunk);
