@@ -2,6 +2,7 @@
 import { bytesOf, decodeArray, isInexact, storageArrayOf } from '@opyard/core';
 import { ARRANGEMENTS, type Arrangement } from './arrangements.js';
 import { differences, formatDifference, toleranceFor } from './comparison.js';
+import { areOtherFactors } from './factorizations.js';
 import type { Finding } from './findings.js';
 import { randomFor } from './random.js';
 import type { Oracle } from './reference.js';
@@ -72,7 +73,7 @@ export async function judge(
     }
     if (findings.slice(before).some(({ check }) => check === 'unwritten' || check === 'unrepeatable')) continue;
     const difference = reference && (await compare(subject, call, own.outputs, reference, terms));
-    if (difference) {
+    if (difference && !isAsRight(subject, own.outputs, reference!, terms)) {
       const { got, wanted, count, zeros } = difference;
       const detail = `gives ${got}, but ${reference!.name} gives ${wanted} ${count}`;
       report(
@@ -83,6 +84,9 @@ export async function judge(
   }
   return findings;
 }
+
+const isAsRight = ({ fn }: Subject, outputs: readonly Values[], reference: Standard, { tolerance }: Terms) =>
+  areOtherFactors(fn.name, outputs, reference.outputs, tolerance ?? toleranceFor(outputs.map(({ dtype }) => dtype)));
 
 /** The mistakes in a run with other layouts, which must give what the kernel's plain run gave. */
 async function rearranged(subject: Subject, call: Case, own: Reference, arrangement: Arrangement, terms: Terms) {
