@@ -6,6 +6,8 @@ const except = (patterns) => [...folders('*'), ...patterns.map((pattern) => `!${
 const release = folders('package', 'browser', 'released');
 // These repeat other tests, on devices with the least that WebGPU promises.
 const portability = folders('portability');
+// These need OpenBLAS.
+const native = folders('native');
 
 // These take minutes: every built-in through checkFunction, and the soak tests and fuzzers.
 const thorough = [...files('authors/built-ins*'), ...folders('load')];
@@ -13,7 +15,7 @@ const thorough = [...files('authors/built-ins*'), ...folders('load')];
 const compiled = folders('tiles', 'gradients', 'fusion', 'models');
 
 const SUITES = {
-  default: except([...release, ...portability, ...thorough]),
+  default: except([...release, ...portability, ...native, ...thorough]),
   thorough,
   // What depends most on the adapter, for a second one: all of it would take SwiftShader nine minutes.
   adapter: [
@@ -25,10 +27,12 @@ const SUITES = {
   cpu: except([
     ...release,
     ...portability,
+    ...native,
     ...compiled,
     ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface'),
   ]),
   portability,
+  native,
   release,
 };
 

@@ -47,12 +47,18 @@ const requireMlMatrix = {
 const fewChunks = {
   name: 'few-chunks',
   setup(hooks) {
+    const importing = (path, runtime) => ({
+      contents: `${readFileSync(path, 'utf8')}import ${JSON.stringify(resolve('src', runtime))};`,
+      loader: 'ts',
+    });
     hooks.onLoad({ filter: /[\\/]src[\\/](cpu|gpu|ops|ops[\\/]\w+)\.ts$/ }, ({ path }) => {
       const entry = relative('src', path);
-      if (entry.startsWith('..')) return undefined;
-      const runtime = resolve('src', entry === 'ops.ts' ? 'index.ts' : 'core.ts');
-      return { contents: `${readFileSync(path, 'utf8')}import ${JSON.stringify(runtime)};`, loader: 'ts' };
+      return entry.startsWith('..') ? undefined : importing(path, entry === 'ops.ts' ? 'index.ts' : 'core.ts');
     });
+    // These take handles from `@opyard/ops`, which has every family.
+    hooks.onLoad({ filter: /[\\/](onnx|native|chunked)[\\/]src[\\/]index\.ts$/ }, ({ path }) =>
+      importing(path, 'index.ts'),
+    );
   },
 };
 

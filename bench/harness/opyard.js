@@ -6,8 +6,11 @@ export function open({ device, threads }) {
   const runtimes = new Map();
   async function runtime(job) {
     const options = { devices: [device], threads: job.threads ?? threads, gpu: job.gpu };
-    const key = JSON.stringify(options);
-    if (!runtimes.has(key)) runtimes.set(key, await createRuntime(options));
+    const key = JSON.stringify([options, job.native]);
+    if (!runtimes.has(key)) {
+      const plugins = job.native ? [await (await import('opyard/native')).nativeKernels()] : [];
+      runtimes.set(key, await createRuntime({ ...options, plugins }));
+    }
     return runtimes.get(key);
   }
 

@@ -19,6 +19,7 @@ export function createProgram(createRuntime: CreateRuntime, version: string): Co
     .setOptionValue('createRuntime', createRuntime)
     .option('--plugin <module>', 'load a plug-in from a file or an installed package; may be repeated', collect)
     .option('--threads <count>', 'the most CPU threads to use', Number)
+    .option('--native', "multiply, convolve and decompose on the CPU with the system's BLAS and LAPACK")
     .configureHelp({ showGlobalOptions: true });
   for (const add of [devices, list, describe, call, inspect, create, check, explain, bench]) add(program);
   return program;

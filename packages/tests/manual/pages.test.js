@@ -12,7 +12,8 @@ const pagesIn = (folder) =>
 const pages = ['.', 'docs'].flatMap(pagesIn);
 const project = projectIn(scratchFolder());
 
-for (const page of pages) {
+// The suite `native` runs the code of that page, which needs OpenBLAS.
+for (const page of pages.filter((each) => each !== join('docs', 'native.md'))) {
   for (const { line, code } of codeBlocks(join(ROOT, page))) {
     test.serial(`the code at ${page}:${line} runs, and prints what its comments say`, (t) =>
       t.notThrowsAsync(runModule(project, quiet(withChecks(code)))),

@@ -1,0 +1,81 @@
+// LAPACK overwrites its matrices and wants them by columns, so a call works on copies. As in NumPy, they are in double
+// precision whatever the dtype.
+import { BufferArg, OpyardError, broadcastShapes, kindOf, sizeOf } from '@opyard/core';
+import type { BufferArgs, DType, KernelContext, Shape, Tensor } from '@opyard/core';
+import { Cast } from '@opyard/ops';
+import type { Matrix } from '../library/lapack.js';
+import { turned } from '../products/multiply.js';
+
+/** Why a matrix has no result. It completes the sentence "The matrix ...". */
+export class Unsuitable extends Error {}
+
+/** A matrix for each member of a batch. */
+export interface Stack {
+  /** They lie in this, which has the matrices transposed. */
+  readonly tensor: Tensor;
+  readonly at: (index: number) => Matrix;
+}
+
+function stackOf(tensor: Tensor): Stack {
+  const cells = new BufferArg(tensor).array('cpu') as Float64Array;
+  const [columns, rows] = tensor.shape.slice(-2) as [number, number];
+  const parts = tensor.dtype === 'complex128' ? 2 : 1;
+  const each = rows * columns * parts;
+  return { tensor, at: (index) => ({ cells: cells.subarray(index * each, (index + 1) * each), rows, columns, parts }) };
+}
+
+/** An input as matrices: a vector is a column. */
+export const matricesOf = ({ tensor, shape }: BufferArg): Tensor =>
+  shape.length === 1 ? tensor.reshape([...shape, 1]) : tensor;
+
+/** The working copies of one call. */
+export class Batch {
+  readonly shape: Shape;
+  readonly dtype: 'float64' | 'complex128';
+
+  constructor(
+    inputs: BufferArgs,
+    private readonly context: Pick<KernelContext, 'call' | 'calc' | 'empty'>,
+  ) {
+    this.shape = broadcastShapes(...inputs.all.map(({ shape }) => shape.slice(0, -2)));
+    this.dtype = inputs.all.some(({ dtype }) => kindOf(dtype) === 'complex') ? 'complex128' : 'float64';
+  }
+
+  /** A copy of some matrices. */
+  read(matrices: Tensor): Stack {
+    const spread = turned(matrices.broadcastTo([...this.shape, ...matrices.shape.slice(-2)]));
+    return stackOf(this.context.call(Cast, [spread], { dtype: this.dtype })[0]);
+  }
+
+  /** The transposes of matrices that will not be overwritten. They are copied only if they must be. */
+  borrowTransposes(matrices: Tensor): Stack {
+    const fits = matrices.dtype === this.dtype && sizeOf(matrices.shape.slice(0, -2)) === sizeOf(this.shape);
+    return fits && matrices.layout.contiguous ? stackOf(matrices) : this.read(turned(matrices));
+  }
+
+  zeros(rows: number, columns: number, dtype: DType = this.dtype): Stack {
+    return stackOf(this.context.empty([...this.shape, columns, rows], dtype));
+  }
+
+  /** Computes each member, and names the one that has no result. */
+  each(compute: (index: number) => void): void {
+    for (let index = 0, count = sizeOf(this.shape); index < count; index++) {
+      try {
+        compute(index);
+      } catch (error) {
+        if (!(error instanceof Unsuitable)) throw error;
+        const which = this.shape.length > 0 ? `Matrix ${index} of the batch` : 'The matrix';
+        throw new OpyardError('BAD_ARGUMENT', `${which} ${error.message}.`);
+      }
+    }
+  }
+
+  /** Moves the results to the outputs. It comes last, so that a call that fails leaves those as they were. */
+  write(outputs: BufferArgs, ...results: (Stack | Tensor)[]): void {
+    outputs.all.forEach((output, i) => {
+      const result = results[i]!;
+      const matrices = 'at' in result ? turned(result.tensor) : result;
+      this.context.calc(Cast, [matrices.reshape(output.shape)], [output], { dtype: output.dtype });
+    });
+  }
+}
