@@ -9,13 +9,17 @@ const portability = folders('portability');
 // These need OpenBLAS.
 const native = folders('native');
 
+// These need Valkey, SeaweedFS and zarr-python, which are fetched here, once for all the files.
+const services = folders('services');
+if (process.env.OPYARD_SUITE === 'services') (await import('./scripts/services.js')).programs();
+
 // These take minutes: every built-in through checkFunction, and the soak tests and fuzzers.
 const thorough = [...files('authors/built-ins*'), ...folders('load')];
 // A second release of Node has these through the conformance cases.
 const compiled = folders('tiles', 'gradients', 'fusion', 'models');
 
 const SUITES = {
-  default: except([...release, ...portability, ...native, ...thorough]),
+  default: except([...release, ...portability, ...native, ...thorough, ...services]),
   thorough,
   // What depends most on the adapter, for a second one: all of it would take SwiftShader nine minutes.
   adapter: [
@@ -29,11 +33,13 @@ const SUITES = {
     ...portability,
     ...native,
     ...compiled,
+    ...services,
     ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface'),
   ]),
   portability,
   native,
   release,
+  services,
 };
 
 export default {

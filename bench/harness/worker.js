@@ -34,7 +34,8 @@ async function attempt(job) {
     if (job.measure) {
       const rt = await library.runtime(job);
       await send({ ready: true });
-      return { value: await job.measure(rt) };
+      const found = await job.measure(rt);
+      return typeof found === 'number' ? { value: found } : found;
     }
     const data = job.inputs.map(dataOf);
     const mismatchOf = checkerOf(job.expected(...data), job.tolerance);

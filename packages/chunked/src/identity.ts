@@ -1,5 +1,5 @@
 // What tells one job from another, so that chunks are kept only from a run that would have computed the same.
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { AnyFunction, Runtime } from '@opyard/core';
 import { ChunkedArray } from './chunked-array.js';
 import { toJson } from './tasks/json.js';
@@ -23,8 +23,6 @@ function textOf(rt: Runtime, fn: AnyFunction): unknown {
 export async function identityOf(rt: Runtime, arrays: readonly ChunkedArray[], version?: string): Promise<string> {
   const names = new Map<ChunkedArray, Promise<string>>();
   async function contentOf({ origin }: ChunkedArray): Promise<unknown> {
-    // A web server lists no files, so only the user can vouch that its chunks have not changed.
-    if (origin.kind === 'zarr' && /^https?:/i.test(origin.array.location) && version === undefined) return randomUUID();
     if (origin.kind === 'zarr') return [origin.array.location, origin.level, await origin.array.fingerprint()];
     if (origin.kind === 'memory') return hashOf(await origin.bytes);
     const { fn, inputs, config } = origin.call;

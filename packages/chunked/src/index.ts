@@ -4,6 +4,8 @@ export type { Progress } from './progress.js';
 export { chunked } from './session.js';
 export type { Chunked, ChunkedInput, ChunkedOptions, ComputeOptions, PlannedStage } from './session.js';
 
+export { startWorker, type QueueWorker, type WorkerOptions } from './queue/worker.js';
+
 // For a runner of one's own.
 export { runTask, type TaskOptions } from './tasks/run-task.js';
 export type { Runner } from './tasks/runner.js';

@@ -3,13 +3,14 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Runtime } from '@opyard/core';
+import { OpyardError, type Runtime } from '@opyard/core';
 import { createZarr, openZarr, type ZarrDraft } from '@opyard/io';
 import type { ChunkedArray, Origin, SaveOptions } from './chunked-array.js';
 import { hashOf, identityOf } from './identity.js';
 import type { Stored } from './plan/graph.js';
 import { functionsOf, type Plan } from './plan/plan.js';
 import type { Progress } from './progress.js';
+import { onQueue } from './queue/queue-runner.js';
 import { runStages } from './stages.js';
 import { inProcess, type Runner } from './tasks/runner.js';
 
@@ -18,6 +19,8 @@ export interface Settings {
   readonly memory: number;
   readonly device: string;
   readonly scratch?: string | undefined;
+  readonly queue?: string | undefined;
+  readonly queueTimeout?: number | undefined;
   readonly version?: string | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -30,8 +33,8 @@ export interface Request extends SaveOptions {
 }
 
 /** Where a job's tasks are done. */
-async function openRunner(rt: Runtime, { device, memory }: Settings): Promise<Runner> {
-  return inProcess(rt, device, memory);
+async function openRunner(rt: Runtime, { device, memory, queue, queueTimeout }: Settings): Promise<Runner> {
+  return queue === undefined ? inProcess(rt, device, memory) : onQueue(queue, { memory, timeout: queueTimeout });
 }
 
 const inside = (folder: string, name: string) => `${folder.replace(/\/+$/, '')}/${name}`;
@@ -49,9 +52,13 @@ export async function runJob(rt: Runtime, plan: Plan, request: Request, settings
   const { arrays, out, overwrite, compression } = request;
   const { scratch, version, signal, onProgress } = settings;
   signal?.throwIfAborted();
+  const canResume = scratch !== undefined || out.some(Boolean);
+  if (!canResume && settings.queue !== undefined) {
+    const advice = 'Save an output as Zarr, or set scratch (--scratch) to a place under their roots.';
+    throw new OpyardError('BAD_ARGUMENT', `Workers hand in their results through the store. ${advice}`);
+  }
   const runner = await openRunner(rt, settings);
   await using _ = { [Symbol.asyncDispose]: () => runner.close() };
-  const canResume = scratch !== undefined || out.some(Boolean);
   const identity = canResume ? await identityOf(rt, arrays, version) : randomUUID();
 
   // An output's values do not depend on the plan, so its chunks are kept whatever the memory or the runner.

@@ -21,6 +21,10 @@ export interface ChunkedOptions {
   readonly device?: string | undefined;
   /** A folder or a URL for what one stage hands to the next. By default it lies inside the first output. */
   readonly scratch?: string | undefined;
+  /** The URL of a Valkey or Redis server. Its workers then do the tasks, each within `memory` and on its own device. */
+  readonly queue?: string | undefined;
+  /** How many seconds a job waits for a queue that has gone, or that has lost all its workers; 60 unless told. */
+  readonly queueTimeout?: number | undefined;
   /** Any text. A job resumes only from a run that had the same, so change it when a plug-in changes. */
   readonly version?: string | undefined;
   /** Stops a job, which can then be resumed. */
@@ -55,6 +59,8 @@ type OutputsFor<Target> = (
   : [ChunkedArray, ...ChunkedArray[]];
 
 const DEFAULT_MEMORY = 2 ** 30;
+/** On a queue, blocks stay small enough for a stage to have this many tasks to share out. */
+const TASKS_TO_SHARE = 256;
 /** A chunk that is written is cut from its block and padded. A codec or a connection copies it further. */
 const [PLAIN_COPIES, ENCODED_COPIES] = [2, 5];
 
@@ -62,6 +68,8 @@ const sessionSchema = z.object({
   memory: z.union([z.number(), z.string()]).default(DEFAULT_MEMORY),
   device: z.string().default('cpu'),
   scratch: z.string().min(1).optional(),
+  queue: z.string().optional(),
+  queueTimeout: z.number().min(1).optional(),
   version: z.string().optional(),
   signal: zod.instanceof(AbortSignal).optional(),
   onProgress: zod
@@ -171,7 +179,8 @@ export class Chunked {
     if (chunks && !goals.some((goal) => goal.chunks))
       throw refuse(`'chunks' has ${chunks.length} lengths, but no array that is saved has that many axes.`);
     const isPlain = (request.compression ?? 'none') === 'none' && !out.some((location) => location?.includes('://'));
-    const bounds = { memory: this.#settings.memory, tasks: 1, copies: isPlain ? PLAIN_COPIES : ENCODED_COPIES };
+    const tasks = this.#settings.queue === undefined ? 1 : TASKS_TO_SHARE;
+    const bounds = { memory: this.#settings.memory, tasks, copies: isPlain ? PLAIN_COPIES : ENCODED_COPIES };
     return { request, plan: planOf(this.#rt, goals, bounds) };
   }
 

@@ -20,12 +20,14 @@ function columnLines(columns: readonly Column[]): string[] {
   });
 }
 
-function linesOf({ name, dtype, shape, axes, withAxes, pixelSizes, columns }: Outline): string[] {
+function linesOf({ name, dtype, shape, axes, withAxes, pixelSizes, columns, chunks, levels }: Outline): string[] {
   const sizes = Object.entries(pixelSizes ?? {}).map(([axis, { size, unit = '' }]) =>
     `${axis} ${Number(size.toPrecision(7))} ${harmless(unit)}`.trimEnd(),
   );
   return [
     `${name === undefined ? '' : `${harmless(name)}: `}${formatSpec({ dtype, shape })}`,
+    chunks ? `chunks: ${chunks.join(',')}` : [],
+    levels ? `levels: ${levels}` : [],
     axes ? `axes: ${axes}` : [],
     withAxes ? `with --axes: ${formatSpec({ dtype, ...withAxes })}, ${withAxes.axes}` : [],
     sizes.length > 0 ? `pixel sizes: ${sizes.join(', ')}` : [],
@@ -38,7 +40,7 @@ export default (program: Command) => {
   const command = program
     .command('inspect')
     .description("show a file's shape, dtype, axes, pixel sizes and columns, without loading it")
-    .argument('<file>', 'a file, or file.npz:name')
+    .argument('<file>', 'a file, file.npz:name, or a Zarr array')
     .option('--json', 'print it as JSON, with an entry for each array');
   for (const option of [...fixedLoadFlags(), ...yieldingLoadFlags()]) command.addOption(option);
   return command.action(async (path: string, options: LoadOptions & { json?: boolean }) => {

@@ -42,8 +42,8 @@ export interface SaveOptions {
 export interface ConvertOptions extends Omit<LoadOptions, 'device'>, Omit<SaveOptions, 'metadata'> {
   /** The most bytes of the array to hold at once; 256 MiB unless told. */
   readonly memory?: number | undefined;
-  /** Hears how many of the array's bytes are done. */
-  readonly onProgress?: ((progress: { readonly done: number; readonly total: number }) => void) | undefined;
+  /** Hears how many of the array's bytes are done, and how many of those by an earlier run. */
+  readonly onProgress?: ((progress: Readonly<Record<'done' | 'resumed' | 'total', number>>) => void) | undefined;
 }
 
 const SCHEMAS = {
@@ -68,9 +68,13 @@ const SCHEMAS = {
   }),
 };
 
+/** Building a schema takes longer than opening an array does. */
+const strictSchemas = new WeakMap<object, ReturnType<typeof z.object>>();
+
 /** A copy of the options, since the caller may change its own while a file is on its way. A wrong one is refused. */
 export function checked<Options>(schema: ReturnType<typeof z.object>, options: Options): Options {
-  const { data, error } = schema.partial().strict().safeParse(options, { jitless: true });
+  if (!strictSchemas.has(schema)) strictSchemas.set(schema, schema.partial().strict());
+  const { data, error } = strictSchemas.get(schema)!.safeParse(options, { jitless: true });
   const issue = error?.issues[0];
   if (!issue) return data as Options;
   const hint = issue.code === 'unrecognized_keys' ? suggestion(issue.keys[0]!, Object.keys(schema.shape)) : '';

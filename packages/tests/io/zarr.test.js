@@ -131,6 +131,7 @@ test('HTTP is read by ranges or without, a busy server is asked again, and a ref
     if (mode === 'secret' && pathname.includes('/c/')) return response.writeHead(403).end();
     if (!existsSync(path)) return response.writeHead(404).end();
     const [bytes, [, from, to] = []] = [readFileSync(path), /(\d*)-(\d+)/.exec(headers.range) ?? []];
+    if (mode === 'ranges') response.setHeader('etag', `"${bytes.toString('hex').slice(0, 200)}"`);
     if (mode === 'whole' || !to) return response.end(bytes);
     const part = from ? bytes.subarray(Number(from), Number(to) + 1) : bytes.subarray(-Number(to));
     response.writeHead(206, { 'content-range': `bytes ${from}-${to}/${bytes.length}` }).end(part);
@@ -143,6 +144,12 @@ test('HTTP is read by ranges or without, a busy server is asked again, and a ref
     for (const mode of ['ranges', 'whole']) t.deepEqual(await loaded(urlOf(name, mode)), expected('uint16', [3, 5, 7]));
   }
   t.deepEqual((await loaded(urlOf('fill-shards', 'ranges'))).values, [1, 2, 9, 9, 9, 9]);
+  const [versioned, unversioned] = [await openZarr(urlOf('raw', 'ranges')), await openZarr(urlOf('raw', 'whole'))];
+  const print = await versioned.fingerprint();
+  t.is(await versioned.fingerprint(), print);
+  writeFileSync(join(folder, new URL(versioned.location).pathname, 'c/1/1/1'), new Uint8Array(48));
+  t.not(await versioned.fingerprint(), print);
+  t.not(await unversioned.fingerprint(), await unversioned.fingerprint());
   await refuses(t, load(rt, urlOf('raw', 'secret')), 'BAD_FILE', /\.zarr: c\/.* answers 403/);
   await refuses(t, save(urlOf('raw', 'ranges'), rt.zeros([1])), 'BAD_ARGUMENT', /HTTP is only read/);
 });
@@ -258,7 +265,7 @@ test('a stack goes through Zarr, TIFF and .npy in bands, within its memory', asy
     const [next, reports] = [fresh(extension), []];
     await convert(path, next, { ...options, memory, onProgress: (report) => reports.push(report) });
     t.true(reports.length > 1);
-    t.deepEqual(reports.at(-1), { done: 1_353_000, total: 1_353_000 });
+    t.deepEqual(reports.at(-1), { done: 1_353_000, resumed: 0, total: 1_353_000 });
     t.true(
       bytes.equals(await toBytes('npy', await load(rt, (path = next)))),
       `${extension} ${JSON.stringify(options)}`,

@@ -51,15 +51,17 @@ function planBand(input: Input, sink: Sink, memory = MEMORY): Shape {
 async function move(input: Input, sink: Sink, { memory, onProgress }: ConvertOptions): Promise<void> {
   const [{ shape }, width, band] = [input, bytesOf(input.dtype), planBand(input, sink, memory)];
   const [buffer, total] = [allocate(sizeOf(band) * width), sizeOf(shape) * width];
-  let done = 0;
+  let [done, resumed] = [0, 0];
   for (const index of chunksIn(wholeOf(shape), band)) {
     const box = partIn(wholeOf(shape), index, band);
     const bytes = buffer.subarray(0, sizeOf(box.shape) * width);
-    if (!(await sink.has?.(box))) {
+    if (await sink.has?.(box)) {
+      resumed += bytes.length;
+    } else {
       await input.read(box, bytes);
       await sink.write(box, bytes);
     }
-    onProgress?.({ done: (done += bytes.length), total });
+    onProgress?.({ done: (done += bytes.length), resumed, total });
   }
   await sink.finish();
 }

@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
 import { BoundedCache, OpyardError, bytesOf, formatSpec, sizeOf } from '@opyard/core';
 import { badFile } from '../format.js';
 import { decoderOf } from './codecs.js';
-import { allocate, copyBox, fillBox, offsetOf, release, spanOf, stridesOf, type Strided } from './copy.js';
+import { allocate, copyBox, fillBox, offsetOf, release, spanOf, stridesOf, withScratch, type Strided } from './copy.js';
 import { about } from '../failures.js';
+import { fingerprintOf } from './fingerprint.js';
 import { chunksIn, partIn, type Box, type Position } from './grid.js';
 import { gateFor, inLanes } from './lanes.js';
-import { checkChunkSize, familyFor, familyOf, metadataOf, type Document } from './metadata.js';
+import { checkChunkSize, metadataOf, type Document } from './metadata.js';
 import { storedChunksOf } from './shards.js';
 import type { Store } from './stores/store.js';
 import type { OpenZarrOptions, ZarrArray } from './types.js';
@@ -49,16 +49,17 @@ export function arrayOf(
   async function readPlain(index: Position, start: number, { shape: part }: Box, to: Strided): Promise<boolean> {
     const length = spanOf(part, strides, width);
     const alike = part.every((count, axis) => count === 1 || strides[axis] === to.strides[axis]);
-    const direct = alike && length === sizeOf(part) * width;
-    const found = await stored.get(index, { start, length }, direct ? to.bytes : undefined);
-    if (!found) return false;
-    if (found.size !== size || found.bytes.length !== length) {
+    async function readTo(bytes: Uint8Array): Promise<boolean> {
+      const found = await stored.get(index, { start, length }, bytes);
+      if (!found || (found.size === size && found.bytes.length === length)) return found !== undefined;
       throw badFile(`${stored.nameOf(index)} is cut or damaged: it holds ${found.size} bytes, not ${size}.`);
     }
-    if (direct) return true;
-    copyBox({ bytes: found.bytes, strides }, to, part, width);
-    release(found.bytes);
-    return true;
+    if (alike && length === sizeOf(part) * width) return readTo(to.bytes);
+    return withScratch(size, async (bytes) => {
+      const found = await readTo(bytes);
+      if (found) copyBox({ bytes, strides }, to, part, width);
+      return found;
+    });
   }
 
   async function decode(index: Position): Promise<Uint8Array | undefined> {
@@ -106,13 +107,6 @@ export function arrayOf(
     return result;
   }
 
-  async function fingerprint(): Promise<string> {
-    const family = familyFor(metadata.naming, shape);
-    const own = ((await store.entries?.()) ?? []).filter(({ key }) => familyOf(key) === family);
-    const files = own.map(({ key, version }) => `${key} ${version}\n`).sort();
-    return files.reduce((hash, line) => hash.update(line), createHash('sha256').update(document.text)).digest('hex');
-  }
-
   // An answer from a server is gathered in pieces, and then joined.
   const copies = plain ? (location.includes('://') ? 2 : 1) : COPIES_IN_A_CODEC;
   return {
@@ -122,6 +116,6 @@ export function arrayOf(
     chunks,
     overhead: (concurrency * copies + kept) * size,
     read: (corner, lengths, into) => about(location, () => read({ corner: [...corner], shape: [...lengths] }, into)),
-    fingerprint: () => about(location, fingerprint),
+    fingerprint: () => about(location, () => fingerprintOf(store, metadata, document.text)),
   };
 }

@@ -67,3 +67,22 @@ nowhere.close();
 export function release({ buffer, length }: Uint8Array): void {
   if (length >= 2 ** 16) nowhere.postMessage(null, [buffer as ArrayBuffer]);
 }
+
+/** The system clears new memory a page at a time, which takes longer than reading a file into it. So some is kept. */
+const MOST_SPARE_BYTES = 2 ** 24;
+const spare: Uint8Array[] = [];
+
+/** Lends `work` bytes of no set value. */
+export async function withScratch<Result>(
+  length: number,
+  work: (bytes: Uint8Array) => Promise<Result>,
+): Promise<Result> {
+  const fitting = spare.findLastIndex((bytes) => bytes.length >= length);
+  const bytes = fitting < 0 ? allocate(length) : spare.splice(fitting, 1)[0]!;
+  try {
+    return await work(bytes.subarray(0, length));
+  } finally {
+    spare.push(bytes);
+    while (spare.reduce((sum, each) => sum + each.length, 0) > MOST_SPARE_BYTES) release(spare.shift()!);
+  }
+}

@@ -1,5 +1,5 @@
 import { bytesOf, sizeOf, type Shape } from '@opyard/core';
-import { allocate, copyBox, release, stridesOf } from './copy.js';
+import { copyBox, stridesOf, withScratch } from './copy.js';
 import { chunksIn, partIn, type Box } from './grid.js';
 import { inLanes } from './lanes.js';
 import type { ZarrDraft } from './types.js';
@@ -33,15 +33,15 @@ export function zarrSink(draft: ZarrDraft): Sink {
       inLanes(chunksIn(box, chunks), LANES, async (index) => {
         const [{ corner, shape }, strides] = [partIn(box, index, chunks), stridesOf(box.shape, width)];
         const start = corner.reduce((sum, at, axis) => sum + (at - box.corner[axis]!) * strides[axis]!, 0);
-        const chunk = allocate(sizeOf(shape) * width);
-        copyBox(
-          { bytes: bytes.subarray(start), strides },
-          { bytes: chunk, strides: stridesOf(shape, width) },
-          shape,
-          width,
-        );
-        await draft.writeChunk(index, chunk);
-        release(chunk);
+        await withScratch(sizeOf(shape) * width, (chunk) => {
+          copyBox(
+            { bytes: bytes.subarray(start), strides },
+            { bytes: chunk, strides: stridesOf(shape, width) },
+            shape,
+            width,
+          );
+          return draft.writeChunk(index, chunk);
+        });
       }),
     finish: () => draft.finish(),
   };

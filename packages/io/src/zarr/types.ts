@@ -38,7 +38,7 @@ export interface ZarrArray {
   readonly overhead: number;
   /** The elements of a box, row-major, as the dtype stores them. They go to the start of `into`, if it is given. */
   read(corner: readonly number[], shape: Shape, into?: Uint8Array): Promise<Uint8Array>;
-  /** A text that changes when the array does. Over HTTP, which lists no files, it covers only the metadata. */
+  /** A text that changes when the array does. From a web server that gives no versions, it is new each time. */
   fingerprint(): Promise<string>;
 }
 

@@ -1,14 +1,18 @@
+// A trip to Node's pool of threads costs far more than a call that the system answers from memory, and a box with a
+// halo touches 27 files. So only calls that may wait for a disk go there, and by descriptor, which costs the least.
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, rename, rm, rmdir, stat, type FileHandle } from 'node:fs/promises';
+import fs from 'node:fs';
+import { mkdir, readdir, rename, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { OpyardError } from '@opyard/core';
 import { systemReason } from '../../files.js';
 import { allocate } from '../copy.js';
 import { inLanes } from '../lanes.js';
-import { checkRoots } from './roots.js';
+import { checkRoots, isAbsent } from './roots.js';
 import { OWN_PREFIX, type Entry, type Part, type Range, type WritableStore } from './store.js';
 
-const isAbsent = (error: unknown) => /^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '');
+const [open, read, write, close] = [promisify(fs.open), promisify(fs.read), promisify(fs.write), promisify(fs.close)];
 
 const unlessAbsent = <Result>(pending: Promise<Result>) =>
   pending.catch((error: unknown) => (isAbsent(error) ? undefined : Promise.reject(error)));
@@ -16,7 +20,7 @@ const unlessAbsent = <Result>(pending: Promise<Result>) =>
 /** Runs `work` on a path that the roots allow, and words the system's failures. */
 async function touching<Result>(path: string, verb: string, work: () => Promise<Result>): Promise<Result> {
   try {
-    await checkRoots(path);
+    checkRoots(path);
     return await work();
   } catch (cause) {
     if (cause instanceof OpyardError) throw cause;
@@ -24,15 +28,15 @@ async function touching<Result>(path: string, verb: string, work: () => Promise<
   }
 }
 
-async function partOf(file: FileHandle, range: Range | undefined, into: Uint8Array | undefined): Promise<Part> {
-  const { size } = await file.stat();
+async function partOf(file: number, range: Range | undefined, into: Uint8Array | undefined): Promise<Part> {
+  const { size } = fs.fstatSync(file);
   const start = !range ? 0 : range.start < 0 ? Math.max(0, size + range.start) : range.start;
   const length = Math.max(0, Math.min(range?.length ?? size, size - start));
   if (length >= 2 ** 31) throw new OpyardError('LIMIT', 'A stored chunk has at most 2 GiB.');
   const bytes = into ?? allocate(length);
   let filled = 0;
   for (let got = 1; got > 0 && filled < length; filled += got) {
-    got = (await file.read(bytes, filled, length - filled, start + filled)).bytesRead;
+    got = (await read(file, bytes, filled, length - filled, start + filled)).bytesRead;
   }
   return { bytes: bytes.subarray(0, filled), size };
 }
@@ -41,9 +45,9 @@ async function writeNew(path: string, bytes: Uint8Array): Promise<void> {
   const file = await open(path, 'wx');
   try {
     // writeFile would go back to the event loop after each 512 KiB, and wait there for a kernel to end.
-    for (let done = 0; done < bytes.length;) done += (await file.write(bytes, done)).bytesWritten;
+    for (let done = 0; done < bytes.length;) done += (await write(file, bytes, done)).bytesWritten;
   } finally {
-    await file.close();
+    await close(file);
   }
 }
 
@@ -71,7 +75,7 @@ export const folderStore = (location: string): WritableStore => ({
   get: (key, range, into) =>
     touching(join(location, key), 'read', async () => {
       const file = await unlessAbsent(open(join(location, key), 'r'));
-      return file && partOf(file, range, into).finally(() => file.close());
+      return file === undefined ? undefined : partOf(file, range, into).finally(() => fs.closeSync(file));
     }),
 
   names: () => touching(location, 'read', async () => (await unlessAbsent(readdir(location))) ?? []),
@@ -79,13 +83,16 @@ export const folderStore = (location: string): WritableStore => ({
   put(key, bytes, check) {
     const [path, temporary] = [join(location, key), join(location, OWN_PREFIX + randomUUID())];
     return touching(path, 'written', async () => {
-      await checkRoots(location);
+      checkRoots(location);
       // With a check, the folder is a draft's: it is there, or it must not come back.
       if (!check) await mkdir(location, { recursive: true });
       try {
         await writeNew(temporary, bytes).finally(check);
-        if (key.includes('/')) await mkdir(dirname(path), { recursive: true });
-        await rename(temporary, path);
+        await rename(temporary, path).catch(async (error: unknown) => {
+          if (!isAbsent(error) || !fs.existsSync(temporary)) throw error;
+          await mkdir(dirname(path), { recursive: true });
+          await rename(temporary, path);
+        });
       } catch (error) {
         await rm(temporary, { force: true });
         throw error;

@@ -60,8 +60,15 @@ export function httpStore(location: string): Store {
   return {
     location,
     child: (path) => httpStore(urlOf(path)),
+    async versionOf(key) {
+      checkRoots(urlOf(key));
+      const { status, headers } = await ask(() => new Request(urlOf(key), { method: 'HEAD' }));
+      if (status !== 200) return status === 404 ? 'absent' : undefined;
+      const stamp = headers.get('etag') ?? headers.get('last-modified');
+      return stamp === null ? undefined : `${headers.get('content-length')} ${stamp}`;
+    },
     async get(key, range, into) {
-      await checkRoots(urlOf(key));
+      checkRoots(urlOf(key));
       const answer = await ask(() => new Request(urlOf(key), { headers: rangeHeaders(range) }));
       if (answer.status === 404) return undefined;
       if (FOUND.includes(answer.status)) return partOf(answer, range, into);

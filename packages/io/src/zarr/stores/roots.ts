@@ -1,36 +1,41 @@
 // Keeps some work to a few folders and URLs. The stores ask before each file that they touch, since a link can lie
 // anywhere inside an array.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { readlink, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { OpyardError } from '@opyard/core';
 import { locationOf } from './location.js';
 
 const confinement = new AsyncLocalStorage<readonly string[]>();
 
+/** Whether the system's error says that a path leads to nothing. */
+export const isAbsent = (error: unknown) => /^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '');
+
 /** Where a path leads, though it or the target of a link in it may not exist yet. */
-async function destinationOf(path: string): Promise<string> {
+function destinationOf(path: string): string {
   try {
-    return await realpath(path);
+    return realpathSync.native(path);
   } catch (error) {
-    if (!/^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
-    const folder = await destinationOf(dirname(path));
-    const target = await readlink(path).catch(() => undefined);
-    if (target === undefined) return join(folder, basename(path));
-    // A '..' in the target applies after the links before it, so it is not simplified here.
-    return destinationOf(isAbsolute(target) ? target : folder + sep + target).then((found) => resolve(found));
+    if (!isAbsent(error)) throw error;
   }
+  const folder = destinationOf(dirname(path));
+  const own = join(folder, basename(path));
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return own;
+  if (!lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink()) return own;
+  // A '..' in the target applies after the links before it, so it is not simplified here.
+  const target = readlinkSync(own);
+  return destinationOf(isAbsolute(target) ? target : folder + sep + target);
 }
 
 /** Whether the work under way is kept to some roots. */
 export const isConfined = () => confinement.getStore() !== undefined;
 
 /** Refuses a path or URL that leads outside the roots of the work under way, if it has any. */
-export async function checkRoots(location: string): Promise<void> {
+export function checkRoots(location: string): void {
   const roots = confinement.getStore();
   if (!roots) return;
   const local = isAbsolute(location);
-  const [place, slash] = local ? [await destinationOf(location), sep] : [location.replace(/\?.*/s, ''), '/'];
+  const [place, slash] = local ? [destinationOf(location), sep] : [location.replace(/\?.*/s, ''), '/'];
   // A server may decode a slash before it resolves a '..'.
   const plain = !/^https?:.*%(2f|5c)/is.test(place);
   if (plain && roots.some((root) => (place + slash).startsWith(root.endsWith(slash) ? root : root + slash))) return;
@@ -38,19 +43,19 @@ export async function checkRoots(location: string): Promise<void> {
   throw new OpyardError('BAD_ARGUMENT', `${what} outside this worker's roots: ${roots.join(', ')}.`);
 }
 
-async function rootOf(given: string): Promise<string> {
+function rootOf(given: string): string {
   const root = locationOf(given);
   if (!isAbsolute(root)) return root.replace(/\?.*/s, '');
-  if ((await stat(root).catch(() => undefined))?.isDirectory()) return realpath(root);
+  if (statSync(root, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(root);
   throw new OpyardError('BAD_ARGUMENT', `The root ${given} is not a folder.`);
 }
 
 /** Gives a way to run work whose arrays must lie under some roots. The `locations` are checked before it starts. */
-export async function confineTo(given: readonly string[]) {
-  const roots = await Promise.all(given.map(rootOf));
+export function confineTo(given: readonly string[]) {
+  const roots = given.map(rootOf);
   return <Result>(locations: readonly string[], work: () => Promise<Result>): Promise<Result> =>
     confinement.run(roots, async () => {
-      for (const location of locations) await checkRoots(locationOf(location));
+      for (const location of locations) checkRoots(locationOf(location));
       return work();
     });
 }

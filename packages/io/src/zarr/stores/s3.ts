@@ -50,7 +50,7 @@ export function s3Store(location: string): WritableStore {
   const urlOf = (key: string) => `${base}/${(prefix + key).split('/').map(encodeURIComponent).join('/')}`;
 
   async function send(url: string, init: RequestInit, expected: readonly number[]): Promise<Answer> {
-    await checkRoots(location);
+    checkRoots(location);
     const answer = await ask(() => client?.sign(url, init) ?? new Request(url, init));
     const code = answer.status < 300 ? '' : textIn(xmlOf(answer), 'Code');
     if (expected.includes(answer.status) && code !== 'NoSuchBucket') return answer;

@@ -26,6 +26,8 @@ export interface Store {
   get(key: string, range?: Range, into?: Uint8Array): Promise<Part | undefined>;
   /** Every file, at any depth, where the store can tell. */
   entries?(): Promise<Entry[]>;
+  /** Where it cannot: the version of one file, or undefined if it does not tell that either. */
+  versionOf?(key: string): Promise<string | undefined>;
 }
 
 /** A store that can be listed and written. */
