@@ -1,6 +1,7 @@
 // What `opyard/chunked` exports.
 export { ChunkedArray, type SaveOptions } from './chunked-array.js';
 export type { Progress } from './progress.js';
+export { formatBytes, parseBytes } from './sizes.js';
 export { chunked } from './session.js';
 export type { Chunked, ChunkedInput, ChunkedOptions, ComputeOptions, PlannedStage } from './session.js';
 

@@ -54,6 +54,9 @@ export async function importModule(path: string, what: string): Promise<Record<s
   throw new OpyardError('BAD_FILE', `${what} ${path} ${reason}`);
 }
 
+/** The text of a plug-in's first file. */
+export const textOfPlugin = (path: string): string => readFileSync(new URL(urlOf(path)!), 'utf8');
+
 /** The plug-in that a module exports by default. */
 export async function importPlugin(path: string): Promise<Plugin> {
   const plugin = (await importModule(path, 'The plug-in')).default as Plugin | undefined;

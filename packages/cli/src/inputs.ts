@@ -2,8 +2,9 @@
 import { DTYPES, OpyardError, Tensor, checkDType, decodeArray, encodeArray, isInexact, partsOf } from '@opyard/core';
 import { sizeOf, type Argument, type DType, type Description, type HostData, type Runtime } from '@opyard/core';
 import { load, type LoadOptions, type Tensors } from '@opyard/io';
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import { parseJson, scalarOf } from './flags.js';
+import type { JobOptions } from './job-flags.js';
 import { fixedLoadFlags, loadOptionsOf, parseCall, yieldingHelp } from './load-flags.js';
 
 /** The dtypes for a literal array, best first: the one that numpy.array would choose, and then wider ones. */
@@ -86,10 +87,10 @@ export function withInputs(command: Command): Command {
 }
 
 /** The config that a command's words give, the words that are inputs, and the way to have inputs on a device. */
-export function readCall(rt: Runtime, description: Description, words: readonly string[], command: Command) {
+export function readCall(rt: Runtime, description: Description, words: readonly string[], command: Command, jobFlags: readonly Option[] = []) {
   const options = command.opts<InputOptions>();
   const ownFlags = command.options.map((option) => option.long!);
-  const { inputs, config: flagged, loading } = parseCall(description, words, ownFlags);
+  const { inputs, config: flagged, loading, job } = parseCall(description, words, ownFlags, jobFlags);
   const given = parseJson(options.config ?? '{}', '--config');
   if (given?.constructor !== Object) throw new OpyardError('BAD_CONFIG', `--config is an object, as in '{"axis": 0}'.`);
   const argumentsOn = (device: string, written = inputs) =>
@@ -98,5 +99,5 @@ export function readCall(rt: Runtime, description: Description, words: readonly 
         inputOf(rt, word, { ...options, ...loading, device }, i === 0 ? (description.dtypes ?? DTYPES) : undefined),
       ),
     );
-  return { config: { ...given, ...flagged }, inputs, argumentsOn };
+  return { config: { ...given, ...flagged }, inputs, argumentsOn, loading, job: job as JobOptions };
 }

@@ -1,5 +1,5 @@
 import { OpyardError, propertiesOf, type Description } from '@opyard/core';
-import type { LoadOptions } from '@opyard/io';
+import { isZarr, type LoadOptions } from '@opyard/io';
 import { Option } from 'commander';
 import { flagOf, parseJson, parseWords, unknownFlag } from './flags.js';
 
@@ -36,12 +36,13 @@ export const yieldingLoadFlags = () => [
   new Option('--missing <value>', 'what empty cells and NA give: nan, or error').argParser(missingOf),
   new Option('--axes', "give an OME-TIFF's own axes, not a stack of its pages"),
   new Option('--partial', 'load what can be read of a file that says it holds more'),
+  new Option('--level <number>', "the level of an OME-Zarr image's pyramid; 0 is the largest").argParser(Number),
 ];
 
 /** The options of `load` among a command's. */
 export function loadOptionsOf(options: LoadOptions): LoadOptions {
-  const { device, decimal, skipRows, skipFooter, separator, columns, missing, axes, partial } = options;
-  return { device, decimal, skipRows, skipFooter, separator, columns, missing, axes, partial };
+  const { device, decimal, skipRows, skipFooter, separator, columns, missing, axes, partial, level } = options;
+  return { device, decimal, skipRows, skipFooter, separator, columns, missing, axes, partial, level };
 }
 
 const TABLE = /\.(csv|tsv|txt)$/i;
@@ -53,14 +54,15 @@ const TARGETS = {
   missing: TABLE,
   axes: /\.(tiff?|stk)$/i,
   partial: /\.[a-z]/i,
+  level: { test: isZarr },
 };
 
-/** Sorts the words after a Function's name into its inputs, its config and the options for loading the inputs. */
-export function parseCall(description: Description, words: readonly string[], ownFlags: readonly string[]) {
-  const options = yieldingLoadFlags();
-  const loading: Record<string, unknown> = {};
+/** Sorts the words after a Function's name into its inputs, its config, the options of loading, and those of a job. */
+export function parseCall(description: Description, words: readonly string[], ownFlags: readonly string[], jobFlags: readonly Option[]) {
+  const options = [...yieldingLoadFlags(), ...jobFlags];
+  const [loading, job]: [Record<string, unknown>, Record<string, unknown>] = [{}, {}];
   const parsed = parseWords(description, words, (flag, attached, rest) => {
-    const option = options.find(({ long }) => long === flag.replace('--load-', '--'));
+    const option = options.find(({ long }) => long === flag.replace(/^--(load|zarr)-/, '--'));
     if (!option) throw unknownFlag(description, flag, [...ownFlags, ...options.map(({ long }) => long!)]);
     const value = attached ?? (option.required ? rest.shift() : undefined);
     if (flag === '--axes' && 'axis' in propertiesOf(description) && /^-?\d+(,|$)/.test(value ?? rest[0] ?? '')) {
@@ -69,17 +71,20 @@ export function parseCall(description: Description, words: readonly string[], ow
     if (option.required === (value === undefined)) {
       throw new OpyardError('BAD_ARGUMENT', `${flag} ${option.required ? 'needs a' : 'takes no'} value.`);
     }
-    loading[option.attributeName()] = value === undefined || option.parseArg!(value, undefined);
+    const kept = jobFlags.includes(option) ? job : loading;
+    kept[option.attributeName()] = value === undefined || (option.parseArg?.(value, undefined) ?? value);
   });
   const idle = Object.entries(TARGETS).find(
     ([key, file]) => key in loading && !parsed.inputs.some((word) => file.test(word)),
   );
   if (idle) throw unknownFlag(description, flagOf(idle[0]), []);
-  return { ...parsed, loading: loading as LoadOptions };
+  return { ...parsed, loading: loading as LoadOptions, job };
 }
 
-/** Those flags for `call`'s help, which commander does not know of. */
-export function yieldingHelp(): string {
-  const lines = yieldingLoadFlags().map(({ flags, description }) => `  ${flags.padEnd(21)}  ${description}`);
-  return ['For input files. Where the Function has such a flag, write --load-axes and so on:', ...lines].join('\n');
-}
+/** Flags for a command's help, which commander does not know of. */
+export const helpOf = (title: string, options: readonly Option[]): string =>
+  [title, ...options.map(({ flags, description }) => `  ${flags.padEnd(21)}  ${description}`)].join('\n');
+
+/** The help on the flags of loading. */
+export const yieldingHelp = (): string =>
+  helpOf('For input files. Where the Function has such a flag, write --load-axes and so on:', yieldingLoadFlags());
