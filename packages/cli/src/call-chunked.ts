@@ -1,7 +1,9 @@
 // `opyard call` with an input in Zarr, which runs a chunk at a time.
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { ChunkedInput, Progress, SaveOptions } from '@opyard/chunked';
 import { OpyardError, type Runtime, type Tensor } from '@opyard/core';
-import { isZarr } from '@opyard/io';
+import { isZarr, toBytes } from '@opyard/io';
 import type { readCall } from './inputs.js';
 import { progressLine } from './progress-line.js';
 
@@ -16,7 +18,7 @@ export interface ChunkedCall extends Pick<SaveOptions, 'compression'> {
 function describe({ functions, stage, stages, done, tasks, resumed }: Progress): string {
   const place = stages > 1 ? `stage ${stage} of ${stages}, ` : '';
   const kept = resumed > 0 ? ` (${resumed} by an earlier run)` : '';
-  return `${[functions.join(', ') || 'copying', `${place}${done} of ${tasks} tasks`].join(', ')}${kept}`;
+  return `${functions.join(' + ') || 'copying'}, ${place}${done} of ${tasks} tasks${kept}`;
 }
 
 /** Runs the call, and gives each output that was not saved to Zarr as a tensor. */
@@ -39,6 +41,16 @@ export async function callChunked(
   const arrays = big.call(name, await Promise.all(opened), config);
   if (out.length > arrays.length) throw tooManyOutputs(name, arrays.length, out.length);
   const places = out.map((path) => (isZarr(path) ? path : null));
+  // A file that cannot be written is found out now, and not after hours of work.
+  for (const [i, path] of out.entries()) {
+    if (places[i]) continue;
+    using sample = rt.zeros(
+      arrays[i]!.shape.map((length) => Math.min(length, 5)),
+      { dtype: arrays[i]!.dtype },
+    );
+    await toBytes(path, sample);
+    if (!existsSync(dirname(path))) throw new OpyardError('BAD_FILE', `${path}: Its folder does not exist.`);
+  }
   const results = await big.compute(arrays, { out: places, chunks, overwrite, compression });
   return Promise.all(results.map(async (result, i) => (places[i] ? undefined : result.toTensor('cpu'))));
 }

@@ -21,7 +21,13 @@ const refuse = (reason: string) => new OpyardError('BAD_ARGUMENT', reason);
 
 /** The outputs of the call. One that it has already saved to Zarr is left out. */
 async function resultsOf(rt: Runtime, name: string, given: ReturnType<typeof readCall>, command: Command) {
-  const { device, kernel, compression, out = [], plugin = [] } = command.optsWithGlobals<Options & { plugin?: string[] }>();
+  const {
+    device,
+    kernel,
+    compression,
+    out = [],
+    plugin = [],
+  } = command.optsWithGlobals<Options & { plugin?: string[] }>();
   const { chunks, overwrite, ...settings } = given.job;
   if (given.inputs.some(isZarr)) {
     if (kernel !== undefined) throw refuse('--kernel pins one call, but a call on Zarr is made of many.');
@@ -31,7 +37,10 @@ async function resultsOf(rt: Runtime, name: string, given: ReturnType<typeof rea
   }
   const [idle] = Object.keys(out.some(isZarr) ? settings : given.job);
   if (idle) throw refuse(`--${idle} is for a call on Zarr. \`opyard convert\` makes that from a TIFF or a .npy file.`);
-  const results: (Tensor | undefined)[] = rt.call(name, await given.argumentsOn(device), given.config, { device, kernel });
+  const results: (Tensor | undefined)[] = rt.call(name, await given.argumentsOn(device), given.config, {
+    device,
+    kernel,
+  });
   if (out.length > results.length) throw tooManyOutputs(name, results.length, out.length);
   for (const [index, path] of out.entries()) {
     if (!isZarr(path)) continue;
@@ -73,5 +82,8 @@ export default (program: Command) =>
     .option('--out <file>', 'save the next output; one .npz or .safetensors takes them all', collect)
     .option('--json', 'print the outputs whole, as [{ shape, dtype, data }]')
     .addOption(new Option('--compression <kind>', 'for .tif, .npz and .zarr outputs').choices(COMPRESSIONS))
-    .addHelpText('after', `\n${helpOf('For Zarr. Where the Function has such a flag, write --zarr-memory and so on:', jobFlags())}`)
+    .addHelpText(
+      'after',
+      `\n${helpOf('For Zarr. Where the Function has such a flag, write --zarr-memory and so on:', jobFlags())}`,
+    )
     .action(call);

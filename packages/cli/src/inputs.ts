@@ -87,7 +87,13 @@ export function withInputs(command: Command): Command {
 }
 
 /** The config that a command's words give, the words that are inputs, and the way to have inputs on a device. */
-export function readCall(rt: Runtime, description: Description, words: readonly string[], command: Command, jobFlags: readonly Option[] = []) {
+export function readCall(
+  rt: Runtime,
+  description: Description,
+  words: readonly string[],
+  command: Command,
+  jobFlags: readonly Option[] = [],
+) {
   const options = command.opts<InputOptions>();
   const ownFlags = command.options.map((option) => option.long!);
   const { inputs, config: flagged, loading, job } = parseCall(description, words, ownFlags, jobFlags);

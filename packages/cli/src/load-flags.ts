@@ -58,7 +58,12 @@ const TARGETS = {
 };
 
 /** Sorts the words after a Function's name into its inputs, its config, the options of loading, and those of a job. */
-export function parseCall(description: Description, words: readonly string[], ownFlags: readonly string[], jobFlags: readonly Option[]) {
+export function parseCall(
+  description: Description,
+  words: readonly string[],
+  ownFlags: readonly string[],
+  jobFlags: readonly Option[],
+) {
   const options = [...yieldingLoadFlags(), ...jobFlags];
   const [loading, job]: [Record<string, unknown>, Record<string, unknown>] = [{}, {}];
   const parsed = parseWords(description, words, (flag, attached, rest) => {

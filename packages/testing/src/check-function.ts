@@ -92,6 +92,8 @@ export async function checkFunction<Target extends CallTarget>(
     gradientCases(cases, chosen, agenda),
     options.gradientDevices,
   );
+  // A kernel that is wrong would make its Function's chunking look so too.
+  if (subject.fn.chunking && findings.failures.length === 0) await examination.tryChunking([...cases, ...chosen]);
 
   const reports = [reportOf(subject, findings, examination)];
   for (const name of originsOf(subject)) {

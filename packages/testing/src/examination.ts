@@ -1,6 +1,7 @@
 import { bytesOf, type DType, type Kernel, wiringOf } from '@opyard/core';
 import type { Arrangement } from './arrangements.js';
 import { findBlanks, hasZero } from './blanks.js';
+import { chunkingFault, temporariesFault } from './chunking.js';
 import { typicalSize } from './comparison.js';
 import { reconfigured } from './configs.js';
 import type { Round } from './effort.js';
@@ -140,6 +141,22 @@ export class Examination {
       }
       if (gradient.runs.size === 0) this.notes.add(`No kernel of ${name} ran, so the gradient is unchecked.`);
       for (const runs of gradient.runs.values()) this.otherRuns += runs;
+    }
+  }
+
+  /** Holds the Function's `chunking` to whole calls, on the examples and on larger variants of them. */
+  async tryChunking(examples: readonly Case[]): Promise<void> {
+    const { subject, tolerance } = this;
+    const larger = (example: Case, kind: ShapeKind) =>
+      caseOf({ ...this.#variantOfKind(example, kind, undefined), fill: 'near' });
+    for (const [i, example] of examples.entries()) {
+      for (const kind of [undefined, 'medium', ...(i === 0 ? (['higher', 'large'] as const) : [])] as const) {
+        const call = kind ? larger(example, kind) : example;
+        const fault = await (kind === 'large'
+          ? temporariesFault(subject, call)
+          : chunkingFault(subject, call, tolerance));
+        if (fault) return this.findings.misdeclared('chunking', call, `its 'chunking' is wrong: ${fault}`);
+      }
     }
   }
 

@@ -19,6 +19,11 @@ export type Test = (variant: Variant, suspect?: Finding) => Promise<Finding[] | 
 /** Bounds the search for a smaller failing case. */
 const MOST_SHRINKS = 150;
 
+const argumentsOf = ({ inputs, config }: Case) => ({
+  inputs: inputs.map((input) => (hasShape(input) ? { shape: [...input.shape], dtype: input.dtype } : null)),
+  config,
+});
+
 /** The mistakes found so far: each kind once for each kernel, with the smallest call that shows it. */
 export class Findings {
   readonly failures: CheckFailure[] = [];
@@ -36,6 +41,15 @@ export class Findings {
     this.failures.push({ check: 'declaration', message: `${this.subject.fn.name}: ${reason}` });
   }
 
+  /** Records a mistake in the declaration that a call shows. */
+  misdeclared(check: Check, call: Case, detail: string): void {
+    this.failures.push({
+      check,
+      message: `${formatCase(this.subject.fn.name, call)}: ${detail}.`,
+      ...argumentsOf(call),
+    });
+  }
+
   /** Records a kernel's mistake at a call, if it is new. */
   record(finding: Finding, call: Case): void {
     const { check, runner, detail } = finding;
@@ -46,8 +60,7 @@ export class Findings {
       message: `${formatCase(this.subject.fn.name, call)}: the ${formatRunner(runner)} ${detail}.`,
       kernel: runner.kernel.name,
       device: runner.device,
-      inputs: call.inputs.map((input) => (hasShape(input) ? { shape: [...input.shape], dtype: input.dtype } : null)),
-      config: call.config,
+      ...argumentsOf(call),
     });
   }
 

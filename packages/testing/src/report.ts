@@ -2,7 +2,7 @@ import type { TensorSpec } from '@opyard/core';
 
 /** The kind of a mistake. */
 export type Check =
-  | ('declaration' | 'example' | 'error' | 'disagreement' | 'gradient')
+  | ('declaration' | 'example' | 'error' | 'disagreement' | 'gradient' | 'chunking')
   | ('unwritten' | 'stray-write' | 'input-changed' | 'leak' | 'unrepeatable')
   | ('view' | 'add' | 'overlap');
 

@@ -5,7 +5,8 @@ import { save } from 'opyard/io';
 import { rt } from '../support/runtime.js';
 import { scratchFolder } from '../support/scratch.js';
 
-const folder = scratchFolder();
+// Test files store their inputs before they declare a test, when ava takes no hook yet.
+const folder = scratchFolder({ teardown: (remove) => process.on('exit', remove) });
 let made = 0;
 
 /** A path that nothing has yet. */

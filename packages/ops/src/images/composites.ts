@@ -52,7 +52,7 @@ export const TopHat = defineFunction({
     perAxis('radius', radius, x);
     return [{ shape: x.shape, dtype: x.dtype }];
   },
-  chunking: { halo: ({ radius }, [x]) => perAxis('radius', radius, x).map((each) => 2 * each), temporaries: 3 },
+  chunking: { halo: ({ radius }, [x]) => perAxis('radius', radius, x).map((each) => 2 * each), temporaries: 4 },
   examples: [{ inputs: [[[2, 2, 9, 3, 3]]], config: { radius: 1 }, outputs: [[[0, 0, 6, 0, 0]]] }],
 });
 

@@ -30,7 +30,7 @@ export const MedianFilter = defineFunction({
     }
     return [{ shape: x.shape, dtype: x.dtype }];
   },
-  chunking: BOX_HALO,
+  chunking: { ...BOX_HALO, temporaries: 4 },
   examples: [
     { inputs: [[[3, 1, 9, 6]]], config: { radius: 1 }, outputs: [[[3, 3, 6, 6]]] },
     { inputs: [[[3, 1, 9, 6]]], config: { radius: [8, 1], border: 'reflect' }, outputs: [[[3, 3, 6, 6]]] },

@@ -23,7 +23,7 @@ export const Convolve = defineFunction({
   chunking: {
     halo: (_, [, weights]) => weights.shape.map((length) => length >> 1),
     whole: ['weights'],
-    temporaries: 3,
+    temporaries: 4,
   },
   gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]], [[1, 0, -1]]], outputs: [[[-2, 6, 5, -3]]] }],
@@ -38,7 +38,7 @@ export const Laplace = defineFunction({
   dtypes: REAL_DTYPES,
   config: z.object({ border }),
   infer: ([x]) => [{ shape: imageShape(x), dtype: averagedDType(x.dtype) }],
-  chunking: { halo: () => 1 },
+  chunking: { halo: () => 1, temporaries: 4 },
   gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]]], outputs: [[[-2, 10, -11, 3]]] }],
 });

@@ -23,7 +23,7 @@ export const Sort = defineFunction({
   config: alongAxis,
   infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: x.dtype }],
   gradient: 'auto',
-  chunking: wholeAxis(8),
+  chunking: wholeAxis(4),
   examples: [
     { inputs: [[3, 1, 2, 1]], outputs: [[1, 1, 2, 3]] },
     {
@@ -42,7 +42,7 @@ export const ArgSort = defineFunction({
   outputs: ['indices'],
   config: alongAxis,
   infer: ([x], { axis }) => [{ shape: sortedShape(x, axis), dtype: 'int64' }],
-  chunking: wholeAxis(8),
+  chunking: wholeAxis(4),
   examples: [{ inputs: [[3, 1, 2, 1]], outputs: [{ data: [1, 3, 2, 0], dtype: 'int64' }] }],
 });
 
