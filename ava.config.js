@@ -12,15 +12,18 @@ const native = folders('native');
 // These need Valkey, SeaweedFS and zarr-python, which are fetched here, once for all the files.
 const services = folders('services');
 if (process.env.OPYARD_SUITE === 'services') (await import('./scripts/services.js')).programs();
+// ONNX's own tests, which are fetched from conda-forge, and its pretrained models.
+const onnx = folders('onnx-nodes');
 
 // These take minutes: every built-in through checkFunction, and the soak tests and fuzzers.
 const thorough = [...files('authors/built-ins*'), ...folders('load')];
 // A second release of Node has these through the conformance cases.
-const compiled = folders('tiles', 'gradients', 'fusion', 'models');
+const compiled = folders('tiles', 'gradients', 'fusion', 'models', 'onnx');
 
 const SUITES = {
-  default: except([...release, ...portability, ...native, ...thorough, ...services]),
+  default: except([...release, ...portability, ...native, ...onnx, ...thorough, ...services]),
   thorough,
+  onnx,
   // What depends most on the adapter, for a second one: all of it would take SwiftShader nine minutes.
   adapter: [
     ...folders('conformance', 'properties', 'sparse'),
@@ -34,6 +37,7 @@ const SUITES = {
     ...native,
     ...compiled,
     ...services,
+    ...onnx,
     ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface'),
   ]),
   portability,

@@ -32,9 +32,9 @@ process.exit(0);
 async function attempt(job) {
   try {
     if (job.measure) {
-      const rt = await library.runtime(job);
+      const rt = await library.runtime?.(job);
       await send({ ready: true });
-      const found = await job.measure(rt);
+      const found = await job.measure(rt, { ...order, threads });
       return typeof found === 'number' ? { value: found } : found;
     }
     const data = job.inputs.map(dataOf);

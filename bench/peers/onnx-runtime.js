@@ -5,13 +5,14 @@ import { provideWebGpu } from './webgpu.js';
 
 const wasmFile = (build) => new URL(`node_modules/onnxruntime-web/dist/ort-wasm-simd-${build}.wasm`, import.meta.url);
 
-/** ONNX Runtime: Web on wasm or WebGPU, or the native addon. Each job is a model of one node, with its output reused. */
+/** ONNX Runtime: Web on wasm or WebGPU, or the native addon. A model of one node has its output reused. */
 export async function open({ name, device, threads }) {
   const gpu = device === 'gpu' && (await provideWebGpu());
   const native = name === 'ort-native';
   const pack = native ? 'onnxruntime-node' : 'onnxruntime-web';
   const binary = wasmFile(gpu ? 'threaded.asyncify' : 'threaded');
   if (native ? !versionOf(pack) : !existsSync(binary)) return { absent: 'it is not installed for this device' };
+  process.env.ORT_DISABLE_TELEMETRY = '1';
   const { InferenceSession, Tensor, env } = await import(gpu ? `${pack}/webgpu` : pack);
   env.logLevel = 'error';
   if (gpu) env.wasm.wasmBinary = readFileSync(binary);
@@ -25,14 +26,31 @@ export async function open({ name, device, threads }) {
     return Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims });
   }
 
+  const options = {
+    executionProviders: [native ? 'cpu' : gpu ? 'webgpu' : 'wasm'],
+    logSeverityLevel: 3,
+    ...(native && { intraOpNumThreads: threads }),
+    ...(gpu && { preferredOutputLocation: 'gpu-buffer' }),
+  };
+
+  /** A whole model, as ../onnx/workloads.js drives one. */
+  async function load(bytes) {
+    const session = await InferenceSession.create(bytes, options);
+    return {
+      tensor: (values, shape) => new Tensor(values, shape),
+      run: (feeds) => session.run(feeds),
+      read: (tensor) => tensor.getData(),
+    };
+  }
+
   async function prepare({ run: node }, data, job) {
+    if (node.workload) {
+      const session = await load(node.workload.bytes());
+      const run = () => node.workload.step(session, data);
+      return { run, read: async () => node.workload.checked(await run()) };
+    }
     const shapes = job.inputs.map(({ shape }) => shape);
-    const session = await InferenceSession.create(modelOf(node, shapes), {
-      executionProviders: [native ? 'cpu' : gpu ? 'webgpu' : 'wasm'],
-      logSeverityLevel: 3,
-      ...(native && { intraOpNumThreads: threads }),
-      ...(gpu && { preferredOutputLocation: 'gpu-buffer' }),
-    });
+    const session = await InferenceSession.create(modelOf(node, shapes), options);
     const feeds = Object.fromEntries(data.map((values, i) => [`x${i}`, tensorOf(values, shapes[i])]));
     let y;
     return {
@@ -45,5 +63,5 @@ export async function open({ name, device, threads }) {
       },
     };
   }
-  return { version: versionOf(pack), prepare };
+  return { version: versionOf(pack), prepare, load };
 }

@@ -47,7 +47,8 @@ function madeUp(rt: Runtime, name: string, lengths: string, device: string, firs
   return tensor;
 }
 
-async function inputOf(
+/** The argument that one word stands for. A literal array takes the first dtype that suits it among those `allowed`. */
+export async function inputOf(
   rt: Runtime,
   word: string,
   options: LoadOptions & { device: string },

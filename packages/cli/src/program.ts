@@ -10,6 +10,7 @@ import inspect from './inspect.js';
 import list from './list.js';
 import create from './new.js';
 import type { CreateRuntime } from './open-runtime.js';
+import run from './run.js';
 import trial from './trial.js';
 import worker from './worker.js';
 
@@ -23,7 +24,7 @@ export function createProgram(createRuntime: CreateRuntime, version: string): Co
     .option('--threads <count>', 'the most CPU threads to use', Number)
     .option('--native', "multiply, convolve and decompose on the CPU with the system's BLAS and LAPACK")
     .configureHelp({ showGlobalOptions: true });
-  for (const add of [devices, list, describe, call, inspect, create, check, explain, bench, worker, trial])
+  for (const add of [devices, list, describe, call, run, inspect, create, check, explain, bench, worker, trial])
     add(program);
   return program;
 }

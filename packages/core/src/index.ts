@@ -11,6 +11,7 @@ export { signatureOf } from './primitives/signature.js';
 export type { ValueType } from '@opyard/compiler';
 export type { Capture } from './contract/device.js';
 export { blame, checkDType, describeValue, messageOf, suggestion } from '@opyard/compiler';
+export { turn } from './graph/recording.js';
 export { Runtime } from './runtime/runtime.js';
 
 export { Generate, Map, Reduce, Scan, elementwiseOf, foldOf, shapeOf } from './primitives/declarations.js';

@@ -1,1 +1,3 @@
-export {};
+export { loadOnnx, type OnnxOptions } from './load.js';
+export type { OnnxModel, OnnxValueInfo } from './model.js';
+export { onnxOperators } from './operators/index.js';

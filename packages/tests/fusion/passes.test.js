@@ -247,6 +247,15 @@ test.serial('replayAsync lets timers run, and refuses a replay meanwhile', async
   await t.throwsAsync(stopped, { code: 'DISPOSED' });
 });
 
+test.serial('a deferred recording computes nothing on the CPU until its first replay', async (t) => {
+  const [x, total] = [rt.tensor([1, 2]), rt.tensor([10, 20])];
+  const step = rt.record(() => rt.calc('Add', [total, x.multiply(2)], [total]), { fuse: true, defer: true });
+  t.deepEqual([await total.toArray(), step.launches.length], [[10, 20], 1]);
+  await step.replayAsync();
+  t.deepEqual(await total.toArray(), [12, 24]);
+  t.throws(() => rt.record(() => {}, { defer: true }), { code: 'BAD_ARGUMENT', message: /needs 'fuse'/ });
+});
+
 test('the options of record are checked', (t) => {
   t.throws(() => rt.record(() => {}, { fused: true }), { message: /fuse/ });
   t.throws(() => rt.record(() => {}, { fuse: 1 }), { code: 'BAD_ARGUMENT' });

@@ -10,7 +10,7 @@ async function outputOf(t, example) {
 }
 
 /** These have tests that check what they print. */
-const TESTED = ['mnist-tour', 'train-mnist', 'decoder'];
+const TESTED = ['mnist-tour', 'train-mnist', 'decoder', 'read-text'];
 
 for (const example of readdirSync(join(ROOT, 'examples'))) {
   if (TESTED.includes(example) || !existsSync(join(ROOT, 'examples', example, 'main.js'))) continue;

@@ -2,6 +2,7 @@ import { OpyardError, type Layout } from '@opyard/compiler';
 import { ownViews, type BufferArgs } from '../contract/buffer-args.js';
 import type { Device } from '../contract/device.js';
 import type { Executor, Observer } from '../dispatch/executor.js';
+import { launchOf } from '../dispatch/launch.js';
 import { describeResolved, type Resolution } from '../dispatch/resolution.js';
 import type { Sketch } from '../fusion/index.js';
 import type { AttachedDevice } from '../memory/attached-device.js';
@@ -28,6 +29,8 @@ export class Recorder implements Observer {
   constructor(
     private readonly executor: Executor,
     fused: boolean,
+    /** Whether calls on a device that does not capture are only noted. */
+    private readonly deferred: boolean,
   ) {
     for (const place of executor.dispatcher.attached.values()) this.devices.set(place, new DeviceRecord(place, fused));
   }
@@ -58,8 +61,10 @@ export class Recorder implements Observer {
     const { device } = call.place;
     const before = device.launched ?? 0;
     this.#cursor = calls;
+    const waits = this.deferred && !record.captures;
     try {
-      run();
+      if (waits) call.launch ??= launchOf(this.executor.dispatcher, call, inputs, outputs);
+      else run();
     } finally {
       this.#cursor = outer;
     }
@@ -83,7 +88,7 @@ export class Recorder implements Observer {
     if (nested) return;
 
     const functions = call.serves?.map(({ name }) => name) ?? [call.fn.name];
-    const count = device.launched === undefined ? leavesOf(launched) : device.launched - before;
+    const count = waits || device.launched === undefined ? leavesOf(launched) : device.launched - before;
     for (let i = 0; i < count; i++) this.launches.push({ functions });
     for (const { value, sparse } of inputs.all) {
       if (value instanceof Tensor) record.memory.read(value);

@@ -11,10 +11,14 @@ import { Recorder } from './recorder.js';
 export interface RecordOptions {
   /** Merges calls into fewer launches. Only the function's result, and tensors from outside it, then hold values. */
   readonly fuse?: boolean | undefined;
+  /** With `fuse`: the CPU computes nothing until the first replay, which may then be `replayAsync`. */
+  readonly defer?: boolean | undefined;
 }
 
 /** Resolves in a later turn of the event loop, without a timer's delay. */
-function turn(): Promise<void> {
+export function turn(): Promise<void> {
+  // Node may deliver several messages within one turn.
+  if (typeof setImmediate === 'function') return new Promise((resolve) => setImmediate(resolve));
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.addEventListener('message', () => resolve(port1.close()));
@@ -49,7 +53,9 @@ export class Recording<Result> implements Disposable {
 
   /** @internal */
   constructor(executor: Executor, root: Scope, work: () => Result, options: RecordOptions) {
-    const { fuse = false } = checkKeys(options, ['fuse']);
+    const { fuse = false, defer = false } = checkKeys(options, ['fuse', 'defer']);
+    if (defer !== false && (defer !== true || !fuse))
+      throw new OpyardError('BAD_ARGUMENT', `'defer' is true or false, and needs 'fuse'.`);
     if (typeof fuse !== 'boolean')
       throw new OpyardError('BAD_ARGUMENT', `'fuse' is true or false, not ${describeValue(fuse)}.`);
     if (typeof work !== 'function') {
@@ -57,7 +63,7 @@ export class Recording<Result> implements Disposable {
     }
     [this.#executor, this.#root] = [executor, root];
     this.#checkIdle('record');
-    const [recorder, outer] = [(this.#recorder = new Recorder(executor, fuse)), executor.observer];
+    const [recorder, outer] = [(this.#recorder = new Recorder(executor, fuse, defer)), executor.observer];
     const records = (this.#records = [...recorder.devices.values()]);
     let result!: Result;
     const once = () => (result = synchronous(work, recorder));

@@ -1,0 +1,3 @@
+import { declareHalf } from './cases.js';
+
+declareHalf(1);
