@@ -65,6 +65,7 @@ function tasksFor(pass: Pass, { used }: Plan, draftOf: DraftOf) {
 
 /** Does what is left of a plan. */
 export async function runStages(plan: Plan, { rt, runner, draftOf, signal, onProgress }: Means): Promise<void> {
+  const perRun = Math.max(TASKS_PER_RUN, runner.tasksPerRun ?? 0);
   const meter = new Meter(plan.stages.map(shareOf), onProgress);
   for (const [i, stage] of plan.stages.entries()) {
     signal?.throwIfAborted();
@@ -74,7 +75,7 @@ export async function runStages(plan: Plan, { rt, runner, draftOf, signal, onPro
       continue;
     }
     const taskOf = tasksFor(stage, plan, draftOf);
-    for (const cells of batchesOf(cellsIn(wholeOf(stage.step.shape), stage.block), TASKS_PER_RUN)) {
+    for (const cells of batchesOf(cellsIn(wholeOf(stage.step.shape), stage.block), perRun)) {
       const tasks: Task[] = [];
       for (const some of batchesOf(cells, LOOKUPS_AT_ONCE))
         for (const task of await Promise.all(some.map(({ part }) => taskOf(part)))) if (task) tasks.push(task);

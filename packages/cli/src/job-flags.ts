@@ -7,9 +7,12 @@ export interface JobOptions {
   readonly scratch?: string;
   readonly chunks?: number[];
   readonly overwrite?: boolean;
+  readonly queue?: string;
+  readonly queueTimeout?: number;
 }
 
-function chunksOf(word: string): number[] {
+/** The parser of --chunks. */
+export function chunksOf(word: string): number[] {
   if (/^[1-9]\d*(,[1-9]\d*)*$/.test(word)) return word.split(',').map(Number);
   throw new OpyardError('BAD_ARGUMENT', `--chunks is a length for each axis, as in 64,256,256, not '${word}'.`);
 }
@@ -20,4 +23,9 @@ export const jobFlags = () => [
   new Option('--scratch <folder>', 'where stages hand on their results; inside the first output unless told'),
   new Option('--chunks <lengths>', "the shape of the output's chunks; the input's unless told").argParser(chunksOf),
   new Option('--overwrite', 'replace an output that exists'),
+  new Option('--queue <url>', 'have the workers of this Valkey or Redis server do the work'),
+  new Option(
+    '--queue-timeout <seconds>',
+    'how long to wait for a queue or workers that have gone; 60 unless told',
+  ).argParser(Number),
 ];

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import bench from './bench.js';
 import call from './call.js';
 import check from './check.js';
+import convert from './convert.js';
 import describe from './describe.js';
 import devices from './devices.js';
 import explain from './explain.js';
@@ -24,7 +25,21 @@ export function createProgram(createRuntime: CreateRuntime, version: string): Co
     .option('--threads <count>', 'the most CPU threads to use', Number)
     .option('--native', "multiply, convolve and decompose on the CPU with the system's BLAS and LAPACK")
     .configureHelp({ showGlobalOptions: true });
-  for (const add of [devices, list, describe, call, run, inspect, create, check, explain, bench, worker, trial])
+  for (const add of [
+    devices,
+    list,
+    describe,
+    call,
+    run,
+    inspect,
+    convert,
+    create,
+    check,
+    explain,
+    bench,
+    worker,
+    trial,
+  ])
     add(program);
   return program;
 }

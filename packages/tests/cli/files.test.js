@@ -2,7 +2,7 @@
 import { copyFileSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { FILES } from '../io/pattern.js';
+import { FILES, pattern } from '../io/pattern.js';
 import { ROOT, opyard, withFullDisk } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -65,3 +65,20 @@ for (const [what, args, message, redirect] of [
     t.is(readFileSync(join(folder, 'old.csv'), 'utf8'), 'old');
   });
 }
+
+test('convert takes a stack to Zarr and back, and replaces nothing unasked', async (t) => {
+  const own = { cwd: scratchFolder(t) };
+  const line = (words) => opyard(words.split(' '), own);
+  const stack = join(cwd, 'cells.tif');
+  t.like(await line(`convert ${stack} a.zarr --axes --chunks 1,2,4,4 --compression blosc --memory 1MiB`), {
+    status: 0,
+  });
+  const [outline, refusal] = await Promise.all([
+    line('inspect a.zarr'),
+    line(`convert ${stack} a.zarr`),
+    line('convert a.zarr a.npy'),
+  ]);
+  t.is(outline.stdout, 'uint8[2,3,5,7]\nchunks: 1,2,4,4\n');
+  t.regex(refusal.stderr, /^error: a.zarr: It exists.*--overwrite/);
+  t.deepEqual([...readFileSync(join(own.cwd, 'a.npy')).subarray(-210)], pattern('uint8', [210]));
+});

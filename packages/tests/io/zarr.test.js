@@ -209,6 +209,7 @@ test('an array is replaced only when asked, and is whole until the new one is', 
       { shape: [1, 1, 2], dtype: 'uint8', chunks: [1, 1, 1], overwrite: true },
     ];
     writeFileSync(`${path}/notes.txt`, 'mine');
+    if (name === 'raw') mkdirSync(`${path}/2024`);
     const [before, opened] = [readdirSync(path), await openZarr(path)];
     const print = await opened.fingerprint();
     await refuses(t, save(path, rt.zeros([1])), 'BAD_ARGUMENT', /exists.*--overwrite/);
@@ -221,7 +222,10 @@ test('an array is replaced only when asked, and is whole until the new one is', 
 
     await save(path, rt.tensor([[[4, 5]]]), { chunks: [1, 1, 2], overwrite: true });
     t.deepEqual((await loaded(path)).values, [4, 5]);
-    t.deepEqual(readdirSync(path).slice(1), ['notes.txt', 'zarr.json']);
+    t.is(
+      readdirSync(path).join(),
+      `${name === 'raw' ? '2024,' : ''}${['raw', 'shards'].includes(name) ? 'c.0.0.0' : 'c'},notes.txt,zarr.json`,
+    );
     t.not(await opened.fingerprint(), print);
     await refuses(t, opened.read([0, 0, 0], [1, 1, 1]), 'BAD_FILE', /replaced or removed/);
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { DTYPES, createRuntime } from 'opyard';
 import { convert, createZarr, load, openZarr, save, toBytes } from 'opyard/io';
-import { programs, startS3, stopAll } from '../../../scripts/services.js';
+import { freePorts, programs, startS3, startValkey, startWorker, stopAll } from '../../../scripts/services.js';
 import { contentOf, expected, pattern } from '../io/pattern.js';
 import { STORES, unpack } from '../io/zarr-stores.js';
 import { opyard, run } from '../support/cli.js';
@@ -106,4 +106,41 @@ test('a wrong key and a missing bucket are named', async (t) => {
   });
   t.regex(stderr, /s3:\/\/lab\/raw: S3 answers 403, 'SignatureDoesNotMatch'\. Check AWS_ACCESS_KEY_ID/);
   await t.throwsAsync(load(rt, 's3://nothing/a.zarr'), { code: 'BAD_FILE', message: /NoSuchBucket/ });
+});
+
+test('a job on S3 runs over TLS, with the keys of a worker on gpu', async (t) => {
+  const [key, certificate] = ['key.pem', 'certificate.pem'].map((name) => join(folder, name));
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=queue -addext subjectAltName=IP:127.0.0.1';
+  await run(join(programs(), 'openssl'), [...request.split(' '), '-keyout', key, '-out', certificate]);
+  const [port] = await freePorts(1);
+  const tls = ['--tls-port', port, '--tls-cert-file', certificate, '--tls-key-file', key, '--tls-auth-clients', 'no'];
+  await startValkey(0, ...tls, '--requirepass', 'secret');
+  const [queue, trusting] = [
+    `rediss://127.0.0.1:${port}`,
+    { NODE_EXTRA_CA_CERTS: certificate, OPYARD_QUEUE_PASSWORD: 'secret' },
+  ];
+  const x = rt.tensor(
+    new Int32Array(24).map((_, i) => i * i),
+    { shape: [4, 6] },
+  );
+  await Promise.all([
+    startWorker(['--queue', queue, '--root', 's3://lab/job', '--device', 'gpu'], trusting),
+    startWorker(['--queue', `${queue}/1`, '--root', 's3://lab/job'], { ...trusting, AWS_SECRET_ACCESS_KEY: 'wrong' }),
+    save('s3://lab/job/in.zarr', x, { chunks: [2, 4] }),
+  ]);
+  const sum = (url, scratch, env = trusting) =>
+    opyard(['call', 'Sum', 's3://lab/job/in.zarr', '--axis', '0', '--json', '--queue', url, '--scratch', scratch], {
+      env: { ...process.env, ...env },
+    });
+  const [right, outside, keyless, untrusted] = await Promise.all([
+    sum(queue, 's3://lab/job/scratch'),
+    sum(queue, 's3://lab/jobs'),
+    sum(`${queue}/1`, 's3://lab/job/other'),
+    sum(queue, 's3://lab/job/never', {}),
+  ]);
+  t.deepEqual(JSON.parse(right.stdout)[0].data.map(Number), [504, 580, 664, 756, 856, 964], right.stderr);
+  t.regex(outside.stderr, /s3:\/\/lab\/jobs\/.* is outside this worker's roots/);
+  t.regex(keyless.stderr, /A task failed 3 times.*SignatureDoesNotMatch/);
+  t.regex(untrusted.stderr, /cannot be reached: self.signed certificate/);
 });

@@ -8,6 +8,8 @@ import { errorOf } from './messages.js';
 
 /** The tasks in the queue for each worker: those that it is doing, and enough to keep it from waiting. */
 const AHEAD = 8;
+/** Workers wait for one another at the end of a run, so a run should hold many tasks for each. */
+const TASKS_PER_WORKER = 32;
 /** The answers of a server that will not take tasks. Any other failure to send them passes, as in a restart. */
 const REFUSALS = /\b(OOM|NOPERM|READONLY|MISCONF)\b/;
 
@@ -29,7 +31,7 @@ class Batch {
   #idleSeconds = 0;
   #looking = false;
   #finish = () => {};
-  #fail = (_: unknown) => {};
+  #fail: (error: unknown) => void = () => {};
 
   constructor(
     private readonly link: Link,
@@ -132,6 +134,7 @@ export async function onQueue(url: string, options: QueueOptions): Promise<Runne
       throw new OpyardError('NO_DEVICE', `The queue at ${link.name} has no worker. ${advice}`);
     }
     return {
+      tasksPerRun: TASKS_PER_WORKER * workers,
       run: async (tasks, onDone, signal) =>
         void (workers = await new Batch(link, options, tasks, workers).run(onDone, signal)),
       close: () => link.close(),

@@ -81,7 +81,7 @@ export async function startWorker(rt: Runtime, options: WorkerOptions): Promise<
   const [thread, name] = [startLeaseThread(address, lease), `${hostname()}:${process.pid}`];
   const tell = (reply: Reply) => thread.postMessage(reply);
   const running = new Set<Promise<void>>();
-  let [done, troubled, fatal, closing]: [number, boolean, unknown?, Promise<void>?] = [0, false];
+  let [done, trouble, fatal, closing]: [number, string, unknown?, Promise<void>?] = [0, ''];
 
   const exited = new Promise((resolve) => thread.on('error', (error) => (fatal ??= error)).on('exit', resolve));
   const closed = exited.then(async () => {
@@ -123,9 +123,9 @@ export async function startWorker(rt: Runtime, options: WorkerOptions): Promise<
         return void running.add(taken);
       }
       if (notice.kind === 'ready') resolve();
-      if (troubled === (notice.kind === 'trouble')) return;
-      troubled = !troubled;
-      log(notice.kind === 'trouble' ? `Trouble with the queue: ${notice.message}` : 'The queue is back.');
+      const now = notice.kind === 'trouble' ? notice.message : '';
+      if (now !== trouble) log(now ? `Trouble with the queue: ${now}` : 'The queue is back.');
+      trouble = now;
     });
   });
 

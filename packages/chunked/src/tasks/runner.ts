@@ -5,6 +5,8 @@ import type { Task } from './task.js';
 
 /** Where a job's tasks are done. */
 export interface Runner {
+  /** How many tasks it needs in one run to be kept busy, if that is more than a few thousand. */
+  readonly tasksPerRun?: number;
   /**
    * Does some tasks of one stage, in any order, and tells `onDone` the index of each. It rejects with the first
    * failure, or with the signal's reason.

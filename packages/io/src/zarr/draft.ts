@@ -39,11 +39,18 @@ const isChunkName = (name: string) => /^(c|\d+)(\.\d+)*$/.test(name);
 const encoded = (json: unknown) => new TextEncoder().encode(`${JSON.stringify(json, null, 2)}\n`);
 
 /** Deletes some files, then the chunks of some families and all that drafts have left, but for the mark. */
-async function sweep(store: WritableStore, first: readonly string[], isDoomed: (family: string) => boolean) {
-  const isLeftOver = (name: string) => (isChunkName(name) ? isDoomed(familyOf(name)) : name.startsWith(OWN_PREFIX));
+async function sweep(store: WritableStore, first: readonly string[], families: readonly (string | undefined)[]) {
+  const isLeftOver = (name: string) =>
+    isChunkName(name) ? families.includes(familyOf(name)) : name.startsWith(OWN_PREFIX);
   const names = await store.names();
   await store.remove(names.filter((name) => first.includes(name)));
   await store.remove(names.filter((name) => name !== MARK && isLeftOver(name)));
+}
+
+/** The family of the keys of the array that some metadata describes. */
+function familyIn(json: Mark['metadata']): string {
+  const { naming, shape } = metadataOf(json);
+  return familyFor(naming, shape);
 }
 
 async function markIn(store: WritableStore): Promise<Mark | undefined> {
@@ -108,17 +115,22 @@ function draftOf(store: WritableStore, mark: Mark): ZarrDraft {
     for (const index of chunksIn(wholeOf(shape), chunks)) {
       if (!keys.has(keyOf(naming, index))) throw badFile(`Its chunk ${keyOf(naming, index)} has not been written.`);
     }
+    const old = await nodeIn(store);
     await store.put('zarr.json', encoded(mark.metadata), checkOwned);
     finished = true;
     await store.remove([MARK]);
-    await sweep(store, ['.zarray', '.zattrs'], (each) => each !== family);
+    await sweep(
+      store,
+      ['.zarray', '.zattrs'],
+      [old && familyIn(old.json)].filter((each) => each !== family),
+    );
   }
 
   async function remove(): Promise<void> {
     const live = JSON.stringify((await readDocument(store, 'zarr.json'))?.json) === JSON.stringify(mark.metadata);
     const own = finished ? live : !live && JSON.stringify(await markIn(store)) === text;
     if (!own) return;
-    await sweep(store, finished ? ['zarr.json'] : [], (each) => each === family);
+    await sweep(store, finished ? ['zarr.json'] : [], [family]);
     await store.remove([MARK]);
   }
 
@@ -144,8 +156,7 @@ async function familyToReplace(store: WritableStore, overwrite: boolean | undefi
   }
   if (isGroup(node)) throw refused('It is a group of arrays, which is never replaced. Name an array inside it.');
   if (!overwrite) throw refused('It exists. Set overwrite (--overwrite) to replace it.');
-  const { naming, shape } = metadataOf(node.json);
-  return familyFor(naming, shape);
+  return familyIn(node.json);
 }
 
 async function create(location: string, options: CreateZarrOptions): Promise<ZarrDraft> {
@@ -181,10 +192,16 @@ async function create(location: string, options: CreateZarrOptions): Promise<Zar
     attributes: {},
   };
   const mark = { job, metadata };
-  if (JSON.stringify(await markIn(store).catch(() => undefined)) !== JSON.stringify(mark)) {
+  const last = await markIn(store).catch(() => undefined);
+  if (JSON.stringify(last) !== JSON.stringify(mark)) {
     // A mark of no job stops the last job's writers, and shows whose the chunks are if this is cut short.
     await store.put(MARK, encoded({ job: randomUUID(), metadata }));
-    await sweep(store, [], (family) => family !== old);
+    const families = [metadata, ...(last ? [last.metadata] : [])].map(familyIn);
+    await sweep(
+      store,
+      [],
+      families.filter((family) => family !== old),
+    );
     await store.put(MARK, encoded(mark));
   }
   return draftOf(store, mark);
