@@ -8,11 +8,11 @@ const isComplex = (dtype) => dtype.startsWith('complex');
 /** How far a result of a dtype may be off, for each row. */
 export const roundingOf = (dtype) => (['float32', 'complex64'].includes(dtype) ? 2 ** -20 : 2 ** -49);
 
+const pairOf = (value) => (Array.isArray(value) ? value : [value, 0]);
+
 /** `entry` gives a pair, or a real number. */
 export const matrix = (rows, columns, entry) =>
-  Array.from({ length: rows }, (_, i) =>
-    Array.from({ length: columns }, (_, j) => [entry(i, j), 0].flat().slice(0, 2)),
-  );
+  [...Array(rows).keys()].map((i) => [...Array(columns).keys()].map((j) => pairOf(entry(i, j))));
 
 export const mapped = (a, change) => matrix(a.length, a[0].length, (i, j) => change(a[i][j], i, j));
 
@@ -30,26 +30,28 @@ export const adjoint = (a) => mapped(transposed(a), ([re, im]) => [re, -im]);
 export const times = ([a, b], [c, d]) => [a * c - b * d, a * d + b * c];
 
 export function product(a, b) {
-  return matrix(a.length, b[0].length, (i, j) => {
-    const sum = [0, 0];
-    for (let k = 0; k < b.length; k++) {
-      const term = times(a[i][k], b[k][j]);
-      sum[0] += term[0];
-      sum[1] += term[1];
+  const [rows, columns] = [a, transposed(b)].map((lines) => lines.map((line) => Float64Array.from(line.flat())));
+  return matrix(rows.length, columns.length, (i, j) => {
+    const [x, y] = [rows[i], columns[j]];
+    let [re, im] = [0, 0];
+    for (let k = 0; k < x.length; k += 2) {
+      re += x[k] * y[k] - x[k + 1] * y[k + 1];
+      im += x[k] * y[k + 1] + x[k + 1] * y[k];
     }
-    return sum;
+    return [re, im];
   });
 }
 
 /** The greatest magnitude of a part, or NaN. */
-export const greatest = (a) => a.flat(2).reduce((most, part) => Math.max(most, Math.abs(part)), 0);
+export const greatest = (a) =>
+  Math.max(0, ...a.map((row) => row.reduce((most, [re, im]) => Math.max(most, Math.abs(re), Math.abs(im)), 0)));
 export const distance = (a, b) => greatest(mapped(a, ([re, im], i, j) => [re - b[i][j][0], im - b[i][j][1]]));
 
 /** Calls a Function on batches of matrices. Gives each output as such a batch: a vector is a column. */
 export function run(name, batches, config, { device, dtype, kernel }) {
   return rt.scope((scope) => {
     const inputs = batches.map((batch) => {
-      const parts = batch.flat(2).flatMap((entry) => entry.slice(0, isComplex(dtype) ? 2 : 1));
+      const parts = isComplex(dtype) ? batch.flat(3) : batch.flat(2).map(([real]) => real);
       const shape = [batch.length, batch[0].length, batch[0][0].length];
       return scope.tensor(Float64Array.from(parts), { shape, dtype, device });
     });

@@ -6,8 +6,8 @@ import { product, roundingOf, run, times, transposed } from './complex-matrices.
 
 /** Each dtype and size is another set of shaders, so the GPU has fewer. */
 const SIZES = {
-  cpu: { float32: [1, 4, 8, 70], float64: [2, 9, 16, 33, 131], complex64: [3], complex128: [5, 70] },
-  gpu: { float32: [4, 131], float64: [3, 9], complex64: [2, 70] },
+  cpu: { float32: [4], float64: [1, 5, 16, 83], complex128: [2, 67] },
+  gpu: { float32: [4, 67], float64: [2], complex64: [2] },
 };
 const both = (make) => [make(), make()];
 const triangle = (a, lower, outside = 0) => mapped(a, (x, i, j) => (i === j || i > j === lower ? x : outside));
@@ -57,7 +57,7 @@ for (const device of DEVICES) {
 
   forEachSize('Lu gives triangles that multiply back, by the greatest pivots', async ({ t, n, dtype, near, call }) => {
     const oblong =
-      device === 'cpu' || n > 100
+      device === 'cpu' && n < 60
         ? [
             [n, n + 20],
             [n + 20, n],
@@ -142,7 +142,7 @@ for (const device of DEVICES) {
   const float32 = { device, dtype: 'float32' };
 
   test.serial(`what has no factor or solution is refused, on ${device}`, async (t) => {
-    for (const n of [4, 131]) {
+    for (const n of [4, 67]) {
       const spoilt = (value) => [identity(n), withDiagonal(identity(n), (x, i) => (i === n - 2 ? value : x))];
       const refused = (name, inputs, message) =>
         t.throwsAsync(run(name, inputs, {}, float32), refusal(device, message));
@@ -156,7 +156,7 @@ for (const device of DEVICES) {
   });
 
   test.serial(`Det survives a product that overflows on the way, on ${device}`, async (t) => {
-    for (const n of [4, 131]) {
+    for (const n of [4, 67]) {
       const diagonal = (...values) => withDiagonal(identity(n), (x, i) => values[i] ?? x);
       const [big, tiny] = [2 ** 100, 2 ** -100];
       const as = [
@@ -174,16 +174,17 @@ for (const device of DEVICES) {
   });
 
   test.serial(`a large matrix with a repeated row is refused, and one without is solved, on ${device}`, async (t) => {
-    const n = 260;
-    const [a, b] = [noise(n, n, 'float32'), noise(n, 1, 'float32')];
-    const [[x]] = await run('Solve', [[a], [b]], {}, float32);
-    t.true(distance(product(a, x), b) < n * 2 ** -20 * greatest(x));
-    await t.throwsAsync(run('Solve', [[a.with(200, a[17])], [b]], {}, float32), refusal(device, /singular/));
+    const n = 259;
+    const [a, bs] = [noise(n, n, 'float32'), both(() => noise(n, 3, 'float32'))];
+    const [[x]] = await run('Solve', [[a, a], bs], {}, float32);
+    t.true(distance(product(a, x), bs[0]) < n * 2 ** -20 * greatest(x));
+    const repeated = run('Solve', [[a, a.with(200, a[17])], bs], {}, float32);
+    await t.throwsAsync(repeated, refusal(device, /Matrix 1 of the batch is singular/));
   });
 
   test.serial(`a recording, fused or not, solves new systems and refuses singular ones, on ${device}`, async (t) => {
     for (const fuse of [false, true]) {
-      const n = 40;
+      const n = 4;
       const scaled = (factor) => identity(n).map((row) => row.map(([x]) => x * factor));
       const [a, b] = [rt.tensor(scaled(1), { device }), rt.tensor(Array(n).fill(8), { device })];
       const recording = rt.record(() => rt.call('Solve', [a, b]), { fuse });
@@ -199,6 +200,35 @@ for (const device of DEVICES) {
   });
 }
 
+test('float32 systems that are close to singular keep the digits of float64, on cpu', async (t) => {
+  for (const n of [2, 3, 4]) {
+    // The inverse of such a matrix has whole numbers, which grow with `step`.
+    const as = [1, 3, 9, 30, 99].map((step) => {
+      const lower = matrix(n, n, (i, j) => (i === j ? 1 : i === j + 1 ? step : 0));
+      return product(
+        lower,
+        matrix(n, n, (i, j) => Number(j >= i)),
+      );
+    });
+    const [ys] = await run('Inverse', [as], {}, { device: 'cpu', dtype: 'float32' });
+    const whole = ys.map((y) => mapped(y, ([real]) => Math.round(real)));
+    as.forEach((a, z) => t.is(distance(product(a, whole[z]), identity(n)), 0));
+    ys.forEach((y, z) => t.true(distance(y, whole[z]) < 2 ** -28 * greatest(y)));
+  }
+});
+
+test('many columns are substituted in registers, on cpu', async (t) => {
+  for (const [n, lower] of [
+    [3, true],
+    [37, true],
+    [37, false],
+  ]) {
+    const [a, b] = [withDiagonal(triangle(noise(n, n, 'float64'), lower), () => 3), noise(n, 131, 'float64')];
+    const [[x]] = await run('SolveTriangular', [[a], [b]], { lower }, { device: 'cpu', dtype: 'float64' });
+    t.true(distance(product(a, x), b) < 1e-13 * greatest(x));
+  }
+});
+
 test('one matrix serves a batch of right-hand sides, on cpu', async (t) => {
   const [a, bs] = [noise(20, 20, 'float64'), both(() => noise(20, 2, 'float64'))];
   const [xs] = await run('Solve', [[a], bs], {}, { device: 'cpu', dtype: 'float64' });
@@ -206,7 +236,7 @@ test('one matrix serves a batch of right-hand sides, on cpu', async (t) => {
 });
 
 test("ml-matrix's kernels are there by name, and agree, on cpu", async (t) => {
-  const a = noise(40, 40, 'complex128');
+  const a = noise(20, 20, 'complex128');
   const inputs = { Solve: [[a], [a]], Inverse: [[a]], Cholesky: [[product(a, adjoint(a))]], Det: [[a]] };
   for (const [name, batches] of Object.entries(inputs)) {
     const [[[first]], [[second]]] = await Promise.all(

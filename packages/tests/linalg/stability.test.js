@@ -129,9 +129,21 @@ test('a regular matrix is inverted whichever primes divide its determinant', asy
     [...primes, 0.5],
   ])
     t.deepEqual(await run('Inverse', [diagonal(values)]), [diagonal(values.map((value) => 1 / value))]);
-  // The determinant is 67108859, and the second pivot is what remains of a cancellation.
-  const [x] = await run('Solve', [ofRows([1, 2 ** 52], [1, 2 ** 52 + 67108859]), ofRows([0], [67108859])]);
-  t.deepEqual([...x.data], [-(2 ** 52), 1]);
+  // The determinant is a prime, and the second pivot is what remains of a cancellation.
+  for (const prime of [1048573, 67108859]) {
+    const [x] = await run('Solve', [ofRows([1, 2 ** 52], [1, 2 ** 52 + prime]), ofRows([0], [prime])]);
+    t.deepEqual([...x.data], [-(2 ** 52), 1]);
+  }
+});
+
+test('a large regular matrix with small pivots is solved, wherever its zeros are', async (t) => {
+  // A band with its columns shuffled, and every other row scaled.
+  const size = 101;
+  const a = matrix(size, size, (i, j) =>
+    j === (37 * i) % size || j === (37 * (i - 1)) % size ? 2 ** (40 * (i % 2)) : 0,
+  );
+  const x = matrix(size, 1, (i) => i);
+  t.is(distance((await run('Solve', [a, product(a, x)]))[0], x), 0);
 });
 
 test('large singular matrices are refused', async (t) => {

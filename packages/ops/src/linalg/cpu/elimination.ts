@@ -9,10 +9,11 @@ import { VERDICT } from '../elimination/verdicts.js';
 import { Cholesky } from '../functions.js';
 import { Unsuitable, store, visitorOf, type Matrices, type Result } from './batches.js';
 import { choleskyInput } from './decompositions.js';
+import type { Products } from './modular.js';
 import { hasDependentRows } from './singularity.js';
 import { SYSTEMS } from './systems.js';
 
-const TUNING = { blocks: { panel: 16, triangle: 32, square: 64 }, unrolled: 8, testable: Infinity };
+const TUNING = { panel: 16, unrolled: 8, unrolledRows: 16, testable: Infinity };
 
 /** Refuses a matrix, or gives a better result than the method's, or else lets that stand. */
 function review(
@@ -21,13 +22,14 @@ function review(
   matrices: Matrices,
   config: { upper?: boolean },
   complex: boolean,
+  products: Products,
 ): Result | undefined {
   if (verdict & VERDICT.extreme) return SYSTEMS.get(fn)!(matrices, config, complex)[0];
   if (fn === Cholesky) {
     choleskyInput(matrices[0], config.upper!, complex);
     throw new Unsuitable('is not positive definite');
   }
-  if (verdict & VERDICT.failed || hasDependentRows(matrices[0])) throw new Unsuitable(fault);
+  if (verdict & VERDICT.failed || hasDependentRows(matrices[0], products)) throw new Unsuitable(fault);
   return undefined;
 }
 
@@ -52,7 +54,7 @@ export const eliminationKernels = METHODS.map((method): Kernel =>
         each.forEach((verdict, index) => {
           if (!(verdict & heeded)) return;
           visit(index, (matrices) => {
-            const better = review(method, verdict, matrices, config, complex);
+            const better = review(method, verdict, matrices, config, complex, work);
             if (!better) return;
             const target = new BufferArg(results[0]!).array('cpu') as Float64Array;
             store(better, complex, target, index * (target.length / each.length));

@@ -2,12 +2,13 @@
 // Floats are fractions, so the same elimination modulo primes, where nothing is rounded, tells the two apart.
 import type { LuDecomposition } from 'ml-matrix';
 import type { ColumnMatrix } from './column-matrix.js';
+import { dividesDeterminant, type Products } from './modular.js';
 import { magnitude } from './scaling.js';
 
-/** The greatest prime whose residues' products float64 holds exactly. */
-const GREATEST_PRIME = 2 ** 26 - 5;
-/** How many more primes must divide a determinant for it to count as zero. Each divides about one in 2^25 of the others. */
-const WITNESSES = 3;
+/** The greatest prime that `dividesDeterminant` takes. */
+const GREATEST_PRIME = 2 ** 20 - 3;
+/** How many more primes must divide a determinant for it to count as zero. Each divides about one in 2^19 of the others. */
+const WITNESSES = 4;
 /** A pivot above this part of the greatest entry is no rounding error. */
 const SUSPECT = 2 ** -26;
 
@@ -17,47 +18,24 @@ function isPrime(odd: number): boolean {
 }
 
 /**
- * Primes between 2^25 and 2^26, drawn by a hash of the entries: any fixed list would divide the determinant of the
+ * Primes between 2^19 and 2^20, drawn by a hash of the entries: any fixed list would divide the determinant of the
  * diagonal matrix that holds it, and random ones would not give the same answer on every run.
  */
 function witnessesFor({ cells }: ColumnMatrix): number[] {
   const mix = (hash: number, word: number) => Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
   const seed = new Int32Array(cells.buffer, cells.byteOffset, 2 * cells.length).reduce(mix, 1);
   return Array.from({ length: WITNESSES }, (_, i) => {
-    let candidate = (1 << 25) | (mix(mix(seed, i), 0) >>> 7) | 1;
+    let candidate = (1 << 19) | (mix(mix(seed, i), 0) >>> 13) | 1;
     while (!isPrime(candidate)) candidate -= 2;
     return candidate;
   });
 }
 
-function residueOf(value: number, prime: number): number {
-  let [numerator, halves] = [value, 1];
-  for (; !Number.isInteger(numerator); numerator *= 2) halves = (halves % 2 ? halves + prime : halves) / 2;
-  return ((numerator % prime) * halves) % prime;
-}
-
-function dividesDeterminant(prime: number, a: ColumnMatrix): boolean {
-  const lines = Array.from({ length: a.columns }, (_, j) => a.column(j).map((value) => residueOf(value, prime)));
-  const reciprocal = 1 / prime;
-  for (let k = 0; k < a.rows; k++) {
-    const chosen = lines.findIndex((line) => line[k] !== 0);
-    if (chosen < 0) return true;
-    const pivot = lines.splice(chosen, 1)[0]!;
-    for (const line of lines) {
-      if (line[k] === 0) continue;
-      for (let i = k + 1; i < a.rows; i++) {
-        // The remainder nearest to zero, which `%` takes many times as long to find.
-        const value = line[i]! * pivot[k]! - line[k]! * pivot[i]!;
-        line[i] = value - Math.floor(value * reciprocal + 0.5) * prime;
-      }
-    }
-  }
-  return false;
-}
-
 /** Whether the rows of a finite, square matrix are linearly dependent. */
-export const hasDependentRows = (a: ColumnMatrix): boolean =>
-  dividesDeterminant(GREATEST_PRIME, a) && witnessesFor(a).every((prime) => dividesDeterminant(prime, a));
+export function hasDependentRows(a: ColumnMatrix, products?: Products): boolean {
+  const divides = (prime: number) => dividesDeterminant(prime, a, products);
+  return divides(GREATEST_PRIME) && witnessesFor(a).every(divides);
+}
 
 /** Whether the rows of `a` are linearly dependent, or so nearly that its factors `lu` have a pivot of zero. */
 export function isSingular(a: ColumnMatrix, lu: LuDecomposition): boolean {

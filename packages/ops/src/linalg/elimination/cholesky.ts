@@ -5,6 +5,9 @@ import { MatMul } from '../../products/functions.js';
 import { substitute } from './substitution.js';
 import { capacityFor, part, sidesOf, transposed, type Work } from './work.js';
 
+/** The rows of a band. */
+const BAND = 64;
+
 // One team factors a block of the diagonal. It gives the factor, and its conjugate to solve the rest of the band with.
 const SQUARE = `(a, known, [z]) => {
   const i = arange(N).reshape([N, 1]), j = arange(N);
@@ -23,7 +26,7 @@ const SQUARE = `(a, known, [z]) => {
 export function upperFactor(work: Work, a: Tensor): Tensor {
   const { call, calc, empty, dtype } = work;
   const [count, size] = sidesOf(a);
-  const block = Math.min(work.blocks.square, capacityFor(size));
+  const block = Math.min(BAND, capacityFor(size));
   const tile = [1, block, block];
   const u = empty(a.shape, dtype);
 
@@ -47,7 +50,7 @@ export function upperFactor(work: Work, a: Tensor): Tensor {
     });
     if (stop === size) break;
     const triangle = { matrix: transposed(conjugate), lower: true, unit: false };
-    substitute(work, triangle, [part(a, band, [stop]), part(known, [0], [height]), part(u, band, [stop])], block);
+    substitute(work, triangle, [part(a, band, [stop]), part(known, [0], [height]), part(u, band, [stop])]);
   }
   return u;
 }

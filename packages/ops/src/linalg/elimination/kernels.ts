@@ -14,9 +14,10 @@ function workIn({ call, calc, empty }: KernelContext<object>, dtype: DType): Wor
     empty,
     dtype,
     // A launch costs a GPU more than a block's arithmetic does, so its blocks are wide.
-    blocks: { panel: 32, triangle: 64, square: 64 },
-    // Other dtypes take several instructions for each operation, and their shaders are slow to compile.
-    unrolled: dtype === 'float32' ? 8 : 4,
+    panel: 32,
+    unrolledRows: 0,
+    // The more instructions an operation takes, the slower such a shader is to compile.
+    unrolled: dtype === 'float32' ? 8 : dtype === 'complex128' ? 2 : 4,
     // One team does the whole test of a matrix, and must not keep the GPU for long.
     testable: 256,
   };

@@ -11,12 +11,6 @@ export interface Factors extends Disposable {
   readonly order: Tensor;
 }
 
-const factorsOf = ([lu, order]: readonly Tensor[]): Factors => ({
-  lu: lu!,
-  order: order!,
-  [Symbol.dispose]: () => [lu!, order!].forEach((each) => each.dispose()),
-});
-
 /** The most entries of a panel, which keeps one of complex128 within the limit on tiles. */
 const PANEL_ENTRIES = 2 ** 21;
 
@@ -24,74 +18,77 @@ const PANEL_ENTRIES = 2 ** 21;
 // has nothing to clear, so it is divided by 1.
 const panelCode = ({ dtype }: Work) => `(a, [z]) => {
   ${sizeIn(dtype)}
-  const rows = a.shape[1], i = int32(arange(H));
+  const i = int32(arange(H)), given = ${dtype}(a.tile([z, 0, 0], [H, W]).T);
   const divisor = (pivot) => pivot === 0 ? 1 : pivot;
-  let panel = ${dtype}(a.tile([z, 0, 0], [H, W]).T);
-  let order = i, open = i < rows;
-  let multiples = zeros([H], '${dtype}'), pivotRow = zeros([W], '${dtype}');
+  let panel = where(isNegated, 0 - given, given);
+  let order = i, places = i;
+  let column = zeros([H], '${dtype}'), row = zeros([W], '${dtype}');
   for (let k = 0; k < a.shape[2]; k++) {
-    const place = build([H], (i) => i < k ? -1 : size(panel.at(k, order.at(i)))).argMax();
-    const chosen = order.at(place), displaced = order.at(k), pivot = divisor(panel.at(k, chosen));
+    column = build([H], (i) => panel.at(k, i));
+    // Of equals, the first in the present order.
+    const sizes = where(places < k, -1, size(column)), greatest = sizes.max();
+    const place = where((places >= k) & !(sizes < greatest), places, H).min();
+    const chosen = order.at(place), displaced = order.at(k), pivot = divisor(column.at(chosen));
     order = where(i === k, chosen, where(i === place, displaced, order));
-    open = open & (i !== chosen);
-    multiples = where(open, build([H], (i) => panel.at(k, i)) / pivot, 0);
-    pivotRow = build([W], (j) => j > k ? panel.at(j, chosen) : 0);
-    panel -= pivotRow.reshape([W, 1]) * multiples;
+    places = where(i === chosen, k, where(i === displaced, place, places));
+    column = where(places > k, column / pivot, 0);
+    row = build([W], (j) => j > k ? panel.at(j, chosen) : 0);
+    panel -= row.reshape([W, 1]) * column;
   }
-  pivotRow = build([W], (j) => divisor(panel.at(j, order.at(j))));
-  const entry = (i, j) => i > j ? panel.at(j, order.at(i)) / pivotRow.at(j) : panel.at(j, order.at(i));
+  row = build([W], (j) => divisor(panel.at(j, order.at(j))));
+  const entry = (i, j) => { const x = panel.at(j, order.at(i)); return i > j ? x / row.at(j) : x; };
   return [build([H, W], entry).reshape([1, H, W]), order.reshape([1, H])];
 }`;
 
-// The rows of u are kept negated while MatMul needs them, since it can only add to its output.
+// MatMul can add to its output but not subtract, so the rows that it is about to change are negated.
 const reorderCode = ({ dtype }: Work) => `(a, order, [z, i, j]) => {
   const x = ${dtype}(a.at(z, order.at(z, i), j));
-  return i < half ? 0 - x : x;
+  return (i >= half) === isNegated ? x : 0 - x;
 }`;
 
-const JOIN = `(left, top, rest, order, [z, i, j]) => {
-  if (j < half) return left.at(z, i < half ? i : half + order.at(z, i - half), j);
-  return i < half ? 0 - top.at(z, i, j - half) : rest.at(z, i - half, j - half);
-}`;
+const REORDER_BELOW = '(x, order, [z, i, j]) => x.at(z, i < half ? i : half + order.at(z, i - half), j)';
 
-const COMPOSE = '(first, second, [z, i]) => first.at(z, i < half ? i : half + second.at(z, i - half))';
-
-function factorPanel(work: Work, a: Tensor, width: number): Factors {
-  const [count, rows] = sidesOf(a);
+/** Writes the factors of `a`, or of its negative, to `lu`. Returns their order. */
+function factorInto(work: Work, a: Tensor, isNegated: boolean, lu: Tensor): Tensor {
+  const { call, calc, empty } = work;
+  const [count, rows, columns] = sidesOf(a);
+  const order = empty([count, rows], 'int32');
   const height = capacityFor(rows);
-  const sizes = { H: height, W: Math.min(width, height) };
-  const tiles = [
-    [1, height, sizes.W],
-    [1, height],
-  ];
-  return factorsOf(work.call(Tiles, [a], { code: panelCode(work), shapes: [a.shape, [count, rows]], tiles, sizes }));
+  const width = Math.max(1, Math.min(work.panel, PANEL_ENTRIES / height, height));
+  if (a.size === 0) calc(Generate, [], [order], { shape: order.shape, code: '([z, i]) => i' });
+  else if (columns <= Math.min(width, rows)) {
+    const [shapes, sizes] = [[a.shape, order.shape], { H: height, W: width }];
+    const tiles = [
+      [1, height, width],
+      [1, height],
+    ];
+    calc(Tiles, [a], [lu, order], { code: panelCode(work), shapes, tiles, sizes, constants: { isNegated } });
+  } else {
+    const half = columns > rows ? rows : middleOf(columns, width);
+    using left = empty([count, rows, half], work.dtype);
+    using first = factorInto(work, part(a, [0], [0, half]), isNegated, left);
+    using right = call(Generate, [part(a, [0], [half]), first], {
+      shape: [count, rows, columns - half],
+      constants: { half, isNegated },
+      code: reorderCode(work),
+    })[0]!;
+    const [top, below] = [part(lu, [0, half], [half]), part(right, [half])];
+    solveTriangle(work, { matrix: part(left, [0, half]), lower: true, unit: true }, part(right, [0, half]), top);
+    calc(MatMul, [part(left, [half]), top], [new BufferArg(below, 'add')]);
+    using second = factorInto(work, below, true, part(lu, [half], [half]));
+    const reorder = (x: Tensor, target: Tensor) =>
+      calc(Generate, [x, second], [target], { shape: x.shape, constants: { half }, code: REORDER_BELOW });
+    reorder(left, part(lu, [0], [0, half]));
+    reorder(first.reshape([count, rows, 1]), order.reshape([count, rows, 1]));
+  }
+  return order;
 }
 
 /** Factors matrices of any shape and dtype, and leaves them as they are. */
 export function factor(work: Work, a: Tensor): Factors {
-  const { call, calc } = work;
-  const [count, rows, columns] = sidesOf(a);
-  if (a.size === 0) {
-    const order = call(Generate, [], { shape: [count, rows], code: '([z, i]) => i' });
-    return factorsOf([work.empty(a.shape, work.dtype), ...order]);
-  }
-  const width = Math.max(1, Math.min(work.blocks.panel, PANEL_ENTRIES / capacityFor(rows)));
-  if (columns <= Math.min(width, rows)) return factorPanel(work, a, width);
-
-  const half = columns > rows ? rows : middleOf(columns, width);
-  const constants = { half };
-  using left = factor(work, part(a, [0], [0, half]));
-  const shape = [count, rows, columns - half];
-  using right = call(Generate, [part(a, [0], [half]), left.order], { shape, constants, code: reorderCode(work) })[0]!;
-  const triangle = { matrix: part(left.lu, [0, half]), lower: true, unit: true };
-  using top = solveTriangle(work, triangle, part(right, [0, half]));
-  const below = part(right, [half]);
-  calc(MatMul, [part(left.lu, [half]), top], [new BufferArg(below, 'add')]);
-  using rest = factor(work, below);
-  return factorsOf([
-    ...call(Generate, [left.lu, top, rest.lu, rest.order], { shape: a.shape, constants, code: JOIN }),
-    ...call(Generate, [left.order, rest.order], { shape: [count, rows], constants, code: COMPOSE }),
-  ]);
+  const lu = work.empty(a.shape, work.dtype);
+  const order = factorInto(work, a, false, lu);
+  return { lu, order, [Symbol.dispose]: () => [lu, order].forEach((each) => each.dispose()) };
 }
 
 /** The x of l @ u @ x = b. */

@@ -1,8 +1,8 @@
 // Triangular systems. Halving them leaves nearly all the work to MatMul.
 import { BufferArg, type Tensor } from '@opyard/core';
-import { Tiles } from '../../primitives/functions.js';
+import { Tiles, Vectorize } from '../../primitives/functions.js';
 import { MatMul } from '../../products/functions.js';
-import { capacityFor, middleOf, part, sidesOf, type Work } from './work.js';
+import { middleOf, part, remembered, sidesOf, transposed, type Work } from './work.js';
 
 /** The entries of a matrix that are read. With `unit`, its diagonal counts as ones. */
 export interface Triangle {
@@ -10,6 +10,9 @@ export interface Triangle {
   readonly lower: boolean;
   readonly unit: boolean;
 }
+
+/** The most rows that one launch solves. */
+const BLOCK = 64;
 
 // One thread solves one column, so neighbours read the same entry of the triangle together.
 const SUBSTITUTION = `(t, b, known, [z, top, column]) => {
@@ -24,36 +27,47 @@ const SUBSTITUTION = `(t, b, known, [z, top, column]) => {
   return x.reshape([1, N, 1]);
 }`;
 
-/** Writes the `x` of t @ x = b - known, for a triangle of at most `capacity` rows. */
-export function substitute(
-  { calc }: Work,
-  { matrix, lower, unit }: Triangle,
-  [b, known, x]: readonly [Tensor, Tensor, Tensor],
-  capacity: number,
-): void {
-  calc(Tiles, [matrix, b, known], [x], {
-    code: SUBSTITUTION,
-    shape: x.shape,
-    tile: [1, capacity, 1],
-    sizes: { N: capacity },
-    constants: { lower, unit },
+/** The same for one size, with x in registers. */
+const unrolledSubstitution = remembered((size: number, lower: boolean, unit: boolean) => {
+  const rows = [...Array(size).keys()];
+  const order = lower ? rows : rows.toReversed();
+  const lines = order.map((i, step) => {
+    const terms = order.slice(0, step).map((j) => ` - t.at(${i}, ${j}) * x${j}`);
+    return `const x${i} = (b.at(${i}) - known.at(${i})${terms.join('')})${unit ? '' : ` / t.at(${i}, ${i})`};`;
   });
+  const code = `(t, b, known) => { ${lines.join('\n')} return build([n], (i) => [${rows.map((i) => `x${i}`).join(', ')}][i]); }`;
+  return { signature: '(n,n),(n),(n)->(n)', code };
+});
+
+/** With this many columns in all, code that is written out repays its compiling. */
+const MANY_COLUMNS = 128;
+
+type Operands = readonly [b: Tensor, known: Tensor, x: Tensor];
+
+function solveRolled({ calc }: Work, { matrix, lower, unit }: Triangle, [b, known, x]: Operands): void {
+  const config = { code: SUBSTITUTION, shape: x.shape, tile: [1, BLOCK, 1], sizes: { N: BLOCK } };
+  calc(Tiles, [matrix, b, known], [x], { ...config, constants: { lower, unit } });
 }
 
-/** The x of t @ x = b. */
-export function solveTriangle(work: Work, triangle: Triangle, b: Tensor): Tensor {
+function solveUnrolled({ calc }: Work, { matrix, lower, unit }: Triangle, [b, known, x]: Operands): void {
+  const [count, size] = sidesOf(x);
+  const inputs = [matrix.reshape([count, 1, size, size]), transposed(b), transposed(known)];
+  calc(Vectorize, inputs, [transposed(x)], unrolledSubstitution(size, lower, unit));
+}
+
+/** Writes the `x` of t @ x = b - known. MatMul can only add, so the products with solved rows gather in `known`. */
+export function substitute(work: Work, triangle: Triangle, operands: Operands): void {
   const { matrix, lower } = triangle;
-  const [, size] = sidesOf(b);
-  const block = work.blocks.triangle;
-  const capacity = size <= 4 ? capacityFor(size) : block;
-  const x = work.empty(b.shape, work.dtype);
-  // MatMul can add to its output but not subtract, so the products with the rows that are solved gather here.
-  using known = work.empty(b.shape, work.dtype);
+  const [, known, x] = operands;
+  const [count, size, columns] = sidesOf(x);
+  const unrolls = count * columns >= MANY_COLUMNS && (size <= work.unrolled || work.unrolledRows > 0);
+  const block = unrolls ? Math.min(size, work.unrolledRows || size) : BLOCK;
   function solveRows(start: number, stop: number): void {
     if (stop - start <= block) {
       const rows = [start, stop] as const;
       const own = { ...triangle, matrix: part(matrix, rows, rows) };
-      return substitute(work, own, [part(b, rows), part(known, rows), part(x, rows)], capacity);
+      const parts = operands.map((each) => part(each, rows)) as unknown as Operands;
+      return unrolls && stop - start === block ? solveUnrolled(work, own, parts) : solveRolled(work, own, parts);
     }
     const middle = start + middleOf(stop - start, block);
     const [top, bottom] = [[start, middle] as const, [middle, stop] as const];
@@ -62,6 +76,12 @@ export function solveTriangle(work: Work, triangle: Triangle, b: Tensor): Tensor
     work.calc(MatMul, [part(matrix, second, first), part(x, first)], [new BufferArg(part(known, second), 'add')]);
     solveRows(...second);
   }
-  if (x.size > 0) solveRows(0, size);
+  solveRows(0, size);
+}
+
+/** The x of t @ x = b, which is not empty. */
+export function solveTriangle(work: Work, triangle: Triangle, b: Tensor, x = work.empty(b.shape, work.dtype)): Tensor {
+  using known = work.empty(b.shape, work.dtype);
+  substitute(work, triangle, [b, known, x]);
   return x;
 }

@@ -13,14 +13,29 @@ export const VERDICT = {
   extreme: 4,
 } as const;
 
+/** A pivot above this part of its column is no rounding error. */
+const suspectIn = (dtype: DType) => `2 ** ${isSingle(dtype) ? -10 : -26}`;
+const [LEAST, GREATEST] = ['2 ** -900', '2 ** 1000'];
+
 /** Kernel code that defines `judge`, which takes the size of a pivot and about that of its whole column of u. */
 export function judgeIn(dtype: DType): string {
-  const extreme = `(column <= 2 ** 1000 && (column >= 2 ** -900 || column === 0) ? 0 : ${VERDICT.extreme})`;
+  const extreme = `(column <= ${GREATEST} && (column >= ${LEAST} || column === 0) ? 0 : ${VERDICT.extreme})`;
   return `const judge = (pivot, column) => int32(
     (pivot === 0 ? ${VERDICT.failed} : 0) |
-    (pivot <= column * 2 ** ${isSingle(dtype) ? -10 : -26} ? ${VERDICT.suspect} : 0) |
+    (pivot <= column * ${suspectIn(dtype)} ? ${VERDICT.suspect} : 0) |
     ${isSingle(dtype) ? 0 : extreme}
   );`;
+}
+
+/** Kernel code for the verdict on all the columns of a small matrix. A shorter test comes first, which most pass. */
+export function judgeAll(dtype: DType, pivots: readonly string[], columns: readonly string[]): string {
+  const total = `(${columns.join(' + ')})`;
+  const [floor, ceiling] = isSingle(dtype) ? [0, 'Infinity'] : [LEAST, GREATEST];
+  const tests = [
+    `(${total} < ${ceiling})`,
+    ...pivots.map((pivot) => `(${pivot} > ${total} * ${suspectIn(dtype)} + ${floor})`),
+  ];
+  return `${tests.join(' & ')} ? 0 : ${pivots.map((pivot, k) => `judge(${pivot}, ${columns[k]})`).join(' | ')}`;
 }
 
 /** Kernel code for the verdict that fails a matrix unless `condition` holds. */

@@ -1,23 +1,16 @@
 // What the steps of an elimination share. Their matrices always have one batch axis: [count, rows, columns].
 import { kindOf, realOf, type DType, type KernelContext, type Tensor } from '@opyard/core';
 
-/** The widths at which recursion stops, and kernel code takes over from MatMul. */
-export interface Blocks {
-  /** The columns that one run of LU's code factors. */
-  readonly panel: number;
-  /** The rows that one run of substitution solves. */
-  readonly triangle: number;
-  /** The side of the blocks on Cholesky's diagonal. */
-  readonly square: number;
-}
-
 /** One call's elimination. */
 export interface Work extends Pick<KernelContext, 'call' | 'calc' | 'empty'> {
   /** What it computes in. */
   readonly dtype: DType;
-  readonly blocks: Blocks;
+  /** The most columns that one launch of LU factors. */
+  readonly panel: number;
   /** The largest matrices of `dtype` whose code is written out, with every entry in a register. */
   readonly unrolled: number;
+  /** The rows of the blocks in which such code solves a larger triangle, or 0 if their many launches would cost more. */
+  readonly unrolledRows: number;
   /** The largest matrices that can be tested for singularity with no rounding. */
   readonly testable: number;
 }
@@ -33,6 +26,18 @@ export const capacityFor = (length: number): number => 4 ** Math.max(1, Math.cei
 
 /** Where to cut `length` in two: about the middle, and after whole blocks. */
 export const middleOf = (length: number, block: number): number => block * Math.ceil(length / block / 2);
+
+/** Writes each piece of code once. The arguments are sizes, dtypes and flags, so there are few. */
+export function remembered<Args extends unknown[], Result>(
+  write: (...args: Args) => Result,
+): (...args: Args) => Result {
+  const written = new Map<string, Result>();
+  return (...args) => {
+    const key = args.join();
+    if (!written.has(key)) written.set(key, write(...args));
+    return written.get(key)!;
+  };
+}
 
 /** The shape of a batch of matrices. */
 export const sidesOf = (x: Tensor) => x.shape as readonly [count: number, rows: number, columns: number];
