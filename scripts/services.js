@@ -66,6 +66,8 @@ const CLI = fileURLToPath(new URL('../dist/node/cli.js', import.meta.url));
 export const startWorker = (args, env) =>
   start(process.execPath, [CLI, 'worker', '--threads', '1', ...args], /is ready/, { env: { ...process.env, ...env } });
 
+const PARTS = ['s3', 'master', 'volume', 'filer'];
+
 /** SeaweedFS's S3 with one bucket, and the variables that lead to it. */
 export async function startS3(folder, bucket) {
   const [accessKey, secretKey, config] = ['tester', 'not-a-secret', join(folder, 's3.json')];
@@ -76,7 +78,7 @@ export async function startS3(folder, bucket) {
   };
   writeFileSync(config, JSON.stringify({ identities: [identity] }));
   const ports = await freePorts(8);
-  const places = ['s3', 'master', 'volume', 'filer'].flatMap((part, i) => [
+  const places = PARTS.flatMap((part, i) => [
     `-${part}.port=${ports[i]}`,
     `-${part}.port.grpc=${ports[4 + i]}`,
   ]);
@@ -84,6 +86,9 @@ export async function startS3(folder, bucket) {
     '-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=64 -master.raftHashicorp -s3 -s3.port.iceberg=0';
   const args = ['server', `-dir=${folder}`, `-s3.config=${config}`, ...settings.split(' '), ...places];
   const server = await start(join(programs(), 'weed'), args, /Start Seaweed S3 API Server/, { cwd: folder });
+  // It has a socket in /tmp for most of its ports, and leaves them there.
+  const sockets = PARTS.flatMap((part, i) => [`${part}-${ports[i]}`, `${part}-grpc-${ports[4 + i]}`]);
+  server.ended.then(() => sockets.forEach((name) => rmSync(`/tmp/seaweedfs-${name}.sock`, { force: true })));
 
   const { AwsClient } = await import('aws4fetch');
   const client = new AwsClient({

@@ -74,7 +74,7 @@ const ownTime = () => process.cpuUsage().user + process.cpuUsage().system;
 const perTinyTask = (count, clock) => (rt) =>
   withWorkers(1, async (folder, queue) => {
     const [from, to] = [join(folder, 'in.zarr'), join(folder, 'out.zarr')];
-    await generate(from, [count, 1, 4], [1, 1, 4]);
+    await generate(from, [1, 1, 4 * count], [1, 1, 4]);
     await timedCall(rt, queue, 'Negative', {}, from, to);
     const before = await clock(queue);
     let tasks = 0;

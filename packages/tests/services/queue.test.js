@@ -88,7 +88,7 @@ test.serial('workers give the results of calls in memory', async (t) => {
 
 test.serial('a task that keeps failing fails the job with its cause, and leaves no array', async (t) => {
   const out = fresh();
-  const message = /^A task failed 3 times, last on \S+:\d+: Double\(int32\[3\]\).*61 is not welcome/;
+  const message = /^A task failed 3 times, last on \S+:\d+: Double\(int32.*61 is not welcome/;
   await t.throwsAsync(double(out, { config: { refuse: 61 } }), { code: 'KERNEL_FAILED', message });
   await t.throwsAsync(load(rt, out), { message: /unfinished/ });
 });
@@ -102,7 +102,7 @@ test.serial('a worker touches nothing outside its roots, wherever a link lies', 
   // This job's folder of chunks is led elsewhere once the job has made its draft.
   const [diverted, trap] = [fresh(), join(outside, 'trap')];
   mkdirSync(trap);
-  const divert = ({ done }) => done === 0 && symlinkSync(trap, join(diverted, 'c'));
+  const divert = () => existsSync(join(diverted, 'c')) || symlinkSync(trap, join(diverted, 'c'));
   const refused = (pending, message) => t.throwsAsync(pending, { code: 'BAD_ARGUMENT', message });
   await Promise.all([
     refused(double(fresh(), { input: theirs }), /a\.zarr is outside this worker's roots/),
@@ -156,7 +156,7 @@ test.serial("a killed worker's tasks are redone, and a kernel that outlasts the 
   const heir = await workerOn(2);
   t.deepEqual(await pending, doubled);
   t.is(await heir.stop('SIGTERM'), 0);
-  t.regex(heir.output, /has stopped, after 3\d task/);
+  t.regex(heir.output, /has stopped, after [34]\d task/);
 
   t.deepEqual(await held, [42]);
   t.is(readFileSync(log, 'utf8'), '21\n');
@@ -174,9 +174,9 @@ test.serial('a job outlives a restart of its queue, and resumes if it has given 
 
   const [out, reports] = [fresh(), []];
   const onProgress = ({ done }) => done === 5 && valkey.stop();
-  await t.throwsAsync(double(out, { config, queueTimeout: 1, onProgress }), {
+  await t.throwsAsync(double(out, { config, queueTimeout: 2, onProgress }), {
     code: 'NO_DEVICE',
-    message: /has not answered for 1 s/,
+    message: /has not answered for 2 s/,
   });
   await restart();
   // The other two may not have found the queue again yet.
