@@ -86,6 +86,13 @@ test.serial('workers give the results of calls in memory', async (t) => {
   t.deepEqual(readdirSync(out[0]), ['c', 'zarr.json']);
 });
 
+test.serial('a sum is shared among the workers, and its parts are gathered in one stage', async (t) => {
+  const job = chunked(rt, { queue: urlOf(0), scratch: join(root, 'scratch') });
+  const sum = job.call('Sum', [await job.open(join(root, 'numbers.zarr'))]);
+  t.deepEqual(job.plan(sum).map(({ tasks }) => tasks), [40, 1]);
+  t.is(await (await sum[0].toTensor()).toArray(), 7140n);
+});
+
 test.serial('a task that keeps failing fails the job with its cause, and leaves no array', async (t) => {
   const out = fresh();
   const message = /^A task failed 3 times, last on \S+:\d+: Double\(int32.*61 is not welcome/;

@@ -21,6 +21,8 @@ export interface Wishes {
   readonly fixed?: boolean;
   /** The part of the memory to aim for, where later stages are fused to blocks of this size. */
   readonly share?: number;
+  /** It folds single slices, such as partial results. Small blocks would then make more stages, not only more tasks. */
+  readonly gathers?: boolean;
   /** Whether a block may have this shape. */
   readonly allows?: (block: Shape) => boolean;
 }
@@ -62,7 +64,7 @@ export function blockingOf(step: Step, wishes: Wishes, bounds: Bounds): Blocking
   const rateOf = (block: Shape) => costOf(block) / sizeOf(block);
   const isPossible = (block: Shape) =>
     allows(block) &&
-    tasksOf(block) >= bounds.tasks &&
+    (wishes.gathers || tasksOf(block) >= bounds.tasks) &&
     sizeOf(gridOf(block, unit)) <= MOST_UNITS &&
     memoryOf(step, { block, unit, copies }, Math.min(TASKS_AT_ONCE, tasksOf(block))) <= room;
   for (let block = unit; ;) {

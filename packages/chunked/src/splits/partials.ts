@@ -30,10 +30,12 @@ export function partialsOf(planner: Planner, parts: PartialParts) {
 
   let grain = grainOf(shape, cuts);
   if (ordered) for (const axis of long) if (!isRun(grain)) grain = grain.with(axis, 1);
-  if (!shrinks(grain)) grain = grain.with(long.at(-1)!, 2);
+  const gathers = !shrinks(grain);
+  if (gathers) grain = grain.with(long.at(-1)!, 2);
   const blocking = planner.blocking(step, {
     grain,
     share,
+    gathers,
     allows: (block) => shrinks(block) && (!ordered || isRun(block)),
   });
   return {
