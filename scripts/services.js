@@ -78,10 +78,7 @@ export async function startS3(folder, bucket) {
   };
   writeFileSync(config, JSON.stringify({ identities: [identity] }));
   const ports = await freePorts(8);
-  const places = PARTS.flatMap((part, i) => [
-    `-${part}.port=${ports[i]}`,
-    `-${part}.port.grpc=${ports[4 + i]}`,
-  ]);
+  const places = PARTS.flatMap((part, i) => [`-${part}.port=${ports[i]}`, `-${part}.port.grpc=${ports[4 + i]}`]);
   const settings =
     '-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=64 -master.raftHashicorp -s3 -s3.port.iceberg=0';
   const args = ['server', `-dir=${folder}`, `-s3.config=${config}`, ...settings.split(' '), ...places];

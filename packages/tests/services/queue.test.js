@@ -89,7 +89,10 @@ test.serial('workers give the results of calls in memory', async (t) => {
 test.serial('a sum is shared among the workers, and its parts are gathered in one stage', async (t) => {
   const job = chunked(rt, { queue: urlOf(0), scratch: join(root, 'scratch') });
   const sum = job.call('Sum', [await job.open(join(root, 'numbers.zarr'))]);
-  t.deepEqual(job.plan(sum).map(({ tasks }) => tasks), [40, 1]);
+  t.deepEqual(
+    job.plan(sum).map(({ tasks }) => tasks),
+    [40, 1],
+  );
   t.is(await (await sum[0].toTensor()).toArray(), 7140n);
 });
 
