@@ -1,6 +1,7 @@
 // An application, which the test bundles against the installed package. The test calls what it leaves in `globalThis`.
 import { createRuntime } from 'opyard';
 import { fromBytes, load, toBytes } from 'opyard/io';
+import { loadOnnx } from 'opyard/onnx';
 import { check } from './check.js';
 
 /** As much of ava's `t` as `check` uses. */
@@ -40,6 +41,13 @@ globalThis.application = createRuntime({ threads: 2 }).then((rt) => ({
     const table = await load(rt, 'table.csv', { device });
     const [squares] = rt.call('Map', [table], { code: (value) => Math.abs(value) * value });
     return (await fromBytes(rt, await toBytes('tif', squares, { compression: 'deflate' }), 'tif')).toArray();
+  },
+
+  /** A fetched model, whose weights are in a file beside it. */
+  async model(device) {
+    const model = await loadOnnx(rt, 'model.onnx', { device });
+    const { y } = await model.run({ x: rt.tensor([[1, 2]], { device }) });
+    return y.toArray();
   },
 
   /** The values of a fetched file. */

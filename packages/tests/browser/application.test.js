@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
+import { float32, model, node } from '../../../scripts/onnx-writer.js';
 import { FILES, pattern } from '../io/pattern.js';
 import { copyBuild, pack, projectWith, scratchFolder } from '../package/installation.js';
 import { launch, visit } from './chromium.js';
@@ -13,6 +14,13 @@ const POLICY = { 'Content-Security-Policy': "default-src 'self' data:; script-sr
 const STRIDE = 12;
 /** Files whose codecs are loaded when they are needed. */
 const [ZSTD, JPEG] = ['zstd.uint16.2x5x7.tif', 'colour.jpg'];
+const MODEL = model({
+  inputs: { x: 'float32[n,2]' },
+  outputs: { y: 'float32' },
+  weights: { w: { type: 1, shape: [2, 2], location: 1, external: [{ key: 'location', value: 'weights.bin' }] } },
+  nodes: [node('MatMul', 'x w', 'product'), node('ReduceMax', 'product', 'y', { axes: [-1] })],
+  opset: 13,
+});
 
 const folder = scratchFolder();
 const root = await projectWith(join(folder, 'project'), await pack(copyBuild(folder), folder));
@@ -24,6 +32,8 @@ writeFileSync(join(root, 'index.html'), html('./application.js'));
 for (const name of ['public', 'esbuild']) {
   mkdirSync(join(root, name));
   writeFileSync(join(root, name, 'table.csv'), 'a;b\r\n-1,5;2\r\n');
+  writeFileSync(join(root, name, 'model.onnx'), MODEL);
+  writeFileSync(join(root, name, 'weights.bin'), float32([1, 10, 100, 1000]).raw);
   for (const file of [ZSTD, JPEG, `${JPEG}.npy`]) copyFileSync(new URL(file, FILES), join(root, name, file));
 }
 writeFileSync(join(root, 'esbuild/index.html'), html('./application.js'));
@@ -58,6 +68,7 @@ async function computes(t, call, devices) {
   for (const device of devices) {
     t.deepEqual(await call('largeSums', device), [String(2 ** 21 * (2 ** 22 - 1))]);
     t.deepEqual(await call('files', device), [[-2.25, 4]]);
+    t.deepEqual(await call('model', device), [[2010]]);
   }
   t.deepEqual(await call('values', ZSTD), pattern('uint16', [2, 5, 7]));
   t.deepEqual(await call('values', JPEG), await call('values', `${JPEG}.npy`));

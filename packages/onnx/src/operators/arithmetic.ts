@@ -156,11 +156,17 @@ export const ARITHMETIC: Operators = {
   Sum: variadic(ops.Add, (...terms) => terms.reduce((a, b) => a + b)),
   Mean: (call) => call.map('(sum) => sum / count', [combined(call, ops.Add)], { count: call.values.length }),
   Clip(call) {
-    const limited = (x: Tensor, fn: AnyFunction, name: string, input: number) => {
-      if (call.has(input)) return call.one(fn, [x, beside(call, input)]);
-      return call.node.attributes.has(name) ? call.cast(call.one(fn, [x, call.float(name)]), x.dtype) : x;
+    const limited = (x: Tensor, code: string, name: string, input: number) => {
+      const limit = call.has(input) ? beside(call, input) : call.node.attributes.has(name) && call.float(name);
+      return limit === false ? x : call.map(code, [x, limit]);
     };
-    return limited(limited(call.tensor(0), ops.Maximum, 'min', 1), ops.Minimum, 'max', 2);
+    // WebAssembly's own maximum and minimum take several times as long as a comparison.
+    return limited(
+      limited(call.tensor(0), '(x, low) => x < low ? low : x', 'min', 1),
+      '(x, high) => high < x ? high : x',
+      'max',
+      2,
+    );
   },
   Cast: (call) => cast(call, call.dtype('to')),
   CastLike: (call) => cast(call, call.value(1).dtype),

@@ -24,8 +24,11 @@ export interface Window {
   readonly spreadX: number;
 }
 
-/** Results are computed in tiles of this many rows, and of at most this many columns. */
-export const TILE = { rows: 4, columns: 8 };
+/**
+ * Results are computed in tiles of this many rows, and of at most this many columns. Engines issue all of a tap's loads
+ * first, so with four rows those and the sums no longer fit the registers of an x86 processor.
+ */
+export const TILE = { rows: 3, columns: 8 };
 /** The part of the scratch that a band may take. */
 export const BAND_BYTES = SCRATCH_BYTES / 2;
 /** What fits in the first-level cache. */
