@@ -34,15 +34,27 @@ const checked =
 /** Node has Zstd from 22.15 on, at twice the speed of WebAssembly. */
 const { zstdCompress, zstdDecompress } = zlib as { zstdCompress?: Inflate; zstdDecompress?: Inflate };
 
-/** Node's Zstd stops after a frame, and is silent about one that is cut. The other decoder has the last word on those. */
-const nativeZstd: Decompress = async (bytes, size) => {
-  const decoded = await native(zstdDecompress!)(bytes, size);
-  return decoded.length === size ? decoded : inWasm('zstd')(bytes, size);
-};
+/** Whether bytes are one Zstd frame to its very end, by the lengths of its header and its blocks. */
+function isOneFrame(bytes: Uint8Array): boolean {
+  const flags = bytes[4] ?? 0;
+  const [sizeBytes, windowBytes] = flags & 32 ? [[1, 2, 4, 8], 0] : [[0, 2, 4, 8], 1];
+  let at = 5 + windowBytes + [0, 1, 2, 4][flags & 3]! + sizeBytes[flags >> 6]!;
+  while (at + 3 <= bytes.length) {
+    const block = bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16);
+    const isRepeatedByte = (block & 6) === 2;
+    at += 3 + (isRepeatedByte ? 1 : block >> 3);
+    if (block & 1) return at + (flags & 4 ? 4 : 0) === bytes.length;
+  }
+  return false;
+}
+
+/** Node's Zstd stops after one frame, and is silent about one that is cut. So the other decoder takes those. */
+const zstd: Decompress = (bytes, size) =>
+  (zstdDecompress && isOneFrame(bytes) ? native(zstdDecompress) : inWasm('zstd'))(bytes, size);
 
 /** The compressors that are read, by name. Each may take the buffer of its bytes away. */
 export const DECOMPRESSORS: ReadonlyMap<string, Decompress> = new Map([
-  ['zstd', zstdDecompress ? nativeZstd : inWasm('zstd')],
+  ['zstd', zstd],
   ['gzip', native(zlib.gunzip)],
   ['zlib', native(zlib.inflate)],
   ['blosc', checked('blosc', (size, stored) => ({ 4: size, 12: stored }))],
