@@ -299,6 +299,17 @@ test.serial('an unsuitable matrix is named, and no output changes', async (t) =>
     ],
     ['Cholesky', [singular], 'is not positive definite'],
     ...['Cholesky', 'Qr', 'Svd', 'Eigh'].map((each) => [each, [infinite], 'holds NaN or an infinity']),
+    [
+      'Svd',
+      [
+        second([
+          [1, 0, 0],
+          [NaN, 1, 0],
+          [0, 0, 1],
+        ]),
+      ],
+      'holds NaN or an infinity',
+    ],
     ['Lstsq', [infinite, b], 'holds NaN or an infinity'],
   ]) {
     const outputs = rt.infer(name, inputs).map(({ shape, dtype }) => whole(shape, dtype));

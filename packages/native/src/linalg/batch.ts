@@ -1,8 +1,8 @@
 // LAPACK overwrites its matrices and wants them by columns, so a call works on copies. As in NumPy, they are in double
 // precision whatever the dtype.
-import { BufferArg, OpyardError, broadcastShapes, kindOf, sizeOf } from '@opyard/core';
+import { BufferArg, OpyardError, broadcastShapes, kindOf, partsOf, sizeOf } from '@opyard/core';
 import type { BufferArgs, DType, KernelContext, Shape, Tensor } from '@opyard/core';
-import { Cast } from '@opyard/ops';
+import { Cast, Generate, Map, Reduce } from '@opyard/ops';
 import type { Matrix } from '../library/lapack.js';
 import { turned } from '../products/multiply.js';
 
@@ -15,6 +15,11 @@ export interface Stack {
   readonly tensor: Tensor;
   readonly at: (index: number) => Matrix;
 }
+
+/** What becomes of an output: a Stack, its values as a tensor, or a function that writes it. */
+export type Result = Stack | Tensor | ((output: BufferArg) => void);
+
+const GREATEST = { load: '(x) => abs(x)', code: '(a, b) => maximum(a, b)', identity: 0, commutative: true, axis: 1 };
 
 function stackOf(tensor: Tensor): Stack {
   const cells = new BufferArg(tensor).array('cpu') as Float64Array;
@@ -57,6 +62,31 @@ export class Batch {
     return stackOf(this.context.empty([...this.shape, columns, rows], dtype));
   }
 
+  /** For each member, the greatest magnitude of a cell, or NaN if one is NaN. */
+  magnitudes({ tensor }: Stack): Float64Array {
+    const count = sizeOf(this.shape);
+    const cells = tensor.view({ dtype: 'float64', shape: [count, (tensor.size * partsOf(tensor.dtype)) / count] });
+    const [greatest] = this.context.call(Reduce, [cells], GREATEST);
+    return new BufferArg(greatest!).array('cpu', 'float64');
+  }
+
+  /** The result that has `code`, of an entry, its row and its column, for a top left corner of each matrix. */
+  mapped({ tensor }: Pick<Stack, 'tensor'>, code: string): Result {
+    const { call, calc } = this.context;
+    const counting = (length: number) => call(Generate, [], { shape: [length], code: '([i]) => i' })[0]!;
+    return (output) => {
+      const [rows, columns] = output.shape.slice(-2) as [number, number];
+      const corner = turned(tensor).slice(...this.shape.map(() => null), [0, rows], [0, columns]);
+      const inputs = [corner, counting(rows).reshape([rows, 1]), counting(columns)];
+      calc(Map, inputs, [output], { code, dtype: output.dtype });
+    };
+  }
+
+  /** The result that is the upper triangle of each matrix. */
+  upper(stack: Stack): Result {
+    return this.mapped(stack, '(x, i, j) => i <= j ? x : 0');
+  }
+
   /** Computes each member, and names the one that has no result. */
   each(compute: (index: number) => void): void {
     for (let index = 0, count = sizeOf(this.shape); index < count; index++) {
@@ -71,9 +101,10 @@ export class Batch {
   }
 
   /** Moves the results to the outputs. It comes last, so that a call that fails leaves those as they were. */
-  write(outputs: BufferArgs, ...results: (Stack | Tensor)[]): void {
+  write(outputs: BufferArgs, ...results: Result[]): void {
     outputs.all.forEach((output, i) => {
       const result = results[i]!;
+      if (typeof result === 'function') return result(output);
       const matrices = 'at' in result ? turned(result.tensor) : result;
       this.context.calc(Cast, [matrices.reshape(output.shape)], [output], { dtype: output.dtype });
     });

@@ -2,7 +2,7 @@ import { sizeOf, type AnyFunction, type BufferArg, type ConfigOutput, type Kerne
 import { Copy } from '@opyard/ops';
 import type { Library } from '../library/index.js';
 import { nativeKernel } from '../native-kernel.js';
-import { Batch, matricesOf, type Stack } from './batch.js';
+import { Batch, matricesOf, type Result } from './batch.js';
 
 /**
  * Hands the whole call to the built-in kernel. That tells a singular matrix from one that is nearly so, which LAPACK
@@ -20,7 +20,7 @@ interface Method<Fn extends AnyFunction> {
   /** Whether `compute` copes with matrices that have no entries. */
   readonly takesEmpty?: boolean;
   /** From the inputs as matrices, gives the results, each of its output's size. */
-  readonly compute: (batch: Batch, inputs: [Tensor, Tensor], config: ConfigOutput<Fn['config']>) => (Stack | Tensor)[];
+  readonly compute: (batch: Batch, inputs: [Tensor, Tensor], config: ConfigOutput<Fn['config']>) => Result[];
 }
 
 /** The kernels of a Function that takes a batch of matrices. */

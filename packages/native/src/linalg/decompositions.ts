@@ -1,10 +1,10 @@
-import type { Kernel } from '@opyard/core';
+import type { Kernel, Tensor } from '@opyard/core';
 import { Cholesky, Eigh, Qr, Svd } from '@opyard/ops';
 import type { Library } from '../library/index.js';
 import type { Matrix } from '../library/lapack.js';
-import { Unsuitable } from './batch.js';
+import { Unsuitable, type Batch } from './batch.js';
 import { LEAST_ENTRIES, batchedKernel, sidesOf } from './batched-kernel.js';
-import { copyUpper, expectFinite, keepTriangle, setUnitDiagonal } from './entries.js';
+import { expectFinite, keepTriangle, setUnitDiagonal } from './entries.js';
 import { fixSigns } from './signs.js';
 
 const iterated = { leastEntries: LEAST_ENTRIES.iterated, takesEmpty: true };
@@ -20,14 +20,20 @@ export function expectConverged(converged: boolean): asserts converged {
   if (!converged) throw new Unsuitable("makes LAPACK's iteration fail");
 }
 
+/** A copy of the triangles of Hermitian matrices that are to be read, and their magnitudes. */
+function trianglesOf(batch: Batch, matrices: Tensor, upper: boolean) {
+  const a = batch.read(matrices);
+  batch.each((i) => keepTriangle(a.at(i), upper));
+  return [a, batch.magnitudes(a)] as const;
+}
+
 export const decompositionKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Cholesky, {
     leastEntries: LEAST_ENTRIES.eliminated,
     compute(batch, [matrices], { upper }) {
-      const a = batch.read(matrices);
+      const [a, magnitudes] = trianglesOf(batch, matrices, upper);
       batch.each((i) => {
-        keepTriangle(a.at(i), upper);
-        expectFinite(a.at(i));
+        expectFinite(magnitudes[i]!);
         if (!library.lapack.cholesky(a.at(i), upper)) throw new Unsuitable('is not positive definite');
       });
       return [a];
@@ -39,16 +45,17 @@ export const decompositionKernels = (library: Library): Kernel[] => [
     compute(batch, [matrices], { mode }) {
       const [rows, columns] = sidesOf(matrices);
       const inner = mode === 'complete' ? rows : Math.min(rows, columns);
-      const [a, q, r] = [batch.read(matrices), batch.zeros(rows, inner), batch.zeros(inner, columns)];
+      const [a, q] = [batch.read(matrices), batch.zeros(rows, inner)];
+      const magnitudes = batch.magnitudes(a);
       batch.each((i) => {
         if (matrices.size === 0) return setUnitDiagonal(q.at(i));
-        const unit = expectFinite(a.at(i)) > Number.MAX_VALUE / HEADROOM ? HEADROOM : 1;
+        expectFinite(magnitudes[i]!);
+        const unit = magnitudes[i]! > Number.MAX_VALUE / HEADROOM ? HEADROOM : 1;
         scale(a.at(i), 1 / unit);
         library.lapack.qr(a.at(i), q.at(i));
-        copyUpper(a.at(i), r.at(i));
-        scale(r.at(i), unit);
+        scale(a.at(i), unit);
       });
-      return [q, r];
+      return [q, batch.upper(a)];
     },
   }),
 
@@ -60,9 +67,10 @@ export const decompositionKernels = (library: Library): Kernel[] => [
       const [a, s] = [batch.read(matrices), batch.zeros(count, 1, 'float64')];
       const u = batch.zeros(rows, fullMatrices ? rows : count);
       const vh = batch.zeros(fullMatrices ? columns : count, columns);
+      const magnitudes = batch.magnitudes(a);
       batch.each((i) => {
         if (count === 0) return [u.at(i), vh.at(i)].forEach(setUnitDiagonal);
-        expectFinite(a.at(i));
+        expectFinite(magnitudes[i]!);
         expectConverged(library.lapack.svd(a.at(i), u.at(i), s.at(i).cells, vh.at(i)));
         fixSigns(u.at(i), vh.at(i), count);
       });
@@ -73,10 +81,10 @@ export const decompositionKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Eigh, {
     ...iterated,
     compute(batch, [matrices], { upper }) {
-      const [a, values] = [batch.read(matrices), batch.zeros(sidesOf(matrices)[0], 1, 'float64')];
+      const [a, magnitudes] = trianglesOf(batch, matrices, upper);
+      const values = batch.zeros(sidesOf(matrices)[0], 1, 'float64');
       batch.each((i) => {
-        keepTriangle(a.at(i), upper);
-        expectFinite(a.at(i));
+        expectFinite(magnitudes[i]!);
         expectConverged(library.lapack.eigh(a.at(i), upper, values.at(i).cells));
         fixSigns(a.at(i));
       });

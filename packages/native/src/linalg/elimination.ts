@@ -1,11 +1,12 @@
 // The Functions that rest on LU, and SolveTriangular.
-import type { Kernel } from '@opyard/core';
+import type { Kernel, Tensor } from '@opyard/core';
 import { Det, Inverse, Lu, Solve, SolveTriangular } from '@opyard/ops';
 import type { Library } from '../library/index.js';
 import type { Matrix } from '../library/lapack.js';
 import { turned } from '../products/multiply.js';
+import type { Batch } from './batch.js';
 import { Doubtful, LEAST_ENTRIES, batchedKernel, sidesOf } from './batched-kernel.js';
-import { copyRows, copyUpper, diagonalOf, magnitude, setUnitDiagonal } from './entries.js';
+import { diagonalOf, setUnitDiagonal } from './entries.js';
 
 /** A pivot above this part of the greatest entry is no rounding error. */
 const SUSPECT = 2 ** -26;
@@ -13,13 +14,23 @@ const SUSPECT = 2 ** -26;
 /** The library multiplies by the reciprocals of pivots, so both must be far from overflow. */
 const isModerate = (size: number) => size > 2 ** -400 && size < 2 ** 400;
 
-/** Factors a matrix that is plainly of full rank. */
-function factor({ lapack }: Library, a: Matrix): Int32Array {
-  const greatest = magnitude(a.cells);
-  if (!isModerate(greatest)) throw new Doubtful();
-  const swaps = lapack.lu(a);
-  if (!diagonalOf(a).every((pivot) => Math.hypot(...pivot) > SUSPECT * greatest)) throw new Doubtful();
-  return swaps;
+/** Factors a copy of matrices that are plainly of full rank, and hands each to `use`. Returns the factors. */
+function factorEach(
+  { lapack }: Library,
+  batch: Batch,
+  matrices: Tensor,
+  use: (index: number, lu: Matrix, swaps: Int32Array) => void,
+) {
+  const a = batch.read(matrices);
+  const magnitudes = batch.magnitudes(a);
+  if (!magnitudes.every(isModerate)) throw new Doubtful();
+  batch.each((i) => {
+    const lu = a.at(i);
+    const swaps = lapack.lu(lu);
+    if (!diagonalOf(lu).every((pivot) => Math.hypot(...pivot) > SUSPECT * magnitudes[i]!)) throw new Doubtful();
+    use(i, lu, swaps);
+  });
+  return a;
 }
 
 /** The product of the pivots. Its exponent is kept apart, since a running product may overflow where the whole does not. */
@@ -49,9 +60,9 @@ function placesOf(swaps: Int32Array, rows: number): number[] {
 export const eliminationKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Solve, {
     leastEntries: LEAST_ENTRIES.eliminated,
-    compute(batch, inputs) {
-      const [a, b] = [batch.read(inputs[0]), batch.read(inputs[1])];
-      batch.each((i) => library.lapack.solve(a.at(i), factor(library, a.at(i)), b.at(i)));
+    compute(batch, [matrices, given]) {
+      const b = batch.read(given);
+      factorEach(library, batch, matrices, (i, lu, swaps) => library.lapack.solve(lu, swaps, b.at(i)));
       return [b];
     },
   }),
@@ -59,10 +70,10 @@ export const eliminationKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Inverse, {
     leastEntries: LEAST_ENTRIES.eliminated,
     compute(batch, [matrices]) {
-      const [a, y] = [batch.read(matrices), batch.zeros(...sidesOf(matrices))];
-      batch.each((i) => {
+      const y = batch.zeros(...sidesOf(matrices));
+      factorEach(library, batch, matrices, (i, lu, swaps) => {
         setUnitDiagonal(y.at(i));
-        library.lapack.solve(a.at(i), factor(library, a.at(i)), y.at(i));
+        library.lapack.solve(lu, swaps, y.at(i));
       });
       return [y];
     },
@@ -71,8 +82,8 @@ export const eliminationKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Det, {
     leastEntries: LEAST_ENTRIES.eliminated,
     compute(batch, [matrices]) {
-      const [a, y] = [batch.read(matrices), batch.zeros(1, 1)];
-      batch.each((i) => y.at(i).cells.set(determinant(a.at(i), factor(library, a.at(i)))));
+      const y = batch.zeros(1, 1);
+      factorEach(library, batch, matrices, (i, lu, swaps) => y.at(i).cells.set(determinant(lu, swaps)));
       return [y];
     },
   }),
@@ -80,20 +91,12 @@ export const eliminationKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Lu, {
     leastEntries: LEAST_ENTRIES.eliminated,
     compute(batch, [matrices], { pIndices }) {
-      const [[rows, columns], a] = [sidesOf(matrices), batch.read(matrices)];
-      const inner = Math.min(rows, columns);
-      const p = batch.zeros(rows, pIndices ? 1 : rows, 'float64');
-      const [l, u] = [batch.zeros(rows, inner), batch.zeros(inner, columns)];
-      batch.each((i) => {
-        const { cells } = p.at(i);
-        const places = placesOf(factor(library, a.at(i)), rows);
-        if (pIndices) cells.set(places);
-        else places.forEach((place, row) => (cells[place * rows + row] = 1));
-        copyRows(a.at(i), l.at(i), (column) => [column + 1, rows]);
-        setUnitDiagonal(l.at(i));
-        copyUpper(a.at(i), u.at(i));
-      });
-      return [p, l, u];
+      const [rows] = sidesOf(matrices);
+      const places = batch.zeros(rows, 1, 'float64');
+      const a = factorEach(library, batch, matrices, (i, _, swaps) => places.at(i).cells.set(placesOf(swaps, rows)));
+      const spread = { tensor: places.tensor.broadcastTo([...batch.shape, rows, rows]) };
+      const p = pIndices ? places : batch.mapped(spread, '(place, i, j) => place === j ? 1 : 0');
+      return [p, batch.mapped(a, '(x, i, j) => i > j ? x : i === j ? 1 : 0'), batch.upper(a)];
     },
   }),
 

@@ -2,23 +2,9 @@
 import type { Matrix } from '../library/lapack.js';
 import { Unsuitable } from './batch.js';
 
-/** The greatest magnitude of a cell, or NaN if one is NaN. */
-export function magnitude(cells: Float64Array): number {
-  let greatest = 0;
-  for (let i = 0; i < cells.length; i++) {
-    const size = Math.abs(cells[i]!);
-    if (size <= greatest) continue;
-    if (Number.isNaN(size)) return NaN;
-    greatest = size;
-  }
-  return greatest;
-}
-
-/** Refuses a matrix that is not finite, on which an iteration might never end. Gives its greatest magnitude. */
-export function expectFinite({ cells }: Matrix): number {
-  const greatest = magnitude(cells);
+/** Refuses a matrix of this greatest magnitude if it is not finite: an iteration on it might never end. */
+export function expectFinite(greatest: number): void {
   if (!Number.isFinite(greatest)) throw new Unsuitable('holds NaN or an infinity');
-  return greatest;
 }
 
 /** The real and the imaginary part of each entry on the diagonal. */
@@ -43,16 +29,11 @@ export function keepTriangle({ cells, rows, parts }: Matrix, upper: boolean): vo
   }
 }
 
-/** Copies to each column of `to` some rows of that column of `from`: those from a start to before an end. */
-export function copyRows(from: Matrix, to: Matrix, rowsOf: (column: number) => readonly [number, number]): void {
-  const { parts } = from;
+/** Copies the first rows of each column, as many as both matrices have. */
+export function copyRows(from: Matrix, to: Matrix): void {
+  const length = Math.min(from.rows, to.rows) * from.parts;
   for (let j = 0; j < to.columns; j++) {
-    const [start, end] = rowsOf(j);
-    const rows = from.cells.subarray((j * from.rows + start) * parts, (j * from.rows + end) * parts);
-    to.cells.set(rows, (j * to.rows + start) * parts);
+    const start = j * from.rows * from.parts;
+    to.cells.set(from.cells.subarray(start, start + length), j * to.rows * to.parts);
   }
 }
-
-/** Copies the upper triangle, with the diagonal. */
-export const copyUpper = (from: Matrix, to: Matrix): void =>
-  copyRows(from, to, (column) => [0, Math.min(column + 1, to.rows)]);

@@ -30,15 +30,16 @@ export const leastSquaresKernels = (library: Library): Kernel[] =>
       const [spent, both] = [batch.read(matrices), batch.zeros(Math.max(rows, columns), sides)];
       const reals = (count: number) => batch.zeros(count, 1, 'float64');
       const [residuals, ranks, s] = [reals(rows > columns ? sides : 0), reals(1), reals(Math.min(rows, columns))];
+      const magnitudes = [a, b].map((each) => batch.magnitudes(each));
       batch.each((i) => {
-        for (const each of [a, b]) expectFinite(each.at(i));
-        copyRows(b.at(i), both.at(i), () => [0, rows]);
+        for (const each of magnitudes) expectFinite(each[i]!);
+        copyRows(b.at(i), both.at(i));
         // LAPACK takes an rcond of 0, or from 1 up, for its own epsilon. From 1 up, no singular value counts.
         const rank = library.lapack.leastSquares(spent.at(i), both.at(i), s.at(i).cells, rcond || Number.MIN_VALUE);
         expectConverged(rank !== undefined);
         if (rcond < 1) {
           ranks.at(i).cells[0] = rank;
-          copyRows(both.at(i), x.at(i), () => [0, columns]);
+          copyRows(both.at(i), x.at(i));
         }
         if (rows > columns) sumResiduals(library, batch.dtype, a.at(i), x.at(i), b.at(i), residuals.at(i).cells);
       });

@@ -4,9 +4,13 @@ import type { Matrix } from '../library/lapack.js';
 
 /** Multiplies the entry that starts at a cell by `cos + i sin`, and leaves no -0. */
 function turn({ cells, parts }: Matrix, at: number, cos: number, sin: number): void {
-  const [real, imaginary] = [cells[at]!, parts === 2 ? cells[at + 1]! : 0];
-  cells[at] = 0 + (real * cos - imaginary * sin);
-  if (parts === 2) cells[at + 1] = 0 + (real * sin + imaginary * cos);
+  const real = cells[at]!;
+  if (parts === 1) {
+    cells[at] = 0 + real * cos;
+    return;
+  }
+  cells[at] = 0 + (real * cos - cells[at + 1]! * sin);
+  cells[at + 1] = 0 + (real * sin + cells[at + 1]! * cos);
 }
 
 /** Where the first entry of greatest magnitude in a column starts. */
@@ -30,6 +34,7 @@ export function fixSigns(u: Matrix, vh?: Matrix, count = 0): void {
     const [real, imaginary] = [cells[greatest]!, parts === 2 ? cells[greatest + 1]! : 0];
     const size = Math.hypot(real, imaginary);
     const [cos, sin] = [(cosines[k] = real / size), (sines[k] = imaginary / size)];
+    if (cos === 1 && sin === 0) continue;
     for (let i = 0; i < rows; i++) turn(u, (k * rows + i) * parts, cos, -sin);
     if (parts === 2) cells[greatest + 1] = 0;
   }
