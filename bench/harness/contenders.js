@@ -7,7 +7,7 @@ function library(label, key, module) {
 
 /**
  * Everything that can be timed. A job enters a contender by having its `key`. opyard's ratio is to the best 'peer':
- * what a JavaScript program could use instead, and SciPy for images. A 'reference' is native code, shown for scale.
+ * what a JavaScript program could use instead, SciPy for images and Dask for Zarr. A 'reference' is native code, shown for scale.
  * Each job gets a fresh process, since leftovers slow some peers by half, unless the contender `sharesProcess`.
  */
 export const CONTENDERS = {
@@ -60,6 +60,14 @@ export const CONTENDERS = {
     label: 'SciPy',
     role: 'peer',
     key: 'scipy',
+    adapter: '../peers/python.js',
+    devices: ['cpu'],
+    sharesProcess: true,
+  },
+  dask: {
+    label: 'Dask',
+    role: 'peer',
+    key: 'dask',
     adapter: '../peers/python.js',
     devices: ['cpu'],
     sharesProcess: true,

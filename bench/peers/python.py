@@ -20,6 +20,13 @@ def load(library, threads):
         import scipy.ndimage
 
         return {"np": numpy, "scipy": scipy, "ndimage": scipy.ndimage}, scipy.__version__
+    if library == "dask":
+        import dask
+        import scipy.ndimage
+        from dask_zarr import Folder
+
+        dask.config.set(scheduler="threads", num_workers=threads)
+        return {"np": numpy, "ndimage": scipy.ndimage, "Folder": Folder}, dask.__version__
     import torch
 
     if library == "torch-cpu":

@@ -21,6 +21,14 @@ function describe({ functions, stage, stages, done, tasks, resumed }: Progress):
   return `${functions.join(' + ') || 'copying'}, ${place}${done} of ${tasks} tasks${kept}`;
 }
 
+/** Ctrl-C lets the running tasks end, so that temporary files are removed. A second one ends the process. */
+function onInterrupt() {
+  const controller = new AbortController();
+  const abort = () => controller.abort(new Error('Stopped. With a Zarr output or --scratch, the same command resumes.'));
+  process.once('SIGINT', abort);
+  return { signal: controller.signal, [Symbol.dispose]: () => void process.off('SIGINT', abort) };
+}
+
 /** Runs the call, and gives each output that was not saved to Zarr as a tensor. */
 export async function callChunked(
   rt: Runtime,
@@ -32,7 +40,8 @@ export async function callChunked(
   const { chunks, overwrite, ...settings } = job;
   using line = progressLine();
   const onProgress = (progress: Progress) => line.show(describe(progress), progress.fraction, progress.secondsLeft);
-  const big = chunked(rt, { ...settings, device, version, onProgress });
+  using stop = onInterrupt();
+  const big = chunked(rt, { ...settings, signal: stop.signal, device, version, onProgress });
   const small = await argumentsOn(
     'cpu',
     inputs.map((word) => (isZarr(word) ? 'null' : word)),

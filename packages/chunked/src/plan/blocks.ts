@@ -12,6 +12,7 @@ const WORTH_DOUBLING = 0.85;
 /** A unit is halved at most this often: each halving reads the same chunks twice as often. */
 const MOST_HALVINGS = 6;
 const MOST_UNITS = 1024;
+const SHARE_OF_TASKS = 2 / 3;
 
 /** What a stage asks of its blocks. */
 export interface Wishes {
@@ -32,6 +33,8 @@ export interface Bounds extends Pick<Blocking, 'copies'> {
   readonly memory: number;
   /** Blocks do not grow so far that a stage has fewer tasks than this. */
   readonly tasks: number;
+  /** The tasks run in one process, where those that touch a chunk share its reading. That takes memory. */
+  readonly shared: boolean;
 }
 
 /** The memory that some tasks at once take. */
@@ -60,13 +63,17 @@ export function blockingOf(step: Step, wishes: Wishes, bounds: Bounds): Blocking
   }
 
   const tasksOf = (block: Shape) => sizeOf(gridOf(step.shape, block));
-  const costOf = (block: Shape) => footprintOf(step, { block, unit, copies }).cost;
+  function costOf(block: Shape): number {
+    const { cost, surplus } = footprintOf(step, { block, unit, copies });
+    return cost + (bounds.shared ? 0 : surplus);
+  }
   const rateOf = (block: Shape) => costOf(block) / sizeOf(block);
+  const roomToGrow = bounds.shared ? Math.min(room, bounds.memory * SHARE_OF_TASKS) : room;
   const isPossible = (block: Shape) =>
     allows(block) &&
     (wishes.gathers || tasksOf(block) >= bounds.tasks) &&
     sizeOf(gridOf(block, unit)) <= MOST_UNITS &&
-    memoryOf(step, { block, unit, copies }, Math.min(TASKS_AT_ONCE, tasksOf(block))) <= room;
+    memoryOf(step, { block, unit, copies }, Math.min(TASKS_AT_ONCE, tasksOf(block))) <= roomToGrow;
   for (let block = unit; ;) {
     const doubles = step.shape.flatMap((length, axis) =>
       block[axis]! < length ? [block.with(axis, Math.min(length, 2 * block[axis]!))] : [],

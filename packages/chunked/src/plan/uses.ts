@@ -71,6 +71,8 @@ export interface Footprint {
   readonly working: number;
   /** A measure of its time: the bytes that it goes through. */
   readonly cost: number;
+  /** The rest of the chunks that its boxes touch. */
+  readonly surplus: number;
 }
 
 /** Far from the origin, and unlike on each axis, so that two boxes are the same only if they are so in every task. */
@@ -111,5 +113,5 @@ export function footprintOf(last: Step, { block, unit, copies }: Blocking): Foot
   for (const { source, chunks, dtype } of opened)
     overhead += source?.overhead ?? CHUNKS_AT_ONCE * byteSizeOf({ shape: chunks, dtype });
   const writing = Math.min(results, WRITES_AT_ONCE * last.results(limited(unit, last)));
-  return { held: read + results + copies * writing, working: working + overhead, cost: touched + working + results };
+  return { held: read + results + copies * writing, working: working + overhead, cost: read + working + results, surplus: touched - read };
 }

@@ -50,14 +50,20 @@ function totalsOf(rt: Runtime, labelled: Tensor, image: Tensor, { corner, count 
       }
       const at = (lines[label] ||= ++table[0]!) * COLUMNS;
       table[at + LABEL] = label;
-      for (; i < end && labels[i] === label; i++) {
-        widen(table, extremes, at, pixels[i]!, pixels[i]!);
+      const first = i;
+      let sum = 0;
+      for (; i < end && labels[i] === label; i++) sum += Number(pixels[i]);
+      for (let k = first; k < i; k++) {
+        const value = pixels[k]!;
+        if (table[at + AREA] === 0 || !(value > extremes[at + MIN]! && value < extremes[at + MAX]!))
+          widen(table, extremes, at, value, value);
         table[at + AREA]!++;
-        table[at + SUM]! += Number(pixels[i]);
-        table[at + PLACE]! += front + Math.floor(row / height);
-        table[at + PLACE + 1]! += top + (row % height);
-        table[at + PLACE + 2]! += left + i - start;
       }
+      const run = i - first;
+      table[at + SUM]! += sum;
+      table[at + PLACE]! += run * (front + Math.floor(row / height));
+      table[at + PLACE + 1]! += run * (top + (row % height));
+      table[at + PLACE + 2]! += run * (left + first - start + (run - 1) / 2);
     }
   }
   return table.subarray(0, (table[0]! + 1) * COLUMNS);

@@ -42,11 +42,12 @@ function evaluate(scope: Workspace, { steps, writes }: Task, boxes: readonly (Te
   return writes.flatMap(refsOf).map(valueOf);
 }
 
-/** The calls of a task, fused. Only its results outlive them, each row-major in a storage of its own. */
+/** The calls of a task, fused. Only its results outlive them, each row-major in all of its storage. */
 function compute(rt: Runtime, scope: Workspace, task: Task, boxes: readonly (Tensor | undefined)[], device: string) {
   const work = () => evaluate(scope, task, boxes, device);
   const copied = (value: Tensor) => scope.call(Copy, [value])[0];
-  if (task.steps.filter(({ kind }) => kind === 'call').length < 2) return rt.tidy(() => work().map(copied));
+  const packed = (value: Tensor) => (value.layout.contiguous && value.whole ? value : copied(value));
+  if (task.steps.filter(({ kind }) => kind === 'call').length < 2) return rt.tidy(() => work().map(packed));
   // A recording's tensors end with it.
   using recording = rt.record(work, { fuse: true });
   return recording.result.map(copied);
@@ -73,7 +74,7 @@ export async function runTask(rt: Runtime, task: Task, options: TaskOptions = {}
     }
     const boxes = await allEnded(task.steps.map(load));
     const computed = compute(rt, scope, task, boxes, device);
-    for (const box of boxes) box?.dispose();
+    for (const box of boxes) if (box && !computed.some((result) => result.sharesStorage(box))) box.dispose();
     const results = await allEnded(computed.map((result) => moved(result, 'cpu')));
     async function store(write: Write, i: number): Promise<void> {
       const [first, second] = results.splice(0, refsOf(write).length) as [Tensor, Tensor];

@@ -1,5 +1,6 @@
 import type { Runtime } from '@opyard/core';
 import { runTask } from './run-task.js';
+import { SharedChunks } from './shared-chunks.js';
 import { OpenArrays } from './store.js';
 import type { Task } from './task.js';
 
@@ -25,13 +26,14 @@ export function inProcess(rt: Runtime, device: string, memory: number): Runner {
     // Computing does not wait, so only one task at a time has its working memory.
     const lanes = Math.max(1, Math.min(TASKS_AT_ONCE, Math.floor((memory - working) / held)));
     const arrays = new OpenArrays();
+    using shared = await SharedChunks.of(rt, arrays, tasks, memory - working - lanes * held);
     let next = 0;
     const failures: unknown[] = [];
     async function lane(): Promise<void> {
       while (next < tasks.length && failures.length === 0) {
         signal?.throwIfAborted();
         const index = next++;
-        await runTask(rt, tasks[index]!, { device, arrays });
+        await runTask(rt, tasks[index]!, { device, arrays, fill: shared.fill });
         onDone(index);
       }
     }
