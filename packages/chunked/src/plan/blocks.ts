@@ -6,7 +6,7 @@ import type { Blocking, Step } from './graph.js';
 import { footprintOf } from './uses.js';
 
 /** A task that goes through this many bytes takes far longer than it does to start. */
-const WORTH_A_TASK = 2 ** 25;
+const WORTH_A_TASK = 2 ** 23;
 /** Beyond that, a block is doubled only if it spares this much of the work, as it does with a wide halo. */
 const WORTH_DOUBLING = 0.85;
 /** A unit is halved at most this often: each halving reads the same chunks twice as often. */
@@ -44,8 +44,8 @@ export function memoryOf(step: Step, blocking: Blocking, tasks = 1): number {
 }
 
 function best(candidates: readonly Shape[], measure: (block: Shape) => number): Shape | undefined {
-  // Of equals the last axis wins, along which memory is contiguous.
-  return candidates.toReversed().toSorted((a, b) => measure(a) - measure(b))[0];
+  // Of equals the first axis wins: chunks along it lie in a block as they do in their files, and need no copying.
+  return candidates.toSorted((a, b) => measure(a) - measure(b))[0];
 }
 
 /** The best block within the bounds, or if there is none the smallest. */
@@ -56,8 +56,7 @@ export function blockingOf(step: Step, wishes: Wishes, bounds: Bounds): Blocking
   let unit: Shape = grain.map((length, axis) => Math.max(1, Math.min(length, step.shape[axis]!)));
   for (let halvings = 0; !fixed && halvings < MOST_HALVINGS && alone(unit) > room; halvings++) {
     const halves = unit.flatMap((length, axis) => (length > 1 ? [unit.with(axis, Math.ceil(length / 2))] : []));
-    // Chunks are cut across their first axes first, which leaves their rows whole.
-    const smaller = best(halves.filter(allows).reverse(), alone);
+    const smaller = best(halves.filter(allows), alone);
     if (!smaller || alone(smaller) >= alone(unit)) break;
     unit = smaller;
   }

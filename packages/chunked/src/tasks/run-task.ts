@@ -3,7 +3,7 @@ import type { Tensor, Workspace } from '@opyard/core';
 import * as builtIns from '@opyard/ops';
 import { fromJson } from './json.js';
 import { writeRegions } from './regions.js';
-import { OpenArrays, allEnded, readInto, writeBox } from './store.js';
+import { OpenArrays, allEnded, readInto, unfilled, writeBox } from './store.js';
 import type { Read, Ref, Task, TaskStep, Write } from './task.js';
 
 /** opyard's own Function of a name. */
@@ -42,11 +42,11 @@ function evaluate(scope: Workspace, { steps, writes }: Task, boxes: readonly (Te
   return writes.flatMap(refsOf).map(valueOf);
 }
 
-/** The calls of a task, fused. Only its results outlive them, each row-major in all of its storage. */
+/** The calls of a task, fused. Only its results outlive them, and they are row-major. */
 function compute(rt: Runtime, scope: Workspace, task: Task, boxes: readonly (Tensor | undefined)[], device: string) {
   const work = () => evaluate(scope, task, boxes, device);
   const copied = (value: Tensor) => scope.call(Copy, [value])[0];
-  const packed = (value: Tensor) => (value.layout.contiguous && value.whole ? value : copied(value));
+  const packed = (value: Tensor) => (value.layout.contiguous ? value : copied(value));
   if (task.steps.filter(({ kind }) => kind === 'call').length < 2) return rt.tidy(() => work().map(packed));
   // A recording's tensors end with it.
   using recording = rt.record(work, { fuse: true });
@@ -68,7 +68,7 @@ export async function runTask(rt: Runtime, task: Task, options: TaskOptions = {}
     const drafts = await allEnded(task.writes.map((write) => arrays.draft(write)));
     async function load(step: TaskStep): Promise<Tensor | undefined> {
       if (step.kind !== 'read') return undefined;
-      const tensor = scope.zeros(step.shape, { dtype: step.dtype, device: 'cpu' });
+      const tensor = unfilled(scope, rt, step);
       if (tensor.size > 0) await fill(step, tensor);
       return moved(tensor, device);
     }

@@ -18,13 +18,16 @@ export interface Runner {
 
 /** One task reads while another computes and a third writes. */
 export const TASKS_AT_ONCE = 3;
+/** Where memory is plentiful, more tasks keep more codecs and connections busy. */
+const MOST_AT_ONCE = 8;
 
 /** Does tasks in this process, as many at once as `memory` allows. */
 export function inProcess(rt: Runtime, device: string, memory: number): Runner {
   async function run(tasks: readonly Task[], onDone: (index: number) => void, signal?: AbortSignal): Promise<void> {
     const { held, working } = tasks[0]!.bytes;
     // Computing does not wait, so only one task at a time has its working memory.
-    const lanes = Math.max(1, Math.min(TASKS_AT_ONCE, Math.floor((memory - working) / held)));
+    const fitting = (memory - working) / held;
+    const lanes = Math.floor(Math.max(1, Math.min(TASKS_AT_ONCE, fitting), Math.min(MOST_AT_ONCE, fitting / 3)));
     const arrays = new OpenArrays();
     using shared = await SharedChunks.of(rt, arrays, tasks, memory - working - lanes * held);
     let next = 0;

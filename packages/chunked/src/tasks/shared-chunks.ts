@@ -3,7 +3,7 @@
 import { Copy, sizeOf, type Runtime, type Tensor } from '@opyard/core';
 import type { ZarrArray } from '@opyard/io';
 import { byteSizeOf, cellsIn, clipped, slicesOf, wholeOf, type Box } from '../boxes.js';
-import { allEnded, readInto, type OpenArrays } from './store.js';
+import { allEnded, readInto, unfilled, type OpenArrays } from './store.js';
 import { readsOf, type Read, type Task } from './task.js';
 
 /** A box over more chunks than this shares too few of them for the bookkeeping to pay. */
@@ -110,7 +110,7 @@ export class SharedChunks implements Disposable {
     const { rt } = this;
     const isLast = chunk.readers.length === 0 && chunk.waiting.length === 1;
     const box = isLast ? chunk.waiting[0]!.part : chunk.box;
-    using loaded = rt.zeros(box.shape, { dtype: chunk.waiting[0]!.target.dtype, device: 'cpu' });
+    using loaded = unfilled(rt, rt, { shape: box.shape, dtype: chunk.waiting[0]!.target.dtype });
     // After a failure `loading` stays, so that all who come later get it too.
     await readInto(rt, chunk.array, box.corner, loaded);
     chunk.loading = undefined;

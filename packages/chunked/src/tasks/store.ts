@@ -1,14 +1,21 @@
 // Between Zarr arrays and CPU tensors, whose memory is read into and written from in place.
-import { OpyardError, sameShape, type Runtime, type Tensor } from '@opyard/core';
+import { OpyardError, bytesOf, type Runtime, type Tensor, type TensorSpec, type Workspace } from '@opyard/core';
 import { openDraft, openZarr, type ZarrArray, type ZarrDraft } from '@opyard/io';
-import { cellsIn, slicesOf, type Box } from '../boxes.js';
+import { byteSizeOf, cellsIn, slicesOf, type Box } from '../boxes.js';
 import type { Place } from './task.js';
 
 /** How many of a box's chunks are being written at once. */
 export const WRITES_AT_ONCE = 2;
 
-/** The bytes of a CPU tensor that is row-major and has all of its storage. */
-export const bytesIn = (rt: Runtime, tensor: Tensor): Uint8Array => rt.device('cpu').bytes!(tensor.memory);
+/** The bytes of a CPU tensor that is row-major. */
+export function bytesIn(rt: Runtime, { memory, offset, dtype, size }: Tensor): Uint8Array {
+  return rt.device('cpu').bytes!(memory).subarray(offset * bytesOf(dtype), (offset + size) * bytesOf(dtype));
+}
+
+/** A CPU tensor that is about to be filled, and so is not cleared first. */
+export function unfilled(workspace: Workspace, rt: Runtime, { shape, dtype }: TensorSpec): Tensor {
+  return workspace.wrap(rt.device('cpu').allocate(byteSizeOf({ shape, dtype })), shape, { dtype, device: 'cpu' });
+}
 
 /** Waits for all of them, so that none still uses a tensor when the first failure is thrown. */
 export async function allEnded<Value>(promises: readonly Promise<Value>[]): Promise<Value[]> {
@@ -29,8 +36,9 @@ export async function writeBox(rt: Runtime, draft: ZarrDraft, corner: Box['corne
   const cells = cellsIn(box, draft.chunks);
   async function writeSome(): Promise<void> {
     for (const { index, part } of cells) {
-      using copy = sameShape(part.shape, box.shape) ? undefined : tensor.slice(...slicesOf(part, box)).copy();
-      await draft.writeChunk(index, bytesIn(rt, copy ?? tensor));
+      const view = tensor.slice(...slicesOf(part, box));
+      using copy = view.layout.contiguous ? undefined : view.copy();
+      await draft.writeChunk(index, bytesIn(rt, copy ?? view));
     }
   }
   await allEnded(Array.from({ length: WRITES_AT_ONCE }, writeSome));
