@@ -1,6 +1,7 @@
 import { formatSpec, sizeOf } from '@opyard/core';
 import type { AnyFunction, DType, Nested, Scalar, Shape, Tensor, TensorSpec, TypedArray } from '@opyard/core';
 import type { ZarrArray } from '@opyard/io';
+import { selectionOf, type Selection, type Slice } from './splits/slice.js';
 
 /** A call that has not been made. */
 export interface PendingCall {
@@ -13,6 +14,7 @@ export interface PendingCall {
 export type Origin =
   | { readonly kind: 'zarr'; readonly array: ZarrArray; readonly level: number | undefined }
   | { readonly kind: 'memory'; readonly bytes: Promise<Uint8Array> }
+  | { readonly kind: 'slice'; readonly of: ChunkedArray; readonly selection: Selection }
   | { readonly kind: 'call'; readonly call: PendingCall; readonly output: number };
 
 /** How arrays are written. */
@@ -50,6 +52,13 @@ export class ChunkedArray implements TensorSpec {
     return sizeOf(this.shape);
   }
 
+  /** A part of it. Per axis: an index, which drops the axis, `[start, stop]`, or null for all. */
+  slice(...slices: readonly Slice[]): ChunkedArray {
+    const selection = selectionOf(this, slices);
+    const spec = { shape: selection.kept.map((axis) => selection.shape[axis]!), dtype: this.dtype };
+    return new ChunkedArray(spec, { kind: 'slice', of: this, selection }, this.#computer);
+  }
+
   /** Computes it into Zarr, and gives the array that is there. */
   save(location: string, options: SaveOptions = {}): Promise<ChunkedArray> {
     return this.#computer.save(this, location, options);
@@ -74,8 +83,7 @@ export class ChunkedArray implements TensorSpec {
 
   toString(): string {
     const { origin } = this;
-    const where = origin.kind === 'zarr' ? `in ${origin.array.location}` : 'in memory';
-    return `ChunkedArray ${formatSpec(this)} ${origin.kind === 'call' ? `from ${origin.call.fn.name}` : where}`;
+    return `ChunkedArray ${formatSpec(this)}${origin.kind === 'zarr' ? ` in ${origin.array.location}` : ''}`;
   }
   [Symbol.for('nodejs.util.inspect.custom')](): string {
     return this.toString();

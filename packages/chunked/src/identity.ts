@@ -25,9 +25,11 @@ export async function identityOf(rt: Runtime, arrays: readonly ChunkedArray[], v
   async function contentOf({ origin }: ChunkedArray): Promise<unknown> {
     if (origin.kind === 'zarr') return [origin.array.location, origin.level, await origin.array.fingerprint()];
     if (origin.kind === 'memory') return hashOf(await origin.bytes);
+    if (origin.kind === 'slice') return [await nameOf(origin.of), origin.selection];
     const { fn, inputs, config } = origin.call;
     const named = inputs.map(async (input) => (input instanceof ChunkedArray ? [await nameOf(input)] : input));
-    return [textOf(rt, fn), await Promise.all(named), config, origin.output];
+    const entries = Object.entries(config).sort(([a], [b]) => (a < b ? -1 : 1));
+    return [textOf(rt, fn), await Promise.all(named), entries, origin.output];
   }
   function nameOf(array: ChunkedArray): Promise<string> {
     if (!names.has(array))

@@ -2,6 +2,7 @@
 export { ChunkedArray, type SaveOptions } from './chunked-array.js';
 export type { Progress } from './progress.js';
 export { formatBytes, parseBytes } from './sizes.js';
+export type { Slice } from './splits/slice.js';
 export { chunked } from './session.js';
 export type { Chunked, ChunkedInput, ChunkedOptions, ComputeOptions, PlannedStage } from './session.js';
 

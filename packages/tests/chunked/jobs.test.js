@@ -142,6 +142,26 @@ test.serial('empty arrays, single values and copies', async (t) => {
   t.deepEqual(await (await input.save(fresh(), { chunks: [5, 100] })).read(), await x.read());
 });
 
+test.serial('a slice takes a part, and drops the axes that it indexes', async (t) => {
+  const wide = x.reshape([2, 1, 24, 64]);
+  const opened = await big.open(await stored(wide, [1, 1, 8, 16]));
+  const blurredPart = (caller, image) =>
+    caller.call('MeanFilter', [image.slice(-1, 0, null, [5, -3])], { radius: 2 })[0].slice([3, 99]);
+  const y = blurredPart(big, opened);
+  const [found] = await chunked(rt, { memory: memoryFor([y], 4) }).compute([y]);
+  t.deepEqual(await found.toArray(), await blurredPart(rt, wide).toArray());
+  t.deepEqual(await big.call('Sum', [y.slice([4, 2])])[0].toArray(), 0);
+  t.throws(() => opened.slice(2), { code: 'OUT_OF_RANGE' });
+  t.throws(() => opened.slice([0, 2, 2]), { code: 'BAD_ARGUMENT' });
+});
+
+test.serial('an image with no objects is measured in chunks too', async (t) => {
+  const [labels] = big.call('Map', [input], { code: '(x) => int32(x < 0)' });
+  const columns = big.call('LabelStatistics', [labels, input], { count: 0 });
+  const results = await chunked(rt, { memory: '16KiB' }).compute(columns);
+  t.deepEqual(await Promise.all(results.map((column) => column.toArray())), [[], [], [], [], []]);
+});
+
 test.serial('a stopped job is no whole array, and resumes without doing a chunk twice', async (t) => {
   const [y] = big.call('Tally', [input], { add: 1 });
   const [options, memory] = [{ out: [fresh()] }, memoryFor([y], 12)];

@@ -5,6 +5,7 @@ import { byteSizeOf } from '../boxes.js';
 import { ChunkedArray, type Origin } from '../chunked-array.js';
 import { formatBytes, parseBytes } from '../sizes.js';
 import { RULES } from '../splits/index.js';
+import { splitSlice } from '../splits/slice.js';
 import { bytesIn, writeBox } from '../tasks/store.js';
 import type { Bounds } from './blocks.js';
 import type { Planned, Stage, Stored, Summary } from './graph.js';
@@ -90,6 +91,8 @@ function resultsOf(planner: Planner, goals: readonly Goal[]): Stored[] {
     if (origin.kind === 'call') {
       const inputs = origin.call.inputs.map((input) => (input instanceof ChunkedArray ? plannedOf(input) : input));
       known.set(array, planner.call(origin.call.fn, inputs, origin.call.config)[origin.output]!);
+    } else if (origin.kind === 'slice') {
+      known.set(array, splitSlice(plannedOf(origin.of), origin.selection));
     } else if (origin.kind === 'zarr') {
       known.set(array, sourceOf(origin, planner.bounds));
     } else known.set(array, uploaded(array, origin.bytes));

@@ -108,7 +108,7 @@ export class Planner {
 }
 
 /** Whether there is nothing to cut: a call has only scalars, or an array with no elements. */
-export function isTrivial({ inputs, outputs }: Call): boolean {
+export function isTrivial({ inputs }: Call): boolean {
   const arrays = inputs.filter(isPlanned);
-  return arrays.length === 0 || [...arrays, ...outputs].some(({ shape }) => sizeOf(shape) === 0);
+  return arrays.length === 0 || arrays.some(({ shape }) => sizeOf(shape) === 0);
 }
