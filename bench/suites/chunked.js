@@ -41,7 +41,9 @@ const blur = (x, storage, target) =>
     tolerance: 0.01,
     target,
     run: (big, image, out) =>
-      big.call('GaussianBlur', [image], { sigma: 2 })[0].save(out, { overwrite: true, compression: storage.compression }),
+      big
+        .call('GaussianBlur', [image], { sigma: 2 })[0]
+        .save(out, { overwrite: true, compression: storage.compression }),
     dask: {
       run: `a.save(a.open().map_overlap(
         lambda x: ndimage.gaussian_filter(x, 2, mode='nearest', output=np.float32), depth=8, boundary='none', dtype=np.float32))`,
@@ -62,7 +64,16 @@ export default {
   title: 'From Zarr to Zarr',
   jobs({ device, scale }) {
     if (device !== 'cpu') return [];
-    const [shape, chunks] = scale === 'smoke' ? [[24, 32, 32], [12, 16, 16]] : [[128, 512, 768], [64, 256, 256]];
+    const [shape, chunks] =
+      scale === 'smoke'
+        ? [
+            [24, 32, 32],
+            [12, 16, 16],
+          ]
+        : [
+            [128, 512, 768],
+            [64, 256, 256],
+          ];
     const x = stackOf(shape);
     return ['none', 'zstd'].flatMap((compression) => [
       blur(x, { chunks, compression }, { speedup: 2 }),

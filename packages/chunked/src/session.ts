@@ -180,7 +180,12 @@ export class Chunked {
       throw refuse(`'chunks' has ${chunks.length} lengths, but no array that is saved has that many axes.`);
     const isPlain = (request.compression ?? 'none') === 'none' && !out.some((location) => location?.includes('://'));
     const tasks = this.#settings.queue === undefined ? 1 : TASKS_TO_SHARE;
-    const bounds = { memory: this.#settings.memory, tasks, shared: this.#settings.queue === undefined, copies: isPlain ? PLAIN_COPIES : ENCODED_COPIES };
+    const bounds = {
+      memory: this.#settings.memory,
+      tasks,
+      shared: this.#settings.queue === undefined,
+      copies: isPlain ? PLAIN_COPIES : ENCODED_COPIES,
+    };
     return { request, plan: planOf(this.#rt, goals, bounds) };
   }
 

@@ -24,7 +24,8 @@ function describe({ functions, stage, stages, done, tasks, resumed }: Progress):
 /** Ctrl-C lets the running tasks end, so that temporary files are removed. A second one ends the process. */
 function onInterrupt() {
   const controller = new AbortController();
-  const abort = () => controller.abort(new Error('Stopped. With a Zarr output or --scratch, the same command resumes.'));
+  const abort = () =>
+    controller.abort(new Error('Stopped. With a Zarr output or --scratch, the same command resumes.'));
   process.once('SIGINT', abort);
   return { signal: controller.signal, [Symbol.dispose]: () => void process.off('SIGINT', abort) };
 }

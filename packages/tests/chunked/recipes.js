@@ -88,7 +88,10 @@ export const RECIPES = {
       const shape = shapeOf(random);
       const odd = input(shape, 'int64', () => 2 * random.int(-3, 3) + 1);
       const x = input(shape, random.pick(['complex128', 'bool', 'bfloat16']), () => random.int(0, 1));
-      return [...call('Prod', [odd], overAxes(random, shape)), ...call(random.pick(['Sum', 'Mean']), [x], overAxes(random, shape))];
+      return [
+        ...call('Prod', [odd], overAxes(random, shape)),
+        ...call(random.pick(['Sum', 'Mean']), [x], overAxes(random, shape)),
+      ];
     },
   },
   'a combiner that is not commutative': {

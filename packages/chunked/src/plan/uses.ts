@@ -113,5 +113,10 @@ export function footprintOf(last: Step, { block, unit, copies }: Blocking): Foot
   for (const { source, chunks, dtype } of opened)
     overhead += source?.overhead ?? CHUNKS_AT_ONCE * byteSizeOf({ shape: chunks, dtype });
   const writing = Math.min(results, WRITES_AT_ONCE * last.results(limited(unit, last)));
-  return { held: read + results + copies * writing, working: working + overhead, cost: read + working + results, surplus: touched - read };
+  return {
+    held: read + results + copies * writing,
+    working: working + overhead,
+    cost: read + working + results,
+    surplus: touched - read,
+  };
 }

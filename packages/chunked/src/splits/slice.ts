@@ -37,16 +37,24 @@ export function selectionOf(array: TensorSpec, slices: readonly Slice[]): Select
 
 /** A part of an array. Only what it covers is read or computed. */
 export function splitSlice(array: Planned, { corner, shape, kept }: Selection): Planned {
-  const onAll = (values: readonly number[], dropped: number) => shape.map((_, axis) => values[kept.indexOf(axis)] ?? dropped);
+  const onAll = (values: readonly number[], dropped: number) =>
+    shape.map((_, axis) => values[kept.indexOf(axis)] ?? dropped);
   const step: Step = {
     title: '',
     shape: kept.map((axis) => shape[axis]!),
     inputs: [array],
-    needs: (box) => ({ corner: onAll(box.corner, 0).map((at, axis) => at + corner[axis]!), shape: onAll(box.shape, 1) }),
+    needs: (box) => ({
+      corner: onAll(box.corner, 0).map((at, axis) => at + corner[axis]!),
+      shape: onAll(box.shape, 1),
+    }),
     emit: (program, [part], box) => [program.view('reshape', part as Ref, box.shape)],
     results: () => 0,
     temporaries: 0,
   };
   const output = { shape: step.shape, dtype: array.dtype, axes: [...kept.keys()] };
-  return derivedOf(step, [output], kept.map((axis) => array.chunks[axis]!))[0]!;
+  return derivedOf(
+    step,
+    [output],
+    kept.map((axis) => array.chunks[axis]!),
+  )[0]!;
 }

@@ -27,7 +27,8 @@ interface Kept {
   readonly tensor: Tensor;
 }
 
-const isSame = (a: Box, b: Box) => a.corner.every((at, axis) => at === b.corner[axis] && a.shape[axis] === b.shape[axis]);
+const isSame = (a: Box, b: Box) =>
+  a.corner.every((at, axis) => at === b.corner[axis] && a.shape[axis] === b.shape[axis]);
 
 /** Fills the boxes of some tasks, with at most `capacity` bytes of its own. */
 export class SharedChunks implements Disposable {
@@ -114,7 +115,8 @@ export class SharedChunks implements Disposable {
     // After a failure `loading` stays, so that all who come later get it too.
     await readInto(rt, chunk.array, box.corner, loaded);
     chunk.loading = undefined;
-    for (const { part, target } of chunk.waiting.splice(0)) rt.calc(Copy, [loaded.slice(...slicesOf(part, box))], [target]);
+    for (const { part, target } of chunk.waiting.splice(0))
+      rt.calc(Copy, [loaded.slice(...slicesOf(part, box))], [target]);
     for (const part of chunk.readers.map((read) => clipped(read, chunk.box))) {
       const own = this.#kept.get(chunk) ?? [];
       const bytes = byteSizeOf({ shape: part.shape, dtype: loaded.dtype });
