@@ -1,12 +1,17 @@
 import type { Device, Runtime } from '@opyard/core';
 
 /** Runs `work`, and tells of each allocation on some devices before it is made, and of each that is freed. */
-function watch(devices: readonly Device[], work: () => void, allocating: (bytes: number) => void, freeing = () => {}) {
+function watch(
+  devices: readonly Device[],
+  work: () => void,
+  allocating: (bytes: number) => void,
+  freeing?: () => void,
+) {
   const restorers = devices.map((device) => {
     const own = Object.getOwnPropertyDescriptors(device);
     const [allocate, free] = [device.allocate.bind(device), device.free.bind(device)];
     device.allocate = (bytes) => (allocating(bytes), allocate(bytes));
-    device.free = (memory) => (freeing(), free(memory));
+    device.free = (memory) => (freeing?.(), free(memory));
     return () => {
       for (const key of ['allocate', 'free'] as const) {
         if (own[key]) Object.defineProperty(device, key, own[key]);
@@ -29,7 +34,7 @@ export function countLeaks(rt: Runtime, work: () => void): number {
     devices,
     work,
     () => live++,
-    () => void live--,
+    () => live--,
   );
   return live;
 }
