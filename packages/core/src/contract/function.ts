@@ -49,7 +49,7 @@ export interface FunctionDeclaration<Schema extends ConfigSchema, Inputs extends
   /** The outputs' shapes and dtypes. It also validates: what it throws refuses the call. */
   infer(inputs: PerName<Inputs, TensorSpec>, config: ConfigOutput<Schema>): readonly TensorSpec[];
   readonly examples?: readonly Example<ConfigInput<Schema>>[];
-  /** The Function, or Functions, that give this one's gradients. Their arguments match by name. With 'auto', `<Name>Grad` is derived from the portable kernel. */
+  /** The Function, or Functions, that give this one's gradients. Their arguments match by name. With 'auto', `<Name>Grad` is derived from the portable kernel. With [], none is derived through it. */
   readonly gradient?: string | readonly string[];
   /** How it is computed a chunk at a time, on arrays larger than memory. */
   readonly chunking?: Chunking<PerName<Inputs, TensorSpec>, ConfigOutput<Schema>>;

@@ -110,7 +110,7 @@ export function trace(
   const outer = executor.tracer;
   executor.tracer = ({ fn, config, layouts }: Resolution, inputs, outputs) => {
     const moves = smoothIn(inputs.args).some((storage) => moving.has(storage)) && smoothIn(outputs.args).length > 0;
-    const isLeaf = !moves || PRIMITIVES.has(fn) || registry.hasWrittenGradient(fn);
+    const isLeaf = !moves || PRIMITIVES.has(fn) || fn.gradient?.length === 0 || registry.hasWrittenGradient(fn);
     if (!isLeaf && expand({ fn, config }, inputs, outputs)) return;
     calls.push({ fn, config, layouts, inputs: kept(inputs), outputs: kept(outputs) });
     if (moves) for (const storage of smoothIn(outputs.args)) moving.add(storage);

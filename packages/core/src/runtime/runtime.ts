@@ -132,7 +132,7 @@ export class Runtime extends Workspace implements AsyncDisposable {
     const kernels = ['any', ...this.dispatcher.attached.keys()]
       .flatMap((type) => this.dispatcher.registry.kernels(fn, type))
       .map(({ name, device, priority }) => ({ name, device, priority }));
-    const optional = { ...(dtypes && { dtypes }), ...(gradient && { gradient }) };
+    const optional = { ...(dtypes && { dtypes }), ...(gradient?.length ? { gradient } : {}) };
     return structuredClone({ name, doc, inputs, outputs, ...optional, config: jsonSchemaOf(config), kernels });
   }
 

@@ -22,6 +22,7 @@ export const Lu = defineFunction({
   inputs: ['a'],
   outputs: ['p', 'l', 'u'],
   dtypes: MATRICES,
+  gradient: [],
   config: z.object({
     pIndices: z.boolean().default(false).describe('Gives p as int32 indices of rows, so that a = l[p] @ u.'),
   }),
@@ -48,6 +49,7 @@ export const Cholesky = defineFunction({
   inputs: ['a'],
   outputs: ['y'],
   dtypes: MATRICES,
+  gradient: [],
   config: z.object({ upper: upper.describe('Reads the upper triangle, and gives the upper triangular factor.') }),
   infer([a]) {
     const { size } = squaresOf(a);

@@ -17,6 +17,7 @@ export const Solve = defineFunction({
   inputs: ['a', 'b'],
   outputs: ['x'],
   dtypes: MATRICES,
+  gradient: [],
   infer: solutions,
   examples: [{ inputs: [example, [5, 11]], outputs: [[1, 2]] }],
 });
@@ -29,6 +30,7 @@ export const SolveTriangular = defineFunction({
   inputs: ['a', 'b'],
   outputs: ['x'],
   dtypes: MATRICES,
+  gradient: [],
   config: z.object({
     lower: z.boolean().default(false).describe('Reads the lower triangle of a, and not the upper.'),
     trans: z
@@ -87,6 +89,7 @@ export const Inverse = defineFunction({
   inputs: ['a'],
   outputs: ['y'],
   dtypes: MATRICES,
+  gradient: [],
   infer([a]): TensorSpec[] {
     const { batch, size } = squaresOf(a);
     return [{ shape: [...batch, size, size], dtype: resultDType(a) }];
@@ -101,6 +104,7 @@ export const Det = defineFunction({
   inputs: ['a'],
   outputs: ['y'],
   dtypes: MATRICES,
+  gradient: [],
   infer: ([a]) => [{ shape: squaresOf(a).batch, dtype: resultDType(a) }],
   examples: [{ inputs: [example], outputs: [-2] }],
 });
