@@ -12,7 +12,8 @@ export function attributeOf(message: Message<'attribute'>, readGraph: (graph: Me
   const { name, type = 0, float = 0, int = 0n, string = '', tensor, graph, floats, ints, strings } = message;
   const field = FIELDS[type];
   if (type > 0 && !field) throw unsupported(`The type of the attribute '${name}'`);
-  if (field === 'tensor' && tensor) return storedOf(tensor);
+  // A view of the file's bytes would keep them all alive.
+  if (field === 'tensor' && tensor) return storedOf({ ...tensor, raw: tensor.raw && new Uint8Array(tensor.raw) });
   if (field === 'graph' && graph) return readGraph(graph);
   if (!field || field === 'tensor' || field === 'graph') throw badFile(`The attribute '${name}' has no value.`);
   return { float, int: Number(int), string, floats, ints: ints.map(Number), strings }[field];

@@ -53,6 +53,7 @@ export const ACTIVATIONS: Operators = {
   Softmax: alongAxis((call, x, axis) => call.one(Softmax, [x], { axis })),
   LogSoftmax: alongAxis((call, x, axis) => call.one(LogSoftmax, [x], { axis })),
   Hardmax: alongAxis((call, x, axis) => {
+    if (x.size === 0) return x;
     const best = call.one(ArgMax, [x], { axis, keepDims: true });
     return call.generate(
       '(best, index) => best.atClamped(...index) === index[axis]',

@@ -1,13 +1,11 @@
-// The steps of a sequence are written out in the recording: one product and one fused launch each.
+// The steps of a sequence are written out in the recording: a product and a few Maps each.
 import type { Tensor } from '@opyard/core';
-import { Add, Concat, MatMul, Multiply, Where } from '@opyard/ops';
+import { Add, Concat, Map as MapElements, MatMul, Multiply, Where } from '@opyard/ops';
 import { badFile, unsupported } from '../errors.js';
 import type { Call, Operators, Recordable } from '../run/operator.js';
-import { table } from '../run/value.js';
+import { steps, table } from '../run/value.js';
 import { FORMULAS, type Formula } from './activations.js';
 import { reversed } from './movement.js';
-
-type Activation = (x: Tensor) => Tensor;
 
 const { Elu, HardSigmoid, LeakyRelu, Softplus, Softsign, ThresholdedRelu } = FORMULAS;
 const KINDS = new Map<string, Formula>(
@@ -26,74 +24,73 @@ const KINDS = new Map<string, Formula>(
   }).map(([name, formula]) => [name.toLowerCase(), formula]),
 );
 
-/** Each activation that has an alpha or a beta takes the next of those listed. */
-function activationsOf(call: Call, names: readonly string[]): Activation[] {
-  const listed: Record<string, number[] | undefined> = {
-    alpha: call.floats('activation_alpha'),
-    beta: call.floats('activation_beta'),
-  };
-  return names.map((name) => {
-    const [code, defaults = {}] = KINDS.get(name.toLowerCase()) ?? [];
-    if (!code) throw unsupported(`The activation '${name}'`);
-    const constants = Object.entries(defaults).map(
-      ([key, otherwise]) => [key, listed[key]?.shift() ?? otherwise] as const,
-    );
-    return (x) => call.map(code, [x], Object.fromEntries(constants));
-  });
+const HELD = 'const held = (sum) => sum < -limit ? -limit : sum > limit ? limit : sum;';
+
+/** Kernel code that defines one direction's activations as `f`, `g` and `h`, and its constants. */
+interface Activations {
+  readonly code: string;
+  readonly constants: Readonly<Record<string, number>>;
 }
 
-/** One direction of a layer. `gate` picks the columns of one gate, or of several in a row. */
+/** Each activation that has an alpha or a beta takes the next of those listed. */
+function activationsOf(names: readonly string[], listed: Record<string, number[] | undefined>): Activations {
+  const constants: Record<string, number> = {};
+  const lines = names.map((name, i) => {
+    const [formula, defaults = {}] = KINDS.get(name.toLowerCase()) ?? [];
+    if (!formula) throw unsupported(`The activation '${name}'`);
+    const bound = Object.entries(defaults).map(([key, otherwise]) => {
+      constants[`${key}${i}`] = listed[key]?.shift() ?? otherwise;
+      return `const ${key} = ${key}${i};`;
+    });
+    return `const ${'fgh'[i]} = (value) => { ${bound.join(' ')} const apply = ${formula}; return apply(value); };`;
+  });
+  return { code: lines.join('\n'), constants };
+}
+
+/** One direction of a layer. */
 interface Direction {
   readonly call: Call;
-  readonly index: number;
-  readonly activations: readonly Activation[];
-  readonly clip: Activation;
+  /** The columns of one gate, or of several in a row. */
   readonly gate: (x: Tensor, first: number, count?: number) => Tensor;
-  /** The recurrent weights as [hidden, gates * hidden], and their bias as one row. */
+  /** A Map over named inputs. Its body has the activations, and `held`, which clips a gate's sum. */
+  readonly map: (inputs: Readonly<Record<string, Tensor | number>>, body: string) => Tensor[];
+  /** The recurrent weights as [hidden, gates * hidden], and their bias and the peepholes as one row each. */
   readonly weights: Tensor;
   readonly bias: Tensor;
+  readonly peepholes: Tensor | undefined;
 }
 
 /** From the inputs' share of the gates and the states, to the next states. The first state is the output. */
 type Step = (direction: Direction, input: Tensor, states: readonly Tensor[]) => Tensor[];
 
-const recurrence = ({ call, gate, weights, bias }: Direction, h: Tensor, first: number, count: number) =>
-  call.one(Add, [call.one(MatMul, [h, gate(weights, first, count)]), gate(bias, first, count)]);
+const plainStep: Step = ({ call, map, weights, bias }, x, [state]) =>
+  map({ x, bias, product: call.one(MatMul, [state, weights]) }, 'return f(held(x + product + bias));');
 
-const plainStep: Step = (direction, input, [h]) => {
-  const { call, activations, clip } = direction;
-  return [activations[0]!(clip(call.one(Add, [input, recurrence(direction, h!, 0, 1)])))];
-};
-
-const gruStep: Step = (direction, input, [h]) => {
-  const { call, activations, clip, gate } = direction;
+const gruStep: Step = ({ call, gate, map, weights, bias }, x, [state]) => {
   const resetsAfter = call.flag('linear_before_reset');
-  const sums = recurrence(direction, h!, 0, resetsAfter ? 3 : 2);
-  const activated = (which: number, k: number, sum: Tensor) =>
-    activations[which]!(clip(call.one(Add, [gate(input, k), sum])));
-  const [update, reset] = [activated(0, 0, gate(sums, 0)), activated(0, 1, gate(sums, 1))];
-  const kept = resetsAfter
-    ? call.one(Multiply, [reset, gate(sums, 2)])
-    : recurrence(direction, call.one(Multiply, [reset, h]), 2, 1);
-  return [call.map('(z, fresh, h) => (1 - z) * fresh + z * h', [update, activated(1, 2, kept), h!])];
+  const products = call.one(MatMul, [state, gate(weights, 0, resetsAfter ? 3 : 2)]);
+  const [gates] = map(
+    { x: gate(x, 0, 2), bias: gate(bias, 0, 2), product: gate(products, 0, 2) },
+    'return f(held(x + product + bias));',
+  );
+  const [update, reset] = [gate(gates!, 0), gate(gates!, 1)];
+  const product = resetsAfter
+    ? gate(products, 2)
+    : call.one(MatMul, [call.one(Multiply, [reset, state]), gate(weights, 2)]);
+  const inputs = { x: gate(x, 2), bias: gate(bias, 2), product, update, reset: resetsAfter ? reset : 1, state: state! };
+  return map(inputs, 'return (1 - update) * g(held(x + reset * (product + bias))) + update * state;');
 };
 
-const lstmStep: Step = (direction, input, [h, c]) => {
-  const { call, index, activations, clip, gate } = direction;
-  const [sums, peepholes] = [
-    call.one(Add, [input, recurrence(direction, h!, 0, 4)]),
-    call.optional(7)?.slice([index, index + 1]),
-  ];
-  const opened = (k: number, cell: Tensor) =>
-    activations[0]!(
-      clip(
-        peepholes ? call.map('(sum, p, c) => sum + p * c', [gate(sums, k), gate(peepholes, k), cell]) : gate(sums, k),
-      ),
-    );
-  const entry = opened(0, c!);
-  const keep = call.flag('input_forget') ? call.map('(i) => 1 - i', [entry]) : opened(2, c!);
-  const cell = call.map('(f, c, i, g) => f * c + i * g', [keep, c!, entry, activations[1]!(clip(gate(sums, 3)))]);
-  return [call.one(Multiply, [opened(1, cell), activations[2]!(cell)]), cell];
+const lstmStep: Step = ({ call, gate, map, weights, bias, peepholes }, x, [state, cell]) => {
+  const [sums] = map({ x, bias, product: call.one(MatMul, [state, weights]) }, 'return x + product + bias;');
+  const [entry, exit, keep, fresh] = [0, 1, 2, 3].map((k) => gate(sums!, k)) as [Tensor, Tensor, Tensor, Tensor];
+  const [peepEntry = 0, peepExit = 0, peepKeep = 0] = peepholes ? [0, 1, 2].map((k) => gate(peepholes, k)) : [];
+  return map(
+    { entry, exit, keep, fresh, cell: cell!, peepEntry, peepExit, peepKeep },
+    `const open = f(held(entry + peepEntry * cell));
+    const next = (couples ? 1 - open : f(held(keep + peepKeep * cell))) * cell + open * g(held(fresh));
+    return [f(held(exit + peepExit * next)) * h(next), next];`,
+  );
 };
 
 const stacked = (call: Call, parts: readonly Tensor[], axis: number) =>
@@ -110,7 +107,7 @@ function unrolled(direction: Direction, step: Step, inputs: Tensor, initial: Ten
   const turned = (x: Tensor) => (!isReverse ? x : lengths ? reversed(call, x, lengths) : x.slice([null, null, -1]));
   const ordered = turned(inputs);
   let states = initial;
-  const outputs = table(ordered.shape[0]!, (t) => {
+  const outputs = steps(ordered.shape[0]!, (t) => {
     const next = step(direction, ordered.slice(t), states);
     const isOn = lengths && call.map('(length) => t < length', [lengths.reshape([lengths.size, 1])], { t }, 'bool');
     states = isOn ? next.map((state, i) => call.one(Where, [isOn, state, states[i]])) : next;
@@ -130,13 +127,12 @@ const layer =
     );
     const batchFirst = (x: Tensor) => (call.flag('layout') ? x.transpose([1, 0, 2]) : x);
     const [x, hidden, limit] = [batchFirst(call.tensor(0)), call.value(2).shape[2]!, call.float('clip', Infinity)];
-    const activations = activationsOf(call, call.strings('activations') ?? ways.flatMap(() => defaults));
-    if (activations.length < ways.length * defaults.length) throw badFile('It lists too few activations.');
+    const names = call.strings('activations') ?? ways.flatMap(() => defaults);
+    if (names.length < ways.length * defaults.length) throw badFile('It lists too few activations.');
+    const listed = { alpha: call.floats('activation_alpha'), beta: call.floats('activation_beta') };
     const biases = call.optional(3) ?? call.full([ways.length, 2 * gates * hidden], 0, x.dtype);
     const gate: Direction['gate'] = (each, first, count = 1) =>
       each.slice(null, [first * hidden, (first + count) * hidden]);
-    const clip: Activation = (each) =>
-      limit < Infinity ? call.map('(x) => clip(x, -limit, limit)', [each], { limit }) : each;
 
     const results = ways.map((isReverse, index) => {
       const bias = biases.slice([index, index + 1]);
@@ -144,12 +140,20 @@ const layer =
       const initial = table(stateCount, (i) =>
         call.has(5 + i) ? batchFirst(call.tensor(5 + i)).slice(index) : call.full([x.shape[1]!, hidden], 0, x.dtype),
       );
-      const own = {
-        activations: activations.slice(index * defaults.length),
-        weights: call.tensor(2).slice(index).T,
-        bias: gate(bias, gates, gates),
-      };
-      return unrolled({ call, index, clip, gate, ...own }, step, inputs, initial, isReverse);
+      const { code, constants } = activationsOf(names.splice(0, defaults.length), listed);
+      const map: Direction['map'] = (named, body) =>
+        call.all(MapElements, Object.values(named), {
+          code: `(${Object.keys(named).join(', ')}) => {\n${HELD}\n${code}\n${body}\n}`,
+          constants: { ...constants, limit, couples: call.flag('input_forget') },
+        });
+      const [weights, peepholes] = [call.tensor(2).slice(index).T, call.optional(7)?.slice([index, index + 1])];
+      return unrolled(
+        { call, gate, map, weights, peepholes, bias: gate(bias, gates, gates) },
+        step,
+        inputs,
+        initial,
+        isReverse,
+      );
     });
     const y = stacked(
       call,

@@ -2,7 +2,7 @@
 import { OpyardError, formatSpec, sizeOf, type Tensor } from '@opyard/core';
 import { ArgSort, Concat, CumSum, NonMaxSuppression, NonZero, Scatter, Sum, Take } from '@opyard/ops';
 import { PREPARED, type Call, type Operators, type TwoSteps } from '../run/operator.js';
-import { table } from '../run/value.js';
+import { steps } from '../run/value.js';
 import { moveAxis, positions } from './axes.js';
 
 /** What `prepare` gave after its count, cut to that many rows. */
@@ -36,7 +36,7 @@ const unique: TwoSteps = {
     const rows = moveAxis(x, axis, 0).reshape([n, sizeOf(x.shape.toSpliced(axis, 1))]);
     const all = call.cast(positions(call, 0, [n]).broadcastTo([n]), 'int64');
     // The sort is stable, so sorting by each column from the last gives the order of whole rows.
-    const order = table(rows.shape[1]!, (k) => rows.slice(null, k)).reduceRight(
+    const order = steps(rows.shape[1]!, (k) => rows.slice(null, k)).reduceRight(
       (sorted, column) => call.one(Take, [sorted, call.one(ArgSort, [call.one(Take, [column, sorted])])]),
       all,
     );
@@ -64,6 +64,9 @@ const unique: TwoSteps = {
 
 const CORNERS = `(boxes, [b, i, k]) => boxes.at(b, i, k % 2) + (k < 2 ? -0.5 : 0.5) * boxes.at(b, i, 2 + (k % 2))`;
 
+const MERGED = '(boxes, scores, [i, k]) => scores.at(i) > least ? boxes.at(i, k) : k >> 1';
+const SCORING = '(kept, count, scores, [i]) => i < count.at() && scores.at(kept.at(i)) > least ? kept.at(i) : -1';
+
 const suppression: TwoSteps = {
   gives: 3,
   prepare(call) {
@@ -77,12 +80,14 @@ const suppression: TwoSteps = {
     const boxes = call.flag('center_point_box') ? call.generate(CORNERS, [given], given.shape) : given;
     const [batch, classes, n] = scores.shape as [number, number, number];
     const size = Math.max(0, Math.min(most, n));
-    const lists = table(size && batch * classes, (list) => {
+    const lists = steps(size && batch * classes, (list) => {
       const [b, c] = [Math.floor(list / classes), list % classes];
-      const [kept, count] = call.all(NonMaxSuppression, [boxes.slice(b), scores.slice(b, c)], { threshold, size });
-      // Boxes are kept best first, so those that score too little have suppressed none that score enough.
-      const code = '(kept, count, scores, [i]) => i < count.at() && scores.at(kept.at(i)) > least ? kept.at(i) : -1';
-      return call.generate(code, [kept!, count!, scores.slice(b, c)], [size], { least });
+      const own = scores.slice(b, c);
+      // Each box that is kept costs a pass. So those that score too little come last, and are made equal: one drops the rest.
+      const ranks = call.map('(score) => score > least ? score : -Infinity', [own], { least });
+      const merged = call.generate(MERGED, [boxes.slice(b), own], boxes.shape.slice(1), { least });
+      const [kept, count] = call.all(NonMaxSuppression, [merged, ranks], { threshold, size });
+      return call.generate(SCORING, [kept!, count!, own], [size], { least });
     });
     const kept = lists.length > 0 ? call.one(Concat, lists) : call.full([0], 0, 'int64');
     const isKept = call.map('(box) => box >= 0', [kept], {}, 'bool');

@@ -83,7 +83,7 @@ export class Stage {
   async run({ rt }: Setting, live: Live): Promise<void> {
     for (const [id, input] of this.#inputs) {
       const { tensor, origin } = live.get(id)!;
-      if (origin !== input.origin) rt.calc(Copy, [tensor!], [input.copy]);
+      if (!origin || origin !== input.origin) rt.calc(Copy, [tensor!], [input.copy]);
       input.origin = origin;
     }
     if (!this.#hasRun) await this.#recording.replayAsync();

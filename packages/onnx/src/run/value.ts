@@ -24,6 +24,15 @@ export function table<Item>(length: number, at: (index: number) => Item): Item[]
   return Array.from({ length }, (_, index) => at(index));
 }
 
+/** The most steps that are written out for one node, such as those of a recurrent layer. */
+const MAX_STEPS = 2 ** 14;
+
+/** As `table`, for an `at` that makes calls. */
+export function steps<Item>(count: number, at: (index: number) => Item): Item[] {
+  if (!(count <= MAX_STEPS)) throw new OpyardError('LIMIT', `It takes ${count} steps; the most is ${MAX_STEPS}.`);
+  return table(count, at);
+}
+
 /** An operator's result as a value. */
 export const valueOf = (result: Tensor | Value): Value =>
   result instanceof Tensor ? { dtype: result.dtype, shape: result.shape, tensor: result, origin: Symbol() } : result;
