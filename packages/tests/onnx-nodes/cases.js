@@ -84,7 +84,7 @@ const check = (t, name, device) =>
 
 /** Declares the tests of one of two halves. Neighbours share shaders, so the halves are dealt in runs. */
 export function declareHalf(half) {
-  for (const name of NAMES.filter((each) => each.charCodeAt(5) % 2 === half)) {
+  for (const name of NAMES.filter((_, i) => Math.floor(i / 32) % 2 === half)) {
     for (const device of DEVICES) {
       test.serial(`${name.replace('test_', '')} on ${device}`, async (t) => {
         const [message, before] = [refusalOf(name), rt.memory()];

@@ -6,6 +6,9 @@ import { float32, graph, int64, model, node, tensor } from '../../../scripts/onn
 import { DEVICES, rt } from '../support/runtime.js';
 import { runnerOf } from './running.js';
 
+/** For tests that leave tensors to the garbage collector, which would upset those that count the others'. */
+const untidy = await createRuntime({ devices: DEVICES });
+
 const subgraph = (parts) => ({ graph: graph(parts) });
 
 /** Doubles `x` and adds the outer `step`, until the sum passes 50. It also gives each turn's number. */
@@ -130,12 +133,28 @@ for (const device of DEVICES) {
     );
   });
 
+  test.serial(`shapes that keep changing are run call by call, loops included, on ${device}`, async (t) => {
+    const nodes = [node('Neg', 'given', 'x'), ...DOUBLING.nodes];
+    const inputs = { most: 'int64[]', given: 'float32[n]', step: 'float32[]' };
+    const run = await runnerOf(t, { ...DOUBLING, inputs, nodes }, { device, cache: 2 });
+    const held = [];
+    for (let n = 1; n <= 7; n++) {
+      t.deepEqual(await run({ most: 2, given: Array(n).fill(n), step: 1 }), {
+        y: Array(n).fill(3 - 4 * n),
+        turns: [0n, 1n],
+      });
+      held.push(rt.memory()[device].tensors);
+    }
+    // In the end, only the loop's body has recordings.
+    t.true(held[6] === held[5] && held[6] < held[3], held.join());
+  });
+
   test.serial(`outputs are the caller's own, and runs that overlap keep theirs, on ${device}`, async (t) => {
     const weights = { w: tensor(new Float32Array(100).fill(7)) };
     const outputs = { x: 'float32', w: 'float32', y: 'float32', same: 'float32' };
     const nodes = [node('Neg', 'x', 'y'), node('Identity', 'y', 'same')];
-    const loaded = await loadOnnx(rt, model({ inputs: { x: 'float32[1]' }, outputs, weights, nodes }), { device });
-    const inputs = [1, 2].map((value) => rt.tensor([value], { device }));
+    const loaded = await loadOnnx(untidy, model({ inputs: { x: 'float32[1]' }, outputs, weights, nodes }), { device });
+    const inputs = [1, 2].map((value) => untidy.tensor([value], { device }));
     const [first, second] = await Promise.all(inputs.map((x) => loaded.run({ x })));
     first.x.write([0]);
     first.y.write([0]);
@@ -284,30 +303,30 @@ test.serial('disposing a model ends a loop that would never end, and frees all',
 test.serial('neither recordings nor results end with the scope of an input, however many shapes come', async (t) => {
   const nodes = [node('Transpose', 'x', 'a'), node('Flatten', 'a', 'y', { axis: 0 })];
   const loaded = await loadOnnx(
-    rt,
+    untidy,
     model({ inputs: { x: 'float32[2,n]' }, outputs: { x: 'float32', y: 'float32' }, nodes }),
   );
   for (const n of [2, 2, 3, 4, 5, 6, 7, 8, 8, 2]) {
     let results;
     const rows = [Array(n).fill(n), Array(n).fill(-1)];
-    await rt.scope(async (scope) => void (results = await loaded.run({ x: scope.tensor(rows) })));
+    await untidy.scope(async (scope) => void (results = await loaded.run({ x: scope.tensor(rows) })));
     t.deepEqual([await results.x.toArray(), await results.y.toArray()], [rows, [Array(n).fill([n, -1]).flat()]]);
   }
 });
 
 test.serial('wrong inputs are refused by name', async (t) => {
   const loaded = await loadOnnx(
-    rt,
+    untidy,
     model({ inputs: { pixels: 'float32[n,2]' }, outputs: { y: 'float32' }, nodes: [node('Neg', 'pixels', 'y')] }),
   );
   const cases = [
     [{}, 'BAD_ARGUMENT', /'pixels' is missing/],
-    [{ pixel: rt.zeros([1, 2]) }, 'BAD_ARGUMENT', /Did you mean 'pixels'/],
-    [[rt.zeros([1, 2])], 'BAD_ARGUMENT', /by name/],
+    [{ pixel: untidy.zeros([1, 2]) }, 'BAD_ARGUMENT', /Did you mean 'pixels'/],
+    [[untidy.zeros([1, 2])], 'BAD_ARGUMENT', /by name/],
     [{ pixels: [[1, 2]] }, 'BAD_ARGUMENT', /must be a tensor/],
-    [{ pixels: rt.zeros([1, 3]) }, 'SHAPE_MISMATCH', /must be float32\[n,2\], but is float32\[1,3\]/],
-    [{ pixels: rt.zeros([1, 2], { dtype: 'float64' }) }, 'DTYPE_MISMATCH', /but is float64/],
-    [{ pixels: rt.zeros([1, 2], { device: 'gpu' }) }, 'DEVICE_MISMATCH', /\.to\('cpu'\)/],
+    [{ pixels: untidy.zeros([1, 3]) }, 'SHAPE_MISMATCH', /must be float32\[n,2\], but is float32\[1,3\]/],
+    [{ pixels: untidy.zeros([1, 2], { dtype: 'float64' }) }, 'DTYPE_MISMATCH', /but is float64/],
+    [{ pixels: untidy.zeros([1, 2], { device: 'gpu' }) }, 'DEVICE_MISMATCH', /\.to\('cpu'\)/],
   ];
   for (const [inputs, code, message] of cases) await t.throwsAsync(loaded.run(inputs), { code, message });
 });

@@ -6,23 +6,22 @@ const MAX_STREAK = 4;
 
 /** The recordings of the stage that starts at one node. */
 export class Recordings {
-  readonly #stages: BoundedCache<string, Stage>;
-  readonly #sightings: BoundedCache<string, { count: number }>;
+  /** Keys that are only noted push out recordings too, so those of a cache that has grown do not stay. */
+  readonly #entries: BoundedCache<string, { uses: number; stage?: Stage }>;
   #streak = 0;
 
   constructor(capacity: number) {
-    this.#stages = new BoundedCache(capacity, (stage) => stage.dispose());
-    this.#sightings = new BoundedCache(capacity);
+    this.#entries = new BoundedCache(capacity, ({ stage }) => stage?.dispose());
   }
 
   /** The recording for a key, made now if need be. Undefined if it would likely never be replayed. */
   get(key: string, record: () => Stage): Stage | undefined {
-    const isNew = this.#sightings.get(key, () => ({ count: 0 })).count++ === 0;
-    this.#streak = isNew ? this.#streak + 1 : 0;
-    return this.#streak > MAX_STREAK ? undefined : this.#stages.get(key, record);
+    const entry = this.#entries.get(key, () => ({ uses: 0 }));
+    this.#streak = entry.uses++ === 0 ? this.#streak + 1 : 0;
+    return this.#streak > MAX_STREAK ? undefined : (entry.stage ??= record());
   }
 
   dispose(): void {
-    for (const stage of this.#stages.values()) stage.dispose();
+    for (const { stage } of this.#entries.values()) stage?.dispose();
   }
 }
