@@ -245,3 +245,24 @@ test("ml-matrix's kernels are there by name, and agree, on cpu", async (t) => {
     t.true(distance(first, second) < 1e-10 * greatest(first), name);
   }
 });
+
+test("callAnywhere gives a GPU's tensors the CPU's precision, and its errors at once, on gpu", async (t) => {
+  const solve = (rows) =>
+    rt.callAnywhere(
+      'Solve',
+      [rows, [1, 0]].map((data) => rt.tensor(data, { device: 'gpu' })),
+    );
+  // The determinant is 1, and elimination in float32 loses it.
+  const [x] = await solve([
+    [4097, 4096],
+    [4098, 4097],
+  ]);
+  t.deepEqual([x.device, await x.toArray()], ['gpu', [4097, -4098]]);
+  await t.throwsAsync(
+    solve([
+      [1, 2],
+      [2, 4],
+    ]),
+    { code: 'BAD_ARGUMENT', message: /singular/ },
+  );
+});

@@ -84,6 +84,8 @@ export interface KernelOptions<Config, Inputs, Plan, Extras, Traits = unknown, I
    * whenever the layouts and config are. The runtime then asks once what that call is, and makes it in the kernel's place.
    */
   readonly forwards?: boolean;
+  /** True if `callAnywhere` should rather copy the inputs to a device that has another kernel. */
+  readonly lastResort?: boolean;
   /** True to take the call, or the reason to decline it. The answer is cached, so it may not depend on values. */
   accepts?(inputs: Inputs, config: Config, offer: Offer & Traits): boolean | string;
   /** For a device's own kernel with one output: true if `calc` would apply the context's `epilogue` in this call. */

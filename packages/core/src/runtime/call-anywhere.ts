@@ -10,7 +10,7 @@ import { SparseMatrix } from '../sparse/sparse-matrix.js';
 import { Tensor } from '../tensor/tensor.js';
 import type { Workspace } from './workspace.js';
 
-/** The devices that have a kernel for a call, `home` first. Nothing is copied to find out. */
+/** The devices that have a kernel for a call, `home` first and last resorts last. Nothing is copied to find out. */
 function devicesFor(
   { dispatcher }: Workspace,
   fn: AnyFunction,
@@ -25,7 +25,10 @@ function devicesFor(
     const devices = [...new Set([home, ...attached.keys()])];
     const select = (device: string) =>
       selectKernel(registry, { ...request, device }, dispatcher.attachedDevice(device).device);
-    const able = devices.filter((device) => select(device).kernel);
+    const kernels = devices.map((device) => select(device).kernel);
+    const able = [false, true].flatMap((last) =>
+      devices.filter((_, i) => kernels[i] && Boolean(kernels[i].lastResort) === last),
+    );
     if (able.length === 0) throw noKernel(registry, request, select(home).declined, []);
     return able;
   } catch (error) {

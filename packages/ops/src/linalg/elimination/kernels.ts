@@ -51,6 +51,8 @@ function run(
 const kernels = METHODS.map((method): Kernel =>
   kernel(method.fn, 'any', {
     handles: HANDLES_ALL,
+    // Programs count on `callAnywhere` for the CPU's double precision, and for its errors at once.
+    lastResort: true,
     accepts: (_, __, offer) => needs(Tiles, offer),
     calc: (inputs, outputs, context) => run(method, inputs, outputs, context as KernelContext<object>),
   }),
