@@ -65,7 +65,7 @@ export function onnxOperators(): { domain: string; family: string; operators: st
 
 function isBuiltIn(rt: Runtime, name: string): boolean {
   const builtIn = Object.values(builtIns).find((fn) => fn.name === name);
-  return builtIn !== undefined && JSON.stringify(rt.describe(name)) === JSON.stringify(rt.describe(builtIn));
+  return builtIn !== undefined && rt.describe(name).doc === builtIn.doc;
 }
 
 /** The operator for a node, if there is one. */
