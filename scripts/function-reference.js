@@ -42,6 +42,12 @@ function typeOf(schema) {
   return [schema.type ?? 'bigint'].flat().join(' or ');
 }
 
+function dtypesIn(taken) {
+  const others = DTYPES.filter((dtype) => !taken.includes(dtype));
+  if (others.length === 0) return 'any dtype';
+  return others.length < taken.length ? `any dtype but ${others.join(', ')}` : taken.join(', ');
+}
+
 function configTable({ properties = {}, required = [] }) {
   const rows = Object.entries(properties).map(([key, schema]) => {
     const fallback = 'default' in schema ? `\`${literal(schema.default)}\`` : required.includes(key) ? 'required' : '';
@@ -67,7 +73,7 @@ function entryOf({ name, doc, inputs, outputs, dtypes, gradient, config, kernels
   const { derived } = HANDLES.get(name);
   const notes = [
     prose(doc),
-    dtypes && `Takes ${dtypes.join(', ')}.`,
+    dtypes && `Takes ${dtypesIn(dtypes)}.`,
     folder !== 'primitives' && !ON_GPU.has(name) && kernels.every(({ device }) => device === 'cpu') && 'CPU only.',
     gradient && `Gradient: ${derived ? signatureOf(derived) : [gradient].flat().map(linkTo).join(', ')}.`,
   ];
