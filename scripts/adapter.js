@@ -4,20 +4,19 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { installFromConda } from './conda.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const MACHINE = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
 
-const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, stdio: 'pipe', timeout: 300_000 });
+const QUIETLY = { stdio: 'pipe', timeout: 300_000 };
+const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, ...QUIETLY });
 
 const SOFTWARE = {
   lavapipe: {
     libraries: 'lib',
     driver: `share/vulkan/icd.d/lvp_icd.${MACHINE}.json`,
-    fetch(folder) {
-      const channel = ['--override-channels', '-c', 'conda-forge'];
-      run(ROOT, 'micromamba', 'create', '-y', '-p', folder, ...channel, 'mesa-lavapipe', 'libvulkan-loader');
-    },
+    fetch: (folder) => installFromConda(folder, ['mesa-lavapipe', 'libvulkan-loader'], QUIETLY),
   },
   swiftshader: {
     libraries: `usr/lib/${MACHINE}-linux-gnu`,

@@ -1,9 +1,10 @@
 // Runs the GPU's conformance cases on Deno, which it fetches from conda-forge into .adapters. It passes on Deno's flags.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { adapterEnvironment } from './adapter.js';
+import { installFromConda } from './conda.js';
 
 const cwd = fileURLToPath(new URL('..', import.meta.url));
 const folder = join(cwd, '.adapters/deno');
@@ -11,8 +12,7 @@ const deno = join(folder, 'bin/deno');
 
 if (!existsSync(deno)) {
   rmSync(folder, { recursive: true, force: true });
-  const channel = ['--override-channels', '-c', 'conda-forge'];
-  execFileSync('micromamba', ['create', '-q', '-y', '-p', folder, ...channel, 'deno=2'], { stdio: 'inherit' });
+  installFromConda(folder, ['deno=2']);
 }
 const adapter = adapterEnvironment();
 if (!adapter) process.exit(1);

@@ -1,8 +1,8 @@
 // Fetches ONNX's node tests into .adapters, from conda-forge's `onnx` package alone.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { installFromConda } from './conda.js';
 
 const VERSION = '1.21.0';
 const ADAPTERS = fileURLToPath(new URL('../.adapters', import.meta.url));
@@ -14,9 +14,8 @@ if (!existsSync(NODE_TESTS)) {
   mkdirSync(ADAPTERS, { recursive: true });
   const draft = mkdtempSync(`${NODE_TESTS}-`);
   try {
-    const [prefix, channel] = [join(draft, 'env'), ['--override-channels', '-c', 'conda-forge']];
-    const flags = ['-q', '-y', '--no-deps', '-p', prefix, ...channel];
-    execFileSync('micromamba', ['create', ...flags, `onnx=${VERSION}`], { stdio: 'inherit' });
+    const prefix = join(draft, 'env');
+    installFromConda(prefix, ['--no-deps', `onnx=${VERSION}`]);
     const python = readdirSync(join(prefix, 'lib')).find((name) => name.startsWith('python'));
     renameSync(join(prefix, 'lib', python, 'site-packages/onnx/backend/test/data/node'), NODE_TESTS);
   } catch (error) {

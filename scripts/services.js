@@ -1,11 +1,12 @@
 // Starts real servers on 127.0.0.1, for the tests and the benchmark. They are fetched from conda-forge into .adapters.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { installFromConda } from './conda.js';
 
 const PACKAGES = ['valkey-server=9', 'seaweedfs=4.18', 'zarr=3'];
 
@@ -15,10 +16,7 @@ export function programs() {
   const folder = fileURLToPath(new URL('../.adapters/services', import.meta.url));
   if (!existsSync(join(folder, '.complete'))) {
     rmSync(folder, { recursive: true, force: true });
-    const channel = ['--override-channels', '-c', 'conda-forge'];
-    execFileSync('micromamba', ['create', '-q', '-y', '--no-pyc', '-p', folder, ...channel, ...PACKAGES], {
-      stdio: 'inherit',
-    });
+    installFromConda(folder, ['--no-pyc', ...PACKAGES]);
     writeFileSync(join(folder, '.complete'), '');
   }
   return join(folder, 'bin');
