@@ -38,6 +38,6 @@ export async function sizeTable() {
   const rows = [`| \`opyard\` | ${Math.round(all)} |`, `| \`opyard/core\` | ${Math.round(core)} |`];
   const added = async (entry, to, size) => `| \`${entry}\` | +${Math.round((await kilobytesOf(to, entry)) - size)} |`;
   for (const family of FAMILIES) rows.push(await added(`opyard/ops/${family}`, 'opyard/core', core));
-  for (const entry of ['opyard/io', 'opyard/testing']) rows.push(await added(entry, 'opyard', all));
+  for (const entry of ['opyard/io', 'opyard/onnx', 'opyard/testing']) rows.push(await added(entry, 'opyard', all));
   return `| Imports | kB, gzipped |\n| --- | ---: |\n${rows.join('\n')}\n`;
 }
