@@ -1,4 +1,3 @@
-// On the CPU, filters of three rows over many planes take Winograd's method. Its bands must meet every edge.
 import test from 'ava';
 import { loadOnnx } from 'opyard/onnx';
 import { model, node, tensor } from '../../../scripts/onnx-writer.js';

@@ -1,11 +1,9 @@
 import { sizeOf, type Tensor } from '@opyard/core';
 import { Add, Conv, ConvTranspose } from '@opyard/ops';
-import { PREPARED, type Call, type Operators, type TwoSteps } from '../run/operator.js';
-import { known } from '../run/value.js';
+import type { Call, Operators } from '../run/operator.js';
 import { alongOnly } from './axes.js';
 import { padded } from './movement.js';
 import { SHARES, perAxis, placing, statedAxes, windowAxes } from './windows.js';
-import { winograd, winogradFilters } from './winograd.js';
 
 /** The convolution that a node's attributes describe. */
 export function convolved(call: Call, x: Tensor, w: Tensor, bias?: Tensor): Tensor {
@@ -18,18 +16,7 @@ export function convolved(call: Call, x: Tensor, w: Tensor, bias?: Tensor): Tens
 const biased = (call: Call, y: Tensor, bias?: Tensor) =>
   bias ? call.one(Add, [y, alongOnly(bias.reshape([y.shape[1]!]), 1, y.shape)]) : y;
 
-/** Filters are mostly constant, so they are transformed while the model loads. */
-const conv: TwoSteps = {
-  from: [1],
-  gives: 1,
-  prepare: (call) => winogradFilters(call) ?? known('float32', [0], []),
-  finish(call) {
-    const [x, w, bias] = [call.tensor(0), call.tensor(1), call.optional(2)];
-    const axes = windowAxes(call, x.shape.slice(2), w.shape.slice(2));
-    const y = call.isFilled(PREPARED) && winograd(call, x, call.tensor(PREPARED), axes);
-    return y ? biased(call, y, bias) : convolved(call, x, w, bias);
-  },
-};
+const conv = (call: Call) => convolved(call, call.tensor(0), call.tensor(1), call.optional(2));
 
 function transposed(call: Call): Tensor {
   const [x, w] = [call.tensor(0), call.tensor(1)];
