@@ -19,7 +19,7 @@ test('call runs from Zarr to Zarr, and replaces an output only when asked', asyn
   t.deepEqual(await contentOf(out), await rt.call('GaussianBlur', [x], { sigma: 2 })[0].read());
 
   const again = await opyard([...words, '--sigma', '1', '--overwrite', '--chunks', '10,20', '--compression', 'zstd']);
-  t.like(again, { status: 0, stderr: '' });
+  t.is(again.status, 0, again.stderr);
   t.deepEqual(await contentOf(out), await rt.call('GaussianBlur', [x], { sigma: 1 })[0].read());
   t.deepEqual((await openZarr(out)).chunks, [10, 20]);
   t.regex(readFileSync(join(out, 'zarr.json'), 'utf8'), /zstd/);

@@ -1,5 +1,7 @@
 // Laziness, the bound on memory, and resuming.
-import { existsSync, readdirSync, truncateSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readFileSync, readdirSync, truncateSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import test from 'ava';
 import { defineFunction, definePlugin, kernel, z } from 'opyard';
@@ -123,6 +125,22 @@ test.serial(
     await t.throwsAsync(chunked(rt, { memory: '8KiB' }).compute([input]), { message: /needs 12KiB.*Save it to Zarr/ });
   },
 );
+
+test.serial('tasks whose halos touch one chunk share its reading', async (t) => {
+  const path = await stored(x, [8, 8], { compression: 'gzip' });
+  let fetched = 0;
+  const server = createServer(({ url, method }, response) => {
+    if (method === 'GET' && url.startsWith('/c/')) fetched++;
+    response.end(readFileSync(join(path, url)));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.teardown(() => server.close().closeAllConnections());
+  const [y] = big.call('MeanFilter', [await big.open(`http://127.0.0.1:${server.address().port}`)], { radius: 1 });
+  const options = { out: [fresh()] };
+  const { results } = await finished([y], options, { memory: memoryFor([y], 24, options) });
+  t.deepEqual(await results[0].read(), await rt.call('MeanFilter', [x], { radius: 1 })[0].read());
+  t.true(fetched >= 48 && fetched <= 2 * 48, `${fetched} requests`);
+});
 
 test.serial('a Function that cannot be split runs whole if it fits, and otherwise says so', async (t) => {
   const [flipped] = big.call('Roll', [input], { shift: 5, axis: 1 });

@@ -4,7 +4,7 @@ import { defineFunction, definePlugin, kernel, z } from 'opyard';
 import { chunked } from 'opyard/chunked';
 import { checkFunction } from 'opyard/testing';
 import { rt } from '../support/runtime.js';
-import { memoryFor, stored } from './arrays.js';
+import { fresh, memoryFor, stored } from './arrays.js';
 
 const ROWS = [
   [3, 1, 4, 1, 5],
@@ -82,9 +82,10 @@ for (const [form, chunking] of [
   test.serial(`${form} splits by its '${Object.keys(chunking)[0]}', which checkFunction passes`, async (t) => {
     const name = pluggedIn(form, chunking);
     const arrays = chunked(rt).call(name, [input]);
-    const big = chunked(rt, { memory: memoryFor(arrays, 4) });
-    t.true(big.plan(arrays)[0].tasks >= 4);
-    const [found, expected] = [await big.compute(arrays), rt.call(name, [x])];
+    const options = { out: [fresh()] };
+    const big = chunked(rt, { memory: memoryFor(arrays, 4, options) });
+    t.true(big.plan(arrays, options).some(({ tasks }) => tasks >= 4));
+    const [found, expected] = [await big.compute(arrays, options), rt.call(name, [x])];
     for (const [i, y] of found.entries()) t.deepEqual(await y.toArray(), await expected[i].toArray());
     t.deepEqual((await checked(name)).failures, []);
   });

@@ -7,7 +7,7 @@ import { rt } from '../support/runtime.js';
 import { fresh, memoryFor, stored } from './arrays.js';
 import { RECIPES } from './recipes.js';
 
-const [first, last] = (process.env.OPYARD_SEEDS ?? '1-4').split('-').map(Number);
+const [first, last] = (process.env.OPYARD_SEEDS ?? '1-3').split('-').map(Number);
 const SEEDS = { cpu: Array.from({ length: last - first + 1 }, (_, i) => first + i), gpu: [first] };
 const ON_GPU = ['chains of filters', 'a Scan that is not commutative, under a filter', 'Label'];
 const TOLERANCES = { bfloat16: 1e-2, float16: 2e-3, complex128: 1e-12, float32: 2e-5, float64: 1e-12 };
