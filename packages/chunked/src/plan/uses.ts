@@ -69,6 +69,8 @@ export interface Footprint {
   readonly held: number;
   /** While it computes, and what the open arrays take to read and write. */
   readonly working: number;
+  /** The part of that which no smaller block would spare. */
+  readonly overhead: number;
   /** A measure of its time: the bytes that it goes through. */
   readonly cost: number;
   /** The rest of the chunks that its boxes touch. */
@@ -116,6 +118,7 @@ export function footprintOf(last: Step, { block, unit, copies }: Blocking): Foot
   return {
     held: read + results + copies * writing,
     working: working + overhead,
+    overhead,
     cost: read + working + results,
     surplus: touched - read,
   };

@@ -52,6 +52,7 @@ export const splitMatMul: Split<ConfigOutput<typeof MatMul.config>> = (call, pla
     shape: [...y.shape, inner],
     cuts: cutsWith(k),
     axes: [k],
+    grain: [...grain, a.chunks.at(config.transposeA && a.shape.length > 1 ? -2 : -1)!],
     written: [written],
     temporaries: TEMPORARIES,
     emit: (program, args, box) => [

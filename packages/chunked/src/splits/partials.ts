@@ -1,11 +1,12 @@
 // The first half of every fold: a pass in which each block gives one partial result along the folded axes.
-import type { Shape } from '@opyard/core';
+import { sizeOf, type Shape } from '@opyard/core';
 import type { Step, Stored } from '../plan/graph.js';
 import type { Planner } from '../plan/planner.js';
 import { bytesWritten, grainOf, passOf, stepOf, type StepParts, type Written } from '../plan/steps.js';
 
 /** A fold's result may be fused to further steps, which need room too. */
 const SHARE = 1 / 2;
+const LEAST_FOLDED = 8;
 
 /** What {@link partialsOf} takes. */
 export interface PartialParts extends Omit<StepParts, 'outputs'> {
@@ -15,6 +16,7 @@ export interface PartialParts extends Omit<StepParts, 'outputs'> {
   /** A block must be one run of the folded elements, so that their order is kept. */
   readonly ordered?: boolean;
   readonly share?: number;
+  readonly grain?: Shape;
 }
 
 /** The block of a fold, whether it has all of the folded axes, and the way to the partial results. */
@@ -25,13 +27,15 @@ export function partialsOf(planner: Planner, parts: PartialParts) {
   const long = axes.filter((axis) => shape[axis]! > 1);
   const isRun = (block: Shape) =>
     long.every((axis, i) => block[axis] === 1 || long.slice(i + 1).every((inner) => block[inner] === shape[inner]));
-  // The partial results are folded in the same way, so there must be fewer of them.
-  const shrinks = (block: Shape) => long.length === 0 || long.some((axis) => block[axis]! > 1);
+  // The partial results are folded in the same way, so there must be far fewer of them.
+  const last = long.at(-1);
+  const least = last === undefined ? 1 : Math.min(LEAST_FOLDED, shape[last]!);
+  const shrinks = (block: Shape) => sizeOf(long.map((axis) => block[axis]!)) >= least;
 
-  let grain = grainOf(shape, cuts);
+  let grain = parts.grain ?? grainOf(shape, cuts);
   if (ordered) for (const axis of long) if (!isRun(grain)) grain = grain.with(axis, 1);
-  const gathers = !shrinks(grain);
-  if (gathers) grain = grain.with(long.at(-1)!, 2);
+  const gathers = long.length > 0 && long.every((axis) => grain[axis] === 1);
+  if (!shrinks(grain)) grain = grain.with(last!, Math.ceil(least / grain[last!]!) * grain[last!]!);
   const blocking = planner.blocking(step, {
     grain,
     share,

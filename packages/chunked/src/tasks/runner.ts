@@ -20,6 +20,8 @@ export interface Runner {
 export const TASKS_AT_ONCE = 3;
 /** Where memory is plentiful, more tasks keep more codecs and connections busy. */
 const MOST_AT_ONCE = 8;
+/** Kept parts of chunks have many sizes, and leave gaps between them. */
+const SHARED_PART = 0.7;
 
 /** Does tasks in this process, as many at once as `memory` allows. */
 export function inProcess(rt: Runtime, device: string, memory: number): Runner {
@@ -29,7 +31,7 @@ export function inProcess(rt: Runtime, device: string, memory: number): Runner {
     const fitting = (memory - working) / held;
     const lanes = Math.floor(Math.max(1, Math.min(TASKS_AT_ONCE, fitting), Math.min(MOST_AT_ONCE, fitting / 3)));
     const arrays = new OpenArrays();
-    using shared = await SharedChunks.of(rt, arrays, tasks, memory - working - lanes * held);
+    using shared = await SharedChunks.of(rt, arrays, tasks, SHARED_PART * (memory - working - lanes * held));
     let next = 0;
     const failures: unknown[] = [];
     async function lane(): Promise<void> {

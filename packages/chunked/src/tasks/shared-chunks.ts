@@ -2,12 +2,12 @@
 // tasks want are put by. Most of those are thin, so little memory spares most of the reading and decoding.
 import { Copy, sizeOf, type Runtime, type Tensor } from '@opyard/core';
 import type { ZarrArray } from '@opyard/io';
-import { byteSizeOf, cellsIn, clipped, slicesOf, wholeOf, type Box } from '../boxes.js';
+import { byteSizeOf, cellsIn, clipped, gridOf, slicesOf, wholeOf, type Box } from '../boxes.js';
 import { allEnded, readInto, unfilled, type OpenArrays } from './store.js';
 import { readsOf, type Read, type Task } from './task.js';
 
-/** A box over more chunks than this shares too few of them for the bookkeeping to pay. */
-const MOST_CHUNKS = 64;
+/** Bounds the bookkeeping: the chunks of one box, and those of all. A box past either is read alone. */
+const [MOST_CHUNKS, MOST_IN_ALL] = [256, 2 ** 18];
 const LOADS_AT_ONCE = 4;
 
 interface Chunk {
@@ -25,6 +25,8 @@ interface Kept {
   readonly chunk: Chunk;
   readonly part: Box;
   readonly tensor: Tensor;
+  /** The next task that wants it. */
+  wanted: number;
 }
 
 const isSame = (a: Box, b: Box) =>
@@ -47,11 +49,12 @@ export class SharedChunks implements Disposable {
   static async of(rt: Runtime, arrays: OpenArrays, tasks: readonly Task[], capacity: number): Promise<SharedChunks> {
     const shared = new SharedChunks(rt, arrays);
     const known = new Map<string, Chunk>();
+    let noted = 0;
     for (const [order, task] of tasks.entries()) {
       for (const read of readsOf(task)) {
         const array = await arrays.open(read);
         const { chunks, shape } = array;
-        if (sizeOf(read.shape.map((length, axis) => Math.ceil(length / chunks[axis]!))) > MOST_CHUNKS) continue;
+        if (sizeOf(gridOf(read.shape, chunks)) > MOST_CHUNKS || noted > MOST_IN_ALL) continue;
         const own = Array.from(cellsIn(read, chunks), ({ index }) => {
           const key = JSON.stringify([read.location, read.level, read.job, index]);
           const box = clipped({ corner: index.map((at, axis) => at * chunks[axis]!), shape: chunks }, wholeOf(shape));
@@ -59,6 +62,7 @@ export class SharedChunks implements Disposable {
           known.get(key)!.readers.push(read);
           return known.get(key)!;
         });
+        noted += own.length;
         shared.#chunksOf.set(read, own);
         shared.#taskOf.set(read, order);
       }
@@ -91,7 +95,9 @@ export class SharedChunks implements Disposable {
           return (chunk.loading ??= this.#inLane(() => this.#load(chunk)));
         }
         this.rt.calc(Copy, [kept.tensor], [target]);
-        if (this.#burdenOf(chunk, part) === Infinity) this.#drop(kept);
+        const next = chunk.readers.find((other) => isSame(clipped(other, chunk.box), part));
+        if (next) kept.wanted = this.#taskOf.get(next)!;
+        else this.#drop(kept);
         return undefined;
       }),
     );
@@ -117,28 +123,32 @@ export class SharedChunks implements Disposable {
     chunk.loading = undefined;
     for (const { part, target } of chunk.waiting.splice(0))
       rt.calc(Copy, [loaded.slice(...slicesOf(part, box))], [target]);
-    for (const part of chunk.readers.map((read) => clipped(read, chunk.box))) {
-      const own = this.#kept.get(chunk) ?? [];
+    for (const read of chunk.readers) {
+      const [part, wanted] = [clipped(read, chunk.box), this.#taskOf.get(read)!];
       const bytes = byteSizeOf({ shape: part.shape, dtype: loaded.dtype });
-      if (own.some((each) => isSame(each.part, part)) || !this.#makeRoom(bytes, this.#burdenOf(chunk, part))) continue;
+      if (this.#kept.get(chunk)?.some((each) => isSame(each.part, part)) || !this.#makeRoom(bytes, wanted)) continue;
       const tensor = loaded.slice(...slicesOf(part, box)).copy();
-      this.#kept.set(chunk, [...(this.#kept.get(chunk) ?? []), { chunk, part, tensor }]);
+      this.#kept.set(chunk, [...(this.#kept.get(chunk) ?? []), { chunk, part, tensor, wanted }]);
       this.#free -= bytes;
     }
   }
 
-  /** What keeping a part costs: its size, times the tasks until it is wanted. */
-  #burdenOf(chunk: Chunk, part: Box): number {
-    const next = chunk.readers.find((read) => isSame(clipped(read, chunk.box), part));
-    return next ? sizeOf(part.shape) * Math.max(1, this.#taskOf.get(next)! - this.#now) : Infinity;
-  }
-
-  /** Whether there is room, after dropping parts that are a greater burden. */
-  #makeRoom(bytes: number, burden: number): boolean {
+  /** Whether there is room for a part, after dropping those that are a greater burden: more bytes for more tasks. */
+  #makeRoom(bytes: number, wanted: number): boolean {
     if (bytes <= this.#free) return true;
-    const all = [...this.#kept.values()].flat().map((kept) => ({ kept, own: this.#burdenOf(kept.chunk, kept.part) }));
-    const heavier = all.filter(({ own }) => own > burden).sort((a, b) => a.own - b.own);
-    if (heavier.reduce((sum, { kept }) => sum + kept.tensor.layout.bytes, this.#free) < bytes) return false;
+    const burdenOf = (size: number, task: number) => size * Math.max(1, task - this.#now);
+    const heavier: { kept: Kept; burden: number }[] = [];
+    let spare = this.#free;
+    for (const parts of this.#kept.values()) {
+      for (const kept of parts) {
+        const burden = burdenOf(kept.tensor.layout.bytes, kept.wanted);
+        if (burden <= burdenOf(bytes, wanted)) continue;
+        heavier.push({ kept, burden });
+        spare += kept.tensor.layout.bytes;
+      }
+    }
+    if (spare < bytes) return false;
+    heavier.sort((a, b) => a.burden - b.burden);
     while (bytes > this.#free) this.#drop(heavier.pop()!.kept);
     return true;
   }
