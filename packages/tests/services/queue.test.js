@@ -91,7 +91,8 @@ test.serial('a sum is shared among the workers, and its parts are gathered in on
   const sum = job.call('Sum', [await job.open(join(root, 'numbers.zarr'))]);
   t.deepEqual(
     job.plan(sum).map(({ tasks }) => tasks),
-    [40, 1],
+    // A block folds at least eight elements, which is three of these chunks.
+    [14, 1],
   );
   t.is(await (await sum[0].toTensor()).toArray(), 7140n);
 });
