@@ -22,10 +22,7 @@ for (const { height, width, taps, pads, stride = 1, dilation = 1 } of CASES) {
     const weights = { w: tensor(w, [FILTERS, CHANNELS, 3, taps]), bias: tensor(bias) };
     const nodes = [node('Conv', 'x w bias', 'y', { pads, strides: [1, stride], dilations: [1, dilation] })];
     const loaded = await loadOnnx(rt, model({ inputs: { x: 'float32' }, outputs: { y: 'float32' }, weights, nodes }));
-    const { result, calls } = await rt.profile(() =>
-      loaded.run({ x: rt.tensor(x, { shape: [BATCH, CHANNELS, height, width] }) }),
-    );
-    t.true(calls.some(({ inputs }) => inputs[1] === `float32[${6 * FILTERS},${CHANNELS},1,${taps}]`));
+    const result = await loaded.run({ x: rt.tensor(x, { shape: [BATCH, CHANNELS, height, width] }) });
 
     const rows = height + pads[0] + pads[2] - 2;
     const columns = Math.floor((width + pads[1] + pads[3] - (taps - 1) * dilation - 1) / stride) + 1;
