@@ -90,7 +90,7 @@ test.serial("each runtime's calls run on its own number of threads", async (t) =
 
 test.serial('a fused recording has the launches that it has without the plug-in, and follows its inputs', async (t) => {
   const plain = await createRuntime({ devices: ['cpu'] });
-  const shapes = [[4, 16, 20, 20], [32, 16, 3, 3], [32], [400, 90], [90]];
+  const shapes = [[2, 64, 20, 20], [64, 64, 3, 3], [64], [400, 90], [90]];
   const [first, second] = await Promise.all([0, 1].map(() => Promise.all(shapes.map((shape) => whole(shape).read()))));
   const [native, expected] = [rt, plain].map((own) => {
     const inputs = shapes.map((shape, i) => own.tensor(first[i], { shape }));

@@ -26,8 +26,11 @@ const FORMS: readonly Form[] = [
   { fn: ConvGradFilter, roles: ['y', 'x', 'w'], plan: planFilters },
 ];
 
-/** Making the patches, or the terms, must be small beside multiplying them: so many filters, taps and products in all. */
-const LEAST = { filters: 32, depth: 64, work: 2 ** 22 };
+/**
+ * Making the patches must be small beside multiplying them: so many filters, taps and products in all. So must making
+ * Winograd's terms, which takes more channels for Conv itself, whose built-in kernel has that method too.
+ */
+const LEAST = { filters: 64, depth: 64, work: 2 ** 22, channels: { x: 32, y: 64 } };
 
 const isFinite = ({ call }: Tools, tensor: Tensor) =>
   Number.isFinite(new BufferArg(call(Sum, [tensor])[0]).array('cpu')[0]);
@@ -52,7 +55,7 @@ function kernelsOf(library: Library, { fn, roles, plan }: Form): Kernel[] {
       const g = geometryFor([a, b, ...outputs], config);
       if (g.batch * g.window.outHeight * g.window.outWidth * g.filters * g.depth < LEAST.work && !g.isPointwise)
         return false;
-      if (byWinograd(a.dtype, g)) return true;
+      if (byWinograd(a.dtype, g)) return Math.min(g.channels, g.filters) >= LEAST.channels[target as 'x' | 'y'];
       const blocks = blocksOf(g);
       return (
         (g.isPointwise || (g.groupFilters >= LEAST.filters && g.depth >= LEAST.depth)) &&
