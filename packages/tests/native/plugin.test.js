@@ -8,6 +8,9 @@ import { agree } from '../support/agree.js';
 import { ROOT, opyard, run } from '../support/cli.js';
 import { noise, plugin, rt, valuesOf, whole } from './runtime.js';
 
+const threadsInUse = koffi.load(process.env.OPYARD_BLAS ?? 'libopenblas.so.0').func('int openblas_get_num_threads()');
+const STARTED = threadsInUse();
+
 const node = (input, env) => run(process.execPath, ['--input-type=module'], { input, env: { ...process.env, ...env } });
 
 test.serial('it takes large calls, and leaves small and thin ones to the built-in kernels', (t) => {
@@ -72,21 +75,23 @@ test.serial('a library without BLAS is refused', (t) =>
   t.throwsAsync(nativeKernels({ library: 'libm.so.6' }), { code: 'NO_DEVICE', message: /libm\.so\.6.*cblas_sgemm/ }),
 );
 
-test.serial("each runtime's calls run on its own number of threads", async (t) => {
-  const threadsInUse = koffi.load(process.env.OPYARD_BLAS ?? 'libopenblas.so.0').func('int openblas_get_num_threads()');
-  const counts = [1, 3, 2];
-  const runtimes = await Promise.all(
-    counts.map((threads) => createRuntime({ devices: ['cpu'], threads, plugins: [plugin] })),
-  );
-  for (const name of ['MatMul', 'Lstsq']) {
-    const found = runtimes.map((each) => {
-      each.call(name, [each.zeros([100, 100]), each.zeros([100, 100])]);
-      return threadsInUse();
-    });
-    t.deepEqual(found, counts);
-  }
-  for (const each of runtimes) await each.dispose();
-});
+test.serial(
+  "each runtime's calls run on its own number of threads, up to those that the library started with",
+  async (t) => {
+    const counts = [1, STARTED + 1, 2];
+    const runtimes = await Promise.all(
+      counts.map((threads) => createRuntime({ devices: ['cpu'], threads, plugins: [plugin] })),
+    );
+    for (const name of ['MatMul', 'Lstsq']) {
+      const found = runtimes.map((each) => {
+        each.call(name, [each.zeros([100, 100]), each.zeros([100, 100])]);
+        return threadsInUse();
+      });
+      t.deepEqual(found, [1, STARTED, Math.min(2, STARTED)]);
+    }
+    for (const each of runtimes) await each.dispose();
+  },
+);
 
 test.serial('a fused recording has the launches that it has without the plug-in, and follows its inputs', async (t) => {
   const plain = await createRuntime({ devices: ['cpu'] });

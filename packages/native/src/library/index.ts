@@ -17,11 +17,21 @@ function openBlasControls(handle: LibraryHandle) {
   try {
     return {
       build: handle.func('const char *openblas_get_config()') as () => string,
+      getThreads: handle.func('int openblas_get_num_threads()') as () => number,
       setThreads: handle.func('void openblas_set_num_threads(int)') as (count: number) => void,
     };
   } catch {
     return undefined;
   }
+}
+
+/** How many threads each build of OpenBLAS started with. Asked for more, conda-forge's never ends a product. */
+const ceilings = new Map<string, number>();
+
+function threadSetterOf({ build, getThreads, setThreads }: NonNullable<ReturnType<typeof openBlasControls>>) {
+  const ceiling = ceilings.get(build()) ?? getThreads();
+  ceilings.set(build(), ceiling);
+  return (count: number) => setThreads(Math.min(count, ceiling));
 }
 
 function bind(handle: LibraryHandle): Library {
@@ -31,7 +41,7 @@ function bind(handle: LibraryHandle): Library {
     ...bindBlas(handle),
     solveTriangle: bindTriangular(handle),
     lapack: bindLapack(handle),
-    useThreads: controls?.setThreads ?? (() => {}),
+    useThreads: controls ? threadSetterOf(controls) : () => {},
   };
 }
 
