@@ -18,7 +18,19 @@ for (const name of ['Softmax', 'SoftmaxGrad', 'SoftmaxCrossEntropy', 'SoftmaxCro
     const { kernel, declined } = rt.explain(name, inputs, name === 'LabelStatistics' ? { count: 1 } : {});
     t.is(kernel, 'portable');
     t.regex(declined[0].reason, /the device has no (Vectorize|Accumulate)/);
-    t.deepEqual((await checkFunction(rt, name, { effort: 'quick' })).failures, []);
+    if (name !== 'LabelStatistics')
+      return t.deepEqual((await checkFunction(rt, name, { effort: 'quick' })).failures, []);
+    // checkFunction's larger images would take the interpreter half a minute. The CPU has a kernel of its own.
+    const [found, expected] = ['trace', 'cpu'].map((device) => {
+      const image = (dtype, at) =>
+        rt.tensor(
+          Array.from({ length: 99 }, (_, i) => at(i)),
+          { shape: [9, 11], dtype, device },
+        );
+      const args = [image('int32', (i) => (i * i) % 5), image('uint8', (i) => (37 * i) % 101)];
+      return Promise.all(rt.call(name, args, { count: 4 }).map((each) => each.toArray()));
+    });
+    t.deepEqual(await found, await expected);
   });
 }
 

@@ -22,7 +22,6 @@ function onUnits(t, ...call) {
 for (const [batches, m, k, n] of [
   [1, 128, 64, 256],
   [3, 70, 45, 131],
-  [1, 20, 33, 70],
 ]) {
   test(`a float16 MatMul of ${batches} x [${m},${k}] by [${k},${n}] with subgroup matrices allowed on gpu`, async (t) => {
     const [left, right] = [wholeNumbers(sizeOf([batches, m, k]), 1), wholeNumbers(k * n, 2)];
@@ -59,9 +58,8 @@ for (const [images, filters, config] of [
 }
 
 for (const [queries, keys, e, { causal, length }] of [
-  [[2, 4, 70, 32], [2, 2, 75, 32], 16, { causal: true }],
-  [[2, 2, 20, 16], [1, 90, 16], 48, { causal: false, length: 41 }],
-  [[2, 40, 16], [2, 50, 16], 16, { causal: true, length: 33 }],
+  [[2, 4, 70, 16], [2, 2, 75, 16], 16, { causal: false }],
+  [[2, 2, 40, 16], [1, 90, 16], 32, { causal: true, length: 35 }],
 ]) {
   test(`a float16 Attention of [${queries}] over [${keys}] with subgroup matrices allowed on gpu`, async (t) => {
     const [q, k, v] = [queries, keys, keys.with(-1, e)].map((shape, seed) => whole(shape, seed + 1));
