@@ -23,7 +23,7 @@ export const Convolve = defineFunction({
   chunking: {
     halo: (_, [, weights]) => weights.shape.map((length) => length >> 1),
     whole: ['weights'],
-    temporaries: 4,
+    temporaries: 5,
   },
   gradient: 'auto',
   examples: [{ inputs: [[[3, 1, 9, 6]], [[1, 0, -1]]], outputs: [[[-2, 6, 5, -3]]] }],
