@@ -1,5 +1,5 @@
 // A model makes the same views on every step. Making a layout, and the key that calls look it up by, costs more than the
-// call itself, so each layout remembers its latest views.
+// call itself, so each layout remembers a few of its views. All is forgotten now and then, which bounds the memory.
 import type { Layout } from '@opyard/compiler';
 
 const MOST = { ofOne: 8, inAll: 2 ** 14 };
@@ -33,7 +33,7 @@ export function viewOf<Given, View>(viewer: Viewer<Given, View>, layout: Layout,
   for (const each of views) if (each.viewer === viewer && isSame(each.given, given)) return each.view as View;
   const view = viewer(layout, given);
   if (views.length === 0) known.set(layout, views);
-  if (views.push({ viewer, given: copyOf(given), view }) > MOST.ofOne) views.shift();
-  else if (++count > MOST.inAll) [known, count] = [new WeakMap(), 0];
+  if (views.length < MOST.ofOne) views.push({ viewer, given: copyOf(given), view });
+  if (++count > MOST.inAll) [known, count] = [new WeakMap(), 0];
   return view;
 }
