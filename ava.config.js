@@ -15,10 +15,8 @@ if (process.env.OPYARD_SUITE === 'services') (await import('./scripts/services.j
 // ONNX's own tests, which are fetched from conda-forge, and its pretrained models.
 const onnx = folders('onnx-nodes');
 
-// These take minutes: every built-in through checkFunction, and the soak tests and fuzzers.
-const thorough = [...files('authors/built-ins*'), ...folders('load')];
-// A second release of Node has these through the conformance cases.
-const compiled = folders('tiles', 'gradients', 'fusion', 'models', 'onnx');
+// These take minutes: every built-in and example through checkFunction, the largest tensors, and the soak tests and fuzzers.
+const thorough = [...files('authors/built-ins*', 'tiles/examples', 'gpu/limits'), ...folders('load')];
 
 const SUITES = {
   default: except([...release, ...portability, ...native, ...onnx, ...thorough, ...services]),
@@ -30,16 +28,11 @@ const SUITES = {
     ...files('gpu/device', 'gpu/dispatch', 'gpu/floats', 'gpu/loops', 'gpu/products', 'scenarios/scenarios'),
     ...files('api/kernels', 'arrays/order', 'images/histograms', 'images/labels', 'numerics/accuracy'),
   ],
-  // For a second release of Node: less what tests the tools, or computes on both devices in one test.
-  cpu: except([
-    ...release,
-    ...portability,
-    ...native,
-    ...compiled,
-    ...services,
-    ...onnx,
-    ...folders('gpu', 'bench', 'manual', 'authors', 'cli', 'load', 'surface'),
-  ]),
+  // What depends most on the engine, for a second release of Node: relaxed SIMD, threads, memory and its own codecs.
+  cpu: [
+    ...folders('conformance', 'cpu', 'numerics', 'properties', 'fourier', 'network', 'platforms', 'io'),
+    ...files('linalg/elimination', 'api/tensors', 'api/runtimes', 'chunked/jobs'),
+  ],
   portability,
   native,
   release,
