@@ -7,6 +7,8 @@ const hash = (i) => Math.imul(i ^ (i >>> 11), 0x9e3779b1) >>> 8;
 
 /** Weights that float16 holds exactly. As in a trained model, about one in 1,000 is subnormal there. */
 const halves = (count) => () => new Float32Array(count).map((_, i) => ((hash(i) % 2047) - 1023) / 2 ** 15);
+/** Weights that bfloat16 holds exactly. */
+const coarse = (count) => () => new Float32Array(count).map((_, i) => ((hash(i) % 255) - 127) / 2 ** 12);
 
 /** `rows` rows times square weights, whose entry for a column of the result and a depth is `weightOf`'s. */
 function thin(rows, side, weights, weightOf, opyard) {
@@ -28,7 +30,7 @@ const floats = (dtype, transposeB) => (rows, side) =>
   thin(
     rows,
     side,
-    [input([side, side], { data: halves(side * side) })],
+    [input([side, side], { data: (dtype === 'bfloat16' ? coarse : halves)(side * side) })],
     ([w], n, k) => w[transposeB ? n * side + k : k * side + n],
     {
       before: (_, x, w) => [x, w.cast(dtype)],
@@ -52,6 +54,7 @@ const KINDS = [
   ['float32-kn', floats('float32', false)],
   ['float16-nk', floats('float16', true), 'float32-nk', 0.77],
   ['float16-kn', floats('float16', false), 'float32-kn', 0.77],
+  ['bfloat16-nk', floats('bfloat16', true), 'float32-nk', 0.77],
   ['4-bit', fourBit, 'float32-nk', 0.4],
 ];
 
