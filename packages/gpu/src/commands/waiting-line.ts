@@ -37,7 +37,7 @@ export class WaitingLine {
     const encoded = this.after(() => {
       const failures: PendingFailure[] = [];
       this.encode(command, failures);
-      return failures.reduce<PendingFailure | undefined>(PendingFailure.both, undefined)?.failure;
+      return failures.reduce<PendingFailure | undefined>((a, b) => PendingFailure.both(a, b), undefined)?.failure;
     }, ready);
     return new PendingFailure(
       encoded.catch((error: OpyardError) => error),
