@@ -2,6 +2,7 @@ import test from 'ava';
 import { createRuntime } from 'opyard';
 import { Status, createCApi } from 'opyard/capi';
 import { DEVICES, rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 const c = createCApi(rt);
 const { NO_ERROR, NULLPTR, OUT_OF_RANGE, NOT_SUPPORTED, UNDEFINED_ERROR } = Status;

@@ -2,6 +2,7 @@ import test from 'ava';
 import { BufferArgs, createRuntime, defineFunction, definePlugin, kernel, z } from 'opyard';
 import * as zod from 'zod';
 import { DEVICES, rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 const like = (name, more) =>
   defineFunction({ name, inputs: ['x'], outputs: ['y'], infer: ([{ shape, dtype }]) => [{ shape, dtype }], ...more });

@@ -1,6 +1,7 @@
 import test from 'ava';
 import { BufferArgs, defineFunction, definePlugin, kernel } from 'opyard';
 import { DEVICES, rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 let resolved = 0;
 const Centre = defineFunction({ name: 'Centre', inputs: ['x'], outputs: ['y'], infer: ([x]) => (resolved++, [x]) });

@@ -4,6 +4,7 @@ import { definePlugin, kernel, sizeOf } from 'opyard';
 import { checkFunction } from 'opyard/testing';
 import { rt } from '../support/runtime.js';
 import { byHand, checkWith, culprits, declareScale, portable, scaleAll } from './scale.js';
+import '../support/steady-memory.js';
 
 const inputSize = ({ inputs }) => sizeOf(inputs[0].shape);
 

@@ -3,6 +3,7 @@ import { createRuntime, definePlugin, sizeOf } from 'opyard';
 import { primitiveKernels, teamKernels } from 'opyard/device';
 import { checkFunction } from 'opyard/testing';
 import tracingDevice, { TracingDevice, backendOf } from '../../../examples/plugins/tracing-device/plugin.js';
+import '../support/steady-memory.js';
 
 const rt = await createRuntime({ devices: ['cpu'], plugins: [tracingDevice] });
 

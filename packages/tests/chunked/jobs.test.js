@@ -9,6 +9,7 @@ import { chunked } from 'opyard/chunked';
 import { load, save } from 'opyard/io';
 import { rt } from '../support/runtime.js';
 import { fresh, memoryFor, stored } from './arrays.js';
+import '../support/steady-memory.js';
 
 const imageOf = (seed) =>
   rt.tensor(

@@ -3,6 +3,7 @@ import test from 'ava';
 import { defineFunction, definePlugin, kernel } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 const call = (...args) => rt.call(...args)[0];
 const fused = (work) => rt.record(work, { fuse: true });

@@ -3,6 +3,7 @@ import test from 'ava';
 import { BufferArg, defineFunction, definePlugin, kernel } from 'opyard';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 let count = 0;
 

@@ -7,6 +7,7 @@ import { WORKLOADS, take } from '../../../bench/models/workloads.js';
 import { decoder } from '../../../examples/decoder/model.js';
 import { run } from '../support/cli.js';
 import { rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 for (const name of ['gpt2-token', 'resnet18-32']) {
   test.serial(`a small ${name} is replayed to the results of plain loops, and leaks nothing, on cpu`, async (t) => {

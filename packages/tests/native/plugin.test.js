@@ -7,6 +7,7 @@ import { withChecks } from '../manual/printed.js';
 import { agree } from '../support/agree.js';
 import { ROOT, opyard, run } from '../support/cli.js';
 import { noise, plugin, rt, valuesOf, whole } from './runtime.js';
+import '../support/steady-memory.js';
 
 const threadsInUse = koffi.load(process.env.OPYARD_BLAS ?? 'libopenblas.so.0').func('int openblas_get_num_threads()');
 const STARTED = threadsInUse();

@@ -11,6 +11,7 @@ import { ROOT, opyard } from '../support/cli.js';
 import { rt } from '../support/runtime.js';
 import { scratchFolder } from '../support/scratch.js';
 import { runnerOf } from './running.js';
+import '../support/steady-memory.js';
 
 const UNARY = { inputs: { x: 'float32[n]' }, outputs: { y: 'float32' } };
 const MODELS = join(ROOT, 'packages/tests/onnx/models');

@@ -5,6 +5,7 @@ import { loadOnnx } from 'opyard/onnx';
 import { float32, graph, int64, model, node, tensor } from '../../../scripts/onnx-writer.js';
 import { DEVICES, rt } from '../support/runtime.js';
 import { runnerOf } from './running.js';
+import '../support/steady-memory.js';
 
 /** For tests that leave tensors to the garbage collector, which would upset those that count the others'. */
 const untidy = await createRuntime({ devices: DEVICES });

@@ -4,6 +4,7 @@ import { BufferArgs } from 'opyard';
 import { fromMatrix } from 'opyard/cpu';
 import { seeded } from '../support/random.js';
 import { DEVICES, rt } from '../support/runtime.js';
+import '../support/steady-memory.js';
 
 // Small whole numbers, so that every sum is exact in any order.
 const integers = (rows, columns, random) => Matrix.randInt(rows, columns, { min: -4, max: 5, random });
