@@ -83,6 +83,7 @@ async function forNode() {
       'commander',
       'protobufjs',
       'zarrita',
+      '@foxglove/wasm-zstd',
       ...Object.keys(manifest.peerDependencies),
     ],
     plugins: [requireMlMatrix, fewChunks],

@@ -1,4 +1,4 @@
-import { BoundedCache, OpyardError, bytesOf, formatSpec, sizeOf } from '@opyard/core';
+import { BoundedCache, OpyardError, bytesOf, formatSpec, sizeOf, type Shape } from '@opyard/core';
 import { badFile } from '../format.js';
 import { decoderOf } from './codecs.js';
 import { allocate, copyBox, fillBox, offsetOf, release, spanOf, stridesOf, withScratch, type Strided } from './copy.js';
@@ -45,16 +45,18 @@ export function arrayOf(
   const kept = plain ? 0 : Math.floor(cache / size);
   const [gate, cached] = [gateFor(concurrency), chunkCache(kept)];
 
+  const liesAlike = (part: Shape, to: Strided) =>
+    part.every((count, axis) => count === 1 || strides[axis] === to.strides[axis]);
+
   /** Reads only the bytes that a part spans, and straight to their place if they lie there as in the chunk. */
   async function readPlain(index: Position, start: number, { shape: part }: Box, to: Strided): Promise<boolean> {
     const length = spanOf(part, strides, width);
-    const alike = part.every((count, axis) => count === 1 || strides[axis] === to.strides[axis]);
     async function readTo(bytes: Uint8Array): Promise<boolean> {
       const found = await stored.get(index, { start, length }, bytes);
       if (!found || (found.size === size && found.bytes.length === length)) return found !== undefined;
       throw badFile(`${stored.nameOf(index)} is cut or damaged: it holds ${found.size} bytes, not ${size}.`);
     }
-    if (alike && length === sizeOf(part) * width) return readTo(to.bytes);
+    if (liesAlike(part, to) && length === sizeOf(part) * width) return readTo(to.bytes);
     return withScratch(size, async (bytes) => {
       const found = await readTo(bytes);
       if (found) copyBox({ bytes, strides }, to, part, width);
@@ -62,14 +64,16 @@ export function arrayOf(
     });
   }
 
-  async function decode(index: Position): Promise<Uint8Array | undefined> {
+  async function decode(index: Position, into?: Uint8Array): Promise<Uint8Array | undefined> {
     const found = await stored.get(index);
-    return found && decoder.decode(found.bytes, stored.nameOf(index));
+    return found && decoder.decode(found.bytes, stored.nameOf(index), into);
   }
 
   async function readEncoded(index: Position, start: number, part: Box, to: Strided): Promise<boolean> {
-    const bytes = await (kept > 0 ? cached(index, () => decode(index)) : decode(index));
-    if (!bytes) return false;
+    const into =
+      sizeOf(part.shape) * width === size && liesAlike(part.shape, to) ? to.bytes.subarray(0, size) : undefined;
+    const bytes = await (kept > 0 ? cached(index, () => decode(index)) : decode(index, into));
+    if (!bytes || bytes === into) return bytes !== undefined;
     copyBox({ bytes: bytes.subarray(start), strides }, to, part.shape, width);
     if (kept === 0) release(bytes);
     return true;

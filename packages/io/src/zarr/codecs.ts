@@ -19,11 +19,11 @@ export interface Decoder {
   readonly storedSize: number | undefined;
   /** Whether the stored bytes are the elements, so that any part can be read alone. */
   readonly plain: boolean;
-  /** It takes the bytes for its own. `what` names them in an error. */
-  decode(bytes: Uint8Array, what: string): Promise<Uint8Array>;
+  /** It takes the bytes for its own. `what` names them in an error. It may fill `into`, and then gives that. */
+  decode(bytes: Uint8Array, what: string, into?: Uint8Array): Promise<Uint8Array>;
 }
 
-type Step = (bytes: Uint8Array) => Uint8Array | Promise<Uint8Array>;
+type Step = (bytes: Uint8Array, into?: Uint8Array) => Uint8Array | Promise<Uint8Array>;
 
 function withoutChecksum(bytes: Uint8Array): Uint8Array {
   const body = bytes.subarray(0, -4);
@@ -63,7 +63,7 @@ export function decoderOf(codecs: readonly Codec[], shape: Shape, dtype: DType):
   for (const { name: fullName, configuration = {} } of codecs) {
     const [name, length] = [fullName.replace(/^numcodecs\./, ''), storedSize];
     const { order: axes, endian, location, elementsize = 4 } = configuration;
-    const add = (step: Step) => steps.unshift(async (bytes) => sized(await step(bytes), length));
+    const add = (step: Step) => steps.unshift(async (bytes, into) => sized(await step(bytes, into), length));
     if (name === 'transpose' && steps.length === 0 && Array.isArray(axes)) {
       if (axes.length !== order.length || !order.every((axis) => axes.includes(axis))) throw unknownCodec(name);
       order = (axes as number[]).map((axis) => order[axis]!);
@@ -73,22 +73,22 @@ export function decoderOf(codecs: readonly Codec[], shape: Shape, dtype: DType):
       add(withoutChecksum);
       storedSize &&= storedSize + 4;
     } else if (name === 'shuffle' && length !== undefined && length % Number(elementsize) === 0) {
-      add((bytes) => runCodec({ name, configuration, bytes, size: length }));
+      add((bytes, into) => runCodec({ name, configuration, bytes, size: length, into }));
     } else if (name === 'delta' && steps.length === 0 && isSummable(configuration, dtype)) {
       add((bytes) => undoDelta(bytes, dtype));
     } else if (DECOMPRESSORS.has(name) && length !== undefined) {
-      add((bytes) => DECOMPRESSORS.get(name)!(bytes, length));
+      add((bytes, into) => DECOMPRESSORS.get(name)!(bytes, length, into));
       storedSize = undefined;
     } else if (name !== 'bitround') {
       throw unknownCodec(fullName);
     }
   }
 
-  async function decode(stored: Uint8Array, what: string): Promise<Uint8Array> {
+  async function decode(stored: Uint8Array, what: string, into?: Uint8Array): Promise<Uint8Array> {
     try {
       let bytes = sized(stored, storedSize);
       for (const step of steps) {
-        const next = await step(bytes);
+        const next = await step(bytes, step === steps.at(-1) ? into : undefined);
         if (next.buffer !== bytes.buffer) release(bytes);
         bytes = next;
       }

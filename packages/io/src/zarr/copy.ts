@@ -57,6 +57,9 @@ export function fillBox(element: Uint8Array, to: Strided, shape: Shape): void {
 /** Bytes of no set value, in a buffer of their own. */
 export const allocate = (length: number) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer as ArrayBuffer);
 
+/** Whether other threads can use the bytes where they lie. */
+export const isShared = ({ buffer }: Uint8Array) => buffer instanceof SharedArrayBuffer;
+
 const { port1: nowhere } = new MessageChannel();
 nowhere.close();
 

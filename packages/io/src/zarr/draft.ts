@@ -6,7 +6,7 @@ import { badFile } from '../format.js';
 import { checked } from '../options.js';
 import { COPIES_IN_A_CODEC, arrayOf } from './array.js';
 import { COMPRESSORS } from './compressors.js';
-import { copyBox, release, stridesOf } from './copy.js';
+import { copyBox, isShared, release, stridesOf } from './copy.js';
 import { zeroOf } from './elements.js';
 import { about } from '../failures.js';
 import { chunksIn, defaultChunks, gridOf, partIn, wholeOf, type Position } from './grid.js';
@@ -82,6 +82,8 @@ function draftOf(store: WritableStore, mark: Mark): ZarrDraft {
     throw new OpyardError('OUT_OF_RANGE', `It has no chunk [${index.join(', ')}]: there are [${grid.join(', ')}].`);
   }
 
+  const putOwn = (key: string, bytes: Uint8Array) => store.put(key, bytes, checkOwned).finally(() => release(bytes));
+
   async function writeChunk(index: Position, bytes: Uint8Array): Promise<void> {
     const [key, part] = [keyAt(index), partIn(wholeOf(shape), index, chunks).shape];
     if (!(bytes instanceof Uint8Array) || bytes.length !== sizeOf(part) * width) {
@@ -89,6 +91,7 @@ function draftOf(store: WritableStore, mark: Mark): ZarrDraft {
       throw new OpyardError('SHAPE_MISMATCH', `Its chunk ${key} takes ${wanted}.`);
     }
     if (bytes.length === size && !compressor) return store.put(key, bytes, checkOwned);
+    if (bytes.length === size && isShared(bytes)) return putOwn(key, await compressor.compress(bytes));
     // A chunk at the edge is stored at its full size.
     const whole = new Uint8Array(size);
     copyBox(
@@ -98,8 +101,8 @@ function draftOf(store: WritableStore, mark: Mark): ZarrDraft {
       width,
     );
     const stored = compressor ? await compressor.compress(whole) : whole;
-    await store.put(key, stored, checkOwned);
-    [whole, stored].forEach(release);
+    if (stored !== whole) release(whole);
+    await putOwn(key, stored);
   }
 
   /** A machine that lost power may have left a chunk empty or short. */
