@@ -50,6 +50,8 @@ for (const dtype of ['float64', 'complex128']) {
     for (const n of [1, 4, 130]) {
       const [a, b, vector] = [noise([2, 1, n, n], dtype), noise([3, n, 2]), noise([n], dtype)];
       await near(t, times(a, ...native('Solve', [a, b])), b, 'matrices', 1e-9);
+      const [few, many] = [noise([3, 1, n, n], dtype), noise([2, 1, 2, n, 1])];
+      await near(t, times(few, ...native('Solve', [few, many])), many, 'shared matrices', 1e-9);
       await near(
         t,
         times(a, native('Solve', [a, vector])[0].reshape([2, 1, n, 1])),

@@ -35,15 +35,20 @@ export const matricesOf = ({ tensor, shape }: BufferArg): Tensor =>
 
 /** The working copies of one call. */
 export class Batch {
-  readonly shape: Shape;
-  readonly dtype: 'float64' | 'complex128';
-
-  constructor(
-    inputs: BufferArgs,
+  private constructor(
+    readonly shape: Shape,
+    readonly dtype: 'float64' | 'complex128',
     private readonly context: Pick<KernelContext, 'call' | 'calc' | 'empty'>,
-  ) {
-    this.shape = broadcastShapes(...inputs.all.map(({ shape }) => shape.slice(0, -2)));
-    this.dtype = inputs.all.some(({ dtype }) => kindOf(dtype) === 'complex') ? 'complex128' : 'float64';
+  ) {}
+
+  static of({ all }: BufferArgs, context: Batch['context']): Batch {
+    const dtype = all.some(({ dtype: own }) => kindOf(own) === 'complex') ? 'complex128' : 'float64';
+    return new Batch(broadcastShapes(...all.map(({ shape }) => shape.slice(0, -2))), dtype, context);
+  }
+
+  /** The same for one input alone, whose matrices are then not repeated for the members that share them. */
+  ownTo(matrices: Tensor): Batch {
+    return new Batch(matrices.shape.slice(0, -2), this.dtype, this.context);
   }
 
   /** A copy of some matrices. */

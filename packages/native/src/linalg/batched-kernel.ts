@@ -34,7 +34,7 @@ export function batchedKernel<Fn extends AnyFunction>(library: Library, fn: Fn, 
     calc(inputs, outputs, context) {
       const { config, call, calc } = context;
       if (outputs.all.every(({ size }) => size === 0)) return;
-      const batch = new Batch(inputs, context);
+      const batch = Batch.of(inputs, context);
       try {
         batch.write(outputs, ...compute(batch, inputs.all.map(matricesOf) as [Tensor, Tensor], config as never));
       } catch (error) {

@@ -1,5 +1,5 @@
 // The Functions that rest on LU, and SolveTriangular.
-import type { Kernel, Tensor } from '@opyard/core';
+import { sizeOf, type Kernel, type Shape, type Tensor } from '@opyard/core';
 import { Det, Inverse, Lu, Solve, SolveTriangular } from '@opyard/ops';
 import type { Library } from '../library/index.js';
 import type { Matrix } from '../library/lapack.js';
@@ -57,12 +57,29 @@ function placesOf(swaps: Int32Array, rows: number): number[] {
   return places;
 }
 
+/** For each member of a batch of the shape `own`, those of the whole batch that it is broadcast to. */
+function sharersOf(own: Shape, whole: Shape): number[][] {
+  const sharers = Array.from({ length: sizeOf(own) }, (): number[] => []);
+  for (let member = 0, count = sizeOf(whole); member < count; member++) {
+    let [index, rest, stride] = [0, member, 1];
+    for (let axis = -1; axis >= -own.length; stride *= own.at(axis--)!) {
+      index += (rest % own.at(axis)!) * stride;
+      rest = Math.floor(rest / whole.at(axis)!);
+    }
+    sharers[index]!.push(member);
+  }
+  return sharers;
+}
+
 export const eliminationKernels = (library: Library): Kernel[] => [
   ...batchedKernel(library, Solve, {
     leastEntries: LEAST_ENTRIES.eliminated,
     compute(batch, [matrices, given]) {
-      const b = batch.read(given);
-      factorEach(library, batch, matrices, (i, lu, swaps) => library.lapack.solve(lu, swaps, b.at(i)));
+      const [b, own] = [batch.read(given), batch.ownTo(matrices)];
+      const sharers = sharersOf(own.shape, batch.shape);
+      factorEach(library, own, matrices, (i, lu, swaps) => {
+        for (const member of sharers[i]!) library.lapack.solve(lu, swaps, b.at(member));
+      });
       return [b];
     },
   }),
