@@ -9,22 +9,11 @@ import type { ChunkedArray, Origin, SaveOptions } from './chunked-array.js';
 import { hashOf, identityOf } from './identity.js';
 import type { Stored } from './plan/graph.js';
 import { functionsOf, type Plan } from './plan/plan.js';
-import type { Progress } from './progress.js';
 import { onQueue } from './queue/queue-runner.js';
+import type { Settings } from './settings.js';
 import { runStages } from './stages.js';
 import { inProcess, type Runner } from './tasks/runner.js';
-
-/** A session's options, with the defaults filled in. */
-export interface Settings {
-  readonly memory: number;
-  readonly device: string;
-  readonly scratch?: string | undefined;
-  readonly queue?: string | undefined;
-  readonly queueTimeout?: number | undefined;
-  readonly version?: string | undefined;
-  readonly signal?: AbortSignal | undefined;
-  readonly onProgress?: ((progress: Progress) => void) | undefined;
-}
+import { openInput } from './tasks/store.js';
 
 /** What a job gives: each array, and where it is saved, if it is. */
 export interface Request extends SaveOptions {
@@ -85,9 +74,7 @@ export async function runJob(rt: Runtime, plan: Plan, request: Request, settings
   const origins: Origin[] = [];
   for (const [i, result] of plan.results.entries()) {
     if (out[i]) continue;
-    const array = result.source
-      ? await openZarr(result.source.location, { level: result.source.level })
-      : drafts.get(result)!;
+    const array = result.source ? await openInput(result.source) : drafts.get(result)!;
     const bytes = await array.read(
       result.shape.map(() => 0),
       result.shape,

@@ -1,36 +1,15 @@
 import { resolve } from 'node:path';
-import { OpyardError, Tensor, blame, describeValue, holdsCallback, isScalar, parseConfig, z } from '@opyard/core';
+import { OpyardError, Tensor, describeValue, holdsCallback, isScalar, parseConfig, z } from '@opyard/core';
 import type { AnyFunction, CallTarget, ConfigFor, KnownFunctions, PerName, Runtime, Scalar, Shape } from '@opyard/core';
 import { openZarr } from '@opyard/io';
-import * as zod from 'zod';
 import { ChunkedArray, type SaveOptions } from './chunked-array.js';
-import { runJob, type Settings } from './job.js';
-import { MOST_MEMORY, memoryOfStage, planOf } from './plan/plan.js';
-import type { Progress } from './progress.js';
-import { parseBytes } from './sizes.js';
+import { runJob } from './job.js';
+import { memoryOfStage, planOf } from './plan/plan.js';
+import { parsed, settingsOf, type ChunkedOptions, type Settings } from './settings.js';
 import { RULES } from './splits/index.js';
 import { shareOf } from './stages.js';
 import { fromJson, toJson } from './tasks/json.js';
 import { bytesIn } from './tasks/store.js';
-
-/** What {@link chunked} takes. */
-export interface ChunkedOptions {
-  /** The most memory that the data may take, as bytes or as text such as '512MiB'. 1 GiB unless told. */
-  readonly memory?: number | string | undefined;
-  /** Where the calls run; 'cpu' unless told. */
-  readonly device?: string | undefined;
-  /** A folder or a URL for what one stage hands to the next. By default it lies inside the first output. */
-  readonly scratch?: string | undefined;
-  /** The URL of a Valkey or Redis server. Its workers then do the tasks, each within `memory` and on its own device. */
-  readonly queue?: string | undefined;
-  /** How many seconds a job waits for a queue that has gone, or that has lost all its workers; 60 unless told. */
-  readonly queueTimeout?: number | undefined;
-  /** Any text. A job resumes only from a run that had the same, so change it when a plug-in changes. */
-  readonly version?: string | undefined;
-  /** Stops a job, which can then be resumed. */
-  readonly signal?: AbortSignal | undefined;
-  readonly onProgress?: ((progress: Progress) => void) | undefined;
-}
 
 /** The options of `compute` and `plan`. */
 export interface ComputeOptions extends SaveOptions {
@@ -58,24 +37,12 @@ type OutputsFor<Target> = (
   ? PerName<Fn['outputs'], ChunkedArray>
   : [ChunkedArray, ...ChunkedArray[]];
 
-const DEFAULT_MEMORY = 2 ** 30;
 /** On a queue, blocks stay small enough for a stage to have this many tasks to share out. */
 const TASKS_TO_SHARE = 256;
 /** A chunk that is written is cut from its block and padded. A codec or a connection copies it further. */
 const [PLAIN_COPIES, ENCODED_COPIES] = [2, 5];
 
-const sessionSchema = z.object({
-  memory: z.union([z.number(), z.string()]).default(DEFAULT_MEMORY),
-  device: z.string().default('cpu'),
-  scratch: z.string().min(1).optional(),
-  queue: z.string().optional(),
-  queueTimeout: z.number().min(1).optional(),
-  version: z.string().optional(),
-  signal: zod.instanceof(AbortSignal).optional(),
-  onProgress: zod
-    .custom<Settings['onProgress']>((value) => typeof value === 'function', 'expected a function')
-    .optional(),
-});
+const openSchema = z.object({ level: z.int().nonnegative().optional() });
 
 const computeSchema = z.object({
   out: z.array(z.string().min(1).nullish()).default([]),
@@ -83,14 +50,6 @@ const computeSchema = z.object({
   compression: z.enum(['none', 'zstd', 'blosc', 'gzip']).optional(),
   overwrite: z.boolean().optional(),
 });
-
-function parsed<Schema extends zod.ZodObject>(schema: Schema, options: unknown, call: string): zod.output<Schema> {
-  try {
-    return parseConfig(schema, options) as zod.output<Schema>;
-  } catch (error) {
-    throw blame(error, call, 'BAD_CONFIG');
-  }
-}
 
 /** Calls Functions on arrays of any size. {@link chunked} makes one. */
 export class Chunked {
@@ -112,14 +71,14 @@ export class Chunked {
 
   /** @internal */
   constructor(rt: Runtime, options: ChunkedOptions) {
-    const settings = parsed(sessionSchema, options, 'chunked');
-    rt.device(settings.device);
+    this.#settings = settingsOf(options);
+    rt.device(this.#settings.device);
     this.#rt = rt;
-    this.#settings = { ...settings, memory: Math.min(MOST_MEMORY, parseBytes(settings.memory, 'The memory')) };
   }
 
   /** A Zarr array in a folder, or at an HTTP or S3 URL. Only its description is read. `level` is for OME-Zarr. */
-  async open(location: string, { level }: { readonly level?: number | undefined } = {}): Promise<ChunkedArray> {
+  async open(location: string, options: { readonly level?: number | undefined } = {}): Promise<ChunkedArray> {
+    const { level } = parsed(openSchema, options, 'open');
     const array = await openZarr(location, { level, concurrency: 1 });
     return new ChunkedArray(array, { kind: 'zarr', array, level }, this.#computer);
   }

@@ -82,6 +82,8 @@ test.serial('a call is checked at once, and takes a tensor and a config as they 
   t.throws(() => big.call('Abs', ['in.zarr']), { message: /An input is a chunked array/ });
   t.throws(() => chunked(rt, { memory: 'lots' }), { message: /a size such as 512MiB/ });
   t.throws(() => chunked(rt, { memroy: 1 }), { message: /Did you mean 'memory'/ });
+  await t.throwsAsync(big.open(fresh(), { levle: 1 }), { message: /Did you mean 'level'/ });
+  await t.throwsAsync(input.save(fresh('.npy')), { code: 'BAD_ARGUMENT', message: /names a \.npy file/ });
   await t.throwsAsync(big.compute([input, input], { out: ['a.zarr', './a.zarr'] }), { message: /one place/ });
 
   const [offset, config] = [rt.tensor([2]), { axis: [0, 1] }];
@@ -260,4 +262,23 @@ test.serial('an array of more than 2^32 elements is planned', (t) => {
   const [sum] = big.call('Add', [rows.reshape([-1, 1]), columns]);
   const stages = big.plan([...big.call('ArgMax', [sum]), big.call('Label', [sum])[1]]);
   t.true(stages.some(({ tasks }) => tasks > 100));
+});
+
+test.serial('an input that was replaced after it was opened is refused, never taken for the old one', async (t) => {
+  for (const other of [imageOf(41), rt.zeros([50, 70])]) {
+    const path = await stored(x, [16, 16]);
+    const opened = await big.open(path);
+    await save(path, other, { chunks: [16, 16], overwrite: true });
+    for (const array of [opened, ...big.call('Sum', [opened])])
+      await t.throwsAsync(array.read(), { code: 'BAD_FILE', message: /replaced after it was opened/ });
+  }
+});
+
+test.serial('an optional input may be left out before one that is given', async (t) => {
+  // With one key, every query gets its value.
+  const [queries, value] = [rt.zeros([1, 1, 1, 2]), rt.tensor([[[[3, 5]]]])];
+  const [y] = big.call('Attention', [queries, value, value, null, rt.tensor([1], { dtype: 'int32', shape: [] })], {
+    causal: true,
+  });
+  t.deepEqual([...(await y.read())], [3, 5]);
 });

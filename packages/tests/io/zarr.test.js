@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -233,6 +233,57 @@ test('an array is replaced only when asked, and is whole until the new one is', 
   mkdirSync(`${other}/2024`, { recursive: true });
   await refuses(t, save(other, rt.zeros([1]), { overwrite: true }), 'BAD_ARGUMENT', /no Zarr array/);
   t.deepEqual(readdirSync(other), ['2024']);
+});
+
+test("an array is not replaced where its group's readers would then lose it", async (t) => {
+  const group = { zarr_format: 3, node_type: 'group' };
+  const listing = (path) => ({ ...group, consolidated_metadata: { kind: 'inline', metadata: { [path]: {} } } });
+  const cases = [
+    [{ 'inner/.zgroup': { zarr_format: 2 } }, /group of version 2/],
+    [{ 'zarr.json': listing('inner/a'), 'inner/zarr.json': group }, /consolidated metadata/],
+    [{ 'zarr.json': listing('other'), 'inner/zarr.json': { ...group, consolidated_metadata: null } }],
+  ];
+  for (const [files, refusal] of cases) {
+    const root = fresh();
+    await save(`${root}/inner/a`, rt.tensor([1, 2]));
+    for (const [name, json] of Object.entries(files)) writeFileSync(join(root, name), JSON.stringify(json));
+    const replacing = save(`${root}/inner/a`, rt.tensor([3]), { overwrite: true });
+    await (refusal ? refuses(t, replacing, 'BAD_ARGUMENT', refusal) : replacing);
+    t.deepEqual((await loaded(`${root}/inner/a`)).values, refusal ? [1, 2] : [3]);
+  }
+});
+
+test('large chunks are encoded from shared memory and decoded into it, and a cut one is BAD_FILE', async (t) => {
+  // The second chunk is all zeros, and the third is cut by the edge.
+  const [length, chunk] = [5 * 2 ** 16, 2 ** 17];
+  const [source, target] = [0, 1].map(() => new Uint8Array(new SharedArrayBuffer(length + 8), 8));
+  const values = new Uint8Array(length).map((_, i) => (i >> 17 === 1 ? 0 : (i * i) % 251));
+  source.set(values);
+  for (const compression of ['zstd', 'blosc', 'gzip']) {
+    const draft = await createZarr(fresh(), { shape: [length], dtype: 'uint8', chunks: [chunk], compression });
+    for (const i of [0, 1, 2]) await draft.writeChunk([i], source.subarray(i * chunk, (i + 1) * chunk));
+    await draft.finish();
+    const array = await openZarr(draft.location);
+    await array.read([0], [length], target.fill(7));
+    t.deepEqual([Buffer.compare(source, values), Buffer.compare(target, values)], [0, 0], compression);
+    const file = `${draft.location}/c/0`;
+    truncateSync(file, readFileSync(file).length - 1);
+    await refuses(t, array.read([0], [length], target), 'BAD_FILE', /c\/0 is cut or damaged/);
+  }
+});
+
+test('a conversion keeps no chunk of another array whose files have the same sizes and times', async (t) => {
+  const [first, second, target] = [fresh(), fresh(), fresh()];
+  for (const [i, path] of [first, second].entries()) {
+    await save(path, rt.tensor(new Uint8Array(400).fill(i)), { chunks: [100] });
+    for (const name of readdirSync(`${path}/c`)) utimesSync(`${path}/c/${name}`, 1e9, 1e9);
+  }
+  const stop = () => {
+    throw new Error('stopped');
+  };
+  await t.throwsAsync(convert(first, target, { memory: 1300, onProgress: stop }), { message: /stopped/ });
+  await convert(second, target, { memory: 1300 });
+  t.deepEqual((await loaded(target)).values, Array(400).fill(1));
 });
 
 test('every TIFF and .npy converts to Zarr with its values', async (t) => {

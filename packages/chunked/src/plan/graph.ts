@@ -16,7 +16,7 @@ export interface Grained {
 export interface Stored extends Grained {
   readonly kind: 'stored';
   /** For an input: how it is opened, and the memory that reading it then takes. */
-  readonly source?: Pick<Read, 'location' | 'level' | 'concurrency'> & { readonly overhead: number };
+  readonly source?: Pick<Read, 'location' | 'level' | 'stamp' | 'concurrency'> & { readonly overhead: number };
   readonly maker?: Stage;
 }
 

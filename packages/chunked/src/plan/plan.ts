@@ -52,9 +52,15 @@ export function memoryOfStage(stage: Stage): number {
 
 /** An input, which was opened to read one chunk at a time. It reads more at once where that takes little of the memory. */
 function sourceOf({ array, level }: Origin & { kind: 'zarr' }, { memory }: Bounds): Stored {
-  const { location, shape, dtype, chunks, overhead } = array;
+  const { location, shape, dtype, chunks, stamp, overhead } = array;
   const concurrency = Math.max(1, Math.min(MOST_READS, Math.floor(memory / 4 / overhead)));
-  const source = { location, concurrency, overhead: concurrency * overhead, ...(level !== undefined && { level }) };
+  const source = {
+    location,
+    stamp,
+    concurrency,
+    overhead: concurrency * overhead,
+    ...(level !== undefined && { level }),
+  };
   return { kind: 'stored', shape, dtype, chunks, source };
 }
 

@@ -93,13 +93,12 @@ export function footprintOf(last: Step, { block, unit, copies }: Blocking): Foot
     if ('inputs' in node) {
       const inputs = needs.flatMap((part, i) => {
         const input = node.inputs[i] as Planned;
-        return part ? { shape: limited(part.shape, input), dtype: input.dtype } : [];
+        return part ? { shape: limited(part.shape, input), dtype: input.dtype, kind: input.kind } : [];
       });
       const asFloats = inputs.map((x) => sizeOf(x.shape) * Math.max(4, bytesOf(inexactOf(x.dtype))));
       working += node.results(shape) + node.temporaries * Math.max(node.results(shape), ...asFloats);
       // A kernel that is not one Map may be given a copy of what is cut out of another step's result.
-      for (const [i, input] of inputs.entries())
-        if (node.temporaries > 0 && (node.inputs[i] as Planned).kind !== 'stored') working += byteSizeOf(input);
+      for (const input of inputs) if (node.temporaries > 0 && input.kind !== 'stored') working += byteSizeOf(input);
       continue;
     }
     const covered = node.chunks.map((chunk, axis) => {

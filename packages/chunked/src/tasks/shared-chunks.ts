@@ -56,7 +56,7 @@ export class SharedChunks implements Disposable {
         const { chunks, shape } = array;
         if (sizeOf(gridOf(read.shape, chunks)) > MOST_CHUNKS || noted > MOST_IN_ALL) continue;
         const own = Array.from(cellsIn(read, chunks), ({ index }) => {
-          const key = JSON.stringify([read.location, read.level, read.job, index]);
+          const key = JSON.stringify([read.location, read.level, read.job, read.stamp, index]);
           const box = clipped({ corner: index.map((at, axis) => at * chunks[axis]!), shape: chunks }, wholeOf(shape));
           if (!known.has(key)) known.set(key, { array, box, readers: [], waiting: [], loading: undefined });
           known.get(key)!.readers.push(read);

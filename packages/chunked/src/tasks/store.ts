@@ -44,18 +44,25 @@ export async function writeBox(rt: Runtime, draft: ZarrDraft, corner: Box['corne
   await allEnded(Array.from({ length: WRITES_AT_ONCE }, writeSome));
 }
 
+/** Opens an input again. It must still be the array that the job was planned for. */
+export async function openInput({ location, level, stamp, concurrency }: Place): Promise<ZarrArray> {
+  const array = await openZarr(location, { level, concurrency });
+  if (stamp === undefined || stamp === array.stamp) return array;
+  const reason = "It was replaced after it was opened. Open it again, or go on from what 'save' gave.";
+  // A URL's query may be a secret.
+  throw new OpyardError('BAD_FILE', reason, { call: location.replace(/^(https?:[^?]*).*/s, '$1') });
+}
+
 /** The arrays that some tasks use, each opened once. */
 export class OpenArrays {
   readonly #opened = new Map<string, Promise<ZarrArray>>();
 
   /** An input, or with `job` a draft. */
-  open({ location, job, level, concurrency }: Place): Promise<ZarrArray> {
-    const key = JSON.stringify([location, job, level]);
+  open(place: Place): Promise<ZarrArray> {
+    const { location, job, level, stamp } = place;
+    const key = JSON.stringify([location, job, level, stamp]);
     if (!this.#opened.has(key))
-      this.#opened.set(
-        key,
-        job === undefined ? openZarr(location, { level, concurrency }) : openDraft(location, { job }),
-      );
+      this.#opened.set(key, job === undefined ? openInput(place) : openDraft(location, { job }));
     return this.#opened.get(key)!;
   }
 

@@ -19,6 +19,8 @@ const read = z.object({
   location: z.string(),
   job: z.string().optional(),
   level: count.optional(),
+  /** Of an input, as it was opened. */
+  stamp: z.string().optional(),
   /** How many of its chunks are read at once. */
   concurrency: count.optional(),
   dtype: z.dtype(),
@@ -73,7 +75,7 @@ export type TaskStep = Task['steps'][number];
 /** The reading of a box. */
 export type Read = ConfigOutput<typeof read>;
 /** An array, and how it is opened. */
-export type Place = Pick<Read, 'location' | 'job' | 'level' | 'concurrency'>;
+export type Place = Pick<Read, 'location' | 'job' | 'level' | 'stamp' | 'concurrency'>;
 /** One result of a task. */
 export type Write = Task['writes'][number];
 /** An output of a step. */

@@ -3,7 +3,7 @@ import { badFile } from '../format.js';
 import { decoderOf } from './codecs.js';
 import { allocate, copyBox, fillBox, offsetOf, release, spanOf, stridesOf, withScratch, type Strided } from './copy.js';
 import { about } from '../failures.js';
-import { fingerprintOf } from './fingerprint.js';
+import { fingerprintOf, stampOf } from './fingerprint.js';
 import { chunksIn, partIn, type Box, type Position } from './grid.js';
 import { gateFor, inLanes } from './lanes.js';
 import { checkChunkSize, metadataOf, type Document } from './metadata.js';
@@ -118,6 +118,7 @@ export function arrayOf(
     shape,
     dtype,
     chunks,
+    stamp: stampOf(metadata),
     overhead: (concurrency * copies + kept) * size,
     read: (corner, lengths, into) => about(location, () => read({ corner: [...corner], shape: [...lengths] }, into)),
     fingerprint: () => about(location, () => fingerprintOf(store, metadata, document.text)),

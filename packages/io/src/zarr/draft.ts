@@ -1,6 +1,7 @@
 // A reader finds an array by its zarr.json, so that is written last. An array that replaces another is written beside
 // it, with its keys spelt another way. One write of zarr.json then switches readers over, even on S3, which cannot rename.
 import { randomUUID } from 'node:crypto';
+import { extname } from 'node:path';
 import { OpyardError, bytesOf, formatSpec, sizeOf, z } from '@opyard/core';
 import { badFile } from '../format.js';
 import { checked } from '../options.js';
@@ -9,9 +10,12 @@ import { COMPRESSORS } from './compressors.js';
 import { copyBox, isShared, release, stridesOf } from './copy.js';
 import { zeroOf } from './elements.js';
 import { about } from '../failures.js';
+import { knownFormat } from '../formats/index.js';
+import { objectionOfGroups } from './groups.js';
 import { chunksIn, defaultChunks, gridOf, partIn, wholeOf, type Position } from './grid.js';
 import { ANY_OBJECT, checkChunkSize, familyFor, familyOf, keyOf, metadataOf } from './metadata.js';
 import { parsed, readDocument, type Naming } from './metadata.js';
+import { isZarr } from './names.js';
 import { MARK, isGroup, nodeIn } from './open.js';
 import { writableStoreAt } from './stores/index.js';
 import { OWN_PREFIX, type WritableStore } from './stores/store.js';
@@ -158,6 +162,8 @@ async function familyToReplace(store: WritableStore, overwrite: boolean | undefi
     throw refused('It holds files that are no Zarr array, and those are never replaced. Name a new or empty folder.');
   }
   if (isGroup(node)) throw refused('It is a group of arrays, which is never replaced. Name an array inside it.');
+  const objection = await objectionOfGroups(store.location);
+  if (objection) throw refused(`It cannot be replaced: ${objection}. Save under another name.`);
   if (!overwrite) throw refused('It exists. Set overwrite (--overwrite) to replace it.');
   return familyIn(node.json);
 }
@@ -179,6 +185,10 @@ async function create(location: string, options: CreateZarrOptions): Promise<Zar
   const chunks = given ?? defaultChunks(shape, dtype);
   checkChunkSize(chunks, dtype);
   const store = writableStoreAt(location);
+  if (extname(store.location) && knownFormat(store.location) && !isZarr(store.location)) {
+    const reason = `A Zarr array is a folder, and this names a ${extname(store.location)} file.`;
+    throw new OpyardError('BAD_ARGUMENT', `${reason} Save it as .zarr, and convert that.`);
+  }
   const old = await familyToReplace(store, overwrite);
   const { prefixed, separator } = NAMINGS.find((naming) => familyFor(naming, shape) !== old)!;
   const compressing =

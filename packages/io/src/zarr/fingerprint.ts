@@ -22,13 +22,20 @@ async function askedEntries(store: Store, { shape, chunks, naming }: Metadata): 
   return entries;
 }
 
-/** A hash of an array's metadata and of its files' versions. The chunks of an array that is to replace it do not count. */
+/** A hash of how an array is stored. Its attributes do not count. */
+export const stampOf = (metadata: Metadata): string =>
+  createHash('sha256').update(JSON.stringify(metadata)).digest('hex').slice(0, 16);
+
+/**
+ * A hash of an array's place, its metadata and its files' versions, which two arrays from one archive may share. The
+ * chunks of an array that is to replace it do not count.
+ */
 export async function fingerprintOf(store: Store, metadata: Metadata, text: string): Promise<string> {
   const family = familyFor(metadata.naming, metadata.shape);
   const entries = await (store.entries?.() ?? askedEntries(store, metadata));
   const lines = entries.filter(({ key }) => familyOf(key) === family).map(({ key, version }) => `${key} ${version}\n`);
   return lines
     .sort()
-    .reduce((hash, line) => hash.update(line), createHash('sha256').update(text))
+    .reduce((hash, line) => hash.update(line), createHash('sha256').update(`${store.location}\n${text}`))
     .digest('hex');
 }

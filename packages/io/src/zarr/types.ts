@@ -34,6 +34,8 @@ export interface ZarrArray {
   readonly dtype: DType;
   /** The shape of the least that can be decoded: in a sharded array, of an inner chunk. */
   readonly chunks: Shape;
+  /** A short text for its shape, dtype and storage. It differs for an array that opyard has put in its place. */
+  readonly stamp: string;
   /** The most bytes that all reads of this array hold at once, beside their results. */
   readonly overhead: number;
   /** The elements of a box, row-major, as the dtype stores them. They go to the start of `into`, if it is given. */
