@@ -23,6 +23,8 @@ export interface Node {
 /** Nodes in an order in which they can run. Those of a subgraph may also read values of the graphs around it. */
 export interface Graph {
   readonly inputs: readonly Id[];
+  /** The rank that the file gives each input. */
+  readonly inputRanks: readonly (number | undefined)[];
   readonly outputs: readonly Id[];
   /** The element type and rank that the file gives each output. Only a loop that never turns needs them. */
   readonly declared: readonly Declared[];

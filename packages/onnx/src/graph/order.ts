@@ -23,7 +23,7 @@ function sorted(nodes: readonly Node[]): Node[] {
 }
 
 /** A graph of those nodes that its outputs need, in an order in which they can run. */
-export function graphOf({ inputs, outputs, declared, nodes }: Omit<Graph, 'captures'>): Graph {
+export function graphOf({ inputs, inputRanks, outputs, declared, nodes }: Omit<Graph, 'captures'>): Graph {
   const needed = new Set<Id | undefined>(outputs);
   const kept = sorted(nodes)
     .reverse()
@@ -35,5 +35,5 @@ export function graphOf({ inputs, outputs, declared, nodes }: Omit<Graph, 'captu
     .reverse()
     .map((node) => ({ ...node, outputs: node.outputs.map((id) => (needed.has(id) ? id : undefined)) }));
   for (const id of [...inputs, ...kept.flatMap((node) => node.outputs)]) needed.delete(id);
-  return { inputs, outputs, declared, nodes: kept, captures: [...needed] as Id[] };
+  return { inputs, inputRanks, outputs, declared, nodes: kept, captures: [...needed] as Id[] };
 }

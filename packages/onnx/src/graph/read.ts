@@ -86,7 +86,8 @@ export class GraphReader {
     const nodes = this.#body(message.nodes, scope);
     const outputs = message.outputs.map(({ name }) => find(name, scope));
     if (outputs.includes(undefined)) throw badFile('An output of a graph has no value.');
-    return graphOf({ inputs, outputs: outputs as Id[], declared: message.outputs.map(declaredOf), nodes });
+    const inputRanks = inputsOf(message).map((input) => declaredOf(input).shape?.length);
+    return graphOf({ inputs, inputRanks, outputs: outputs as Id[], declared: message.outputs.map(declaredOf), nodes });
   }
 
   #body(nodes: readonly Message<'node'>[], scope: Scope): Node[] {

@@ -4,6 +4,7 @@ import * as ops from '@opyard/ops';
 import type { Call, Operators, Recordable } from '../run/operator.js';
 import { known } from '../run/value.js';
 import { mapped } from './host.js';
+import { inFloat32 } from './precision.js';
 
 /** A built-in Function or kernel code, and for what shapes are computed with, the same on the host. */
 type Row = readonly [onDevice: AnyFunction | string, onHost?: (...numbers: number[]) => number | boolean];
@@ -120,6 +121,8 @@ function power(call: Call) {
   return apply(call, [isWhole ? ops.Power : '(a, b) => pow(a, b)', Math.pow]);
 }
 
+const GREATEST_FLOAT32 = (2 - 2 ** -23) * 2 ** 127;
+
 /** Elementwise arithmetic, comparisons and casts. */
 export const ARITHMETIC: Operators = {
   ...fromRows(SAME_DTYPE),
@@ -154,10 +157,13 @@ export const ARITHMETIC: Operators = {
   Max: variadic(ops.Maximum, Math.max),
   Min: variadic(ops.Minimum, Math.min),
   Sum: variadic(ops.Add, (...terms) => terms.reduce((a, b) => a + b)),
-  Mean: (call) => call.map('(sum) => sum / count', [combined(call, ops.Add)], { count: call.values.length }),
+  Mean: inFloat32((call) => call.map('(sum) => sum / count', [combined(call, ops.Add)], { count: call.values.length })),
   Clip(call) {
     const limited = (x: Tensor, code: string, name: string, input: number) => {
-      const limit = call.has(input) ? beside(call, input) : call.node.attributes.has(name) && call.float(name);
+      // Before opset 11 the limits were attributes, and by default the greatest float32.
+      const isStated = call.node.attributes.has(name) || (call.opset < 11 && !isInteger(x.dtype));
+      const stated = isStated && call.float(name, name === 'min' ? -GREATEST_FLOAT32 : GREATEST_FLOAT32);
+      const limit = call.has(input) ? beside(call, input) : stated;
       return limit === false ? x : call.map(code, [x, limit]);
     };
     // WebAssembly's own maximum and minimum take several times as long as a comparison.

@@ -78,12 +78,14 @@ async function loop(call: Call, services: Services) {
   const [most, initial] = [call.number(0, Infinity), valuesFrom(call, 2)];
   const body = bodyOf(call, 'body', initial.length + 2, 1 + Math.max(initial.length, call.node.outputs.length));
   let goesOn = call.number(1, 1) !== 0;
+  // Converters from TensorFlow declare the turn's number and the condition as vectors of one element.
+  const [counter = [], flag = []] = body.inputRanks.map((rank) => (rank === 1 ? [1] : []));
   using turns = new Turns(call, services, initial);
   while (goesOn && turns.count < most) {
-    using turn = call.from([turns.count], 'int64', []);
+    using turn = call.from([turns.count], 'int64', counter);
     const [condition, ...results] = await services.run(body, [
       valueOf(turn),
-      known('bool', [], [true]),
+      known('bool', flag, [true]),
       ...turns.carried,
     ]);
     try {

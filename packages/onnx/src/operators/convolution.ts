@@ -3,7 +3,8 @@ import { Add, Conv, ConvTranspose } from '@opyard/ops';
 import type { Call, Operators } from '../run/operator.js';
 import { alongOnly } from './axes.js';
 import { padded } from './movement.js';
-import { SHARES, perAxis, placing, statedAxes, windowAxes } from './windows.js';
+import { inFloat32 } from './precision.js';
+import { perAxis, placing, shareOf, statedAxes, windowAxes } from './windows.js';
 
 /** The convolution that a node's attributes describe. */
 export function convolved(call: Call, x: Tensor, w: Tensor, bias?: Tensor): Tensor {
@@ -21,7 +22,7 @@ const conv = (call: Call) => convolved(call, call.tensor(0), call.tensor(1), cal
 function transposed(call: Call): Tensor {
   const [x, w] = [call.tensor(0), call.tensor(1)];
   const axes = statedAxes(call, x.shape.slice(2), w.shape.slice(2));
-  const [extras, share] = [perAxis(call, 'output_padding', axes.length, 0), call.choice('auto_pad', SHARES, 'NOTSET')];
+  const [extras, share] = [perAxis(call, 'output_padding', axes.length, 0), shareOf(call)];
   const wanted = call.ints('output_shape')?.slice(-axes.length);
   const pads = axes.map(({ length, stride, reach, before, after }, i) => {
     const whole = (length - 1) * stride + reach;
@@ -72,5 +73,5 @@ function col2im(call: Call): Tensor {
 export const CONVOLUTION: Operators = {
   Conv: conv,
   ConvTranspose: transposed,
-  Col2Im: col2im,
+  Col2Im: inFloat32(col2im),
 };

@@ -9,14 +9,21 @@ import { repeated } from './host.js';
 function range(call: Call) {
   const [start, limit, delta] = [call.number(0), call.number(1), call.number(2)];
   const { dtype } = call.value(0);
-  const count = Math.max(0, Math.ceil((limit - start) / delta));
+  // A number does not hold every int64.
+  const whole = (input: number) => BigInt(call.value(input).elements![0]!);
+  const count = Math.max(
+    0,
+    isInteger(dtype) && delta !== 0
+      ? Number((whole(1) - whole(0) + whole(2) - BigInt(Math.sign(delta))) / whole(2))
+      : Math.ceil((limit - start) / delta),
+  );
   if (!Number.isSafeInteger(count))
     throw new OpyardError('OUT_OF_RANGE', `Steps of ${delta} do not lead from ${start} to ${limit}.`);
-  if (count <= HOST_SIZE && isInteger(dtype) && [start, limit].every(Number.isSafeInteger))
+  if (count <= HOST_SIZE && isInteger(dtype))
     return known(
       dtype,
       [count],
-      table(count, (i) => castScalar(start + i * delta, dtype)),
+      table(count, (i) => castScalar(whole(0) + BigInt(i) * whole(2), dtype)),
     );
   const code = '(start, delta, [i]) => start.at() + castLike(delta.at(), i) * delta.at()';
   return call.generate(code, [call.tensor(0).reshape([]), call.tensor(2).reshape([])], [count]);

@@ -70,6 +70,12 @@ const MULTIPLIED = `(x, at, updates, [row, column]) => {
 }`;
 
 function scattered(call: Call, rows: Tensor, at: Tensor, updates: Tensor): Tensor {
+  const wanted = [...at.shape, ...rows.shape.slice(1)];
+  if (!sameShape(updates.shape, wanted))
+    throw new OpyardError(
+      'SHAPE_MISMATCH',
+      `Its updates must be of [${wanted.join(',')}], not ${formatSpec(updates)}.`,
+    );
   const combine = call.choice(
     'reduction',
     { none: 'assign', add: 'add', min: 'min', max: 'max', mul: 'multiply' },

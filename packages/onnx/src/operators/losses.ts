@@ -2,6 +2,7 @@ import type { Tensor } from '@opyard/core';
 import { Divide, Generate, LogSoftmax, Sum } from '@opyard/ops';
 import type { Call, Operators } from '../run/operator.js';
 import { around } from './axes.js';
+import { inFloat32 } from './precision.js';
 
 const PICKED = `(x, labels, weights, [n, i]) => {
   const label = labels.at(n, i), counts = !(ignores && label === ignored);
@@ -29,9 +30,9 @@ function loss(call: Call, logarithms: Tensor): Tensor {
 
 /** Losses for classes. */
 export const LOSSES: Operators = {
-  NegativeLogLikelihoodLoss: (call) => loss(call, call.tensor(0)),
-  SoftmaxCrossEntropyLoss(call) {
+  NegativeLogLikelihoodLoss: inFloat32((call) => loss(call, call.tensor(0))),
+  SoftmaxCrossEntropyLoss: inFloat32((call) => {
     const logarithms = call.one(LogSoftmax, [call.tensor(0)], { axis: 1 });
     return [loss(call, logarithms), logarithms];
-  },
+  }),
 };

@@ -63,9 +63,9 @@ function blocks(call: Call) {
 }
 
 const REVERSED = `(x, lengths, [t, b, i]) => {
-  const length = int32(lengths.at(b));
+  const length = lengths.at(b);
   check(length >= 0 && length <= x.shape[0], 'A sequence has the length {}.', length);
-  return x.at(t < length ? length - 1 - t : t, b, i);
+  return x.at(t < length ? int32(length) - 1 - t : t, b, i);
 }`;
 
 /** `x` [time, batch, ...] with the first `lengths` steps of each sequence in reverse. */

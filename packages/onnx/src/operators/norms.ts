@@ -3,6 +3,7 @@ import { Add, BatchNorm, GroupNorm, LayerNorm, Mean, Multiply, Norm, RmsNorm, Sq
 import { unsupported } from '../errors.js';
 import type { Call, Operators } from '../run/operator.js';
 import { around } from './axes.js';
+import { inFloat32 } from './precision.js';
 
 const epsilonOf = (call: Call) => call.float('epsilon', 1e-5);
 
@@ -34,15 +35,23 @@ export function normalized(
 
 function batchNorm(call: Call) {
   if (!call.flag('spatial', true)) throw unsupported("'spatial' = 0");
-  const [x, weight, bias, mean, variance] = [0, 1, 2, 3, 4].map((input) => call.tensor(input)) as [Tensor, ...Tensor[]];
+  const [given, weight, bias, mean, variance] = [0, 1, 2, 3, 4].map((input) => call.tensor(input)) as [
+    Tensor,
+    ...Tensor[],
+  ];
+  // A vector is a batch with one channel.
+  const x = given.shape.length === 1 ? given.reshape([given.size, 1]) : given;
   const apply = (...moments: (Tensor | undefined)[]) =>
-    call.cast(call.one(BatchNorm, [x, ...moments, weight, bias], { eps: epsilonOf(call) }), x.dtype);
+    call
+      .cast(call.one(BatchNorm, [x, ...moments, weight, bias], { eps: epsilonOf(call) }), x.dtype)
+      .reshape(given.shape);
   if (!call.flag('training_mode')) {
     if (call.wants(1) || call.wants(2)) throw unsupported('Training before opset 14');
     return apply(mean, variance);
   }
   const over = { axis: x.shape.map((_, axis) => axis).toSpliced(1, 1) };
-  const now = [call.one(Mean, [x], over), call.one(Var, [x], over)];
+  const wide = x.dtype === 'float64' ? x : call.cast(x, 'float32');
+  const now = [call.one(Mean, [wide], over), call.one(Var, [wide], over)];
   const constants = { momentum: call.float('momentum', 0.9) };
   const moved = [mean!, variance!].map((old, i) =>
     call.map('(old, now) => old * momentum + now * (1 - momentum)', [old, now[i]!], constants),
@@ -87,28 +96,28 @@ export const NORMS: Operators = {
   SimplifiedLayerNormalization: rmsNorm,
   GroupNormalization: (call) => groupNorm(call, call.int('num_groups')),
   InstanceNormalization: (call) => groupNorm(call, call.value(0).shape[1]!),
-  LpNormalization(call) {
+  LpNormalization: inFloat32((call) => {
     const norm = call.one(Norm, [call.tensor(0)], {
       axis: call.int('axis', -1),
       order: call.int('p', 2),
       keepDims: true,
     });
     return call.map('(x, norm) => norm === 0 ? 0 : x / norm', [call.tensor(0), norm]);
-  },
-  MeanVarianceNormalization(call) {
+  }),
+  MeanVarianceNormalization: inFloat32((call) => {
     const [x, over] = [call.tensor(0), { axis: call.ints('axes') ?? [0, 2, 3], keepDims: true }];
     return call.map('(x, mean, variance) => (x - mean) / (sqrt(variance) + 1e-9)', [
       x,
       call.one(Mean, [x], over),
       call.one(Var, [x], over),
     ]);
-  },
-  LRN(call) {
+  }),
+  LRN: inFloat32((call) => {
     const [x, size] = [call.tensor(0), call.int('size')];
     const [alpha, beta, bias] = [call.float('alpha', 1e-4), call.float('beta', 0.75), call.float('bias', 1)];
     const flat = around(x, 1);
     return call
       .generate(LOCAL_RESPONSE, [flat], flat.shape, { size, below: Math.floor((size - 1) / 2), alpha, beta, bias })
       .reshape(x.shape);
-  },
+  }),
 };

@@ -1,5 +1,6 @@
 import { Einsum, MatMul, Vectorize } from '@opyard/ops';
-import type { Operators } from '../run/operator.js';
+import type { Call, Operators } from '../run/operator.js';
+import { inFloat32 } from './precision.js';
 
 // The built-in Det is for the CPU alone. This is elimination with the largest pivot of each column.
 const DETERMINANT = `(a) => {
@@ -21,23 +22,26 @@ const DETERMINANT = `(a) => {
   return det;
 }`;
 
+function gemm(call: Call) {
+  const [alpha, beta, c] = [call.float('alpha', 1), call.float('beta', 1), call.optional(2)];
+  const product = call.one(MatMul, [call.tensor(0), call.tensor(1)], {
+    transposeA: call.flag('transA'),
+    transposeB: call.flag('transB'),
+  });
+  if (c && beta !== 0)
+    return call.map('(y, c) => alpha * y + beta * c', [product, c.broadcastTo(product.shape)], { alpha, beta });
+  return alpha === 1 ? product : call.map('(y) => alpha * y', [product], { alpha });
+}
+
 /** Matrix products. */
 export const PRODUCTS: Operators = {
   MatMul: (call) => call.one(MatMul, call.tensors),
-  Gemm(call) {
-    const [alpha, beta, c] = [call.float('alpha', 1), call.float('beta', 1), call.optional(2)];
-    const product = call.one(MatMul, [call.tensor(0), call.tensor(1)], {
-      transposeA: call.flag('transA'),
-      transposeB: call.flag('transB'),
-    });
-    if (c && beta !== 0)
-      return call.map('(y, c) => alpha * y + beta * c', [product, c.broadcastTo(product.shape)], { alpha, beta });
-    return alpha === 1 ? product : call.map('(y) => alpha * y', [product], { alpha });
-  },
+  // A product that `alpha` scales down may be too great for half precision.
+  Gemm: (call) => (call.float('alpha', 1) === 1 ? gemm : inFloat32(gemm))(call),
   Einsum: (call) =>
     call.cast(
       call.one(Einsum, call.tensors, { equation: call.string('equation').replaceAll(' ', '') }),
       call.value(0).dtype,
     ),
-  Det: (call) => call.one(Vectorize, [call.tensor(0)], { signature: '(n,n)->()', code: DETERMINANT }),
+  Det: inFloat32((call) => call.one(Vectorize, [call.tensor(0)], { signature: '(n,n)->()', code: DETERMINANT })),
 };

@@ -75,7 +75,10 @@ export const QUANTIZATION: Operators = {
   },
   DynamicQuantizeLinear(call) {
     const x = call.tensor(0);
-    const [low, high] = [call.one(Min, [x]), call.one(Max, [x])];
+    const [low, high] = [Min, Max].map((fn) => (x.size > 0 ? call.one(fn, [x]) : call.full([], 0, x.dtype))) as [
+      Tensor,
+      Tensor,
+    ];
     const scale = call.map('(low, high) => low === 0 && high === 0 ? 1 : (max(high, 0) - min(low, 0)) / 255', [
       low,
       high,

@@ -8,9 +8,10 @@ import {
   type Tensor,
 } from '@opyard/core';
 import * as ops from '@opyard/ops';
-import type { Call, Operators, Recordable } from '../run/operator.js';
+import type { Call, Operators } from '../run/operator.js';
 import { known } from '../run/value.js';
 import { sliceAlong } from './axes.js';
+import { inFloat32 } from './precision.js';
 
 type Over = { readonly axis: readonly number[]; readonly keepDims: boolean };
 type Reduction = (call: Call, x: Tensor, over: Over) => Tensor;
@@ -54,17 +55,15 @@ const ROWS: Readonly<Record<string, Reduction>> = {
   ReduceSumSquare: of(ops.Square, by(ops.Sum)),
 };
 
-const reducing =
-  (reduction: Reduction): Recordable =>
-  (call) => {
-    const x = call.tensor(0);
-    const listed = call.list('axes', 1) ?? [];
-    const axis = normalizeAxes(
-      listed.length > 0 || call.flag('noop_with_empty_axes') ? listed : undefined,
-      x.shape.length,
-    );
-    return call.cast(reduction(call, x, { axis, keepDims: call.flag('keepdims', true) }), x.dtype);
-  };
+const reducing = (reduction: Reduction) => (call: Call) => {
+  const x = call.tensor(0);
+  const listed = call.list('axes', 1) ?? [];
+  const axis = normalizeAxes(
+    listed.length > 0 || call.flag('noop_with_empty_axes') ? listed : undefined,
+    x.shape.length,
+  );
+  return call.cast(reduction(call, x, { axis, keepDims: call.flag('keepdims', true) }), x.dtype);
+};
 
 /** The size of a tensor is often the product of its shape. */
 function product(call: Call) {
@@ -75,26 +74,23 @@ function product(call: Call) {
   return known(dtype, call.flag('keepdims', true) ? [1] : [], [size]);
 }
 
-const position =
-  (fn: AnyFunction): Recordable =>
-  (call) => {
-    const x = call.tensor(0);
-    const config = { axis: call.axis('axis', x.shape.length, 0), keepDims: call.flag('keepdims', true) };
-    if (!call.flag('select_last_index')) return call.cast(call.one(fn, [x], config), 'int64');
-    const fromEnd = call.one(fn, [sliceAlong(x, config.axis, [null, null, -1])], config);
-    return call.map('(i) => last - i', [fromEnd], { last: x.shape[config.axis]! - 1 }, 'int64');
-  };
+const position = (fn: AnyFunction) => (call: Call) => {
+  const x = call.tensor(0);
+  const config = { axis: call.axis('axis', x.shape.length, 0), keepDims: call.flag('keepdims', true) };
+  if (!call.flag('select_last_index')) return call.cast(call.one(fn, [x], config), 'int64');
+  const fromEnd = call.one(fn, [sliceAlong(x, config.axis, [null, null, -1])], config);
+  return call.map('(i) => last - i', [fromEnd], { last: x.shape[config.axis]! - 1 }, 'int64');
+};
 
-const running =
-  (fn: AnyFunction): Recordable =>
-  (call) => {
-    const config = { axis: call.number(1), exclusive: call.flag('exclusive'), reverse: call.flag('reverse') };
-    return call.cast(call.one(fn, [call.tensor(0)], config), call.value(0).dtype);
-  };
+const running = (fn: AnyFunction) => (call: Call) => {
+  const config = { axis: call.number(1), exclusive: call.flag('exclusive'), reverse: call.flag('reverse') };
+  return call.cast(call.one(fn, [call.tensor(0)], config), call.value(0).dtype);
+};
 
 /** Reductions and scans. All keep their input's dtype. */
 export const REDUCTIONS: Operators = {
   ...Object.fromEntries(Object.entries(ROWS).map(([type, row]) => [type, reducing(row)])),
+  ReduceLogSum: inFloat32(reducing(ROWS.ReduceLogSum!)),
   ReduceProd: product,
   ArgMax: position(ops.ArgMax),
   ArgMin: position(ops.ArgMin),

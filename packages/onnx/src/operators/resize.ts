@@ -7,24 +7,34 @@ import { table } from '../run/value.js';
 import { alongOnly, around } from './axes.js';
 
 /** An axis of `length` elements becomes `count`. `exact` is that before it was rounded. */
-type Line = Readonly<Record<'axis' | 'length' | 'count' | 'exact' | 'scale' | 'start' | 'end', number>>;
+interface Line extends Readonly<Record<'axis' | 'length' | 'count' | 'exact' | 'scale' | 'start' | 'end', number>> {
+  /** The distance in the output between its corners, for `align_corners`. */
+  readonly span: number;
+  /** Divides by the scale. A quotient that should be whole must come out so, or its neighbour is the nearest. */
+  readonly unscaled: (at: number) => number;
+}
 
 /** Where an element of the output lies in the input. */
 const COORDINATES: Readonly<Record<string, (i: number, line: Line) => number>> = {
-  half_pixel: (i, { scale }) => (i + 0.5) / scale - 0.5,
-  half_pixel_symmetric: (i, { scale, length, count, exact }) =>
-    (length / 2) * (1 - count / exact) + (i + 0.5) / scale - 0.5,
-  pytorch_half_pixel: (i, { scale, count }) => (count > 1 ? (i + 0.5) / scale - 0.5 : 0),
-  align_corners: (i, { length, count, exact }) => (count > 1 ? (i * (length - 1)) / (exact - 1) : 0),
-  asymmetric: (i, { scale }) => i / scale,
-  tf_half_pixel_for_nn: (i, { scale }) => (i + 0.5) / scale,
-  tf_crop_and_resize: (i, { length, count, exact, start, end }) =>
-    (start + (end - start) * (count > 1 ? i / (exact - 1) : 0.5)) * (length - 1),
+  half_pixel: (i, { unscaled }) => unscaled(i + 0.5) - 0.5,
+  half_pixel_symmetric: (i, { unscaled, length, count, exact }) =>
+    (length / 2) * (1 - count / exact) + unscaled(i + 0.5) - 0.5,
+  pytorch_half_pixel: (i, { unscaled, count }) => (count > 1 ? unscaled(i + 0.5) - 0.5 : 0),
+  align_corners: (i, { length, count, span }) => (count > 1 ? (i * (length - 1)) / span : 0),
+  asymmetric: (i, { unscaled }) => unscaled(i),
+  tf_half_pixel_for_nn: (i, { unscaled }) => unscaled(i + 0.5),
+  tf_crop_and_resize: (i, { length, count, start, end }) =>
+    count > 1
+      ? start * (length - 1) + (end - start) * ((i * (length - 1)) / (count - 1))
+      : ((start + end) / 2) * (length - 1),
 };
 
+/** A place this near to halfway is a tie: 9 / 1.2 is 7.4999995 in float32. */
+const TIE = 1e-6;
+
 const ROUNDINGS = {
-  round_prefer_floor: (at: number) => Math.ceil(at - 0.5),
-  round_prefer_ceil: Math.round,
+  round_prefer_floor: (at: number) => Math.ceil(at - 0.5 - TIE),
+  round_prefer_ceil: (at: number) => Math.round(at + TIE),
   floor: Math.floor,
   ceil: Math.ceil,
 };
@@ -115,12 +125,17 @@ function linesOf(
   const ratios = sizes?.map((size, i) => size / shape[axes[i]!]!) ?? scales!;
   return axes.map((axis, i) => {
     const [length, scale] = [shape[axis]!, sizes && common ? common(...ratios) : ratios[i]!];
-    const exact = sizes && !common ? sizes[i]! : scale * length;
-    // A scale is a float32, and so is its product with a length in other runtimes: 0.7 of 10 is 7.
-    const count = sizes ? Math.round(exact) : Math.floor(Math.fround(exact));
+    // A scale is a float32, and so are its products and quotients in other runtimes: 0.7 of 10 is 7, and 11 / 1.1 is 10.
+    const isStated = sizes && !common;
+    const exact = isStated ? sizes[i]! : Math.fround(scale * length);
+    const count = sizes ? Math.round(exact) : Math.floor(exact);
+    const unscaled = (at: number) => (isStated ? (at * length) / count : Math.fround(at / scale));
+    // Opset 19 brought lengths that are fractions, and its tests align the corners of those.
+    const span = (sizes || call.opset < 19 ? count : exact) - 1;
     if (!(count >= 0) || (count > 0 && length === 0))
       throw new OpyardError('SHAPE_MISMATCH', `An axis of ${length} cannot become ${count}.`);
-    return { axis, length, count, exact, scale, start: region?.[i] ?? 0, end: region?.[axes.length + i] ?? 1 };
+    const [start, end] = [region?.[i] ?? 0, region?.[axes.length + i] ?? 1];
+    return { axis, length, count, exact, scale, span, unscaled, start, end };
   });
 }
 

@@ -4,6 +4,7 @@ import { Add, MatMul } from '@opyard/ops';
 import { unsupported } from '../errors.js';
 import type { Call, Operators } from '../run/operator.js';
 import { table } from '../run/value.js';
+import { inFloat32 } from './precision.js';
 import { windowAxes } from './windows.js';
 
 /** Kernel code for the taps around a place on one axis, as pairs of an index and a weight. */
@@ -45,7 +46,9 @@ function gridSample(call: Call): Tensor {
     const taps = ${call.choice('mode', TAPS, 'linear')}, pixel = ${call.choice('padding_mode', BORDERS, 'zeros')};
     const place = (axis) => {
       const [g, length] = [grid.at(n, p, x.rank - 3 - axis), x.shape[axis + 2]];
-      return aligned ? ((g + 1) / 2) * (length - 1) : ((g + 1) * length - 1) / 2;
+      const at = aligned ? ((g + 1) / 2) * (length - 1) : ((g + 1) * length - 1) / 2;
+      // Past the reach of all taps, places are alike. An infinite one would have no weights.
+      return mirrors ? at : clip(at, -3, length + 2);
     };
     let sum = castLike(grid.at(0, 0, 0), 0);
     ${axes.map((k) => `for (const [i${k}, w${k}] of taps(place(${k})))`).join(' ')}
@@ -57,9 +60,8 @@ function gridSample(call: Call): Tensor {
     grid.reshape([planes[0]!, sizeOf(lengths), rank]),
     grid.dtype === 'float64' ? grid.dtype : 'float32',
   );
-  return call
-    .generate(code, [x, points], [...planes, sizeOf(lengths)], { aligned: call.flag('align_corners') })
-    .reshape([...planes, ...lengths]);
+  const constants = { aligned: call.flag('align_corners'), mirrors: call.string('padding_mode', '') === 'reflection' };
+  return call.generate(code, [x, points], [...planes, sizeOf(lengths)], constants).reshape([...planes, ...lengths]);
 }
 
 function affineGrid(call: Call): Tensor {
@@ -174,7 +176,7 @@ function deformConv(call: Call): Tensor {
 /** Sampling at given places. */
 export const SAMPLING: Operators = {
   GridSample: gridSample,
-  AffineGrid: affineGrid,
-  RoiAlign: roiAlign,
-  DeformConv: deformConv,
+  AffineGrid: inFloat32(affineGrid),
+  RoiAlign: inFloat32(roiAlign),
+  DeformConv: inFloat32(deformConv),
 };

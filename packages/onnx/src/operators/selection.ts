@@ -64,8 +64,8 @@ const unique: TwoSteps = {
 
 const CORNERS = `(boxes, [b, i, k]) => boxes.at(b, i, k % 2) + (k < 2 ? -0.5 : 0.5) * boxes.at(b, i, 2 + (k % 2))`;
 
-const MERGED = '(boxes, scores, [i, k]) => scores.at(i) > least ? boxes.at(i, k) : k >> 1';
-const SCORING = '(kept, count, scores, [i]) => i < count.at() && scores.at(kept.at(i)) > least ? kept.at(i) : -1';
+const MERGED = '(boxes, counts, [i, k]) => counts.at(i) ? boxes.at(i, k) : k >> 1';
+const SCORING = '(kept, count, counts, [i]) => i < count.at() && counts.at(kept.at(i)) ? kept.at(i) : -1';
 
 const suppression: TwoSteps = {
   gives: 3,
@@ -83,11 +83,17 @@ const suppression: TwoSteps = {
     const lists = steps(size && batch * classes, (list) => {
       const [b, c] = [Math.floor(list / classes), list % classes];
       const own = scores.slice(b, c);
+      const counts = call.map(
+        call.has(4) ? '(score) => score > least' : '(score) => score >= least',
+        [own],
+        { least },
+        'bool',
+      );
       // Each box that is kept costs a pass. So those that score too little come last, and are made equal: one drops the rest.
-      const ranks = call.map('(score) => score > least ? score : -Infinity', [own], { least });
-      const merged = call.generate(MERGED, [boxes.slice(b), own], boxes.shape.slice(1), { least });
+      const ranks = call.map('(score, counts) => counts ? score : -Infinity', [own, counts]);
+      const merged = call.generate(MERGED, [boxes.slice(b), counts], boxes.shape.slice(1));
       const [kept, count] = call.all(NonMaxSuppression, [merged, ranks], { threshold, size });
-      return call.generate(SCORING, [kept!, count!, own], [size], { least });
+      return call.generate(SCORING, [kept!, count!, counts], [size]);
     });
     const kept = lists.length > 0 ? call.one(Concat, lists) : call.full([0], 0, 'int64');
     const isKept = call.map('(box) => box >= 0', [kept], {}, 'bool');

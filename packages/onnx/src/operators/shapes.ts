@@ -70,7 +70,8 @@ function split(call: Call) {
   const axis = call.axis('axis', value.shape.length, 0);
   const [length, count] = [value.shape[axis]!, call.node.outputs.length];
   const each = Math.ceil(length / count);
-  const lengths = call.list('split', 1) ?? table(count, (i) => Math.max(0, Math.min(each, length - i * each)));
+  const listed = call.list('split', 1);
+  const lengths = listed?.length ? listed : table(count, (i) => Math.max(0, Math.min(each, length - i * each)));
   if (lengths.some((part) => part < 0) || lengths.reduce((a, b) => a + b, 0) !== length)
     throw new OpyardError('SHAPE_MISMATCH', `An axis of ${length} cannot be split into ${lengths.join(', ')}.`);
   const strides = rowMajorStrides(value.shape);

@@ -8,8 +8,10 @@ export type Axis = Readonly<
   Record<'length' | 'taps' | 'stride' | 'dilation' | 'reach' | 'before' | 'after' | 'count', number>
 >;
 
-/** For `auto_pad`: the share of some padding that comes before. */
-export const SHARES = { NOTSET: undefined, VALID: undefined, SAME_UPPER: Math.floor, SAME_LOWER: Math.ceil };
+const SHARES = { '': undefined, NOTSET: undefined, VALID: undefined, SAME_UPPER: Math.floor, SAME_LOWER: Math.ceil };
+
+/** If `auto_pad` chooses the padding: from half of that, the share that comes before. */
+export const shareOf = (call: Call) => call.choice('auto_pad', SHARES, 'NOTSET');
 
 /** An attribute with `count` numbers, each of at least `least`, which is also their default. */
 export function perAxis(call: Call, name: string, count: number, least: number): number[] {
@@ -19,7 +21,7 @@ export function perAxis(call: Call, name: string, count: number, least: number):
   throw badFile(`Its '${name}' must be ${count} numbers of at least ${least}, not [${values.join(',')}].`);
 }
 
-/** The axes as the attributes give them, with no regard to `auto_pad`. */
+/** The axes as the attributes give them, before `auto_pad` adds any padding. */
 export function statedAxes(call: Call, lengths: Shape, kernel: Shape): Omit<Axis, 'count'>[] {
   const rank = lengths.length;
   if (kernel.length !== rank || rank === 0 || kernel.some((taps) => taps < 1))
@@ -30,7 +32,7 @@ export function statedAxes(call: Call, lengths: Shape, kernel: Shape): Omit<Axis
   const [strides, dilations, pads] = [
     perAxis(call, 'strides', rank, 1),
     perAxis(call, 'dilations', rank, 1),
-    perAxis(call, 'pads', 2 * rank, 0),
+    call.string('auto_pad', '') === 'VALID' ? Array<number>(2 * rank).fill(0) : perAxis(call, 'pads', 2 * rank, 0),
   ];
   return lengths.map((length, i) => {
     const [taps, dilation] = [kernel[i]!, dilations[i]!];
@@ -48,7 +50,7 @@ export function statedAxes(call: Call, lengths: Shape, kernel: Shape): Omit<Axis
 
 /** The axes of windows of the shape `kernel` over images of these lengths. */
 export function windowAxes(call: Call, lengths: Shape, kernel: Shape): Axis[] {
-  const share = call.choice('auto_pad', SHARES, 'NOTSET');
+  const share = shareOf(call);
   return statedAxes(call, lengths, kernel).map((axis) => {
     const { length, stride, reach } = axis;
     const needed = Math.max(0, (Math.ceil(length / stride) - 1) * stride + reach - length);
