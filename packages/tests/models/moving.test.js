@@ -89,14 +89,14 @@ test('Paste in place hands its patch to Scatter, and copies nothing', (t) => {
   t.deepEqual(names, ['Generate', 'Scatter']);
 });
 
-test.serial('Paste in place of a view into a cache is two launches on gpu', (t) =>
+test.serial('Paste in place of a view into a cache is one launch on gpu', (t) =>
   rt.scope(async (s) => {
     const cache = s.zeros([2, 4096, 2], { device: 'gpu' });
     const patch = s.tensor(counting([3, 1, 2], 1), { shape: [3, 1, 2], device: 'gpu' }).slice([null, 0, -1]);
     const corner = s.tensor([0, 4000, 0], { dtype: 'int32', device: 'gpu' });
     const paste = () => s.calc('Paste', [cache, patch, corner], [cache]);
     paste();
-    t.is(wgslOf(rt, paste).length, 2);
+    t.is(wgslOf(rt, paste).length, 1);
     t.deepEqual([...(await cache.slice(null, [3999, 4002]).read())], [0, 0, 5, 6, 0, 0, 0, 0, 3, 4, 0, 0]);
   }),
 );

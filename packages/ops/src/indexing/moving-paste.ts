@@ -1,14 +1,5 @@
 // Paste in place at a corner that is in a tensor. No primitive stores where its data says, so the patch is scattered.
-import {
-  Layout,
-  kernel,
-  reshaped,
-  sizeOf,
-  type Kernel,
-  type KernelContext,
-  type Shape,
-  type Tensor,
-} from '@opyard/core';
+import { Layout, kernel, reshaped, sizeOf, type Shape } from '@opyard/core';
 import { IN_PLACE, type FunctionGroup } from '../function-group.js';
 import { Paste, pasteAnew } from '../movement/crop.js';
 import { cornerCode } from '../movement/moving-corner.js';
@@ -41,37 +32,27 @@ function planOf(whole: Shape, patch: Shape) {
     places: {
       shape: [narrow.size],
       constants: { ...constants, ...Object.fromEntries(steps) },
-      code: `(corner, [i]) => { ${code}\nreturn [${position.join(' + ')}, i]; }`,
+      code: `(corner, [i]) => { ${code}\nreturn ${position.join(' + ')}; }`,
     },
   };
 }
 
-/** A device's own way to write updates to positions that all differ. `locate` gives those, and the updates' numbers. */
-type Store<Context> = (y: Tensor, updates: Tensor, locate: () => readonly Tensor[], context: Context) => boolean;
-
-/** The kernel that scatters a patch on a type of device: by `store` if that can, and otherwise by Scatter. */
-export const scatteringPaste = <Context extends Pick<KernelContext, 'call'>>(
-  device: string,
-  store?: Store<Context>,
-): Kernel =>
-  kernel(Paste, device, {
-    name: store ? 'stored' : 'scattered',
-    handles: IN_PLACE,
-    accepts: (inputs) => inputs[2] !== undefined || 'it is for a corner in a tensor',
-    plan: (inputs) => planOf(inputs.at(0).shape, inputs.at(1).shape),
-    calc(inputs, outputs, context) {
-      const { plan, call, calc } = context;
-      const [given, y] = [inputs.at(1), outputs.at(0).tensor];
-      if (!plan || !inputs.at(0).tensor.sharesStorage(y) || !reshaped(y.layout, plan.target))
-        return pasteAnew(inputs, outputs, context);
-      const target = y.reshape(plan.target);
-      const patch =
-        given.dtype === y.dtype ? given.tensor : call(Map, [given], { code: '(x) => x', dtype: y.dtype })[0];
-      const [updates, locate] = [patch.reshape(plan.updates), () => call(Generate, [inputs.at(2)], plan.places)];
-      if (!store?.(target, updates, locate, context as never))
-        calc(Scatter, [target, locate()[0], updates], [target], { axis: 1 });
-    },
-  });
+const scattered = kernel(Paste, 'any', {
+  name: 'scattered',
+  handles: IN_PLACE,
+  accepts: (inputs) => inputs[2] !== undefined || 'it is for a corner in a tensor',
+  plan: (inputs) => planOf(inputs.at(0).shape, inputs.at(1).shape),
+  calc(inputs, outputs, context) {
+    const { plan, call, calc } = context;
+    const [given, y] = [inputs.at(1), outputs.at(0).tensor];
+    if (!plan || !inputs.at(0).tensor.sharesStorage(y) || !reshaped(y.layout, plan.target))
+      return pasteAnew(inputs, outputs, context);
+    const target = y.reshape(plan.target);
+    const patch = given.dtype === y.dtype ? given.tensor : call(Map, [given], { code: '(x) => x', dtype: y.dtype })[0];
+    const [places] = call(Generate, [inputs.at(2)], plan.places);
+    calc(Scatter, [target, places, patch.reshape(plan.updates)], [target], { axis: 1 });
+  },
+});
 
 /** What this family adds to Paste. */
-export const movingPaste = { functions: {}, kernels: [scatteringPaste('any')] } satisfies FunctionGroup;
+export const movingPaste = { functions: {}, kernels: [scattered] } satisfies FunctionGroup;

@@ -21,6 +21,9 @@ export function checkCorner(corner: TensorSpec | undefined, configured: unknown,
     throw new OpyardError('LIMIT', "With 'corner' in a tensor, an axis has fewer than 2^31 elements.");
 }
 
+/** What a corner that is out of range is told. */
+export const OUTSIDE = "The window at 'corner' does not lie inside the tensor.";
+
 /**
  * Kernel source that checks the tensor `corner`, and the constants that it needs. It declares `start0`, `start1` and so
  * on, which stay inside the whole even where the check fails.
@@ -33,7 +36,7 @@ export function cornerCode(whole: Shape, window: Shape) {
   );
   const fits = ['true', ...whole.map((_, axis) => `fits${axis}`)].join(' && ');
   return {
-    code: `${lines.join('')}\ncheck(${fits}, "The window at 'corner' does not lie inside the tensor.");`,
+    code: `${lines.join('')}\ncheck(${fits}, "${OUTSIDE}");`,
     constants: Object.fromEntries(whole.map((length, axis) => [`room${axis}`, length - window[axis]!])),
   };
 }

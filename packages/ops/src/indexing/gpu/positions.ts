@@ -4,7 +4,7 @@ import { perThread, threadLaunch, times, type Launch } from '@opyard/gpu';
 import { indicesOf, positionsOf as portably, type PositionsOf } from '../indices.js';
 
 /** An expression for the index at `at`, as the two words of a 64-bit integer. */
-function indexAt(dtype: DType): string {
+export function indexAt(dtype: DType): string {
   const bits = 8 * bytesOf(dtype);
   if (bits === 64) return 'vec2u(indices[2 * at], indices[2 * at + 1])';
   const field = `(at % ${32 / bits}) * ${bits}, ${bits}`;

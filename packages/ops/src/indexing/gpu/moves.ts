@@ -1,0 +1,31 @@
+// What the shaders share that write `updates` into `y`, in place.
+import { bytesOf, extentOf, type Layout } from '@opyard/core';
+import { fitsBindings, type GpuTraits } from '@opyard/gpu';
+
+/** The threads that move one element: one for each word. */
+export const wordsIn = (bytes: number): number => Math.ceil(bytes / 4);
+
+/**
+ * The statements by which a thread moves its part of element `source` to `cell`. An element that is narrower than a word
+ * shares that with others, so it is set by atomics.
+ */
+export function moveOf(bytes: number): string {
+  const [words, perWord] = [wordsIn(bytes), 4 / bytes];
+  return bytes >= 4
+    ? `y[cell * ${words} + thread % ${words}] = updates[source * ${words} + thread % ${words}];`
+    : `let value = extractBits(updates[source / ${perWord}], (source % ${perWord}) * ${8 * bytes}, ${8 * bytes});
+  let shift = (cell % ${perWord}) * ${8 * bytes};
+  atomicAnd(&y[cell / ${perWord}], ~(${2 ** (8 * bytes) - 1}u << shift));
+  atomicOr(&y[cell / ${perWord}], value << shift);`;
+}
+
+/** The element types of the two buffers. */
+export const typesOf = (bytes: number) => ({ updates: 'u32', y: bytes < 4 ? 'atomic<u32>' : 'u32' });
+
+/** Whether one binding reaches all of a layout from the start of its storage. */
+export const isBindable = ({ offset, shape, strides, dtype }: Layout, gpu: GpuTraits): boolean =>
+  fitsBindings(gpu, (extentOf(offset, shape, strides)[1] + 1) * bytesOf(dtype)) === true;
+
+/** A layout as uniforms: its offset, and then its strides. A negative one wraps, and so does the sum that it is in. */
+export const wordsOf = (name: string, { offset, strides }: Layout): Record<string, number> =>
+  Object.fromEntries([offset, ...strides].map((word, i) => [name + i, word]));
