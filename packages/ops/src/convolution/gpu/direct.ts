@@ -1,5 +1,6 @@
 // Convolutions with few filters in a group, such as depthwise ones, where a tile of a product would be mostly empty.
 import { indented, times, wordUniforms, type Launch, type Workgroups } from '@opyard/gpu';
+import { finishing } from '../../products/gpu/epilogue.js';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';
 import type { Planned } from './tiled.js';
 
@@ -56,7 +57,11 @@ function correlationShader(correlation: Correlation): string {
         )}
       }
       let address = result_of(index, plane.y) + plane.z * uniforms.c_row;
-      ${times(STRIP, (r) => `if (row + ${r}u < uniforms.rows) { c[address + ${r}u * uniforms.c_down] = sum${r}; }`)}
+      ${times(
+        STRIP,
+        (r) => `let address${r} = address + ${r}u * uniforms.c_down;
+        if (row + ${r}u < uniforms.rows) { c[address${r}] = finish(sum${r}, address${r}); }`,
+      )}
     }`;
 }
 
@@ -66,7 +71,9 @@ export function directCorrelations(all: readonly Correlation[]): Planned {
     const { images, groups, outputs, rows, columns } = correlation;
     const strips = Math.ceil(rows / STRIP);
     const count = Math.ceil((images * groups * outputs * strips * columns) / THREADS.correlation);
-    return launchOf(correlationShader(correlation), { ...correlation, strips }, { count, work: workOf(correlation) });
+    return finishing(
+      launchOf(correlationShader(correlation), { ...correlation, strips }, { count, work: workOf(correlation) }),
+    );
   });
   return { parts: 1, steps };
 }

@@ -6,6 +6,7 @@ import { Conv, ConvGradFilter, ConvGradInput } from '../functions.js';
 import { backward, forward, type Correlation } from './correlation.js';
 import { MAX_DIRECT_TAPS, directCorrelations, directFilterGradient } from './direct.js';
 import { tiledCorrelations, tiledFilterGradient, type Planned } from './tiled.js';
+import { winogradKernel } from './winograd.js';
 
 /** With fewer results than this to a position and group, sharing patches in a tile does not pay. */
 const FEWEST_FOR_TILES = 5;
@@ -52,7 +53,7 @@ function convolutionKernel(
           for (const { packing, ...launch } of planned.steps) {
             const weights = packing ? context.empty([packing.size], 'float32') : a;
             if (packing) dispatch({ ...packing.launch, buffers: { a, c: weights } });
-            multiply(launch, weights, b);
+            multiply(launch, { a: weights, b });
           }
         });
       });
@@ -67,4 +68,5 @@ export default [
     const correlation = forward(geometry);
     return isDirect(correlation) ? directFilterGradient(correlation) : tiledFilterGradient(correlation, gpu);
   }),
+  winogradKernel,
 ] satisfies Kernel[];

@@ -1,7 +1,8 @@
 // Convolutions as tiled products whose factors are read straight from the images. A batch of the product is a group.
 import { perThread, threadLaunch, type GpuTraits, type Launch } from '@opyard/gpu';
+import type { ProductLaunch } from '../../products/gpu/epilogue.js';
 import { STRIDED_RESULT, stridedFactor } from '../../products/gpu/matmul.js';
-import { planProduct, type ProductLaunch } from '../../products/gpu/product.js';
+import { planProduct } from '../../products/gpu/product.js';
 import type { Factor } from '../../products/gpu/shader.js';
 import { PIXEL, PLACES, type Correlation } from './correlation.js';
 
@@ -92,16 +93,17 @@ export function tiledCorrelations(all: readonly Correlation[], gpu: GpuTraits): 
       wgsl: 'fn c_column(index: u32, group: u32) -> u32 { return result_of(index, group); }',
     };
     const uniforms = { ...correlation, c_part: images * c_image };
-    if (!packs) return launch({ element: 'f32', a: WEIGHTS, b, c }, uniforms);
+    if (!packs) return launch({ element: 'f32', a: WEIGHTS, b, c }, uniforms, all.length === 1);
 
     const [a, strides] = stridedFactor('a', 'f32', { offset: 0, batch: k * m, line: 1, term: m }, [m, k]);
     const packing = {
       wgsl: PACKING,
       readOnly: ['a'],
+      overwrites: ['c'],
       ...threadLaunch(batches * k * m, PACKING_WORK, { ...correlation, k }),
     };
     return {
-      ...launch({ element: 'f32', a, b, c }, { ...uniforms, ...strides }),
+      ...launch({ element: 'f32', a, b, c }, { ...uniforms, ...strides }, all.length === 1),
       packing: { launch: packing, size: batches * k * m },
     };
   });

@@ -1,7 +1,6 @@
-// A fused recording's epilogue at the end of the tiled product. Each thread goes over the results that it has just
-// stored, which are still in the cache. That is one loop, where finishing them in registers would repeat the code for each.
+// A fused recording's epilogue, at the end of a product's shader.
 import { rowMajorStrides, type Layout } from '@opyard/core';
-import { listed, times, type EpilogueCode } from '@opyard/gpu';
+import { listed, times, wordUniforms, type EpilogueCode, type Launch } from '@opyard/gpu';
 import type { Tiling } from './tiling.js';
 
 /** All that the shader's text depends on. */
@@ -13,37 +12,72 @@ export interface Finish {
   readonly down: number;
 }
 
-/** The epilogue of a row-major output whose rows are `rowStride` apart, with its uniforms. */
-export function finishOf({ wgsl, tensors, words }: EpilogueCode, { shape }: Layout, rowStride: number) {
+/** A launch that writes `c`. With `finished`, it can be had with an epilogue, whose tensors are `e0`, `e1` and so on. */
+export type ProductLaunch = Launch & { readonly finished?: (code: EpilogueCode, output: Layout) => Launch };
+
+/** How the tensors of an epilogue lie beside a row-major output. */
+function operandsOf({ tensors, words }: EpilogueCode, { shape }: Layout) {
   const units = rowMajorStrides(shape);
   const moving = [...shape.keys()].filter((axis) => shape[axis]! > 1);
-  const down = moving.find((axis) => units[axis] === rowStride)!;
   const uniforms = { ...words };
   for (const axis of moving) [uniforms[`unit${axis}`], uniforms[`length${axis}`]] = [units[axis]!, shape[axis]!];
   const axes = tensors.map(({ layout: { offset, strides, contiguous } }, k) => {
     uniforms[`e${k}_offset`] = offset;
     for (const axis of moving) uniforms[`e${k}_stride${axis}`] = strides[axis]!;
-    uniforms[`e${k}_row`] = strides[down]!;
     return contiguous ? 'same' : moving.filter((axis) => strides[axis] !== 0);
   });
-  return { finish: { wgsl, axes, down }, uniforms };
+  return { axes, uniforms };
 }
 
-/** The statements that finish a thread's results. `columnOf` gives the number of one of its columns. */
+/** Where tensor `k` has its element for the result at `address`. */
+function placeOf(axes: Finish['axes'], k: number, address: string): string {
+  const term = (axis: number) =>
+    `${address} / uniforms.unit${axis} % uniforms.length${axis} * uniforms.e${k}_stride${axis}`;
+  return [`uniforms.e${k}_offset`, ...(axes[k] === 'same' ? [address] : axes[k]!.map(term))].join(' + ');
+}
+
+/** For a shader that passes each result through `finish(result, address)` as it stores it. */
+export function finishing(launch: Launch): ProductLaunch {
+  const wgslWith = (result: string) =>
+    `${launch.wgsl}\nfn finish(result: f32, address: u32) -> f32 { return ${result}; }`;
+  return {
+    ...launch,
+    wgsl: wgslWith('result'),
+    finished(code, output) {
+      const { axes, uniforms } = operandsOf(code, output);
+      // The zero keeps a driver from regrouping the epilogue's arithmetic with the sum's.
+      const values = [
+        'bitcast<f32>(bitcast<u32>(result) ^ uniforms.zero)',
+        ...axes.map((_, k) => `e${k}[${placeOf(axes, k, 'address')}]`),
+      ];
+      return {
+        ...launch,
+        wgsl: `${wgslWith(`epilogue(${values.join(', ')})`)}\n${code.wgsl}`,
+        readOnly: [...launch.readOnly!, ...axes.map((_, k) => `e${k}`)],
+        uniforms: Object.freeze({ ...launch.uniforms, ...wordUniforms(uniforms) }),
+      };
+    },
+  };
+}
+
+/** The epilogue of a tiled product whose rows are `rowStride` apart, with its uniforms. */
+export function finishOf(code: EpilogueCode, output: Layout, rowStride: number) {
+  const { axes, uniforms } = operandsOf(code, output);
+  const down = rowMajorStrides(output.shape).findIndex((unit, axis) => unit === rowStride && output.shape[axis]! > 1);
+  code.tensors.forEach(({ strides }, k) => (uniforms[`e${k}_row`] = strides[down] ?? 0));
+  return { finish: { wgsl: code.wgsl, axes, down }, uniforms };
+}
+
+/**
+ * The statements by which a thread of the tiled product goes over the results that it has just stored, which are still in
+ * the cache. Finishing them in registers would repeat the code for each. `columnOf` gives the number of one of its columns.
+ */
 export function finishResults(
   { axes, down }: Finish,
   { rows, threadRows, threadColumns }: Tiling,
   vector: boolean,
   columnOf: (j: number) => string,
 ): string {
-  const placeOf = (k: number, j: number) => {
-    const along = axes[k]!;
-    if (along === 'same') return `address${j}`;
-    const terms = along.map(
-      (axis) => `address${j} / uniforms.unit${axis} % uniforms.length${axis} * uniforms.e${k}_stride${axis}`,
-    );
-    return terms.join(' + ') || '0u';
-  };
   /** What is the same along a row is read, and worked on, only once. */
   const own = (k: number, j: number) => (axes[k] !== 'same' && axes[k]!.every((axis) => axis === down) ? 0 : j);
   const eachOwn = (line: (k: number, j: number) => string) =>
@@ -55,7 +89,7 @@ export function finishResults(
   const eachStored = (line: (j: number) => string) => times(threadColumns / width, (i) => line(i * width));
   return `${eachStored((j) => `let address${j} = c_column(min(${columnOf(j)}, uniforms.n - ${width}u), batch);`)}
     ${times(threadColumns, (j) => (j % width ? `let address${j} = address${j & ~3} + ${j & 3}u;` : ''))}
-    ${eachOwn((k, j) => `let first${k}_${j} = uniforms.e${k}_offset + ${placeOf(k, j)};`)}
+    ${eachOwn((k, j) => `let first${k}_${j} = ${placeOf(axes, k, `address${j}`)};`)}
     for (var i = 0u; i < ${threadRows}u; i++) {
       let row = top + y * 4u + i / 4u * ${(4 * rows) / threadRows}u + i % 4u;
       if (row >= uniforms.m) { break; }

@@ -2,16 +2,9 @@ import { BufferArg, Layout, kernel, resultType, simplify, sizeOf } from '@opyard
 import type { ConfigOutput, DType, Tensor } from '@opyard/core';
 import { fitsBindings, type GpuTraits } from '@opyard/gpu';
 import { MatMul, asMatrices } from '../matmul.js';
+import type { ProductLaunch } from './epilogue.js';
 import { multiplyOnUnits } from './matrix-units.js';
-import {
-  computeIn,
-  isAllFloat32,
-  planProduct,
-  reachOf,
-  runInParts,
-  type Context,
-  type ProductLaunch,
-} from './product.js';
+import { computeIn, isAllFloat32, planProduct, reachOf, runInParts, type Context } from './product.js';
 import type { Factor, Product } from './shader.js';
 
 /** A smaller product is bound by memory and would leave most of a tile empty: the portable reduction is the faster. */
@@ -83,7 +76,7 @@ function plan(a: Layout, b: Layout, y: Layout, add: boolean, gpu: GpuTraits): { 
     vector: out.column === 1 && inVectors(out.offset, out.batch, out.row, n),
   };
   const ofC = { c_offset: out.offset, c_batch: out.batch, c_row: out.row, c_column: out.column, c_part: y.size };
-  return { parts, launch: launch({ element, a: first, b: second, c }, { ...ofA, ...ofB, ...ofC }) };
+  return { parts, launch: launch({ element, a: first, b: second, c }, { ...ofA, ...ofB, ...ofC }, !c.add) };
 }
 
 /** What a kernel works out on its first run for one set of layouts. */
@@ -94,7 +87,7 @@ interface Memo {
 }
 
 function run(context: Context, { parts, launch }: ReturnType<typeof plan>, a: Tensor, b: Tensor, y: BufferArg): void {
-  runInParts(context, parts, y, (multiplyBy) => multiplyBy(launch, a, b, true));
+  runInParts(context, parts, y, (multiplyBy) => multiplyBy(launch, { a, b }, true));
 }
 
 function multiply(context: Context, memo: Memo, given: readonly [Tensor, Tensor], y: BufferArg): void {

@@ -35,19 +35,22 @@ export function tiledSizes({ side }: MatrixUnits, m: number, n: number, k: numbe
 
 type Tile = ReturnType<typeof tiledSizes>['tile'];
 
-/** Where the second factor's elements are. */
+/** Where the second factor's elements are. A thread fetches them in eights, as often as the tile needs. */
 export interface Columns {
   readonly wgsl: string;
-  /** Statements that run once, where `first_column` is the first of the eight columns that this thread fetches. */
-  readonly setUp: string;
-  /** An expression for those eight halves at one term. */
-  readonly at: (term: string) => string;
+  /** Whether eight halves are the terms of one column. Otherwise they are eight columns at one term. */
+  readonly isAlong: boolean;
+  /** An expression for what is worth keeping about a column. */
+  readonly start: (column: string) => string;
+  /** An expression for the eight halves from one term of such a column on. */
+  readonly at: (start: string, term: string) => string;
 }
 
 const MATRIX: Columns = {
   wgsl: '',
-  setUp: '',
-  at: (term) => `b[(batch * uniforms.b_batch + ${term} * uniforms.n + first_column) / 8u]`,
+  isAlong: false,
+  start: (column) => `batch * uniforms.b_batch + ${column}`,
+  at: (start, term) => `b[(${start} + ${term} * uniforms.n) / 8u]`,
 };
 
 /** Moves a tile of `height` rows of `width` halves, eight at a time. Its rows are padded to spread them over the banks. */
@@ -56,15 +59,18 @@ function tileMoves(
   height: number,
   width: number,
   threads: number,
-  at: (first: string, row: string) => string,
+  start: (row: string, column: string) => string,
+  at: (start: string, first: string, row: string, column: string) => string,
 ) {
   const perRow = width / 8;
   const count = (height * perRow) / threads;
   const row = (i: number) => `(thread / ${perRow}u + ${(i * threads) / perRow}u)`;
+  const column = `thread % ${perRow}u * 8u`;
   return {
     declaration: `var<workgroup> ${name}_tile: array<vec4u, ${height * (perRow + 1)}>;`,
-    held: times(count, (i) => `var ${name}_held${i}: vec4u;`),
-    fetch: (first: string) => times(count, (i) => `${name}_held${i} = ${at(first, row(i))};`),
+    held: times(count, (i) => `var ${name}_held${i}: vec4u;\nlet ${name}_start${i} = ${start(row(i), column)};`),
+    fetch: (first: string) =>
+      times(count, (i) => `${name}_held${i} = ${at(`${name}_start${i}`, first, row(i), column)};`),
     stash: times(count, (i) => `${name}_tile[${row(i)} * ${perRow + 1}u + thread % ${perRow}u] = ${name}_held${i};`),
   };
 }
@@ -73,14 +79,37 @@ function tileMoves(
 export function unitsShader({ side, lanes }: MatrixUnits, { m, n, k }: Tile, b: Columns): string {
   const { down, across, columns, depth } = UNITS_TILE;
   const [rows, threads] = [m / down / side, SUBGROUPS * lanes];
-  const ofA = (first: string, row: string) =>
-    `a[(batch * uniforms.a_batch + (top + ${row}) * uniforms.k + ${first}) / 8u + thread % ${k / 8}u]`;
   const moves = [
-    tileMoves('a', m, k, threads, ofA),
-    tileMoves('b', k, n, threads, (first, row) => b.at(`(${first} + ${row})`)),
+    tileMoves(
+      'a',
+      m,
+      k,
+      threads,
+      (row, column) => `batch * uniforms.a_batch + (top + ${row}) * uniforms.k + ${column}`,
+      (start, first) => `a[(${start} + ${first}) / 8u]`,
+    ),
+    b.isAlong
+      ? tileMoves(
+          'b',
+          n,
+          k,
+          threads,
+          (row) => b.start(`left + ${row}`),
+          (start, first, _, column) => b.at(start, `(${first} + ${column})`),
+        )
+      : tileMoves(
+          'b',
+          k,
+          n,
+          threads,
+          (_, column) => b.start(`left + ${column}`),
+          (start, first, row) => b.at(start, `(${first} + ${row})`),
+        ),
   ];
-  const load = (name: string, role: string, row: string, column: string, width: number) =>
-    `subgroupMatrixLoad<subgroup_matrix_${role}<f16, ${side}, ${side}>, row_major>(&${name}_tile, ${row} * ${width / 8 + 1}u + ${column} / 8u, ${width / 8 + 1}u)`;
+  const load = (name: string, role: string, row: string, column: string, width: number, order = 'row_major') =>
+    `subgroupMatrixLoad<subgroup_matrix_${role}<f16, ${side}, ${side}>, ${order}>(&${name}_tile, ${row} * ${width / 8 + 1}u + ${column} / 8u, ${width / 8 + 1}u)`;
+  const loadB = (term: string, column: string) =>
+    b.isAlong ? load('b', 'right', column, term, k, 'col_major') : load('b', 'right', term, column, n);
   const eachSum = (line: (sum: string, i: number, j: number) => string) =>
     times(rows, (i) => times(columns, (j) => line(`sum${i}_${j}`, i, j)));
   return `${ENABLE_UNITS}
@@ -96,8 +125,6 @@ export function unitsShader({ side, lanes }: MatrixUnits, { m, n, k }: Tile, b: 
       let left = group % (uniforms.n / ${n}u) * ${n}u;
       let row = subgroup / ${across}u % ${down}u * ${rows * side}u;
       let column = subgroup % ${across}u * ${columns * side}u;
-      let first_column = left + thread % ${n / 8}u * 8u;
-      ${b.setUp}
       ${eachSum((sum) => `var ${sum} = subgroup_matrix_result<f32, ${side}, ${side}>();`)}
       ${moves.map(({ held, fetch }) => `${held}\n${fetch('0u')}`).join('\n')}
       for (var first = 0u; first < uniforms.k; first += ${k}u) {
@@ -109,7 +136,7 @@ export function unitsShader({ side, lanes }: MatrixUnits, { m, n, k }: Tile, b: 
           depth,
           (step) => `{
           ${times(rows, (i) => `let a${i} = ${load('a', 'left', `(row + ${i * side}u)`, `${step * side}u`, k)};`)}
-          ${times(columns, (j) => `let b${j} = ${load('b', 'right', `${step * side}u`, `(column + ${j * side}u)`, n)};`)}
+          ${times(columns, (j) => `let b${j} = ${loadB(`${step * side}u`, `(column + ${j * side}u)`)};`)}
           ${eachSum((sum, i, j) => `${sum} = subgroupMatrixMultiplyAccumulate(a${i}, b${j}, ${sum});`)}
         }`,
         )}
@@ -162,6 +189,7 @@ export function multiplyOnUnits(context: Context, left: Tensor, right: Tensor, y
     buffers: { a, b, c },
     types: { a: 'vec4u', b: 'vec4u' },
     readOnly: ['a', 'b'],
+    overwrites: ['c'],
     uniforms: wordUniforms({ m, n, k, a_batch, b_batch, batches: sizeOf(batch) }),
     workgroups,
   });

@@ -1,16 +1,8 @@
 // Plans and runs the tiled product, for MatMul and the convolutions.
 import { BoundedCache, BufferArg, bytesOf, extentOf } from '@opyard/core';
-import type { BufferArgs, ContextTypes, DType, KernelContext, Layout, Tensor } from '@opyard/core';
-import {
-  epilogueCode,
-  fitsBindings,
-  indented,
-  wordUniforms,
-  type EpilogueCode,
-  type GpuTraits,
-  type Launch,
-} from '@opyard/gpu';
-import { finishOf } from './epilogue.js';
+import type { BufferArgs, ContextTypes, DType, KernelContext, Tensor } from '@opyard/core';
+import { epilogueCode, fitsBindings, indented, wordUniforms, type GpuTraits } from '@opyard/gpu';
+import { finishOf, type ProductLaunch } from './epilogue.js';
 import { productShader, type Product } from './shader.js';
 import { chooseTiling, type Sizes } from './tiling.js';
 
@@ -48,9 +40,6 @@ const INTEGER_WORK = 3;
 
 const shaders = new BoundedCache<string, string>(256);
 
-/** A launch that writes `c`. With `finished`, it can be had with an epilogue, whose tensors are `e0`, `e1` and so on. */
-export type ProductLaunch = Launch & { readonly finished?: (code: EpilogueCode, output: Layout) => Launch };
-
 /** How many parts a product's sums are cut into, and its launch once it is known where their results go. */
 export function planProduct(sizes: Sizes, gpu: GpuTraits) {
   const { tiling, terms } = chooseTiling(sizes, gpu);
@@ -60,17 +49,19 @@ export function planProduct(sizes: Sizes, gpu: GpuTraits) {
   const work = (count * tiling.rows * tiling.columns * (terms + 2 * tiling.depth)) / tiling.speed;
   const counts = { ...sizes, terms, parts, tiles_down: down, tiles_across: across };
 
-  function launch(product: Product, uniforms: Readonly<Record<string, number>>): ProductLaunch {
+  /** With `isAll`, no other launch writes `c`, which then need not be cleared. */
+  function launch(product: Product, uniforms: Readonly<Record<string, number>>, isAll = true): ProductLaunch {
     const type = (name: 'a' | 'b' | 'c') => (product[name].vector ? `vec4<${product.element}>` : product.element);
     return {
       wgsl: shaders.get(JSON.stringify([product, tiling]), () => indented(productShader(product, tiling))),
       types: { a: type('a'), b: type('b'), c: type('c') },
       readOnly: ['a', 'b', ...(product.finish?.axes.map((_, k) => `e${k}`) ?? [])],
+      overwrites: isAll ? ['c'] : [],
       uniforms: wordUniforms({ ...counts, ...uniforms }),
       workgroups: { count, work: product.element === 'f32' ? work : INTEGER_WORK * work },
       finished(code, output) {
         const added = finishOf(code, output, uniforms['c_row']!);
-        return launch({ ...product, finish: added.finish }, { ...uniforms, ...added.uniforms });
+        return launch({ ...product, finish: added.finish }, { ...uniforms, ...added.uniforms }, isAll);
       },
     };
   }
@@ -81,8 +72,13 @@ export function planProduct(sizes: Sizes, gpu: GpuTraits) {
 export const isAllFloat32 = (inputs: BufferArgs, outputs: BufferArgs): boolean =>
   outputs.at(0).size > 0 && [...inputs.all, ...outputs.all].every(({ dtype }) => dtype === 'float32');
 
-/** Dispatches a launch on its factors. */
-type Multiply = (launch: ProductLaunch, a: Tensor, b: Tensor, strided?: boolean) => void;
+/** Dispatches a launch on the buffers that it reads. */
+type Multiply = (launch: ProductLaunch, factors: Readonly<Record<string, Tensor>>, strided?: boolean) => void;
+
+/** Whether a shader with `others` buffers can bind an epilogue's inputs too. */
+const canBind = (gpu: GpuTraits, inputs: readonly BufferArg[], others: number) =>
+  others + inputs.filter(({ isScalar }) => !isScalar).length <= gpu.limits.maxStorageBuffersPerShaderStage &&
+  fitsBindings(gpu, ...inputs.map(reachOf)) === true;
 
 /**
  * Runs launches that write `output`, or, with several parts, a stack of partial results that is then summed into it.
@@ -98,16 +94,16 @@ export function runInParts(
   const c = parts === 1 ? output : context.empty([parts, ...output.shape], output.dtype);
   const given = epilogue?.inputs ?? [];
   let finished = !epilogue;
-  run((launch, a, b, strided = false) => {
+  run((launch, factors, strided = false) => {
     const fits =
-      epilogue && parts === 1 && launch.finished && fitsBindings(context.gpu, ...given.map(reachOf)) === true;
+      epilogue && parts === 1 && launch.finished && canBind(context.gpu, given, Object.keys(factors).length + 1);
     const code = fits && epilogueCode(epilogue, output);
-    if (!code) return context.dispatch({ ...launch, buffers: { a, b, c }, strided });
-    // An operand is bound from the start of its storage, and `a` and `b` as the launch expects.
+    if (!code) return context.dispatch({ buffers: { c, ...factors }, strided, ...launch });
+    // An operand is bound from the start of its storage, and the factors as the launch expects.
     const whole = code.tensors.map((tensor, k) => [`e${k}`, tensor] as const);
     context.dispatch({
       ...launch.finished(code, output.layout),
-      buffers: { a, b, c, ...Object.fromEntries(whole) },
+      buffers: { c, ...factors, ...Object.fromEntries(whole) },
       strided: strided || whole.map(([name]) => name),
     });
     finished = true;
