@@ -50,7 +50,8 @@ function jobsOf(suffix, count, n, dtype, target) {
     name: `${fn.toLowerCase()}-${suffix}`,
     inputs,
     expected,
-    tolerance: dtype === 'float32' ? 1e-3 : 1e-9,
+    // A determinant gathers the rounding of every pivot.
+    tolerance: dtype !== 'float32' ? 1e-9 : fn === 'Det' ? 1e-3 + 2e-6 * n : 1e-3,
     ...(count > 1 ? { bytes: count * width * (n * n + moved), versus: `copy-${suffix}` } : { flops: flops * cubes }),
     opyard: (rt, ...tensors) => rt.call(fn, tensors),
     numpy: `np.linalg.${call}`,

@@ -246,6 +246,41 @@ test("ml-matrix's kernels are there by name, and agree, on cpu", async (t) => {
   }
 });
 
+test('among many small matrices, the singular one is named and a nearly singular one is not, on gpu', async (t) => {
+  const count = 10_001;
+  const data = Float32Array.from({ length: 9 * count }, (_, at) => Number((at % 9) % 4 === 0));
+  const inverted = () => rt.call('Inverse', [rt.tensor(data, { shape: [count, 3, 3], device: 'gpu' })])[0].read();
+  data.set([1, 1, 0, 1, 1 + 2 ** -20, 0, 0, 0, 1], 9 * (count - 3));
+  t.is((await inverted())[9 * (count - 3) + 4], 2 ** 20);
+  data.set([7, 1, 3, 5, 3, 11, 12, 4, 14], 9 * (count - 1));
+  await t.throwsAsync(inverted, refusal('gpu', /Matrix 10000 of the batch is singular/));
+});
+
+test('tall and wide matrices have the pivots and the factors that the CPU finds in float64, on gpu', async (t) => {
+  for (const [rows, columns] of [
+    [1031, 70],
+    [66, 131],
+  ]) {
+    const as = [
+      noise(rows, columns, 'float32'),
+      mapped(digits(rows, columns, 'float32'), (x, i, j) => (j < 2 ? 0 : x)),
+    ];
+    const on = (device) => run('Lu', [as], { pIndices: true }, { device, dtype: 'float32' });
+    const [[ps, ls, us], [places, lowers, uppers]] = [await on('gpu'), await on('cpu')];
+    t.deepEqual(ps[0], places[0]);
+    t.true(distance(ls[0], lowers[0]) < 1e-3 && distance(us[0], uppers[0]) < 1e-3);
+    t.true(
+      distance(
+        product(
+          ps[1].map(([[row]]) => ls[1][row]),
+          us[1],
+        ),
+        as[1],
+      ) < 1e-3,
+    );
+  }
+});
+
 test("callAnywhere gives a GPU's tensors the CPU's precision, and its errors at once, on gpu", async (t) => {
   const solve = (rows) =>
     rt.callAnywhere(

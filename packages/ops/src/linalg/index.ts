@@ -3,6 +3,7 @@ import products from '../products/index.js';
 import cpu from './cpu/index.js';
 import { decompositions } from './decompositions.js';
 import { elimination } from './elimination/kernels.js';
+import gpu from './gpu/index.js';
 import { systems } from './systems.js';
 
 export * from './functions.js';
@@ -10,6 +11,6 @@ export * from './functions.js';
 /** Linear algebra. */
 export default defineFamily('linalg', {
   portable: [systems, decompositions, elimination],
-  tuned: [cpu],
+  tuned: [cpu, gpu],
   needs: [products],
 });

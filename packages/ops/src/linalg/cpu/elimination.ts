@@ -13,7 +13,7 @@ import type { Products } from './modular.js';
 import { hasDependentRows } from './singularity.js';
 import { SYSTEMS } from './systems.js';
 
-const TUNING = { panel: 16, unrolled: 8, unrolledRows: 16, testable: Infinity };
+const TUNING = { panel: 16, unrolled: 8, unrolledRows: 16, testable: Infinity, sharesRows: false };
 
 /** Refuses a matrix, or gives a better result than the method's, or else lets that stand. */
 function review(

@@ -17,10 +17,13 @@ const MODULI = [
   { prime: 46273, root: 22896 },
 ];
 
+/** Few matrices are suspect, so among many small ones a team looks over a block of them. */
+const [MANY, BLOCK] = [2 ** 13, 64];
+
 function codeFor({ dtype }: Work): string {
   const { float, integer, fraction, bias } = bitsOf(dtype);
   const isComplex = kindOf(dtype) === 'complex';
-  return `(a, verdicts, [z]) => {
+  return `(a, verdicts, [first]) => {
     // Of x times a power of two that is the same for all entries.
     const residue = (x, prime) => {
       const bits = ${integer}(toBits(abs(${float}(x)))), exponent = max(1, int32(bits >> ${fraction}));
@@ -31,10 +34,14 @@ function codeFor({ dtype }: Work): string {
       }
       return toBits(${float}(x)) === toBits(abs(${float}(x))) ? result : prime - result;
     };
-    const n = a.shape[1], verdict = verdicts.at(z);
-    let isSingular = (verdict & ${VERDICT.failed}) !== 0;
-    if (!isSingular && verdict & ${VERDICT.suspect}) {
-      isSingular = isFinite(a.tile([z, 0, 0], [N, N])).all();
+    const n = a.shape[1], given = verdicts.tile([first], [B]);
+    const hasSuspects = ((given & ${VERDICT.suspect}) !== 0).any();
+    let results = given & ${VERDICT.failed};
+    for (let within = 0; within < B; within++) {
+      if (!hasSuspects) break;
+      const z = first + within;
+      if (z >= verdicts.size || (verdicts.at(z) & ${VERDICT.failed | VERDICT.suspect}) !== ${VERDICT.suspect}) continue;
+      let isSingular = isFinite(a.tile([z, 0, 0], [N, N])).all();
       for (let trial = 0; trial < ${MODULI.length}; trial++) {
         if (!isSingular) break;
         const prime = uint32([${MODULI.map(({ prime }) => prime).join(', ')}][trial]);
@@ -52,8 +59,9 @@ function codeFor({ dtype }: Work): string {
           rest = (rest * pivot + (prime - column).reshape([N, 1]) * row) % prime;
         }
       }
+      results = where((arange(B) === within) & isSingular, ${VERDICT.failed}, results);
     }
-    return int32(isSingular ? ${VERDICT.failed} : 0);
+    return results;
   }`;
 }
 
@@ -61,6 +69,7 @@ function codeFor({ dtype }: Work): string {
 export function testExactly(work: Work, a: Tensor, verdicts: Tensor): Tensor {
   const [count, size] = sidesOf(a);
   if (size > work.testable) return verdicts;
-  const config = { code: codeFor(work), shape: [count], tile: [1], sizes: { N: capacityFor(size) } };
+  const B = count >= MANY && size <= work.unrolled ? BLOCK : 1;
+  const config = { code: codeFor(work), shape: [count], tile: [B], sizes: { N: capacityFor(size), B } };
   return work.call(Tiles, [a, verdicts], config)[0]!;
 }

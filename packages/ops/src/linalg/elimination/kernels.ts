@@ -7,7 +7,8 @@ import { METHODS, flattened, type Method } from './methods.js';
 import { VERDICT } from './verdicts.js';
 import type { Work } from './work.js';
 
-function workIn({ call, calc, empty }: KernelContext<object>, dtype: DType): Work {
+/** How a device with teams eliminates in `dtype`. */
+export function workIn({ call, calc, empty }: KernelContext<object>, dtype: DType): Work {
   return {
     call,
     calc,
@@ -20,20 +21,21 @@ function workIn({ call, calc, empty }: KernelContext<object>, dtype: DType): Wor
     unrolled: dtype === 'float32' ? 8 : dtype === 'complex128' ? 2 : 4,
     // One team does the whole test of a matrix, and must not keep the GPU for long.
     testable: 256,
+    sharesRows: true,
   };
 }
 
-function run(
+/** Runs a method, and checks its verdicts. */
+export function runMethod(
   { compute, fault, needsRegular }: Method,
   inputs: BufferArgs,
   outputs: BufferArgs,
-  context: KernelContext<object>,
+  work: Work,
+  config: object,
 ): void {
   if (outputs.all.every(({ size }) => size === 0)) return;
-  const { dtype } = outputs.all.at(-1)!;
-  const work = workIn(context, dtype);
   const { batch, systems } = flattened(inputs);
-  const outcome = compute(work, systems, context.config as never, dtype);
+  const outcome = compute(work, systems, config as never, work.dtype);
   const verdicts = needsRegular ? testExactly(work, systems[0], outcome.verdicts) : outcome.verdicts;
 
   const isBatch = batch.length > 0;
@@ -54,7 +56,14 @@ const kernels = METHODS.map((method): Kernel =>
     // Programs count on `callAnywhere` for the CPU's double precision, and for its errors at once.
     lastResort: true,
     accepts: (_, __, offer) => needs(Tiles, offer),
-    calc: (inputs, outputs, context) => run(method, inputs, outputs, context as KernelContext<object>),
+    calc: (inputs, outputs, context) =>
+      runMethod(
+        method,
+        inputs,
+        outputs,
+        workIn(context as KernelContext<object>, outputs.all.at(-1)!.dtype),
+        context.config as object,
+      ),
   }),
 );
 

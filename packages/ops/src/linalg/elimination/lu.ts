@@ -56,6 +56,7 @@ function factorInto(work: Work, a: Tensor, isNegated: boolean, lu: Tensor): Tens
   const height = capacityFor(rows);
   const width = Math.max(1, Math.min(work.panel, PANEL_ENTRIES / height, height));
   if (a.size === 0) calc(Generate, [], [order], { shape: order.shape, code: '([z, i]) => i' });
+  else if (columns <= Math.min(width, rows) && work.factorPanel) work.factorPanel(a, isNegated, lu, order);
   else if (columns <= Math.min(width, rows)) {
     const [shapes, sizes] = [[a.shape, order.shape], { H: height, W: width }];
     const tiles = [

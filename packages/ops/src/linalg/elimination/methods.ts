@@ -172,5 +172,8 @@ const lu = method(Lu, {
   },
 });
 
+/** Those that factor by LU. */
+export const LU_METHODS: readonly Method[] = [solve, inverse, det, lu];
+
 /** The Functions that rest on elimination. */
-export const METHODS: readonly Method[] = [solve, inverse, det, solveTriangular, cholesky, lu];
+export const METHODS: readonly Method[] = [...LU_METHODS, solveTriangular, cholesky];

@@ -27,7 +27,23 @@ const SUBSTITUTION = `(t, b, known, [z, top, column]) => {
   return x.reshape([1, N, 1]);
 }`;
 
-/** The same for one size, with x in registers. */
+// A team solves some columns. Each step finishes a row, and takes it from those that are left.
+const SHARED_SUBSTITUTION = `(t, b, known, [z, top, left]) => {
+  const n = t.shape[1], i = arange(N).reshape([N, 1]);
+  let triangle = t.tile([z, 0, 0], [N, N]).T;
+  let x = b.tile([z, 0, left], [N, C]) - known.tile([z, 0, left], [N, C]);
+  for (let step = 0; step < n; step++) {
+    const k = lower ? step : n - 1 - step;
+    const row = build([C], (j) => unit ? x.at(k, j) : x.at(k, j) / triangle.at(k, k));
+    x = where(i === k, row, where((i > k) === lower, x - build([N, 1], (i) => triangle.at(k, i)) * row, x));
+  }
+  return x.reshape([1, N, C]);
+}`;
+
+/** The columns of such a team, and the most in all for which threads that work alone would leave a GPU idle. */
+const SHARED = { columns: 16, most: 2 ** 14 };
+
+/** One thread's substitution for one size, with x in registers. */
 const unrolledSubstitution = remembered((size: number, lower: boolean, unit: boolean) => {
   const rows = [...Array(size).keys()];
   const order = lower ? rows : rows.toReversed();
@@ -44,8 +60,11 @@ const MANY_COLUMNS = 128;
 
 type Operands = readonly [b: Tensor, known: Tensor, x: Tensor];
 
-function solveRolled({ calc }: Work, { matrix, lower, unit }: Triangle, [b, known, x]: Operands): void {
-  const config = { code: SUBSTITUTION, shape: x.shape, tile: [1, BLOCK, 1], sizes: { N: BLOCK } };
+function solveRolled({ calc, sharesRows }: Work, { matrix, lower, unit }: Triangle, [b, known, x]: Operands): void {
+  const [count, size, columns] = sidesOf(x);
+  const shares = sharesRows && size > BLOCK / 4 && count * Math.max(columns, SHARED.columns) <= SHARED.most;
+  const [code, C] = shares ? [SHARED_SUBSTITUTION, SHARED.columns] : [SUBSTITUTION, 1];
+  const config = { code, shape: x.shape, tile: [1, BLOCK, C], sizes: { N: BLOCK, C } };
   calc(Tiles, [matrix, b, known], [x], { ...config, constants: { lower, unit } });
 }
 

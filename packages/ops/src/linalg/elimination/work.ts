@@ -13,6 +13,10 @@ export interface Work extends Pick<KernelContext, 'call' | 'calc' | 'empty'> {
   readonly unrolledRows: number;
   /** The largest matrices that can be tested for singularity with no rounding. */
   readonly testable: number;
+  /** Whether threads share the rows of a triangle's block. Otherwise each solves a column alone. */
+  readonly sharesRows: boolean;
+  /** A device's own way to factor a panel, or its negative, in one launch. */
+  readonly factorPanel?: (a: Tensor, isNegated: boolean, lu: Tensor, order: Tensor) => void;
 }
 
 export const isSingle = (dtype: DType): boolean => realOf(dtype) === 'float32';
