@@ -26,6 +26,19 @@ const half = (type, options) => single(type, { dtype: 'float16', ...options });
 const halves = (shape, ...bits) => tensor(Uint16Array.from(bits), shape, 'float16');
 
 const CASES = {
+  'an Attention with a soft cap gives zeros for a query whose keys are all hidden': {
+    parts: single('Attention', {
+      opset: 23,
+      softcap: 2.5,
+      weights: [
+        float32([1, 1], [1, 1, 2, 1]),
+        float32([4, 8], [1, 1, 2, 1]),
+        float32([-Infinity, -Infinity, 0, 0], [2, 2]),
+      ],
+    }),
+    x: [[[[1], [1]]]],
+    y: [[[[0], [6]]]],
+  },
   'a nearest Resize by 1.1 takes element 10 for 11': {
     parts: resized(byScale(1.1), 'asymmetric', { nearest_mode: 'floor' }),
     x: upTo(11),

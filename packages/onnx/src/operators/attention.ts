@@ -1,5 +1,5 @@
 import { OpyardError, formatSpec, type Tensor } from '@opyard/core';
-import { Attention, Concat, MatMul, Rope, Softmax, Take } from '@opyard/ops';
+import { Attention, Concat, MatMul, Max, Rope, Softmax, Take } from '@opyard/ops';
 import type { Call, Operators } from '../run/operator.js';
 import { padded } from './movement.js';
 
@@ -58,7 +58,9 @@ export function stepByStep(
     cap > 0 ? call.map('(s) => s === -Infinity ? s : cap * tanh(s / cap)', [s], { cap }) : s;
   const second = capsFirst ? limit(scores) : hide(scores);
   const third = capsFirst ? hide(second) : limit(second);
-  const chances = call.one(Softmax, [third]);
+  // A query with no key gives zeros, as in Attention.
+  const tops = call.one(Max, [third], { axis: -1, keepDims: true });
+  const chances = call.map('(chance, top) => top === -Infinity ? 0 : chance', [call.one(Softmax, [third]), tops]);
   return [
     call.one(MatMul, [grouped(chances, keys), v]).reshape([batch, heads, steps, v!.shape[3]!]),
     scores,

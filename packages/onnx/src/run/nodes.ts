@@ -1,7 +1,7 @@
 // Running one node.
 import { badFile, within } from '../errors.js';
 import type { Node } from '../graph/graph.js';
-import { Call, NeedsElements, type Recordable, type Results, type Services } from './operator.js';
+import { Call, NeedsElements, type Recordable, type Results, type Services, type Unrecorded } from './operator.js';
 import { release, retained, valueOf, withElements, type Value } from './value.js';
 
 type Outputs = (Value | undefined)[];
@@ -28,22 +28,32 @@ export function trace(call: Call, operator: Recordable): Outputs | NeedsElements
   }
 }
 
-/** Runs a node at once, and reads what it needs. The caller owns the results, and keeps the inputs. */
+/** As {@link trace}, outside a recording. The caller owns the results, and keeps the inputs. */
+export const evaluateNow = (call: Call, operator: Recordable): Outputs | NeedsElements =>
+  call.rt.tidy(() => {
+    const outputs = trace(call, operator);
+    return outputs instanceof NeedsElements ? outputs : outputs.map((value) => value && retained(value));
+  });
+
+/** Runs a node, and reads what it needs. The caller owns the results, and keeps the inputs. */
 export async function evaluate({ rt, device, node, values: inputs }: Call, services?: Services): Promise<Outputs> {
   const { operator } = node;
   const values = [...inputs];
   const call = new Call(rt, device, node, values);
   for (;;) {
-    try {
-      if ('unrecorded' in operator) {
-        const results = await operator.unrecorded(call, services!);
-        release(listOf(results).filter((_, output) => !call.wants(output)));
-        return outputsOf(node, results);
-      }
-      return rt.tidy(() => outputsOf(node, operator(call)).map((value) => value && retained(value)));
-    } catch (thrown) {
-      if (!(thrown instanceof NeedsElements)) throw within(node.label, thrown);
-      values[thrown.input] = await withElements(values[thrown.input]!);
-    }
+    const outputs = 'unrecorded' in operator ? await awaited(call, operator, services!) : evaluateNow(call, operator);
+    if (!(outputs instanceof NeedsElements)) return outputs;
+    values[outputs.input] = await withElements(values[outputs.input]!);
+  }
+}
+
+async function awaited(call: Call, operator: Unrecorded, services: Services): Promise<Outputs | NeedsElements> {
+  try {
+    const results = await operator.unrecorded(call, services);
+    release(listOf(results).filter((_, output) => !call.wants(output)));
+    return outputsOf(call.node, results);
+  } catch (thrown) {
+    if (thrown instanceof NeedsElements) return thrown;
+    throw within(call.node.label, thrown);
   }
 }

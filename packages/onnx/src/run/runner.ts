@@ -1,7 +1,7 @@
 import { OpyardError, turn } from '@opyard/core';
 import { readsOf, type Graph, type Id, type Node } from '../graph/graph.js';
-import { evaluate } from './nodes.js';
-import { Call, type Services } from './operator.js';
+import { evaluate, evaluateNow } from './nodes.js';
+import { Call, NeedsElements, type Services } from './operator.js';
 import { Recordings } from './recordings.js';
 import { Stage, keyOf, type Live, type Schedule, type Setting } from './stage.js';
 import { release, retained, withElements, type Value } from './value.js';
@@ -62,20 +62,30 @@ export class Runner {
     const stage = this.#stages.get(node)!.get(keyOf(live), () => new Stage(setting, schedule, at, live));
     if (!stage) return this.#callByCall(schedule, at, schedule.nodes.length, live);
     await stage.run(setting, live);
-    const { needs, end } = stage;
-    if (needs !== undefined) {
-      if (!live.has(needs)) live.set(needs, retained(this.#find(needs, live)));
-      live.set(needs, await withElements(live.get(needs)!));
-    }
-    return end;
+    if (stage.needs !== undefined) await this.#learn(stage.needs, live);
+    return stage.end;
+  }
+
+  /** Reads a value's elements, for all the nodes that are to come. */
+  async #learn(id: Id, live: Live): Promise<void> {
+    if (!live.has(id)) live.set(id, retained(this.#find(id, live)));
+    live.set(id, await withElements(live.get(id)!));
   }
 
   async #callByCall({ nodes, lastUse }: Schedule, start: number, end: number, live: Live): Promise<number> {
     const { rt, device } = this.setting;
-    for (let at = start; at < end; at++) {
+    for (let at = start; at < end;) {
       const node = nodes[at]!;
       const inputs = node.inputs.map((id) => (id === undefined ? id : this.#find(id, live)));
-      const outputs = await evaluate(new Call(rt, device, node, inputs), this.#services(live));
+      const call = new Call(rt, device, node, inputs);
+      // A GPU submits its commands at each await, which costs more than most nodes do.
+      const outputs =
+        'unrecorded' in node.operator ? await evaluate(call, this.#services(live)) : evaluateNow(call, node.operator);
+      if (outputs instanceof NeedsElements) {
+        await this.#learn(node.inputs[outputs.input]!, live);
+        this.checkOpen();
+        continue;
+      }
       node.outputs.forEach((id, output) => id === undefined || live.set(id, outputs[output]!));
       for (const id of readsOf(node)) {
         if (lastUse.get(id) !== at) continue;
@@ -84,6 +94,7 @@ export class Runner {
       }
       if (device === 'cpu' && outputs.some((value) => value?.tensor)) await turn();
       this.checkOpen();
+      at++;
     }
     return end;
   }
