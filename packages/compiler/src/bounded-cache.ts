@@ -12,8 +12,8 @@ export class BoundedCache<Key, Value> {
     const value = this.#entries.get(key) ?? make();
     this.#entries.delete(key);
     this.#entries.set(key, value);
-    for (const [oldest, forgotten] of this.#entries) {
-      if (this.#entries.size <= this.capacity) break;
+    while (this.#entries.size > this.capacity) {
+      const [oldest, forgotten] = this.#entries.entries().next().value!;
       this.#entries.delete(oldest);
       this.evicted?.(forgotten);
     }

@@ -19,7 +19,7 @@ const PER_THREAD = { usual: 16, reusing: 32, least: 4 };
 /** Fewer threads than this leave a large GPU idle. */
 const ENOUGH_THREADS = 2 ** 16;
 /** From this many operations on, a call gains more by unrolled products than they take to compile. */
-const LONG_CALL = 2 ** 30;
+const LONG_CALL = 2 ** 32;
 /** An element of a `build` that costs this much is work enough for a thread. */
 const HEAVY = 150;
 

@@ -73,7 +73,9 @@ class Run {
   }
 
   workOf(block: Block): number {
-    return block.reduce((sum, statement) => sum + this.weigh(statement) + this.#follow(statement), 0);
+    let work = 0;
+    for (const statement of block) work += this.#follow(statement) + (this.#probing ? 0 : this.weigh(statement));
+    return work;
   }
 
   #get(term: Term): Value {
@@ -84,6 +86,11 @@ class Run {
   /** Gives the work of the blocks inside a statement. */
   #follow(statement: Statement): number {
     if (statement.op === 'loop') return this.#loop(statement);
+    // Most of a long routine is arithmetic on data.
+    if (statement.op === 'compute' && statement.opcode !== 'min' && this.#get(statement.args[0]!) === undefined) {
+      this.#values.delete(statement.to.id);
+      return 0;
+    }
     const args = operandsOf(statement).map((term) => this.#get(term));
     if (statement.op === 'if') {
       const [holds] = args;

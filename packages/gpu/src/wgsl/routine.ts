@@ -57,7 +57,8 @@ const LOOSE: Partial<Record<Opcode, (a: string, b?: string) => string>> = {
   sqrt: (a) => `sqrt(${a})`,
 };
 
-const floatOf = (term: Term) => `as_float(${termOf(term)})`;
+/** A call slows a driver's compiler, but keeps WGSL's from refusing arithmetic on a constant that overflows. */
+const floatOf = (term: Term) => `${term.kind === 'constant' ? 'as_float' : 'bitcast<f32>'}(${termOf(term)})`;
 
 function expressionOf({ opcode, args, to, loose }: Extract<Statement, { op: 'compute' }>): string {
   const plain = loose && LOOSE[opcode]?.(...(args.map(floatOf) as [string]));

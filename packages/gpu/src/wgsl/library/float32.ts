@@ -14,27 +14,27 @@ fn ordered(a: u32, b: u32) -> bool { return max(magnitude(a), magnitude(b)) <= 0
 // Hardware with a true fused multiply-add divides and takes roots to within 2 ULP only, and one step on the exact
 // residual rounds them right. Adapters without one run on processors, whose results are right as they are.
 fn refined(estimate: u32, residual: f32, slope: f32) -> u32 {
-  let probe = as_float(0x3f800800u ^ uniforms.zero);
+  let probe = bitcast<f32>(0x3f800800u ^ uniforms.zero);
   let fuses = opaque(fma(probe, probe, -1.00048828125)) != 0u;
-  let better = opaque(fma(residual, slope, as_float(estimate)));
+  let better = opaque(fma(residual, slope, bitcast<f32>(estimate)));
   return select(estimate, better, fuses & (magnitude(estimate) != 0u) & (magnitude(better) < 0x7f800000u));
 }
 
-fn float32_add(a: u32, b: u32) -> u32 { return opaque(as_float(a) + as_float(b)); }
+fn float32_add(a: u32, b: u32) -> u32 { return opaque(bitcast<f32>(a) + bitcast<f32>(b)); }
 fn float32_sub(a: u32, b: u32) -> u32 { return float32_add(a, float32_neg(b)); }
-fn float32_mul(a: u32, b: u32) -> u32 { return opaque(as_float(a) * as_float(b)); }
+fn float32_mul(a: u32, b: u32) -> u32 { return opaque(bitcast<f32>(a) * bitcast<f32>(b)); }
 fn float32_div(a: u32, b: u32) -> u32 {
   // A GPU multiplies by the reciprocal, and that of a divisor past 2^126 is flushed to zero.
   let huge = magnitude(b) > 0x7e000000u;
-  let x = as_float(select(a, opaque(as_float(a) * 0.25), huge));
-  let y = as_float(select(b, opaque(as_float(b) * 0.25), huge) ^ uniforms.zero);
+  let x = bitcast<f32>(select(a, opaque(bitcast<f32>(a) * 0.25), huge));
+  let y = bitcast<f32>(select(b, opaque(bitcast<f32>(b) * 0.25), huge) ^ uniforms.zero);
   let quotient = opaque(x / y);
-  return refined(quotient, as_float(opaque(fma(-as_float(quotient), y, x))), as_float(opaque(1.0 / y)));
+  return refined(quotient, bitcast<f32>(opaque(fma(-bitcast<f32>(quotient), y, x))), bitcast<f32>(opaque(1.0 / y)));
 }
 fn float32_sqrt(a: u32) -> u32 {
-  let root = opaque(sqrt(as_float(a)));
-  let residual = as_float(opaque(fma(-as_float(root), as_float(root), as_float(a))));
-  let found = refined(root, residual, as_float(opaque(0.5 / as_float(root))));
+  let root = opaque(sqrt(bitcast<f32>(a)));
+  let residual = bitcast<f32>(opaque(fma(-bitcast<f32>(root), bitcast<f32>(root), bitcast<f32>(a))));
+  let found = refined(root, residual, bitcast<f32>(opaque(0.5 / bitcast<f32>(root))));
   return select(select(found, 0x7fc00000u, a > 0x7f800000u), a, (magnitude(a) == 0u) | (a == 0x7f800000u));
 }
 fn float32_neg(a: u32) -> u32 { return a ^ (0x80000000u ^ uniforms.zero); }
@@ -45,20 +45,20 @@ fn float32_max(a: u32, b: u32) -> u32 {
   return select(min(a, b), high, i32(high) > -0x800000);
 }
 fn float32_min(a: u32, b: u32) -> u32 { return float32_max(a ^ 0x80000000u, b ^ 0x80000000u) ^ 0x80000000u; }
-fn float32_floor(a: u32) -> u32 { return select(signed_like(floor(as_float(a)), a), 0xbf800000u, a - 0x80000001u < 0x7fffffu); }
-fn float32_ceil(a: u32) -> u32 { return select(signed_like(ceil(as_float(a)), a), 0x3f800000u, a - 1u < 0x7fffffu); }
-fn float32_trunc(a: u32) -> u32 { return signed_like(trunc(as_float(a)), a); }
-fn float32_nearest(a: u32) -> u32 { return signed_like(round(as_float(a)), a); }
+fn float32_floor(a: u32) -> u32 { return select(signed_like(floor(bitcast<f32>(a)), a), 0xbf800000u, a - 0x80000001u < 0x7fffffu); }
+fn float32_ceil(a: u32) -> u32 { return select(signed_like(ceil(bitcast<f32>(a)), a), 0x3f800000u, a - 1u < 0x7fffffu); }
+fn float32_trunc(a: u32) -> u32 { return signed_like(trunc(bitcast<f32>(a)), a); }
+fn float32_nearest(a: u32) -> u32 { return signed_like(round(bitcast<f32>(a)), a); }
 fn float32_eq(a: u32, b: u32) -> bool { return ((a == b) & (magnitude(a) <= 0x7f800000u)) | (magnitude(a | b) == 0u); }
 fn float32_lt(a: u32, b: u32) -> bool { return (rank(a) < rank(b)) & ordered(a, b); }
 fn float32_le(a: u32, b: u32) -> bool { return (rank(a) <= rank(b)) & ordered(a, b); }
 
 fn float32_to_int32(a: u32) -> u32 {
   let limit = select(0x7fffffffu + (a >> 31u), 0u, magnitude(a) > 0x7f800000u);
-  return select(limit, u32(i32(as_float(a))), magnitude(a) < 0x4f000000u);
+  return select(limit, u32(i32(bitcast<f32>(a))), magnitude(a) < 0x4f000000u);
 }
 fn float32_to_uint32(a: u32) -> u32 {
-  return select(select(0u, 0xffffffffu, a <= 0x7f800000u), u32(as_float(a)), a < 0x4f800000u);
+  return select(select(0u, 0xffffffffu, a <= 0x7f800000u), u32(bitcast<f32>(a)), a < 0x4f800000u);
 }
 fn int32_to_float32(a: u32) -> u32 { return opaque(f32(i32(a))); }
 fn uint32_to_float32(a: u32) -> u32 {
