@@ -31,9 +31,9 @@ const CASES = {
       opset: 23,
       softcap: 2.5,
       weights: [
-        float32([1, 1], [1, 1, 2, 1]),
-        float32([4, 8], [1, 1, 2, 1]),
-        float32([-Infinity, -Infinity, 0, 0], [2, 2]),
+        tensor(Float32Array.of(1, 1), [1, 1, 2, 1]),
+        tensor(Float32Array.of(4, 8), [1, 1, 2, 1]),
+        tensor(Float32Array.of(-Infinity, -Infinity, 0, 0), [2, 2]),
       ],
     }),
     x: [[[[1], [1]]]],
