@@ -178,7 +178,9 @@ for (const device of DEVICES) {
     const [a, bs] = [noise(n, n, 'float32'), both(() => noise(n, 3, 'float32'))];
     const [[x]] = await run('Solve', [[a, a], bs], {}, float32);
     t.true(distance(product(a, x), bs[0]) < n * 2 ** -20 * greatest(x));
-    const repeated = run('Solve', [[a, a.with(200, a[17])], bs], {}, float32);
+    // Small rows are the last pivots, so no later step magnifies the rounding that is left of their difference.
+    const row = a[17].map((x) => times(x, [2 ** -8, 0]));
+    const repeated = run('Solve', [[a, a.with(17, row).with(200, row)], bs], {}, float32);
     await t.throwsAsync(repeated, refusal(device, /Matrix 1 of the batch is singular/));
   });
 
