@@ -7,7 +7,7 @@ import {
   UNITS_SPEED,
   roundedUp,
   tiledSizes,
-  unitsOf,
+  unitsForProducts,
   unitsShader,
   type Columns,
 } from '../../products/gpu/matrix-units.js';
@@ -115,8 +115,8 @@ export const convOnUnits = kernel(Conv, 'gpu', {
   priority: 2,
   handles: { wholeOutput: true },
   accepts([x, w], config, { gpu, outputs: [y] }) {
-    const units = unitsOf(gpu);
-    if (!units) return 'it needs gpu.subgroupMatrices, and an adapter with matrix units';
+    const units = unitsForProducts(gpu);
+    if (!units) return 'it needs gpu.subgroupMatrices, and an adapter whose matrix units suit its tiles';
     if ([x, w, y!].some(({ dtype }) => dtype !== 'float16') || x.shape.length !== 4)
       return 'it is for float16, with two spatial axes';
     const filters = w.shape[0]!;
@@ -126,7 +126,7 @@ export const convOnUnits = kernel(Conv, 'gpu', {
     return fitsBindings(gpu, (2 * x.size * depth) / g.groupChannels, 2 * g.groups * m * k, 4 * g.groups * m * n);
   },
   plan([x, w], _, { config, gpu }) {
-    const units = unitsOf(gpu)!;
+    const units = unitsForProducts(gpu)!;
     const sizes = sizesOf(x, w, config, units);
     const { g, depth, terms, tile, m, n, k } = sizes;
     const [results, stretches] = [g.groups * m * n, Math.ceil(n / STRETCH)];

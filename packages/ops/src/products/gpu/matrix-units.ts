@@ -33,6 +33,14 @@ export function tiledSizes({ side }: MatrixUnits, m: number, n: number, k: numbe
   return { tile, m: roundedUp(m, tile.m), n: roundedUp(n, tile.n), k: roundedUp(k, tile.k) };
 }
 
+/** The matrix units, if a workgroup's threads can each move a whole number of eights of the least tile of a product. */
+export function unitsForProducts(gpu: GpuTraits): MatrixUnits | undefined {
+  const units = unitsOf(gpu);
+  if (!units) return undefined;
+  const { m, k } = tiledSizes(units, 1, 1, 1).tile;
+  return (m * k) % (8 * SUBGROUPS * units.lanes) === 0 ? units : undefined;
+}
+
 type Tile = ReturnType<typeof tiledSizes>['tile'];
 
 /** Where the second factor's elements are. A thread fetches them in eights, as often as the tile needs. */
@@ -175,7 +183,7 @@ export function padded(
  */
 export function multiplyOnUnits(context: Context, left: Tensor, right: Tensor, y: BufferArg): boolean {
   const { gpu, empty, dispatch, calc } = context;
-  const units = unitsOf(gpu);
+  const units = unitsForProducts(gpu);
   if (!units) return false;
   const { tile, m, n, k } = tiledSizes(units, y.shape.at(-2)!, y.shape.at(-1)!, left.shape.at(-1)!);
   const batch = y.shape.slice(0, -2);
