@@ -256,7 +256,8 @@ test("an array is not replaced where its group's readers would then lose it", as
 test('large chunks are encoded from shared memory and decoded into it, and a cut one is BAD_FILE', async (t) => {
   // The second chunk is all zeros, and the third is cut by the edge.
   const [length, chunk] = [5 * 2 ** 16, 2 ** 17];
-  const [source, target] = [0, 1].map(() => new Uint8Array(new SharedArrayBuffer(length + 8), 8));
+  const { buffer } = new WebAssembly.Memory({ initial: 2 ** 16, maximum: 2 ** 16, shared: true });
+  const [source, target] = [2 ** 31 + 8, 2 ** 32 - length].map((start) => new Uint8Array(buffer, start, length));
   const values = new Uint8Array(length).map((_, i) => (i >> 17 === 1 ? 0 : (i * i) % 251));
   source.set(values);
   for (const compression of ['zstd', 'blosc', 'gzip']) {

@@ -42,7 +42,8 @@ const PROGRAM = `
   const libraries = Object.fromEntries(Object.entries(workerData).map(([name, url]) => [name, () => import(url)]));
   const nowhere = new MessageChannel().port1;
   nowhere.close();
-  parentPort.on('message', async (job) => {
+  parentPort.on('message', async (sent) => {
+    const job = { ...sent, bytes: new Uint8Array(...sent.bytes), into: sent.into && new Uint8Array(...sent.into) };
     const result = await (job.name === 'zstd' ? ${String(applyZstd)} : ${String(applyZarrita)})(job, libraries);
     const bytes = result.length < ${LEAST_FOR_A_THREAD} ? new Uint8Array(result) : result;
     const placed = bytes.length === job.into?.length;
@@ -79,6 +80,9 @@ function putBack(thread: Worker): void {
   idle.push({ thread, timer: setTimeout(end, IDLE_MILLISECONDS).unref() });
 }
 
+/** A view of a memory of a full 4 GiB cannot be sent as it is. */
+const partsOf = ({ buffer, byteOffset, length }: Uint8Array) => [buffer, byteOffset, length];
+
 /** A thread whose codec throws ends, so one with a damaged heap is never used again. */
 function onThread(job: CodecJob): Promise<Uint8Array> {
   const [thread, into] = [takeThread(), job.into && isShared(job.into) ? job.into : undefined];
@@ -88,7 +92,8 @@ function onThread(job: CodecJob): Promise<Uint8Array> {
       resolve(bytes ?? into!);
     });
     thread.ref();
-    thread.postMessage({ ...job, into }, isShared(job.bytes) ? [] : [job.bytes.buffer as ArrayBuffer]);
+    const sent = { ...job, bytes: partsOf(job.bytes), into: into && partsOf(into) };
+    thread.postMessage(sent, isShared(job.bytes) ? [] : [job.bytes.buffer as ArrayBuffer]);
   });
 }
 
