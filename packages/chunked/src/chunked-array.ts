@@ -1,4 +1,4 @@
-import { formatSpec, sizeOf } from '@opyard/core';
+import { OpyardError, formatSpec, sizeOf } from '@opyard/core';
 import type { AnyFunction, DType, Nested, Scalar, Shape, Tensor, TensorSpec, TypedArray } from '@opyard/core';
 import type { ZarrArray } from '@opyard/io';
 import { selectionOf, type Selection, type Slice } from './splits/slice.js';
@@ -32,16 +32,33 @@ interface Computer {
   load(array: ChunkedArray, device: string | undefined): Promise<Tensor>;
 }
 
+/** The planner follows a chain by recursion. */
+const LONGEST_CHAIN = 1000;
+
+/** The most calls and slices that follow one another on the way to an array. */
+function chainOf(origin: Origin): number {
+  const sources = origin.kind === 'call' ? origin.call.inputs : origin.kind === 'slice' ? [origin.of] : [];
+  const chain = Math.max(0, ...sources.map((each) => 1 + (each instanceof ChunkedArray ? each.chain : 0)));
+  if (chain <= LONGEST_CHAIN) return chain;
+  throw new OpyardError(
+    'LIMIT',
+    `A chain has at most ${LONGEST_CHAIN} calls. Save a result on the way, and go on from that.`,
+  );
+}
+
 /** An array of any size: one in Zarr, or the result of calls that are made when it is saved or read. */
 export class ChunkedArray implements TensorSpec {
   readonly shape: Shape;
   readonly dtype: DType;
   /** @internal */
   readonly origin: Origin;
+  /** @internal */
+  readonly chain: number;
   readonly #computer: Computer;
 
   /** @internal */
   constructor({ shape, dtype }: TensorSpec, origin: Origin, computer: Computer) {
+    this.chain = chainOf(origin);
     this.shape = Object.freeze([...shape]);
     this.dtype = dtype;
     this.origin = origin;

@@ -282,3 +282,10 @@ test.serial('an optional input may be left out before one that is given', async 
   });
   t.deepEqual([...(await y.read())], [3, 5]);
 });
+
+test.serial('a chain of 1,000 calls is computed, and a longer one is refused', async (t) => {
+  let y = rt.tensor([1, 2]);
+  for (let i = 0; i < 1000; i++) [y] = big.call('Add', [y, 1]);
+  t.deepEqual([...(await y.read())], [1001, 1002]);
+  t.throws(() => big.call('Add', [y, 1]), { code: 'LIMIT', message: /at most 1000 calls/ });
+});
