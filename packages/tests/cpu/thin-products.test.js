@@ -87,6 +87,15 @@ test.serial('rows of any magnitude keep their sums with float16 weights on cpu',
   for (const weights of [w, w.T.copy().T]) t.deepEqual([...(await thin(t, 'MatMul', [x, weights]).read())], expected);
 });
 
+test.serial('an infinity in a row and another among float16 weights sum to one, on cpu', async (t) => {
+  const x = rt.tensor(new Float32Array(128).fill(1).with(50, Infinity));
+  const w = rt.tensor(new Float32Array(128 * 72).fill(1).with(2 * 72, Infinity), {
+    shape: [128, 72],
+    dtype: 'float16',
+  });
+  for (const weights of [w, w.T.copy().T]) await holds(t, thin(t, 'MatMul', [x, weights]), Array(72).fill(Infinity));
+});
+
 test.serial('float16 by float16 is summed in float32, and can be added to a view, on cpu', async (t) => {
   const [x, w] = [
     [2, 4096],

@@ -38,7 +38,10 @@ function emitShrinking(fn: FunctionBuilder): void {
     const power = fn.let(splat(fn, 2 ** -126));
     eachVector(fn, row, (values, left) => {
       const isInside = op('i32x4.lt_s', laneNumbers(fn), op('i32x4.splat', left));
-      fn.set(power, op('i32x4.max_s', power, op('v128.and', op('v128.and', values, words(fn, 0x7f800000)), isInside)));
+      const exponents = fn.let(op('v128.and', values, words(fn, 0x7f800000)));
+      // An infinity would scale the rest to zeros, which make NaN of an infinite weight.
+      const counts = op('v128.and', isInside, op('i32x4.lt_s', exponents, words(fn, 0x7f800000)));
+      fn.set(power, op('i32x4.max_s', power, op('v128.and', exponents, counts)));
     });
     for (const lanes of [
       [2, 3, 0, 1],
