@@ -25,7 +25,3 @@ export const typesOf = (bytes: number) => ({ updates: 'u32', y: bytes < 4 ? 'ato
 /** Whether one binding reaches all of a layout from the start of its storage. */
 export const isBindable = ({ offset, shape, strides, dtype }: Layout, gpu: GpuTraits): boolean =>
   fitsBindings(gpu, (extentOf(offset, shape, strides)[1] + 1) * bytesOf(dtype)) === true;
-
-/** A layout as uniforms: its offset, and then its strides. A negative one wraps, and so does the sum that it is in. */
-export const wordsOf = (name: string, { offset, strides }: Layout): Record<string, number> =>
-  Object.fromEntries([offset, ...strides].map((word, i) => [name + i, word]));

@@ -2,9 +2,10 @@
 import { bytesOf, kernel, type BufferArg, type DType } from '@opyard/core';
 import { indented, perThread, threadLaunch, times, type Launch } from '@opyard/gpu';
 import { IN_PLACE } from '../../function-group.js';
+import { wordsOf } from '../../layout-words.js';
 import { Paste, pasteAnew } from '../../movement/crop.js';
 import { OUTSIDE } from '../../movement/moving-corner.js';
-import { isBindable, moveOf, typesOf, wordsIn, wordsOf } from './moves.js';
+import { isBindable, moveOf, typesOf, wordsIn } from './moves.js';
 import { indexAt } from './positions.js';
 
 /** For each axis: a division, a load and some tests. */

@@ -10,10 +10,11 @@ import {
 import { fitsBindings, perThread, threadLaunch, type Launch } from '@opyard/gpu';
 import { Copy } from '../../elementwise/functions.js';
 import { IN_PLACE } from '../../function-group.js';
+import { wordsOf } from '../../layout-words.js';
 import { Generate } from '../../primitives/functions.js';
 import { scatterSorted, type Sorted } from '../scatter-sorted.js';
 import { Scatter } from '../scatter.js';
-import { isBindable, moveOf, typesOf, wordsIn, wordsOf } from './moves.js';
+import { isBindable, moveOf, typesOf, wordsIn } from './moves.js';
 import { positionsOf } from './positions.js';
 
 /** Two divisions, three loads and a store. */

@@ -2,6 +2,7 @@
 // writes one column, where the panel in tiles must write them all.
 import { BoundedCache, type ContextTypes, type KernelContext, type Tensor } from '@opyard/core';
 import { indented, times, wordUniforms, type Launch } from '@opyard/gpu';
+import { wordsOf } from '../../layout-words.js';
 import { sidesOf } from '../elimination/work.js';
 
 /** The most columns. Their triangle of u fits the least workgroup memory that WebGPU promises. */
@@ -134,9 +135,6 @@ const shaderOf = (threads: number) => /* wgsl */ `
 const shaders = new BoundedCache<number, string>(4);
 const launches = new BoundedCache<string, Launch>(1024);
 
-const wordsOf = (name: string, { offset, strides }: Tensor) =>
-  Object.fromEntries([offset, ...strides].map((word, i) => [name + i, word]));
-
 /** The `factorPanel` of an elimination in float32. */
 export function factorPanel(
   { gpu: { limits }, empty, dispatch }: Pick<KernelContext, 'empty'> & ContextTypes['gpu'],
@@ -156,8 +154,8 @@ export function factorPanel(
       width,
       negates: Number(isNegated),
       zero: 0,
-      ...wordsOf('a', a),
-      ...wordsOf('lu', lu),
+      ...wordsOf('a', a.layout),
+      ...wordsOf('lu', lu.layout),
     }),
     types: { columns: 'vec4f' },
     readOnly: ['a'],
