@@ -56,7 +56,7 @@ function operators(runs) {
 }
 
 function models(runs) {
-  const rows = rowsOf(runs, 'h100', 'models');
+  const rows = rowsOf(runs, 'h200', 'models');
   const ratios = byJob(rows, (row) => row.job in MODELS && speedupOf(row, 'reference'));
   const timeOf = (job, contender) => figure(rows.find((row) => row.job === job).results[contender].ms);
   const columns = Object.keys(MODELS).map((job) => [
@@ -65,7 +65,7 @@ function models(runs) {
     timeOf(job, 'torch'),
   ]);
   const titles = ['opyard, ms', 'PyTorch, ms', 'Its CUDA graph, ms'];
-  const cells = ratioTable('Float32 on the H100', MODELS, [["Speed over the graph's", ratios]], Math.min);
+  const cells = ratioTable('Float32 on an NVIDIA H200', MODELS, [["Speed over the graph's", ratios]], Math.min);
   return markdownTable(cells.map((row, i) => row.toSpliced(1, 0, ...[titles, ...columns][i])));
 }
 
@@ -80,7 +80,7 @@ function peers(runs) {
   const losses = all.filter((each) => each.ratio < 1).length;
   return [
     markdownTable(ratioTable("Speed over the best peer's", BUILT_INS, columns, Math.min)),
-    `Over all suites and machines, opyard is slower in ${losses} of the ${all.length} timings that had a peer. The weakest is ${times(ratio)}:\n\`${job}\` of the suite \`${suite}\`, on ${hardware}.`,
+    `Over all suites and machines, opyard is slower in ${losses} of the ${all.length} warm timings that had a peer. The weakest is ${times(ratio)}:\n\`${job}\` of the suite \`${suite}\`, on ${hardware}.`,
   ].join('\n\n');
 }
 

@@ -57,6 +57,6 @@ export function lossesOf(sections) {
     const missed = list((row, own) => row.results.opyard?.error || verdictOf(row, own).met === false);
     return `| ${hardware} | ${contested} of ${all.length} | ${contested > 0 ? slower : 'not measured'} | ${missed} |`;
   });
-  const head = '| Hardware | Jobs timed beside a peer | Of those, slower than it | Targets missed |';
+  const head = '| Hardware | Warm jobs timed beside a peer | Of those, slower than it | Targets missed |';
   return [head, '| --- | ---: | --- | --- |', ...rows].join('\n');
 }
