@@ -1,6 +1,12 @@
 // A few rows times one large matrix, as in a model that generates text. Each device has a kernel that reads the matrix once.
-import { sizeOf, type BufferArg, type ConfigOutput, type Tensor } from '@opyard/core';
+import { isHalf, sizeOf, type BufferArg, type ConfigOutput, type Tensor } from '@opyard/core';
 import type { MatMul } from './matmul.js';
+
+/** The dtypes of weights, scales and zeros that a thin product reads as they are. */
+export type Stored = 'float32' | 'float16' | 'bfloat16';
+
+/** Whether a dtype is one of those. */
+export const isStored = (dtype: string): dtype is Stored => dtype === 'float32' || isHalf(dtype);
 
 /** With more rows, the general product is the faster. */
 export const MAX_ROWS = 8;

@@ -1,6 +1,7 @@
 // What the shaders share that write `updates` into `y`, in place.
-import { bytesOf, extentOf, type Layout } from '@opyard/core';
+import type { Layout } from '@opyard/core';
 import { fitsBindings, type GpuTraits } from '@opyard/gpu';
+import { bytesReached } from '../../layout-words.js';
 
 /** The threads that move one element: one for each word. */
 export const wordsIn = (bytes: number): number => Math.ceil(bytes / 4);
@@ -23,5 +24,4 @@ export function moveOf(bytes: number): string {
 export const typesOf = (bytes: number) => ({ updates: 'u32', y: bytes < 4 ? 'atomic<u32>' : 'u32' });
 
 /** Whether one binding reaches all of a layout from the start of its storage. */
-export const isBindable = ({ offset, shape, strides, dtype }: Layout, gpu: GpuTraits): boolean =>
-  fitsBindings(gpu, (extentOf(offset, shape, strides)[1] + 1) * bytesOf(dtype)) === true;
+export const isBindable = (layout: Layout, gpu: GpuTraits): boolean => fitsBindings(gpu, bytesReached(layout)) === true;

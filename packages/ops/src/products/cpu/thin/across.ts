@@ -17,8 +17,9 @@ import {
 } from '@opyard/cpu';
 import type { Arg, FunctionBuilder } from '@opyard/cpu';
 import { Sum } from '../../../reduction/functions.js';
+import type { Stored } from '../../thin.js';
 import type { Floats, Multiply } from './product.js';
-import { VECTOR, eachStep, upTo, type Stored } from './weights.js';
+import { VECTOR, eachStep, upTo } from './weights.js';
 
 /** How many lines are added at a time, and how many columns of them. */
 const [LINES, COLUMNS] = [4, 8];

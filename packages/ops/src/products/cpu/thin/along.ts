@@ -2,9 +2,10 @@
 import { bytesOf, type Device } from '@opyard/core';
 import { LANES, add, addressOf, laneNumbers, load, min, mul, multiplyAdd, op, prepare, sub } from '@opyard/cpu';
 import type { FunctionBuilder } from '@opyard/cpu';
+import type { Stored } from '../../thin.js';
 import { eachTask, linesFor, newSums, passesOf, update } from './dots.js';
 import type { Floats, Multiply } from './product.js';
-import { VECTOR, eachStep, upTo, type Stored } from './weights.js';
+import { VECTOR, eachStep, upTo } from './weights.js';
 
 /** Weights are summed in blocks of this many, which keeps the sums accurate. */
 const BLOCK = 512;

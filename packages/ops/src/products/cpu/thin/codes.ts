@@ -3,9 +3,10 @@
 import { bytesOf, type Device } from '@opyard/core';
 import { LANES, add, addressOf, inLocals, load, mul, multiplyAdd, op, prepare, splat, transposed } from '@opyard/cpu';
 import type { Expr, FunctionBuilder } from '@opyard/cpu';
+import type { Stored } from '../../thin.js';
 import { eachTask, linesFor, newSums, passesOf, update } from './dots.js';
 import type { Multiply } from './product.js';
-import { HALF_GAIN, VECTOR, fromHalves, upTo, words, type Stored } from './weights.js';
+import { HALF_GAIN, VECTOR, fromHalves, upTo, words } from './weights.js';
 
 /** The most blocks in a line: the scales and zeros of a task's lines must fit its scratch. */
 export const MAX_BLOCKS = 2 ** 14;

@@ -1,13 +1,13 @@
 // The kernels of MatMul and QuantizedMatMul for thin products.
 import { kernel, sizeOf, type Kernel } from '@opyard/core';
 import { MatMul, QuantizedMatMul } from '../../functions.js';
-import { MAX_ROWS, NOT_THIN, thinFormOf, turned } from '../../thin.js';
+import { MAX_ROWS, NOT_THIN, thinFormOf, turned, isStored, type Stored } from '../../thin.js';
 import { planAcross } from './across.js';
 import { planAlong } from './along.js';
 import { MAX_BLOCKS, planCodes } from './codes.js';
-import { isStored, multiplyViews } from './product.js';
+import { multiplyViews } from './product.js';
 import { withGain } from './gain.js';
-import { VECTOR, type Stored } from './weights.js';
+import { VECTOR } from './weights.js';
 
 const floats = kernel(MatMul, 'cpu', {
   name: 'wasm-thin',

@@ -1,7 +1,7 @@
 // A thin product has a few rows of x and many weights. Memory limits it, so the weights are read once, where they lie.
-import { isHalf, type KernelContext, type Tensor } from '@opyard/core';
+import type { KernelContext, Tensor } from '@opyard/core';
 import { copyInto } from '../../../movement/parts.js';
-import type { Stored } from './weights.js';
+import type { Stored } from '../../thin.js';
 
 type Context = Pick<KernelContext, 'calc' | 'empty'>;
 
@@ -17,9 +17,6 @@ export interface Floats {
   /** From one dense line of the weights to the next, in elements. */
   readonly stride: number;
 }
-
-/** Whether the kernels read a dtype. */
-export const isStored = (dtype: string): dtype is Stored => dtype === 'float32' || isHalf(dtype);
 
 const isPlain = (x: Tensor) => x.dtype === 'float32' && x.layout.contiguous;
 

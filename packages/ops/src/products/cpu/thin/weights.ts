@@ -1,9 +1,7 @@
 // Reads lines of float32, float16 or bfloat16 weights as vectors of float32.
 import { add, inLocals, less, load, op, shuffle, sub, v128 } from '@opyard/cpu';
 import type { Arg, Expr, FunctionBuilder, Local } from '@opyard/cpu';
-
-/** The dtypes of weights. */
-export type Stored = 'float32' | 'float16' | 'bfloat16';
+import type { Stored } from '../../thin.js';
 
 /** The bytes of a vector. */
 export const VECTOR = 16;

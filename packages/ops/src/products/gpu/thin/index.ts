@@ -1,12 +1,13 @@
 // The kernels of MatMul and QuantizedMatMul for thin products.
-import { BufferArg, bytesOf, extentOf, kernel, sizeOf, type Kernel, type Tensor } from '@opyard/core';
+import { BufferArg, kernel, sizeOf, type Kernel, type Tensor } from '@opyard/core';
 import { fitsBindings, type GpuTraits } from '@opyard/gpu';
+import { bytesReached } from '../../../layout-words.js';
 import { MatMul, QuantizedMatMul } from '../../functions.js';
-import { MAX_ROWS, NOT_THIN, thinFormOf, turned } from '../../thin.js';
+import { MAX_ROWS, NOT_THIN, thinFormOf, turned, isStored, type Stored } from '../../thin.js';
 import type { ProductLaunch } from '../epilogue.js';
 import { isAllFloat32, reachOf, runInParts, type Context } from '../product.js';
 import { planThin, type ThinSizes } from './plan.js';
-import { FLOAT_FORMATS, codesFormat, isStored, type Stored } from './weights.js';
+import { FLOAT_FORMATS, codesFormat } from './weights.js';
 
 /** Fewer terms would leave most threads idle. More would leave each too long a sum to be accurate. */
 const TERMS = { least: 128, most: 2 ** 17 };
@@ -20,10 +21,7 @@ const isReady = ({ dtype, layout }: BufferArg) => dtype === 'float32' && layout.
 function suits({ m, n, k }: ThinSizes, x: BufferArg, weights: readonly BufferArg[], gpu: GpuTraits): true | string {
   if (k < TERMS.least || k > TERMS.most) return `it is for sums of ${TERMS.least} to ${TERMS.most} terms`;
   if (x.dtype !== 'float32' && m * n * k < LEAST_FOR_HALVES) return 'the product is too small to convert its rows for';
-  const ends = weights.map(
-    ({ layout: { offset, shape, strides, dtype } }) => (extentOf(offset, shape, strides)[1] + 1) * bytesOf(dtype),
-  );
-  return fitsBindings(gpu, reachOf(x), 4 * m * n, ...ends);
+  return fitsBindings(gpu, reachOf(x), 4 * m * n, ...weights.map(({ layout }) => bytesReached(layout)));
 }
 
 /** How the rows and the results are reached: in place, or else through float32 temporaries. */

@@ -1,7 +1,8 @@
 // A few rows `a` times weights `b`. A thread keeps the sums of some columns for all rows, over every so manyth step of
 // the terms. Then the threads that share those columns add up their sums in workgroup memory.
 import { listed, times } from '@opyard/gpu';
-import { CONVERSIONS, numberIn, type Format, type Stored } from './weights.js';
+import type { Stored } from '../../thin.js';
+import { CONVERSIONS, numberIn, type Format } from './weights.js';
 
 /** The buffers of a product of codes, beside `a` and `b`. */
 export const TABLES = ['scales', 'zeros'];

@@ -1,11 +1,6 @@
 // How weights are stored, and the WGSL that makes float32 of them.
-import type { DType } from '@opyard/core';
 import { listed } from '@opyard/gpu';
-
-/** The dtypes of weights, scales and zeros that a thin product reads as they are. */
-export type Stored = 'float32' | 'float16' | 'bfloat16';
-
-export const isStored = (dtype: DType): dtype is Stored => ['float32', 'float16', 'bfloat16'].includes(dtype);
+import type { Stored } from '../../thin.js';
 
 /** Weights of one kind. A thread loads an `element` at a time, which holds `count` of them. */
 export interface Format {
