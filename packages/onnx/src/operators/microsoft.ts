@@ -40,7 +40,7 @@ const matMulNBits: TwoSteps = {
     if (call.has(4)) throw unsupported("The input 'g_idx'");
     const [{ n, k, bits, block, blocks }, given] = [blocksOf(call), call.tensor(0)];
     const padOf = (axis: number) => [0, axis === given.shape.length - 1 ? blocks * block - k : 0] as const;
-    const x = k % block === 0 ? given : padded(call, given, [...given.shape.keys()].map(padOf));
+    const x = padded(call, given, [...given.shape.keys()].map(padOf));
     const [codes, scales] = [
       call.tensor(1).reshape([n, (blocks * block * bits) / 8]),
       call.tensor(2).reshape([n, blocks]),

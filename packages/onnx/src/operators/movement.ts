@@ -8,18 +8,13 @@ import { moveAxis } from './axes.js';
 type Pads = readonly (readonly [before: number, after: number])[];
 
 /** `x` with a border of one value, or of its own elements in one of Pad's modes. A negative pad cuts. */
-export function padded(
-  call: Call,
-  x: Tensor,
-  pads: Pads,
-  border: Tensor | string = call.from([0], x.dtype, []),
-): Tensor {
+export function padded(call: Call, x: Tensor, pads: Pads, border?: Tensor | string): Tensor {
   const kept = x.slice(...pads.map(([before, after]) => [Math.max(0, -before), after < 0 ? after : null] as const));
   const added = pads.map((sides) => sides.map((side) => Math.max(0, side)));
   if (added.flat().every((side) => side === 0)) return kept;
   if (typeof border === 'string') return call.one(Pad, [kept], { pads: added, mode: border });
   const shape = x.shape.map((length, axis) => length + pads[axis]![0] + pads[axis]![1]);
-  const ground = border.reshape([]).broadcastTo(shape);
+  const ground = (border ?? call.from([0], x.dtype, [])).reshape([]).broadcastTo(shape);
   return kept.size === 0 ? ground : call.one(Paste, [ground, kept], { corner: added.map(([before]) => before) });
 }
 

@@ -1,9 +1,7 @@
 // Kernels round half precision after each operation. So a sum or a square on the way to a result could overflow, or lose it.
-import type { DType, Tensor } from '@opyard/core';
+import { isHalf, type Tensor } from '@opyard/core';
 import { Call } from '../run/operator.js';
 import { valueOf } from '../run/value.js';
-
-const isHalf = (dtype: DType) => dtype === 'float16' || dtype === 'bfloat16';
 
 /** An operator that works on half precision in float32, and rounds only its results. Those have its first input's dtype. */
 export const inFloat32 = (operator: (call: Call) => Tensor | Tensor[]) => (call: Call) => {
