@@ -23,9 +23,9 @@ function convolved(x, w, [top, left], at) {
   return sum;
 }
 
-/** The places to compare: the first 2,000, and about as many more, spread over the rest. */
+/** The places to compare: all of a small result. Of a large one, the first 2,000 and about as many spread over the rest. */
 function placesIn({ length }) {
-  const step = Math.ceil(length / 4000) * 2 - 1;
+  const step = length < 10_000 ? 1 : Math.ceil(length / 4000) * 2 - 1;
   return [...Array(length).keys()].filter((at) => at < 2000 || at % step === 0);
 }
 
@@ -60,8 +60,8 @@ for (const device of DEVICES) {
     for (const each of CASES[device]) {
       const check = async (value, tolerance) =>
         agree(t, ...(await compared(t, ...operandsOf(each, value), each[2])), `[${each[0]}]`, tolerance);
-      await check(() => random.int(-50, 50), 0);
-      await check(() => random() * 2 - 1, 5e-6 * Math.sqrt(each[0][1]));
+      await check(() => random.int(-99, 99), 0);
+      await check(() => random() * 2 - 1, device === 'cpu' ? 2e-5 : 5e-6 * Math.sqrt(each[0][1]));
     }
   });
 
