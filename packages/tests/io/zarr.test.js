@@ -340,7 +340,10 @@ test('a conversion that fails keeps the old output, and one to Zarr resumes', as
   const stop = () => {
     throw new Error('stopped');
   };
-  await t.throwsAsync(convert(source, target, { ...options, onProgress: stop }), { message: /stopped/ });
+  await t.throwsAsync(convert(source, target, { ...options, onProgress: stop }), {
+    code: 'BAD_ARGUMENT',
+    message: 'onProgress: stopped',
+  });
   t.deepEqual(readdirSync(`${target}/c`), ['0']);
   writeFileSync(`${target}/c/0/0`, new Uint8Array(4000));
   await convert(source, target, options);

@@ -1,6 +1,6 @@
 import { lstat, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { OpyardError, bytesOf, sizeOf, type DType, type Shape } from '@opyard/core';
+import { OpyardError, blame, bytesOf, sizeOf, type DType, type Shape } from '@opyard/core';
 import { draftOf } from '../drafts.js';
 import { about } from '../failures.js';
 import { isArchive, type Format } from '../format.js';
@@ -61,7 +61,11 @@ async function move(input: Input, sink: Sink, { memory, onProgress }: ConvertOpt
       await input.read(box, bytes);
       await sink.write(box, bytes);
     }
-    onProgress?.({ done: (done += bytes.length), resumed, total });
+    try {
+      onProgress?.({ done: (done += bytes.length), resumed, total });
+    } catch (error) {
+      throw blame(error, 'onProgress', 'BAD_ARGUMENT');
+    }
   }
   await sink.finish();
 }
