@@ -72,18 +72,23 @@ for (const [queries, keys, e, { causal, length }] of [
   });
 }
 
-test('products leave matrix units alone if a tile has too few halves for all their threads, on gpu', async (t) => {
-  const adapterInfo = {
-    subgroupMinSize: 32,
-    subgroupMaxSize: 32,
-    subgroupMatrixConfigs: [{ componentType: 'f16', resultComponentType: 'f32', M: 8, N: 8, K: 8 }],
-  };
-  const features = new Set(['chromium-experimental-subgroup-matrix', 'shader-f16', 'subgroups']);
-  const device = overriding(await defaultDevice(), { adapterInfo, features });
-  const own = await createRuntime({ devices: ['gpu'], gpu: { device } });
-  t.deepEqual(own.device('gpu').matrixUnits, { side: 8, lanes: 32 });
-  const ones = (shape) =>
-    own.tensor(new Float32Array(sizeOf(shape)).fill(1), { shape, dtype: 'float16', device: 'gpu' });
-  await holds(t, own.call('MatMul', [ones([16, 20]), ones([20, 16])])[0], Array(256).fill(20));
-  await holds(t, own.call('Conv', [ones([1, 2, 4, 4]), ones([16, 2, 3, 3])])[0], Array(64).fill(18));
-});
+for (const [side, reason] of [
+  [8, 'a tile has too few halves for all their threads'],
+  [16, 'their tiles would not fit in workgroup memory'],
+]) {
+  test(`products leave matrix units alone if ${reason}, on gpu`, async (t) => {
+    const adapterInfo = {
+      subgroupMinSize: 32,
+      subgroupMaxSize: 32,
+      subgroupMatrixConfigs: [{ componentType: 'f16', resultComponentType: 'f32', M: side, N: side, K: side }],
+    };
+    const features = new Set(['chromium-experimental-subgroup-matrix', 'shader-f16', 'subgroups']);
+    const device = overriding(await defaultDevice(), { adapterInfo, features });
+    const own = await createRuntime({ devices: ['gpu'], gpu: { device } });
+    t.deepEqual(own.device('gpu').matrixUnits, { side, lanes: 32 });
+    const ones = (shape) =>
+      own.tensor(new Float32Array(sizeOf(shape)).fill(1), { shape, dtype: 'float16', device: 'gpu' });
+    await holds(t, own.call('MatMul', [ones([16, 20]), ones([20, 16])])[0], Array(256).fill(20));
+    await holds(t, own.call('Conv', [ones([1, 2, 4, 4]), ones([16, 2, 3, 3])])[0], Array(64).fill(18));
+  });
+}

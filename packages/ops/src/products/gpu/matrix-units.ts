@@ -33,12 +33,21 @@ export function tiledSizes({ side }: MatrixUnits, m: number, n: number, k: numbe
   return { tile, m: roundedUp(m, tile.m), n: roundedUp(n, tile.n), k: roundedUp(k, tile.k) };
 }
 
-/** The matrix units, if a workgroup's threads can each move a whole number of eights of the least tile of a product. */
+/** The eights of halves that a tile takes in workgroup memory. Its rows are padded to spread them over the banks. */
+const eightsOf = (height: number, width: number) => height * (width / 8 + 1);
+
+/**
+ * The matrix units, if a workgroup's threads can each move a whole number of eights of the least tile of a product, and
+ * its memory holds the largest.
+ */
 export function unitsForProducts(gpu: GpuTraits): MatrixUnits | undefined {
   const units = unitsOf(gpu);
   if (!units) return undefined;
-  const { m, k } = tiledSizes(units, 1, 1, 1).tile;
-  return (m * k) % (8 * SUBGROUPS * units.lanes) === 0 ? units : undefined;
+  const least = tiledSizes(units, 1, 1, 1).tile;
+  const { m, n, k } = tiledSizes(units, Infinity, 1, 1).tile;
+  const bytes = 16 * (eightsOf(m, k) + Math.max(eightsOf(n, k), eightsOf(k, n)));
+  const isDealtEvenly = (least.m * least.k) % (8 * SUBGROUPS * units.lanes) === 0;
+  return isDealtEvenly && bytes <= gpu.limits.maxComputeWorkgroupStorageSize ? units : undefined;
 }
 
 type Tile = ReturnType<typeof tiledSizes>['tile'];
@@ -61,7 +70,7 @@ const MATRIX: Columns = {
   at: (start, term) => `b[(${start} + ${term} * uniforms.n) / 8u]`,
 };
 
-/** Moves a tile of `height` rows of `width` halves, eight at a time. Its rows are padded to spread them over the banks. */
+/** Moves a tile of `height` rows of `width` halves, eight at a time. */
 function tileMoves(
   name: string,
   height: number,
@@ -75,7 +84,7 @@ function tileMoves(
   const row = (i: number) => `(thread / ${perRow}u + ${(i * threads) / perRow}u)`;
   const column = `thread % ${perRow}u * 8u`;
   return {
-    declaration: `var<workgroup> ${name}_tile: array<vec4u, ${height * (perRow + 1)}>;`,
+    declaration: `var<workgroup> ${name}_tile: array<vec4u, ${eightsOf(height, width)}>;`,
     held: times(count, (i) => `var ${name}_held${i}: vec4u;\nlet ${name}_start${i} = ${start(row(i), column)};`),
     fetch: (first: string) =>
       times(count, (i) => `${name}_held${i} = ${at(`${name}_start${i}`, first, row(i), column)};`),
