@@ -57,7 +57,8 @@ export async function assembleRuntime(included: readonly FunctionFamily[], optio
   const [required, added] = [[...devices], [...plugins]];
   const gpu = await findGpu(options);
   const [found, missing] = typeof gpu === 'string' ? [[], { gpu }] : [[gpu], {}];
-  const rt = new Runtime({ plugins: [...builtIns, cpuDevicePlugin(threads), ...found], prefer, parent, missing });
+  // Devices come first, since binding one binds every plug-in before it.
+  const rt = new Runtime({ plugins: [cpuDevicePlugin(threads), ...found, ...builtIns], prefer, parent, missing });
   try {
     for (const plugin of added) rt.use(plugin);
     for (const type of required) rt.device(type);

@@ -87,6 +87,40 @@ test('loading a plug-in into the container is the same as using it', async (t) =
   t.deepEqual([own.functions().includes('Same'), await negated()], [false, [-1]]);
 });
 
+const filling = (name, fn, value) =>
+  definePlugin({
+    name,
+    kernels: [fn]
+      .flat()
+      .map((each) => kernel(each, 'cpu', { name, calc: (_, [y]) => void y.array('cpu').fill(value) })),
+  });
+
+test('the last plug-in wins, whichever Function is called first', async (t) => {
+  const [first, second, unused] = [
+    filling('a', 'Sort', 1),
+    filling('b', ['Negative', 'Sort'], 2),
+    filling('c', 'Sort', 3),
+  ];
+  const own = await createRuntime({ devices: ['cpu'], plugins: [first, second, unused] });
+  t.teardown(() => own.dispose());
+  const valueOf = (name) => own.call(name, [own.tensor([5])])[0].toArray();
+  t.deepEqual(await valueOf('Negative'), [2]);
+  own.unuse(unused);
+  t.deepEqual(await valueOf('Sort'), [2]);
+  own.unuse(second);
+  t.deepEqual([await valueOf('Sort'), await valueOf('Negative')], [[1], [-5]]);
+});
+
+test('the container has the bindings of plug-ins that no call has needed', async (t) => {
+  const own = await createRuntime({ devices: ['cpu'] });
+  t.teardown(() => own.dispose());
+  const { container } = own;
+  t.is(container.get('opyard/function/Label').name, 'Label');
+  const Same = defineFunction({ name: 'Same', inputs: ['x'], outputs: ['y'], infer: ([x]) => [x] });
+  own.use(definePlugin({ name: 'same', functions: [Same] }));
+  t.is(container.get('opyard/function/Same'), Same);
+});
+
 test('createRuntime takes its options as of the call on gpu', async (t) => {
   const Same = defineFunction({ name: 'Same', inputs: ['x'], outputs: ['y'], infer: ([x]) => [x] });
   const options = { devices: ['gpu'], plugins: [definePlugin({ name: 'same', functions: [Same] })] };

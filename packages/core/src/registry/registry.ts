@@ -47,8 +47,11 @@ const derivedIn = (functions: readonly AnyFunction[]) => functions.flatMap(({ de
 
 /** One runtime's Functions, kernels and devices, as bindings in an inversify container. */
 export class Registry {
-  readonly container: Container;
+  readonly #container: Container;
   readonly #plugins = new Set<Plugin>();
+  /** Binding is slow, so the newest plug-ins wait until one of their names is asked for, or the container is. */
+  readonly #unbound: Plugin[] = [];
+  #isExposed = false;
   /** The kernels that were registered by name for a shadowable Function. They stay with it when it is shadowed. */
   readonly #forShadowable = new Set<Kernel>();
 
@@ -57,7 +60,20 @@ export class Registry {
     private readonly derivedKernel: (gradient: AnyFunction) => Kernel,
     parent?: Container,
   ) {
-    this.container = new RuntimeContainer(user, parent);
+    this.#container = new RuntimeContainer(user, parent);
+  }
+
+  /** The container, which from now on holds every plug-in's bindings. */
+  get container(): Container {
+    this.#isExposed = true;
+    this.#bindThrough(() => true);
+    return this.#container;
+  }
+
+  /** Binds the plug-ins that are needed, and those before them, since the order of kernels counts. */
+  #bindThrough(isNeeded: (plugin: Plugin) => boolean): void {
+    for (const plugin of this.#unbound.splice(0, this.#unbound.findLastIndex(isNeeded) + 1))
+      Container.prototype.load.call(this.#container, plugin);
   }
 
   /** Loads a plug-in, whole or not at all. */
@@ -87,7 +103,7 @@ export class Registry {
       ...derivedIn([...all, ...plugin.functions]).map(({ name }) => name),
     ]);
     for (const type of Object.keys(plugin.devices)) {
-      if (type === 'any' || this.container.isCurrentBound(bindingOf.device(type)))
+      if (type === 'any' || this.#container.isCurrentBound(bindingOf.device(type)))
         throw duplicate(`a '${type}' device`);
     }
     const orphan = plugin.kernels.find((each) => !names.has(each.function))?.function;
@@ -95,7 +111,8 @@ export class Registry {
       const reason = `The plug-in '${plugin.name}' has a kernel for '${orphan}', which is not a Function here.`;
       throw new OpyardError('UNKNOWN_FUNCTION', reason + (suggestion(orphan, names) || " List it in 'functions'."));
     }
-    Container.prototype.load.call(this.container, plugin);
+    this.#unbound.push(plugin);
+    this.#bindThrough(({ devices }) => this.#isExposed || Object.keys(devices).length > 0);
     for (const each of plugin.kernels) if (!firm.has(each.function)) this.#forShadowable.add(each);
     this.#plugins.add(plugin);
   }
@@ -105,7 +122,8 @@ export class Registry {
       throw new OpyardError('BAD_ARGUMENT', `The plug-in ${describeValue(plugin?.name)} is not in use.`);
     }
     for (const each of plugin.kernels) this.#forShadowable.delete(each);
-    Container.prototype.unload.call(this.container, plugin);
+    this.#bindThrough((each) => each === plugin);
+    Container.prototype.unload.call(this.#container, plugin);
   }
 
   names(): string[] {
@@ -122,9 +140,10 @@ export class Registry {
   function(target: string | AnyFunction): AnyFunction {
     const name: unknown = typeof target === 'object' ? target?.name : target;
     const bindings = typeof name === 'string' ? [bindingOf.function(name), bindingOf.shadowable(name)] : [];
+    this.#bindThrough(({ functions }) => functions.some((fn) => fn.name === name));
     const found = bindings
-      .filter((each) => this.container.isCurrentBound(each))
-      .map((each) => this.container.get<AnyFunction>(each));
+      .filter((each) => this.#container.isCurrentBound(each))
+      .map((each) => this.#container.get<AnyFunction>(each));
     if (typeof name === 'string' && name.endsWith('Grad')) {
       // A derived gradient ranks just under the declared Functions of its forward Function's kind.
       const rank = ({ derivedFrom, shadowable }: AnyFunction) =>
@@ -181,8 +200,9 @@ export class Registry {
   #registered(fn: AnyFunction, device: string): Kernel[] {
     const { name, shadowable = false } = fn;
     const tag = { key: 'device', value: device };
+    this.#bindThrough(({ kernels }) => kernels.some((each) => each.function === name));
     // inversify 8.3 adds a later binding to every lookup that it has cached, whatever the tag.
-    return this.container
+    return this.#container
       .getAll<Kernel>(bindingOf.kernel(name), { tag, optional: true })
       .filter(
         (each) =>
@@ -193,6 +213,6 @@ export class Registry {
   }
 
   device(type: string): Device {
-    return this.container.get(bindingOf.device(type));
+    return this.#container.get(bindingOf.device(type));
   }
 }
