@@ -41,25 +41,23 @@ const requireMlMatrix = {
 };
 
 /**
- * A chunk is made for each set of entry points that share some code. These are of no use without a runtime, so they are
- * made to import one, and its code stays in a few chunks.
+ * A chunk is made for each set of entry points that share some code, and each costs Node a millisecond. These entry points
+ * are of no use without a runtime, so they are made to import one: `core.ts`, or `index.ts`, which has every family.
  */
+const RUNTIME_OF = [
+  [['src/cpu.ts', 'src/gpu.ts', 'packages/gpu/src/device.ts'], 'src/core.ts'],
+  [['src/ops.ts', ...readdirSync('src/ops').map((file) => `src/ops/${file}`)], 'src/index.ts'],
+  [['onnx', 'native', 'chunked'].map((name) => `packages/${name}/src/index.ts`), 'src/index.ts'],
+];
+
 const fewChunks = {
   name: 'few-chunks',
-  setup(hooks) {
-    const importing = (path, runtime) => ({
-      contents: `${readFileSync(path, 'utf8')}import ${JSON.stringify(resolve('src', runtime))};`,
-      loader: 'ts',
-    });
-    hooks.onLoad({ filter: /[\\/]src[\\/](cpu|gpu|ops|ops[\\/]\w+)\.ts$/ }, ({ path }) => {
-      const entry = relative('src', path);
-      return entry.startsWith('..') ? undefined : importing(path, entry === 'ops.ts' ? 'index.ts' : 'core.ts');
-    });
-    // These take handles from `@opyard/ops`, which has every family.
-    hooks.onLoad({ filter: /[\\/](onnx|native|chunked)[\\/]src[\\/]index\.ts$/ }, ({ path }) =>
-      importing(path, 'index.ts'),
-    );
-  },
+  setup: (hooks) =>
+    hooks.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const [, runtime] = RUNTIME_OF.find(([entries]) => entries.some((entry) => resolve(entry) === path)) ?? [];
+      const importing = () => `${readFileSync(path, 'utf8')}import ${JSON.stringify(resolve(runtime))};`;
+      return runtime && { contents: importing(), loader: 'ts' };
+    }),
 };
 
 /** Node opens a few large files much sooner than many small ones, so it gets bundles. */
@@ -74,6 +72,9 @@ async function forNode() {
     outbase: 'src',
     splitting: true,
     chunkNames: 'chunks/[hash]',
+    // Less text is parsed sooner. Names stay, for stack traces, and lines are short, since Node prints the one that threw.
+    minifyWhitespace: true,
+    lineLimit: 120,
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
     // native, CommonJS, optional or large.
     external: [

@@ -1,5 +1,5 @@
 import { OpyardError } from '@opyard/core';
-import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, PendingFailure } from '@opyard/core';
+import type { BufferArgs, Capture, Device, DeviceInfo, Tensor, PendingFailure, TeamBackend } from '@opyard/core';
 import { Health } from './adapter/health.js';
 import { adapterInfoOf, identityOf } from './adapter/identity.js';
 import { traitsOf, type GpuTraits } from './adapter/traits.js';
@@ -10,6 +10,7 @@ import { Replay } from './commands/replay.js';
 import { ShaderCache } from './commands/shader.js';
 import { Stopwatch, type Span } from './commands/stopwatch.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
+import { loopBackend } from './loops/backend.js';
 import { GpuMatrix } from './matrix.js';
 import { TENSOR_USAGE, createMemory, type GpuMemory } from './memory/buffer.js';
 import { Chain, byLink, type Allocation } from './memory/chain.js';
@@ -168,6 +169,11 @@ export class GpuDevice implements Device<Allocation>, GpuTraits {
 
   context(inputs: BufferArgs): object {
     return { gpu: this, dispatch: (options: DispatchOptions) => dispatch(this, inputs, options) };
+  }
+
+  /** What compiles the primitives' loops for this device. */
+  loops(): TeamBackend<Allocation> {
+    return loopBackend(this);
   }
 
   /** Enqueues a command. Unless told otherwise, the outputs of the running call get what it depends on. */

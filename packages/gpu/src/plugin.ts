@@ -1,12 +1,12 @@
 import { OpyardError, definePlugin, primitiveKernels, teamKernels, type Plugin, type Runtime } from '@opyard/core';
+import { loadDevice } from '#load-device';
 import { requestDevice, type GpuOptions } from './adapter/acquire.js';
 import { checkMaxWork } from './commands/budget.js';
-import { GpuDevice } from './device.js';
-import { loopBackend } from './loops/backend.js';
+import type { GpuDevice } from './device.js';
 
 /** The WGSL kernels of the primitives, which give a GPU every portable kernel. */
 export const gpuPrimitives = [primitiveKernels, teamKernels].flatMap((kernelsOf) =>
-  kernelsOf('gpu', 'wgsl', (device) => loopBackend(device as GpuDevice)),
+  kernelsOf('gpu', 'wgsl', (device) => (device as GpuDevice).loops()),
 );
 
 /** For each device, the plug-in that brought it and what it was asked for with. */
@@ -19,6 +19,7 @@ export async function gpuDevicePlugin({ ...options }: GpuOptions = {}): Promise<
   }
   checkMaxWork(options.maxWork);
   const gpu = options.device ?? (await requestDevice(options));
+  const { GpuDevice } = await loadDevice();
   const device = new GpuDevice(gpu, options.device !== undefined, options.maxWork);
   const plugin = definePlugin({ name: 'opyard/gpu-device', devices: { gpu: () => device } });
   origins.set(device, { plugin, options });

@@ -1,5 +1,4 @@
 import { availableParallelism, cpus } from 'node:os';
-import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import type { ThreadHost } from './protocol.js';
 import { cpuQuota } from './quota-node.js';
 
@@ -13,6 +12,8 @@ export const host: ThreadHost = {
   canWait: true,
   processor: () => cpus()[0]?.model.trim() ?? 'CPU',
   start(source, data) {
+    // Not an import, since a program whose calls are small never needs it.
+    const { MessageChannel, Worker, receiveMessageOnPort } = process.getBuiltinModule('node:worker_threads');
     // A caller that waits for a worker gets no events. But a port closes when the thread at its other end does, and
     // from then on posting to it gives another answer.
     const { port1: ours, port2: theirs } = new MessageChannel();

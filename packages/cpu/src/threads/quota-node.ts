@@ -1,6 +1,8 @@
 // Node 20 counts the machine's cores even in a container that may use only some of their time. More threads than that
 // spend the quota early, and then all of them stand still until its next period.
-import { readFileSync } from 'node:fs';
+
+// An import of node:fs would load all of Node's streams.
+const { readFileSync } = process.getBuiltinModule('node:fs');
 
 /** A file that is missing, or that Node may not read, sets no quota. */
 function textOf(path: string): string {

@@ -1,7 +1,6 @@
 // Dawn aborts the whole process when a worker thread ends while one of Dawn's promises is pending. It settles them in a
 // callback that it hands to `setImmediate` for as long as any is left. An exiting thread runs no more immediates, so that
 // callback is kept here and called directly.
-import { isMainThread } from 'node:worker_threads';
 
 type Poll = () => void;
 
@@ -34,6 +33,8 @@ function listenLast(): void {
 
 /** Requests a device. A worker thread may then throw, or call `process.exit()`, while the device is at work. */
 export function openDevice(gpu: GPU, adapter: GPUAdapter, descriptor: GPUDeviceDescriptor): Promise<GPUDevice> {
+  // Not an import, which every program on the CPU would wait for.
+  const { isMainThread } = process.getBuiltinModule('node:worker_threads');
   if (isMainThread || polls.has(gpu)) return adapter.requestDevice(descriptor);
   let device!: Promise<GPUDevice>;
   const poll = scheduledBy(() => void (device = adapter.requestDevice(descriptor)));
