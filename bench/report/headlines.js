@@ -4,7 +4,7 @@ import { markdownTable } from './markdown.js';
 import { runNamed, sectionsOf } from './runs.js';
 
 /** The README's machines, by how the names of their results begin. */
-const MACHINES = { h100: 'NVIDIA H100', epyc: '2 EPYC cores' };
+const MACHINES = { h200: 'NVIDIA H200', epyc: '2 EPYC cores' };
 
 const OPERATORS = {
   'layer-norm': 'LayerNorm, against Add',
