@@ -3,6 +3,7 @@
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
+import { minify } from 'vite';
 import { specifier } from './specifier.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -60,6 +61,22 @@ const fewChunks = {
     }),
 };
 
+/**
+ * Less text is parsed sooner. Functions and classes keep their names, for stack traces, which esbuild's minifier can do
+ * only at a cost at run time. Lines stay apart, since Node prints the one that threw.
+ */
+async function shorten(file) {
+  const keepNames = { function: true, class: true };
+  const { code, errors } = await minify(file, readFileSync(file, 'utf8'), {
+    module: true,
+    compress: { target: COMMON.target, keepNames },
+    mangle: { keepNames },
+    codegen: { removeWhitespace: false, asciiOnly: true },
+  });
+  if (errors.length > 0) throw new Error(`${file}: ${errors[0].message}`);
+  writeFileSync(file, code);
+}
+
 /** Node opens a few large files much sooner than many small ones, so it gets bundles. */
 async function forNode() {
   rmSync('dist/node', { recursive: true, force: true });
@@ -72,9 +89,6 @@ async function forNode() {
     outbase: 'src',
     splitting: true,
     chunkNames: 'chunks/[hash]',
-    // Less text is parsed sooner. Names stay, for stack traces, and lines are short, since Node prints the one that threw.
-    minifyWhitespace: true,
-    lineLimit: 120,
     // Users hand in their own containers and matrices, so those must be the copies they installed. The rest are
     // native, CommonJS, optional or large.
     external: [
@@ -90,6 +104,7 @@ async function forNode() {
     plugins: [requireMlMatrix, fewChunks],
     logOverride: { 'ignored-bare-import': 'silent' },
   });
+  await Promise.all(Object.keys(metafile.outputs).map(shorten));
   writeFileSync('dist/node/LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
 }
 
