@@ -4,7 +4,7 @@ import { markdownTable } from './markdown.js';
 import { runNamed, sectionsOf } from './runs.js';
 
 /** The README's machines, by how the names of their results begin. */
-const MACHINES = { h200: 'NVIDIA H200', epyc: '2 EPYC cores' };
+const MACHINES = { h100: 'NVIDIA H100', epyc: '2 EPYC cores' };
 
 const OPERATORS = {
   'layer-norm': 'LayerNorm, against Add',
@@ -56,7 +56,7 @@ function operators(runs) {
 }
 
 function models(runs) {
-  const rows = rowsOf(runs, 'h200', 'models');
+  const rows = rowsOf(runs, 'h100', 'models');
   const ratios = byJob(rows, (row) => row.job in MODELS && speedupOf(row, 'reference'));
   const timeOf = (job, contender) => figure(rows.find((row) => row.job === job).results[contender].ms);
   const columns = Object.keys(MODELS).map((job) => [
@@ -65,7 +65,7 @@ function models(runs) {
     timeOf(job, 'torch'),
   ]);
   const titles = ['opyard, ms', 'PyTorch, ms', 'Its CUDA graph, ms'];
-  const cells = ratioTable('Float32 on an NVIDIA H200', MODELS, [["Speed over the graph's", ratios]], Math.min);
+  const cells = ratioTable('Float32 on an NVIDIA H100', MODELS, [["Speed over the graph's", ratios]], Math.min);
   return markdownTable(cells.map((row, i) => row.toSpliced(1, 0, ...[titles, ...columns][i])));
 }
 

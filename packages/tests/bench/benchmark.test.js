@@ -118,7 +118,7 @@ test('the losses are those of the latest run, and a run with no peer claims no w
 
 test("the README's table takes in the weakest job, though it was not chosen", (t) => {
   const runs = readResults();
-  const { results } = runs.get('h200-core').tables[0].rows.find(({ job }) => job === 'cumsum');
+  const { results } = runs.get('h100-core').tables[0].rows.find(({ job }) => job === 'cumsum');
   results.tfjs.ms = results.opyard.ms / 100;
   t.regex(
     withFigures('<!-- headline peers -->', runs),
